@@ -1,0 +1,1 @@
+"""Folders, archives, decoding, layout detection and pairing."""

@@ -1,0 +1,95 @@
+"""What went wrong with, or is unusual about, the input files."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+Severity = Literal["error", "warning", "note"]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One finding about one file or folder. `dataset` and `method` say whose scores it affects, if known."""
+
+    kind: str
+    path: str
+    message: str
+    dataset: str = ""
+    method: str = ""
+
+
+@dataclass(frozen=True)
+class Kind:
+    severity: Severity
+    title: str
+    remedy: str
+    by_message: bool = False  # Its messages name different causes, so each gets a line of its own.
+
+
+# fmt: off
+KINDS = {
+    "missing": Kind("error", "missing predictions",
+                    "Add the files, or use --missing common to score all methods on the images that all have."),
+    "unreadable": Kind("error", "unreadable files", "Replace these files; the others are scored.", True),
+    "ambiguous": Kind("error", "ambiguous files", "They are not scored until the cause is removed.", True),
+    "aspect": Kind("warning", "predictions of another shape",
+                   "Check that they were not padded, cropped or transposed. Plain square outputs are fine."),
+    "copy": Kind("warning", "methods with the same pixels", "Check that the right folder was copied."),
+    "inverted": Kind("warning", "maps that look inverted", "Save maps with the object bright."),
+    "heatmap": Kind("warning", "colour pictures as predictions",
+                    "Save the grey map itself; with plt.imsave, pass cmap='gray'."),
+    "faint": Kind("warning", "maps that look like class labels",
+                  "If they are labels, name the object's with --object-labels."),
+    "guess": Kind("warning", "guesses about the layout",
+                  "If one is wrong, correct it on the Evaluate page, or use --gt and --pred.", True),
+    "duplicate": Kind("warning", "second candidates for a mask",
+                      "The exact name is scored. To score the others, move them to a folder of their own."),
+    "unpaired": Kind("warning", "files without a mask",
+                     "They are not scored. Check their names, or add the masks."),
+    "no_photo": Kind("warning", "masks without a readable photo",
+                     "context_camouflage leaves them out. Give the photos with --images."),
+    "resized": Kind("note", "resized predictions",
+                    "This is the field's convention; --resize chooses another rule."),
+    "empty": Kind("note", "empty masks", "They are kept, as the field does; --empty skip leaves them out."),
+    "graded": Kind("note", "masks with grey values", "--mask-threshold moves the cut."),
+    "reading": Kind("note", "special readings", "Nothing needs doing if this is what the files mean.", True),
+    "left_out": Kind("note", "folders left out", "To score one, give it a role on the Evaluate page.", True),
+}
+# fmt: on
+
+
+@dataclass(frozen=True)
+class ProblemGroup:
+    """Problems with one cause."""
+
+    kind: str
+    problems: tuple[Problem, ...]
+
+    @property
+    def about(self) -> Kind:
+        return KINDS[self.kind]
+
+    @property
+    def headline(self) -> str:
+        methods = list(dict.fromkeys(problem.method for problem in self.problems if problem.method))
+        names = ", ".join(methods[:4]) + (f" and {len(methods) - 4} more" if len(methods) > 4 else "")
+        return f"{self.about.title.capitalize()}: {len(self.problems):,}" + (f" ({names})" if names else "")
+
+    @property
+    def examples(self) -> list[str]:
+        """Up to three files, each with its message where that differs from the one before."""
+        shown = self.problems[:3]
+        return [
+            problem.path if index and problem.message == shown[index - 1].message else f"{problem.path}: {problem.message}"
+            for index, problem in enumerate(shown)
+        ]
+
+
+def group_problems(problems: Iterable[Problem]) -> list[ProblemGroup]:
+    """One group per cause, the gravest first."""
+    groups: dict[str, dict[str, list[Problem]]] = {kind: {} for kind in KINDS}
+    for problem in problems:
+        cause = re.sub(r"[\d,.]+", "#", problem.message) if KINDS[problem.kind].by_message else ""
+        groups[problem.kind].setdefault(cause, []).append(problem)
+    return [ProblemGroup(kind, tuple(found)) for kind, causes in groups.items() for found in causes.values()]

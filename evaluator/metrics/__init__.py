@@ -1,0 +1,1 @@
+"""Arrays in, numbers out: kernels, records, formulas and the registry. No I/O."""

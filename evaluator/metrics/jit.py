@@ -1,0 +1,37 @@
+"""How pixel kernels are compiled.
+
+Numba stamps its cache per source file, so kernels that call each other must share a file.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+EPS = float(np.spacing(1))
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    options |= {"nogil": True, "error_model": "numpy"}
+    try:
+        return cast(Function, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # Numba found no writable cache folder.
+        return cast(Function, numba.njit(**options)(function))
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, with floating-point operations in exactly the order written."""
+    return _compile(function)
+
+
+def summing_kernel(function: Function) -> Function:
+    """As `kernel`, but sums may be reordered so that they vectorise."""
+    return _compile(function, fastmath={"reassoc", "contract"})
+
+
+def plain(array: Any, dtype: Any = None) -> np.ndarray:
+    """A contiguous, writable array: any other kind would compile each kernel a second time."""
+    return np.require(array, dtype, ("C", "W", "E"))
