@@ -21,9 +21,7 @@ class ModeCounts:
     binary: Counts
 
 
-def count_modes(
-    prediction: Prediction, mask: np.ndarray, box: Box | None = None
-) -> ModeCounts:
+def count_modes(prediction: Prediction, mask: np.ndarray, box: Box | None = None) -> ModeCounts:
     tally = prediction.tally(mask, box)
     fp, tp = tally.levels[:, ::-1].cumsum(axis=1, dtype=np.int64)
     inside, outside = int(tp[-1]), int(fp[-1])

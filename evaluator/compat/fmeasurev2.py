@@ -47,7 +47,9 @@ class FmeasureV2(Meter):
 
     def adaptively_binarizing(self, pred: np.ndarray, gt: np.ndarray, FG: int, BG: int) -> Counts:
         """The counts of a float map in 0..1, cut at twice its mean."""
-        return self.get_statistics(Prediction(pred.astype(np.result_type(pred, 1.0)), stretch=False).adaptive(), gt, FG, BG)
+        return self.get_statistics(
+            Prediction(pred.astype(np.result_type(pred, 1.0)), stretch=False).adaptive(), gt, FG, BG
+        )
 
     def dynamically_binarizing(self, pred: np.ndarray, gt: np.ndarray, FG: int, BG: int) -> Counts:
         """The counts of a float map in 0..1, from threshold 255 down to 0."""
@@ -86,7 +88,9 @@ class FmeasureV2(Meter):
             results["adaptive"] = mean(handler.adaptive_results)
         if handler.binary_results is not None:
             pooled = not handler.sample_based
-            results["binary"] = mean([handler(**handler.binary_results)] if pooled else handler.binary_results)
+            results["binary"] = mean(
+                [handler(**handler.binary_results)] if pooled else handler.binary_results
+            )
         return results
 
     def _dynamic_result(self, curves: list[Any], sample_based: bool) -> Any:

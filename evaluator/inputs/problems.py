@@ -81,7 +81,9 @@ class ProblemGroup:
         """Up to three files, each with its message where that differs from the one before."""
         shown = self.problems[:3]
         return [
-            problem.path if index and problem.message == shown[index - 1].message else f"{problem.path}: {problem.message}"
+            problem.path
+            if index and problem.message == shown[index - 1].message
+            else f"{problem.path}: {problem.message}"
             for index, problem in enumerate(shown)
         ]
 

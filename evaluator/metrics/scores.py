@@ -126,7 +126,9 @@ class Scores:
             levels = records.columns["levels"]
             return FORMULAS[metric.source].sweep(levels, starts, stops, self._weights, cut.beta2)
 
-        return self._remember(("sweep", metric.measure, metric.source, metric.source == "f" and cut.beta2), compute)
+        return self._remember(
+            ("sweep", metric.measure, metric.source, metric.source == "f" and cut.beta2), compute
+        )
 
     def _parts(self, measure: str) -> tuple[np.ndarray, np.ndarray]:
         """The record rows of the chosen pairs, and how many each pair has."""

@@ -22,7 +22,9 @@ def object_boxes(mask: Mask) -> list[Box]:
     areas = stats[1:, cv2.CC_STAT_AREA]
     kept = stats[1:][areas >= min(_SMALLEST_OBJECT, areas.max())]
     top, left = rows.start, columns.start
-    return [(top + y, top + y + height, left + x, left + x + width) for x, y, width, height, _ in kept.tolist()]
+    return [
+        (top + y, top + y + height, left + x, left + x + width) for x, y, width, height, _ in kept.tolist()
+    ]
 
 
 @per_mask
@@ -48,7 +50,9 @@ def size_invariant_mae(prediction: Prediction, mask: Mask, tallies: list[Tally])
         error = np.abs(prediction.scaled() - mask.pixels)[uncovered.view(np.bool_)].sum()
     else:
         perfect = mask.bytes * np.uint8(prediction.high - prediction.low) + np.uint8(prediction.low)
-        error = cv2.norm(prediction.values, perfect, cv2.NORM_L1, uncovered) / (prediction.high - prediction.low)
+        error = cv2.norm(prediction.values, perfect, cv2.NORM_L1, uncovered) / (
+            prediction.high - prediction.low
+        )
     background = np.count_nonzero(uncovered)
     covered = mask.size - background
     in_boxes = sum(

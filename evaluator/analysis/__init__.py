@@ -1,0 +1,1 @@
+"""Paired statistics, ranks, failures and the variants of a published number."""

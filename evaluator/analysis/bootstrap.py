@@ -1,0 +1,88 @@
+"""A seeded bootstrap of means, over images or over whole groups."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from evaluator.runs.results import Results
+
+RESAMPLES = 2000
+FEWEST_UNITS = 10  # Below it, an interval says little and gets a caution instead of a verdict.
+_SEED, _BLOCK, _LARGEST_KEPT = 0, 250, 8000
+
+
+def _draw(units: int) -> Iterator[np.ndarray]:
+    """How often each resample takes each unit, in blocks of resamples."""
+    generator = np.random.default_rng(_SEED)
+    for _ in range(RESAMPLES // _BLOCK):
+        draws = (generator.integers(units, size=units, dtype=np.int32) for _ in range(_BLOCK))
+        yield np.array([np.bincount(draw, minlength=units) for draw in draws], np.uint8)
+
+
+@lru_cache(maxsize=12)
+def _kept_draws(units: int) -> list[np.ndarray]:
+    return list(_draw(units))
+
+
+@dataclass(frozen=True)
+class Units:
+    """What is resampled: images, or groups. `sums` has a row per unit and a column per series."""
+
+    sums: np.ndarray
+    weights: np.ndarray
+    kind: str
+
+    @classmethod
+    def of(cls, values: np.ndarray, groups: np.ndarray | None = None, by_group: bool = False) -> "Units":
+        """`values` has a row per image and no NaN. With `by_group`, each group weighs the same."""
+        if groups is None:
+            return cls(values, np.ones(len(values)), "images")
+        _, codes, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+        sums = np.zeros((len(sizes), values.shape[1]))
+        np.add.at(sums, codes, values)
+        return (
+            cls(sums / sizes[:, None], np.ones(len(sizes)), "groups")
+            if by_group
+            else cls(sums, sizes, "groups")
+        )
+
+    @classmethod
+    def in_view(cls, results: Results, dataset: str, rows: np.ndarray, values: np.ndarray) -> "Units":
+        """Frames of a clip are alike, so a dataset with groups is always resampled by group."""
+        run = results.run
+        groups = run.masks(dataset).group_code.to_numpy()[rows] if run.has_groups(dataset) else None
+        return cls.of(values, groups, results.view.average == "groups")
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    @property
+    def means(self) -> np.ndarray:
+        return self.sums.sum(axis=0) / self.weights.sum()
+
+    @property
+    def unit_means(self) -> np.ndarray:
+        return self.sums / self.weights[:, None]
+
+    def resample(self) -> np.ndarray:
+        """The mean of each series in each resample."""
+        blocks = _kept_draws(len(self)) if len(self) <= _LARGEST_KEPT else _draw(len(self))
+        table = np.column_stack([self.sums, self.weights])
+        totals = np.concatenate([block.astype(np.float64) @ table for block in blocks])
+        return totals[:, :-1] / totals[:, -1:]
+
+    def interval(self, resampled: np.ndarray) -> np.ndarray:
+        """The 95% interval of each column: low ends, then high ends.
+
+        Plain percentiles are too narrow on few units, so they are widened as Student's t would
+        (Hesterberg's expanded percentile interval).
+        """
+        from scipy.special import ndtr, stdtrit
+
+        count = len(self)
+        if count < 2:
+            return np.full((2, *resampled.shape[1:]), np.nan)
+        tail = ndtr(stdtrit(count - 1, 0.025) * np.sqrt(count / (count - 1)))
+        return np.quantile(resampled, [tail, 1 - tail], axis=0)

@@ -1,0 +1,67 @@
+"""Where methods win and fail: by image, by slice and by sequence."""
+
+from collections.abc import Sequence
+from typing import Literal, get_args
+
+import numpy as np
+import pandas as pd
+
+from evaluator.runs.results import Results
+
+Order = Literal["name", "worst", "best", "all fail", "disagreement"]
+ORDERS = get_args(Order)
+
+
+def image_table(
+    results: Results, dataset: str, key: str, order: Order = "name", method: str = ""
+) -> pd.DataFrame:
+    """`results.matrix` in an order: by `method`'s score (else the mean), by the best method's, or by the spread."""
+    matrix = results.matrix(dataset, key)
+    good = results.metric(key).sign * matrix
+    own = good[method] if method in good else good.mean(axis=1)
+    if order == "name":
+        return matrix
+    ranking = {
+        "worst": own,
+        "best": -own,
+        "all fail": good.max(axis=1),
+        "disagreement": good.min(axis=1) - good.max(axis=1),
+    }[order]
+    return matrix.loc[ranking.sort_values(kind="stable").index]
+
+
+def best_median_worst(results: Results, dataset: str, key: str, method: str = "") -> list[int]:
+    table = image_table(results, dataset, key, "best", method)
+    rows = table.dropna(subset=[method] if method in table else None, how="all").index
+    return list(dict.fromkeys(int(rows[at]) for at in (0, len(rows) // 2, -1))) if len(rows) else []
+
+
+def by_slice(results: Results, dataset: str, key: str, facets: Sequence[str]) -> pd.DataFrame:
+    """A row per slice and method: slice, label, method, n, n_expected and value, within the current view."""
+    parts = []
+    for facet in facets:
+        others = tuple(text for text in results.view.subset if not text.startswith(f"{facet}:"))
+        for value in results.slices.present(facet, [dataset]):
+            name = f"{facet}:{value}"
+            summary = results.only([dataset]).with_view(subset=(*others, name)).summary([key])
+            parts.append(
+                summary.assign(slice=name, label=results.slices.label(name)).rename(columns={key: "value"})
+            )
+    columns = ["slice", "label", "method", "n", "n_expected", "value"]
+    return (
+        pd.concat(parts, ignore_index=True).query("n > 0")[columns]
+        if parts
+        else pd.DataFrame(columns=columns)
+    )
+
+
+def by_sequence(results: Results, dataset: str, key: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The mean per-image score of each group (row) and method (column), and how many frames each mean has."""
+    matrix = results.matrix(dataset, key)
+    groups = matrix.groupby(results.run.masks(dataset).group[matrix.index], sort=False)
+    return groups.mean(), groups.count()
+
+
+def timeline(results: Results, dataset: str, key: str, group: str) -> pd.DataFrame:
+    matrix = results.matrix(dataset, key)
+    return matrix[np.asarray(results.run.masks(dataset).group[matrix.index] == group)]

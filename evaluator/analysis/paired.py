@@ -1,0 +1,119 @@
+"""Is one method really better than another? Paired statistics on the images that both have."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from evaluator.analysis.bootstrap import FEWEST_UNITS, Units
+from evaluator.errors import InputError
+from evaluator.metrics.registry import Metric
+from evaluator.runs.results import Results
+
+LEVEL = 0.05
+_TIE = 1e-12  # Smaller differences are rounding.
+
+
+def wilcoxon_p(differences: np.ndarray) -> float:
+    """Two-sided, with ties dropped; 1 if all are ties."""
+    from scipy.stats import wilcoxon
+
+    if not len(differences):
+        return np.nan
+    return float(wilcoxon(differences).pvalue) if differences.any() else 1.0
+
+
+def holm(p_values: Sequence[float] | np.ndarray) -> np.ndarray:
+    """Holm's correction over the values that are not NaN."""
+    values = np.array(p_values, np.float64)
+    order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
+    values[order] = np.minimum(np.maximum.accumulate(values[order] * np.arange(len(order), 0, -1)), 1)
+    return values
+
+
+def paired_scores(results: Results, dataset: str, a: str, b: str, key: str) -> pd.DataFrame:
+    """A row per image that both have: image, a, b, difference (A − B) and gain (positive where A is better)."""
+    both = results.only([dataset], [a, b]).matrix(dataset, key).dropna()
+    difference = (both[a] - both[b]).where(lambda values: values.abs() > _TIE, 0.0)
+    columns = {"image": results.run.masks(dataset).image[both.index], "a": both[a], "b": both[b]}
+    return pd.DataFrame(columns | {"difference": difference, "gain": results.metric(key).sign * difference})
+
+
+def _verdict(row: pd.Series, a: str, b: str, metric: Metric) -> str:
+    if not row.n:
+        return f"{a} and {b} have no scored image in common."
+    if row.units < FEWEST_UNITS:
+        return (
+            f"Caution: {row.units} {row.resampled} are too few to judge; at least {FEWEST_UNITS} are needed."
+        )
+    better, worse = (a, b) if row.difference * metric.sign > 0 else (b, a)
+    lead = f"{abs(row.difference):.{metric.decimals + (abs(row.difference) < 0.01)}f} in {metric.label}"
+    if row.low <= 0 <= row.high:
+        text = f"{a} and {b} cannot be told apart: a gap of {lead} is within chance"
+        if row.p_holm < LEVEL and row.wins != row.losses:
+            text += f", though {a if row.wins > row.losses else b} wins on more images"
+        return text + "."
+    if row.p_holm < LEVEL:
+        return f"{better} is better than {worse}: its lead of {lead} is beyond chance."
+    return f"{better} leads {worse} by {lead} on average, but the rank test does not confirm it."
+
+
+def compare(results: Results, a: str, b: str, key: str = "s") -> pd.DataFrame:
+    """A row per dataset that both methods have. `difference` is A − B; `wins` are images where A is better."""
+    if a == b:
+        raise InputError("Choose two different methods.")
+    metric, pair = results.metric(key, per_image=True), results.only(methods=[a, b])
+    rows = []
+    for dataset in [dataset for dataset in pair.datasets if len(pair.methods_on(dataset)) == 2]:
+        scores = paired_scores(pair, dataset, a, b, key)
+        units = Units.in_view(pair, dataset, scores.index.to_numpy(), scores[["difference"]].to_numpy())
+        difference, low, high = (
+            (units.means[0], *units.interval(units.resample())[:, 0]) if len(units) else [np.nan] * 3
+        )
+        rows.append(
+            {
+                "dataset": dataset,
+                "metric": key,
+                "n": len(scores),
+                "difference": difference,
+                "low": low,
+                "high": high,
+            }
+            | {"p_value": wilcoxon_p(units.unit_means[:, 0])}
+            | {
+                name: int((np.sign(scores.gain) == sign).sum())
+                for name, sign in (("wins", 1), ("ties", 0), ("losses", -1))
+            }
+            | {"n_expected": int(pair.kept(dataset).sum()), "units": len(units), "resampled": units.kind}
+        )
+    if not rows:
+        raise InputError(f"{a} and {b} have no dataset in common.")
+    table = pd.DataFrame(rows)
+    table["p_holm"] = holm(table.p_value)
+    table["verdict"] = [_verdict(row, a, b, metric) for _, row in table.iterrows()]
+    return table
+
+
+def caveats(results: Results, key: str) -> list[str]:
+    """What a reader of a comparison must know about how it was made."""
+    notes = []
+    if results.metric(key).mode == "best":
+        notes.append("Each method's best threshold is held fixed while resampling.")
+    if any(map(results.run.has_groups, results.datasets)):
+        notes.append("Where a dataset has groups, whole groups are resampled and the test is on their means.")
+    return notes
+
+
+def pairwise_tests(results: Results, dataset: str, key: str) -> pd.DataFrame:
+    """A row per pair of methods: a, b, n, difference, p_value, and p_holm over all pairs."""
+    matrix, rows = results.matrix(dataset, key), []
+    for a, b in combinations(matrix.columns, 2):
+        differences = (matrix[a] - matrix[b]).dropna()
+        values = np.where(differences.abs() > _TIE, differences, 0.0)[:, None]
+        units = Units.in_view(results, dataset, differences.index.to_numpy(), values)
+        rows.append(
+            (a, b, len(values), units.means[0] if len(units) else np.nan, wilcoxon_p(units.unit_means[:, 0]))
+        )
+    table = pd.DataFrame(rows, columns=["a", "b", "n", "difference", "p_value"])
+    return table.assign(p_holm=holm(table.p_value))

@@ -1,0 +1,41 @@
+"""The `maskboard` command. Heavy libraries load inside the commands, so that --help is quick."""
+
+import io
+import sys
+
+import typer
+
+from evaluator.cli import reporting, scoring, serving, upkeep
+from evaluator.errors import MaskboardError
+
+app = typer.Typer(
+    help="Score predicted maps against masks. Without a command, opens the dashboard.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    serving.serve, scoring.evaluate, scoring.check, scoring.resume, upkeep.runs, reporting.compare,
+    reporting.explain, reporting.export, upkeep.metrics, upkeep.cache,
+):  # fmt: skip
+    app.command()(command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments == ["--version"]:
+        from importlib.metadata import version
+
+        print(f"maskboard {version('maskboard')}")
+        return
+    if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help")):
+        arguments = ["serve", *arguments]
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Windows would write pipes in a legacy code page.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        app(arguments, prog_name="maskboard")
+    except MaskboardError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,37 @@
+"""The input check: what can be known about the files without scoring them."""
+
+from dataclasses import dataclass
+
+from evaluator.engine.findings import ambiguous_masks, file_problems
+from evaluator.engine.passes import Pass, default_workers
+from evaluator.engine.progress import Monitor
+from evaluator.engine.units import score_unit
+from evaluator.inputs.pairing import Plan
+from evaluator.inputs.problems import Problem
+from evaluator.inputs.settings import Settings
+
+
+@dataclass(frozen=True)
+class Check:
+    problems: tuple[Problem, ...]
+    opened: int  # pairs
+    can_score: bool
+
+
+def check_files(
+    plan: Plan, settings: Settings, most_pairs: int | None = None, monitor: Monitor | None = None
+) -> Check:
+    """Read the files as scoring would: all of them, or an even sample of about `most_pairs`."""
+    monitor = monitor or Monitor()
+    step = -(-plan.pairs // most_pairs) if most_pairs else 1
+    monitor.begin("Checking", plan.pairs // step)
+    reading = Pass(score_unit, settings, (), default_workers(), monitor)
+    problems, can_score = list(plan.problems), step > 1
+    for dataset in plan.datasets:
+        outcomes, _ = reading.over(dataset, step)
+        if ambiguous := ambiguous_masks(dataset, outcomes, settings):
+            problems.append(ambiguous)
+            continue
+        problems += file_problems(dataset, outcomes)
+        can_score |= any(not one.error for result in outcomes if result for one in result.maps.values())
+    return Check(tuple(problems), monitor.progress.done, can_score)

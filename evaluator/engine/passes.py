@@ -1,0 +1,96 @@
+"""One pass over a dataset's files: decide how its sets are read, then run its units on threads."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import islice
+
+from evaluator.engine.progress import Monitor
+from evaluator.engine.units import Task, Unit, UnitResult
+from evaluator.errors import InputError
+from evaluator.inputs.pairing import DatasetPlan
+from evaluator.inputs.ranges import SetRange, decide_range
+from evaluator.inputs.settings import Settings
+
+MASKS = ""  # stands for the masks' set among the methods'
+
+
+def default_workers() -> int:
+    """The cores that this process may use, given its affinity and its container's quota."""
+    import joblib
+
+    return int(joblib.cpu_count())
+
+
+@dataclass(frozen=True)
+class Pass:
+    work: Callable[[Unit], UnitResult]
+    settings: Settings
+    measures: tuple[str, ...]
+    workers: int
+    monitor: Monitor
+
+    def _in_order(self, units: Iterable[Unit]) -> Iterator[UnitResult]:
+        def guarded(unit: Unit) -> UnitResult:
+            self.monitor.check()
+            return self.work(unit)
+
+        pool, waiting = ThreadPoolExecutor(self.workers, "maskboard"), iter(units)
+        try:
+            queue: deque[Future[UnitResult]] = deque()
+            while True:
+                queue.extend(
+                    pool.submit(guarded, unit) for unit in islice(waiting, 16 * self.workers - len(queue))
+                )
+                if not queue:
+                    return
+                yield queue.popleft().result()
+        except BaseException:
+            self.monitor.cancel()  # Stops threads that wait on a cluster.
+            raise
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _unit(self, dataset: DatasetPlan, row: int, ranges: dict[str, SetRange]) -> Unit:
+        tasks = tuple(
+            Task(method, file, ranges[method], self.measures)
+            for method, files in dataset.predictions.items()
+            if (file := files[row])
+        )
+        mask, photo = (
+            dataset.masks[row],
+            dataset.photos[row] if "context_camouflage" in self.measures else None,
+        )
+        assert mask is not None
+        return Unit(mask, ranges[MASKS], photo, tasks, self.settings)
+
+    def over(
+        self, dataset: DatasetPlan, step: int = 1
+    ) -> tuple[list[UnitResult | None], dict[str, SetRange]]:
+        """The result for every `step`-th image, and the range that each set was read with."""
+        sets = {
+            name: list(filter(None, files))
+            for name, files in {MASKS: dataset.masks, **dataset.predictions}.items()
+        }
+        ranges = {name: decide_range(files, name == MASKS) for name, files in sets.items()}
+        outcomes: list[UnitResult | None] = [None] * len(dataset.images)
+        rows = [row for row in range(0, len(outcomes), step) if dataset.masks[row]]
+        # A set that mixes bit depths needs another scan, and its undecided units another go.
+        for _ in range(5):
+            again, undecided = [], set()
+            for result, row in zip(
+                self._in_order(self._unit(dataset, row, ranges) for row in rows), rows, strict=True
+            ):
+                files = {MASKS: result.mask, **result.maps}
+                if waiting := {(name, one.undecided) for name, one in files.items() if one.undecided}:
+                    again.append(row)
+                    undecided |= waiting
+                else:
+                    outcomes[row] = result
+                    self.monitor.advance(sum(bool(own[row]) for own in dataset.predictions.values()))
+            if not (rows := again):
+                return outcomes, ranges
+            for name, form in undecided:
+                ranges[name] = decide_range(sets[name], name == MASKS, form, ranges[name])
+        raise InputError(f"The files of {dataset.name} keep changing while they are read.")

@@ -1,0 +1,125 @@
+"""Scoring a run, from its recipe to its tables."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from evaluator import workspace
+from evaluator.engine import cluster
+from evaluator.engine.cache import Cache
+from evaluator.engine.passes import Pass, default_workers
+from evaluator.engine.progress import Monitor
+from evaluator.engine.reuse import score_with_cache
+from evaluator.engine.saving import RunWriter
+from evaluator.engine.units import score_unit
+from evaluator.engine.warmup import COMPILING, warm_up
+from evaluator.errors import Cancelled, InputError, StorageError
+from evaluator.inputs.files import close_zips
+from evaluator.inputs.recipe import Recipe, make_plan
+from evaluator.inputs.roots import ANYWHERE, Roots
+from evaluator.metrics.registry import measures_for
+from evaluator.runs import store
+from evaluator.runs.manifest import Manifest, program_version
+from evaluator.runs.notes import Notes
+from evaluator.runs.stored import StoredRun
+
+WAITING = "Waiting for another job to finish"
+
+
+@dataclass(frozen=True)
+class Resources:
+    """What scoring may use. None of it changes a number."""
+
+    workers: int | None = None
+    cache: bool = True
+    client: Any = None  # a Dask client
+    roots: Roots = ANYWHERE
+
+    def __post_init__(self) -> None:
+        if self.workers is not None and self.workers < 1:
+            raise InputError(f"workers must be at least 1, not {self.workers}.")
+
+
+@contextmanager
+def taking_turn(monitor: Monitor) -> Iterator[None]:
+    """One job at a time in a workspace, whichever process it is in, so that jobs do not fight over cores."""
+    turn = FileLock(workspace.folder("locks") / "scoring.lock")
+    while not turn.is_locked:
+        monitor.check()
+        with workspace.writing(), suppress(Timeout):
+            turn.acquire(timeout=0.2)
+        if not turn.is_locked:
+            monitor.begin(WAITING)
+    try:
+        yield
+    finally:
+        turn.release()
+
+
+class Scoring:
+    """A claimed run that is yet to be scored."""
+
+    def __init__(self, manifest: Manifest, lock: FileLock, is_new: bool) -> None:
+        self.id, self._manifest, self._lock, self._is_new = manifest.id, manifest, lock, is_new
+
+    @classmethod
+    def new(cls, recipe: Recipe, notes: Notes | None = None) -> "Scoring":
+        notes = notes or Notes()
+        return cls(*store.create(recipe, replace(notes, name=notes.name or recipe.default_name)), is_new=True)
+
+    @classmethod
+    def resume(cls, run_id: str) -> "Scoring":
+        info = store.describe(run_id)
+        if info.manifest is None or info.state not in ("interrupted", "cancelled"):
+            raise StorageError(info.error or f"Run {run_id} is {info.state}, so there is nothing to resume.")
+        manifest = replace(info.manifest, status="started", version=program_version())
+        return cls(manifest, store.claim(run_id), is_new=False)
+
+    def run(self, resources: Resources, monitor: Monitor) -> StoredRun:
+        try:
+            if not self._is_new:
+                store.save_manifest(self._manifest)
+            with taking_turn(monitor):
+                self._score(resources, monitor)
+        except Cancelled:
+            store.save_manifest(replace(self._manifest, status="cancelled"))
+            raise
+        except InputError:
+            if self._is_new:
+                store.discard(self.id)  # There is nothing to resume.
+            raise
+        finally:
+            self._lock.release()
+            close_zips()
+        return store.open_run(self.id)
+
+    def _score(self, resources: Resources, monitor: Monitor) -> None:
+        recipe = self._manifest.recipe
+        measures = measures_for(recipe.metrics)
+        monitor.begin("Listing the files")
+        plan = make_plan(recipe, resources.roots)
+        if "context_camouflage" in measures and not any(any(dataset.photos) for dataset in plan.datasets):
+            raise InputError(
+                "context_camouflage needs the photos, and none were found. Give them with --images."
+            )
+        warm_up(measures, lambda: monitor.begin(COMPILING))
+        with ExitStack() as stack:
+            work: Any = score_unit
+            workers = resources.workers or default_workers()
+            if resources.client is not None:
+                work = partial(cluster.score_remotely, client=resources.client, monitor=monitor)
+                workers = min(max(3 * cluster.cluster_threads(resources.client), workers), 256)
+            if resources.cache:
+                work = partial(score_with_cache, cache=stack.enter_context(closing(Cache())), compute=work)
+            monitor.begin("Scoring", plan.pairs)
+            scoring, writer = (
+                Pass(work, recipe.settings, measures, workers, monitor),
+                RunWriter(self._manifest, plan, measures),
+            )
+            for dataset in plan.datasets:
+                writer.add(dataset, *scoring.over(dataset))
+        writer.finish()

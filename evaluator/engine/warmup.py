@@ -1,0 +1,45 @@
+"""Loading the compiled kernels, or compiling them on a first run."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+
+import numpy as np
+from numba.core import event
+
+from evaluator.metrics.mask import Mask
+from evaluator.metrics.measures import MEASURES
+from evaluator.metrics.pair import score
+from evaluator.metrics.prediction import Prediction
+
+COMPILING = "Compiling the pixel kernels; this happens once after installing"
+
+
+class _OnCompile(event.Listener):
+    def __init__(self, notify: Callable[[], None]) -> None:
+        self._notify = notify
+
+    def on_start(self, event: object) -> None:
+        self._notify()
+
+    def on_end(self, event: object) -> None:
+        """Required by Numba."""
+
+
+@cache
+def _exercise(measure: str) -> None:
+    mask = np.zeros((12, 12), np.uint8)
+    mask[1:4, 1:4] = mask[6:9, 6:9] = 255
+    Mask(mask).facts()
+    MEASURES[measure].record(Prediction(np.roll(mask, 1)), Mask(mask))
+
+
+@cache
+def _exercise_formulas() -> None:
+    score([[0, 255]], [[0, 255]])
+
+
+def warm_up(measures: Iterable[str] = ("standard",), on_compile: Callable[[], None] = lambda: None) -> None:
+    with event.install_listener("numba:compile", _OnCompile(on_compile)):
+        for measure in measures:
+            _exercise(measure)
+        _exercise_formulas()

@@ -1,0 +1,38 @@
+"""Size limits. Each is raised with an environment variable."""
+
+import os
+from dataclasses import dataclass
+
+from evaluator.errors import InputError
+
+
+@dataclass(frozen=True)
+class Limit:
+    variable: str
+    default: float
+    unit: str
+    scale: float = 1
+
+    @property
+    def value(self) -> int:
+        text = os.environ.get(self.variable) or str(self.default)
+        try:
+            return int(float(text) * self.scale)
+        except (ValueError, OverflowError):
+            raise InputError(f"{self.variable} must be a number of {self.unit}, not {text!r}.") from None
+
+    def check(self, amount: float, what: str) -> None:
+        if amount > self.value:
+            raise InputError(
+                f"{what} exceeds the limit of {self.value / self.scale:,.10g} {self.unit}. "
+                f"Set {self.variable} to raise it."
+            )
+
+
+PIXELS = Limit("MASKBOARD_MAX_MEGAPIXELS", 150, "megapixels", 1e6)
+UPLOAD = Limit("MASKBOARD_MAX_UPLOAD_GB", 2, "GB", 2**30)
+ENTRIES = Limit("MASKBOARD_MAX_ENTRIES", 2_000_000, "entries")
+UNPACKED = Limit("MASKBOARD_MAX_UNPACKED_GB", 50, "GB", 2**30)
+ENTRY = Limit("MASKBOARD_MAX_ENTRY_GB", 1, "GB", 2**30)
+NESTING = Limit("MASKBOARD_MAX_NESTING", 2, "levels")
+CACHE = Limit("MASKBOARD_CACHE_GB", 2, "GB", 2**30)

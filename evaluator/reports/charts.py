@@ -1,0 +1,234 @@
+"""Interactive charts. Plotly reads tags in text, so every name is escaped."""
+
+import html
+import math
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from evaluator.analysis.paired import LEVEL
+from evaluator.metrics.registry import Metric
+from evaluator.reports.curves import CurveChart
+from evaluator.reports.palette import COLOURS, style_of
+from evaluator.runs.stored import StoredRun
+
+_GUIDE = "rgba(128,128,128,0.45)"
+_BETTER, _WORSE, _EVEN = COLOURS[0], COLOURS[5], COLOURS[6]
+
+
+def text(name: str) -> str:
+    return html.escape(name, quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
+
+
+def _finished(figure: go.Figure, height: int, legend: bool = True) -> go.Figure:
+    return figure.update_layout(
+        height=height,
+        margin={"l": 10, "r": 10, "t": 36, "b": 10},
+        showlegend=legend,
+        hovermode="closest",
+        legend={"font": {"size": 13}},
+    )
+
+
+def _names_axis(names: list[str]) -> dict[str, object]:
+    """Names at the positions 0, 1, ...; as categories, 0001 would turn into a number."""
+    return {
+        "tickmode": "array",
+        "tickvals": list(range(len(names))),
+        "ticktext": list(map(text, names)),
+        "showgrid": False,
+        "zeroline": False,
+        "automargin": True,
+    }
+
+
+def curves_figure(chart: CurveChart, panel_height: int = 480) -> go.Figure:
+    count = max(len(chart.panels), 1)
+    columns = 2 if count == 4 else min(count, 3)
+    rows = math.ceil(count / columns)
+    titles = [text(panel.dataset) for panel in chart.panels]
+    figure = make_subplots(
+        rows, columns, subplot_titles=titles, horizontal_spacing=0.07, vertical_spacing=0.24 / rows
+    )
+    traces, notes, in_legend = [], [], set()
+    against_x = "" if chart.x_label == "Threshold" else f"<br>{chart.x_label} %{{x:.3f}}"
+    for index, panel in enumerate(chart.panels):
+        suffix = str(index + 1) if index else ""
+        axes = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
+        for f, x, y in chart.iso_lines(panel):
+            guide = {"color": _GUIDE, "width": 1, "dash": "dot"}
+            traces.append(
+                {"x": x, "y": y, "mode": "lines", "line": guide, "hoverinfo": "skip", "showlegend": False}
+                | axes
+            )
+            notes.append(
+                {
+                    "x": x[0],
+                    "y": y[0],
+                    "text": f"F={f:g}",
+                    "xref": axes["xaxis"],
+                    "yref": axes["yaxis"],
+                    "showarrow": False,
+                }
+                | {"xanchor": "left", "yanchor": "top", "font": {"size": 10, "color": "gray"}}
+            )
+        for line in panel.lines:
+            style, hover = (
+                line.style,
+                f"<b>{text(line.label)}</b><br>threshold %{{customdata}}{against_x}<br>{chart.y_label} %{{y:.3f}}",
+            )
+            shared = {"name": text(line.label), "legendgroup": str(line.method)} | axes
+            traces.append(
+                {"x": line.x, "y": line.y, "customdata": list(range(256)), "mode": "lines"}
+                | {
+                    "line": {"color": style.colour, "dash": style.dash, "width": 2},
+                    "hovertemplate": f"{hover}<extra></extra>",
+                }
+                | {"showlegend": line.method not in in_legend}
+                | shared
+            )
+            traces.append(
+                {
+                    "x": [line.x[line.best]],
+                    "y": [line.y[line.best]],
+                    "customdata": [line.best],
+                    "mode": "markers",
+                }
+                | {
+                    "marker": {
+                        "color": style.colour,
+                        "symbol": style.symbol,
+                        "size": 11,
+                        "line": {"color": "white", "width": 1},
+                    }
+                }
+                | {"hovertemplate": f"{hover}<br>best point<extra></extra>", "showlegend": False}
+                | shared
+            )
+            in_legend.add(line.method)
+        figure.layout[f"xaxis{suffix}"].update(range=panel.x_range, title=chart.x_label, zeroline=False)
+        figure.layout[f"yaxis{suffix}"].update(
+            range=panel.y_range, title=None if index % columns else chart.y_label, zeroline=False
+        )
+    figure.add_traces(traces)
+    figure.update_layout(annotations=[*figure.layout.annotations, *notes], legend_tracegroupgap=0)
+    return _finished(figure, panel_height if rows == 1 else 380 * rows)
+
+
+def _gain_colours(gain: pd.Series) -> np.ndarray:
+    return np.select([gain > 0, gain < 0], [_BETTER, _WORSE], _EVEN)
+
+
+def scatter_figure(scores: pd.DataFrame, a: str, b: str, metric: Metric) -> go.Figure:
+    """A against B per image. A point's custom data is its row."""
+    ends = [scores[["a", "b"]].min().min(), scores[["a", "b"]].max().max()]
+    figure = go.Figure(
+        go.Scatter(
+            x=scores.b, y=scores.a, mode="markers", customdata=[[row] for row in scores.index], text=list(map(text, scores.image)),
+            marker={"color": _gain_colours(scores.gain), "size": 7, "opacity": 0.65},
+            hovertemplate=f"%{{text}}<br>{text(a)} %{{y:.3f}}<br>{text(b)} %{{x:.3f}}<extra></extra>",
+        )
+    )  # fmt: skip
+    figure.add_shape(
+        type="line", x0=ends[0], y0=ends[0], x1=ends[1], y1=ends[1], line={"color": _GUIDE}, layer="below"
+    )
+    figure.update_layout(
+        xaxis_title=text(f"{b}: {metric.heading}"), yaxis_title=text(f"{a}: {metric.heading}")
+    )
+    return _finished(figure, 380, legend=False)
+
+
+def differences_figure(scores: pd.DataFrame, a: str, b: str, metric: Metric) -> go.Figure:
+    """A histogram of A − B. A bar's custom data is the row of its most extreme image."""
+    width = (scores.difference.abs().max() or 1) / 20
+    bins = scores.assign(size=scores.difference.abs()).groupby(
+        np.sign(scores.difference) * np.ceil(scores.difference.abs() / width)
+    )
+    counts, index = bins.size(), bins.size().index.to_series()
+    figure = go.Figure(
+        go.Bar(
+            x=(index - np.sign(index) / 2) * width, y=counts, width=np.where(index == 0, 0.3, 0.92) * width,
+            customdata=[[row] for row in bins["size"].idxmax()], marker_color=_gain_colours(metric.sign * index),
+            hovertemplate="%{y} images near %{x:+.3f}<extra></extra>",
+        )
+    )  # fmt: skip
+    figure.update_layout(xaxis_title=text(f"{a} − {b}"), yaxis_title="Images", barmode="overlay")
+    return _finished(figure, 380, legend=False)
+
+
+def slices_figure(run: StoredRun, table: pd.DataFrame, metric: Metric) -> go.Figure:
+    """Every method on every slice. A point's custom data is its slice and method."""
+    slices = table.drop_duplicates("slice")
+    positions = {name: index for index, name in enumerate(slices["slice"])}
+    figure = go.Figure()
+    for method, own in table.groupby("method", sort=False):
+        style = style_of(run, method)
+        figure.add_scatter(
+            x=own.value, y=own["slice"].map(positions), mode="markers", name=text(method),
+            customdata=own[["slice", "method", "n", "n_expected"]].to_numpy().tolist(),
+            marker={"color": style.colour, "symbol": style.symbol, "size": 11},
+            hovertemplate=f"{text(method)}: %{{x:.3f}}<br>%{{customdata[2]}}/%{{customdata[3]}} images<extra></extra>",
+        )  # fmt: skip
+    labels = [f"{row.label} ({row.n_expected:,})" for row in slices.itertuples()]
+    figure.update_layout(
+        xaxis={"title": metric.heading, "showgrid": True},
+        yaxis=_names_axis(labels) | {"autorange": "reversed", "showgrid": True},
+    )
+    return _finished(figure, max(120 + 34 * len(labels), 60 + 21 * len(figure.data)))
+
+
+def timeline_figure(run: StoredRun, frames: pd.DataFrame, names: list[str], metric: Metric) -> go.Figure:
+    figure = go.Figure()
+    for method in frames:
+        style = style_of(run, method)
+        figure.add_scatter(
+            x=np.arange(1, len(frames) + 1), y=frames[method], mode="lines+markers", name=text(method),
+            customdata=[[row] for row in frames.index], text=list(map(text, names)),
+            line={"color": style.colour, "dash": style.dash}, marker={"symbol": style.symbol, "size": 7},
+            hovertemplate=f"%{{text}}<br>{text(method)} %{{y:.3f}}<extra></extra>",
+        )  # fmt: skip
+    return _finished(figure.update_layout(xaxis_title="Frame", yaxis_title=metric.heading), 340)
+
+
+def _grid(
+    values: np.ndarray, labels: np.ndarray, rows: list[str], columns: list[str], scale: list[str], low: float
+) -> go.Figure:
+    figure = go.Figure(
+        go.Heatmap(
+            z=values,
+            text=labels,
+            texttemplate="%{text}",
+            colorscale=scale,
+            zmin=low,
+            zmax=1,
+            showscale=False,
+            xgap=2,
+            ygap=2,
+            hoverinfo="text",
+        )
+    )
+    figure.update_layout(
+        xaxis=_names_axis(columns) | {"side": "top"}, yaxis=_names_axis(rows) | {"autorange": "reversed"}
+    )
+    return _finished(figure, 90 + 38 * len(rows), legend=False)
+
+
+def ranks_figure(frequencies: pd.DataFrame) -> go.Figure:
+    labels = frequencies.map(lambda share: f"{share:.0%}" if share >= 0.005 else "").to_numpy()
+    ranks = [f"#{rank}" for rank in frequencies.columns]
+    return _grid(frequencies.to_numpy(), labels, list(frequencies.index), ranks, ["#eef2f6", _BETTER], 0)
+
+
+def pairwise_figure(tests: pd.DataFrame, methods: list[str], metric: Metric) -> go.Figure:
+    """Holm's p for each pair, blue where the row's method is better and orange where it is worse."""
+    values, labels = np.zeros((len(methods),) * 2), np.full((len(methods),) * 2, "", object)
+    for test in tests.dropna().itertuples():
+        row, column = methods.index(test.a), methods.index(test.b)
+        values[row, column] = metric.sign * np.sign(test.difference) * (test.p_holm < LEVEL)
+        values[column, row] = -values[row, column]
+        labels[row, column] = labels[column, row] = (
+            "&lt;.001" if test.p_holm < 0.001 else f"{test.p_holm:.3f}"
+        )
+    return _grid(values, labels, methods, methods, ["#f2b27f", "#eef2f6", "#8cc4e8"], -1)

@@ -1,0 +1,75 @@
+"""Maskboard's own folder: where it is, and how files get into it safely."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+
+from evaluator.errors import StorageError
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the dashboard's files inside the package; a checkout has them beside it.
+APP_FOLDER = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
+SAMPLE_DATA = APP_FOLDER / "sample_data"
+
+
+def absolute(path: str | os.PathLike[str]) -> Path:
+    """An absolute path without `..`, in which links stay as they were named."""
+    return Path(os.path.normpath(Path(os.path.expanduser(path)).absolute()))  # noqa: PTH111  (never raises)
+
+
+def home() -> Path:
+    return absolute(os.environ.get("MASKBOARD_HOME") or platformdirs.user_data_dir("maskboard", False))
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    """Turn a failure to write into the workspace into a plain message."""
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(
+            f"Cannot write to Maskboard's folder {home()}: {error.strerror or error}. "
+            "Free some space there, or set MASKBOARD_HOME to a folder that you can write to."
+        ) from error
+
+
+def folder(*names: str) -> Path:
+    """A folder of the workspace, created if need be."""
+    path = home().joinpath(*names)
+    if not path.is_dir():
+        with writing():
+            path.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that becomes `path` on success, so that no reader sees half a file."""
+    scratch = path.with_name(f".{secrets.token_hex(6)}.part")
+    try:
+        yield scratch
+        with scratch.open("rb+") as file:
+            os.fsync(file.fileno())
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_bytes(path: Path, data: bytes | memoryview) -> None:
+    with writing(), replacing(path) as scratch:
+        scratch.write_bytes(data)
+
+
+def disk_use(path: Path) -> int:
+    try:
+        return sum(map(disk_use, path.iterdir())) if path.is_dir() else path.stat().st_size
+    except OSError:  # Another process removed it meanwhile.
+        return 0
+
+
+def print_size(size: int) -> str:
+    return f"{size / 2**30:,.1f} GB" if size >= 2**30 else f"{size / 2**20:,.1f} MB"
