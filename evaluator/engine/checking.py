@@ -1,11 +1,16 @@
 """The input check: what can be known about the files without scoring them."""
 
+import math
+from contextlib import suppress
 from dataclasses import dataclass
 
 from evaluator.engine.findings import ambiguous_masks, file_problems
 from evaluator.engine.passes import Pass, default_workers
 from evaluator.engine.progress import Monitor
 from evaluator.engine.units import score_unit
+from evaluator.errors import InputError
+from evaluator.inputs.files import read_bytes
+from evaluator.inputs.headers import read_header
 from evaluator.inputs.pairing import Plan
 from evaluator.inputs.problems import Problem
 from evaluator.inputs.settings import Settings
@@ -16,6 +21,15 @@ class Check:
     problems: tuple[Problem, ...]
     opened: int  # pairs
     can_score: bool
+
+
+def quick_sample_size(plan: Plan) -> int:
+    """How many pairs can be read in a couple of seconds, going by the size of a few masks."""
+    sizes = [1]
+    for file in (next(filter(None, dataset.masks), None) for dataset in plan.datasets):
+        with suppress(InputError):
+            sizes += [math.prod(read_header(read_bytes(file)).shape)] if file else []
+    return min(max(int(5e8 / max(sizes)), 40), 3000)
 
 
 def check_files(

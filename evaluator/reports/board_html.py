@@ -131,6 +131,8 @@ def board_html(board: Leaderboard, style: BoardStyle) -> str:
     table = _Table(board, style)
     rows = "".join(map(table.row, table.ordered_methods()))
     legend = "<b>Best</b> · <u>second best</u> · ≈ cannot be told apart from the best (95% paired bootstrap)"
+    if style.interactive:
+        legend += " · Click a number for its images, or a heading to sort"
     if table.counted:
         legend += " · ⚠ input problems; incomplete rows are not ranked"
     return (

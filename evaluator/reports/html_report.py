@@ -1,6 +1,5 @@
 """One self-contained HTML page that opens offline."""
 
-import base64
 from html import escape
 
 import pandas as pd
@@ -12,12 +11,12 @@ from evaluator.errors import InputError
 from evaluator.metrics.registry import Metric
 from evaluator.reports.board_html import BOARD_CSS, BoardStyle, board_html
 from evaluator.reports.charts import curves_figure
+from evaluator.reports.comparison import comparison_table
 from evaluator.reports.curves import curve_chart, curve_title
 from evaluator.reports.leaderboard import Leaderboard, print_number
 from evaluator.reports.options import ExportOptions
-from evaluator.reports.overlays import encode, picture, shrunk
+from evaluator.reports.overlays import data_url, picture, shrunk
 from evaluator.reports.provenance import protocol_sentence, provenance
-from evaluator.reports.comparison import comparison_table
 from evaluator.reports.tabular import strict_json
 from evaluator.runs.pictures import Sample
 from evaluator.runs.results import Results
@@ -66,10 +65,9 @@ def _significance(board: Leaderboard, metric: Metric, options: ExportOptions) ->
 
 def _tile(sample: Sample, kind: str, caption: str, method: str = "") -> str:
     try:
-        data, media_type = encode(shrunk(picture(sample, kind, method), 300), kind == "photo")
+        source = data_url(shrunk(picture(sample, kind, method), 300), kind == "photo")
     except InputError as error:
         return f"<figure><figcaption>{escape(caption)}: {escape(str(error))}</figcaption></figure>"
-    source = f"data:{media_type};base64,{base64.b64encode(data).decode()}"
     return f'<figure><img src="{source}" alt=""><figcaption>{escape(caption)}</figcaption></figure>'
 
 

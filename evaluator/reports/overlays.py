@@ -1,5 +1,6 @@
 """Pictures of a sample: maps, error colours, thumbnails and the region worth zooming into."""
 
+import base64
 import io
 
 import cv2
@@ -37,6 +38,11 @@ def encode(pixels: np.ndarray, is_photo: bool) -> tuple[bytes, str]:
     stream = io.BytesIO()
     Image.fromarray(pixels).save(stream, "JPEG" if is_photo else "PNG", quality=90, compress_level=2)
     return stream.getvalue(), "image/jpeg" if is_photo else "image/png"
+
+
+def data_url(pixels: np.ndarray, is_photo: bool) -> str:
+    data, media_type = encode(pixels, is_photo)
+    return f"data:{media_type};base64,{base64.b64encode(data).decode()}"
 
 
 def busiest_window(wrong: np.ndarray, mask: np.ndarray, share: float = 0.22) -> tuple[slice, slice]:

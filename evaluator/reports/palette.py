@@ -15,6 +15,7 @@ _PRINT_DASHES = ((), (4, 1.5), (1, 1.2), (5, 1.2, 1, 1.2))
 
 # True positive, false positive and false negative, as RGB.
 HIT, EXTRA, MISSED = (240, 240, 240), (230, 120, 0), (60, 160, 240)
+COLOURS_OF_ERRORS = {"hit": HIT, "extra": EXTRA, "missed": MISSED, "neither": (235, 205, 225)}
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ _SHEET_ROWS = 1_048_575
 _PROBLEM_FIELDS = ("kind", "path", "message")
 
 
-def _frame(results: Results, table: Table, options: ExportOptions) -> pd.DataFrame:
+def table_frame(results: Results, table: Table, options: ExportOptions) -> pd.DataFrame:
     if table == "problems":
         columns = [*_PROBLEM_FIELDS, "dataset", "method"]
         return pd.DataFrame([vars(problem) for problem in results.run.problems], columns=columns)
@@ -67,7 +67,9 @@ def json_text(results: Results, options: ExportOptions) -> str:
             for (dataset, method), coverage in board.coverage.items()
         ]
     elif options.table != "problems":
-        document[options.table.replace("-", "_")] = _frame(results, options.table, options).to_dict("records")
+        document[options.table.replace("-", "_")] = table_frame(results, options.table, options).to_dict(
+            "records"
+        )
     document["problems"] = [
         {name: getattr(p, name) for name in _PROBLEM_FIELDS} for p in results.run.problems
     ]
@@ -86,7 +88,7 @@ def safe_csv(frame: pd.DataFrame) -> str:
 
 def csv_text(results: Results, options: ExportOptions) -> str:
     """What made the file is in the first row of a last column, so that any CSV reader takes it as it is."""
-    frame = _frame(results, options.table, options).assign(provenance="")
+    frame = table_frame(results, options.table, options).assign(provenance="")
     frame.loc[:0, "provenance"] = provenance_line(results)
     return safe_csv(frame)
 
@@ -113,7 +115,7 @@ def markdown_text(results: Results, options: ExportOptions) -> str:
         rows, numeric = _markdown_rows(board, options), [False, False, *[True] * (len(board.metrics) + 1)]
         notes = ["Best in bold, second best in italics.", *board.footnotes(options.name), *notes]
     else:
-        frame = _frame(results, options.table, options)
+        frame = table_frame(results, options.table, options)
         numeric = [pd.api.types.is_numeric_dtype(kind) for kind in frame.dtypes]
         rows = [list(map(escape_markdown, frame.columns))] + [
             [
@@ -135,7 +137,7 @@ def workbook(results: Results, options: ExportOptions) -> bytes:
         key: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         for key, value in provenance(results).items()
     }
-    frames = {table: _frame(results, table, options) for table in get_args(Table)}
+    frames = {table: table_frame(results, table, options) for table in get_args(Table)}
     frames["about"] = pd.DataFrame(about.items(), columns=["what", "value"])
     stream = io.BytesIO()
     with xlsxwriter.Workbook(stream, {"constant_memory": True}) as book:

@@ -10,6 +10,7 @@ from evaluator.inputs.decoding import decode, decode_photo
 from evaluator.inputs.files import FileRef, digest, read_bytes
 from evaluator.inputs.reading import MaskReading, fit_photo, fit_to_mask, read_mask, read_prediction
 from evaluator.inputs.roots import ANYWHERE, Roots
+from evaluator.metrics.histograms import scale_table
 from evaluator.metrics.prediction import Prediction
 from evaluator.runs.stored import StoredRun
 
@@ -79,6 +80,16 @@ class Sample:
             raster, self.run.manifest.cells[self.run.cells[self.dataset, method]].range, settings
         )
         return Prediction(fit_to_mask(values, self._mask, settings), stretch=settings.stretch)
+
+    def scale_table(self, method: str) -> np.ndarray:
+        """x for each 8-bit value of a method's map, from its record alone; empty if it has no map."""
+        pair = np.flatnonzero(self.run.rows(self.dataset, method) == self.row)
+        columns = self.run.records(self.dataset, method, "standard").columns
+        return (
+            scale_table(int(columns["low"][pair[0]]), int(columns["high"][pair[0]]))
+            if pair.size
+            else np.empty(0)
+        )
 
     def photo(self) -> np.ndarray:
         """RGB, at the mask's size."""

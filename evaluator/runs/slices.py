@@ -102,6 +102,10 @@ class Slices:
             chosen.setdefault(facet, []).append(value)
         return chosen
 
+    def is_known(self, text: str) -> bool:
+        facet, _, value = text.partition(":")
+        return facet in self.facets and value in (self.facets[facet].values or self.present(facet))
+
     def label(self, text: str) -> str:
         facet, _, value = text.partition(":")
         return f"{self.facets[facet].label}: {value}" if facet in self.facets else text

@@ -120,7 +120,7 @@ def open_run(run_id: str) -> StoredRun:
     return StoredRun(folder_of(run_id))
 
 
-def _is_claimed(run_id: str) -> bool:
+def is_claimed(run_id: str) -> bool:
     try:
         with _lock(run_id).acquire(timeout=0):
             return False
@@ -135,7 +135,7 @@ def describe(run_id: str) -> RunInfo:
     try:
         manifest = read_json(folder / FILE_NAME, Manifest)
         own_notes = notes.read_notes(folder)
-        if manifest.status != "complete" and _is_claimed(run_id):
+        if manifest.status != "complete" and is_claimed(run_id):
             return RunInfo(run_id, "running", own_notes, manifest)
         if manifest.status != "complete":
             manifest = read_json(folder / FILE_NAME, Manifest)  # It may have finished just now.

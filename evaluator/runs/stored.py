@@ -18,8 +18,8 @@ from evaluator.metrics.measures import MEASURES
 from evaluator.metrics.registry import METRICS, STANDARD_KEYS
 from evaluator.metrics.scores import Records, Scores
 from evaluator.runs import tables
-from evaluator.runs.notes import Attributes, Notes, read_notes, update_notes
 from evaluator.runs.manifest import FILE_NAME, Manifest, read_json
+from evaluator.runs.notes import Attributes, Notes, read_notes, update_notes
 from evaluator.runs.presets import BUILT_IN, DEFAULT, Preset, find_preset
 
 Loaded = TypeVar("Loaded")

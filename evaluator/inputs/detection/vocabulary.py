@@ -24,8 +24,7 @@ _HINTS = {
     word + plural: hint for hint, words in _WORDS.items() for word in words.split() for plural in ("", "s")
 }
 _FILLER = frozenset(
-    "test testing tests val valid validation eval evaluation data dataset datasets testdataset testset set "
-    "ground map maps object binary jpeg png jpg final all class".split()
+    ["test", "testing", "tests", "val", "valid", "validation", "eval", "evaluation", "data", "dataset", "datasets", "testdataset", "testset", "set", "ground", "map", "maps", "object", "binary", "jpeg", "png", "jpg", "final", "all", "class"]
 )
 _WORD = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|[^\W_A-Za-z]+")
 _MASK_WORDS = "|".join(

@@ -1,0 +1,1 @@
+"""The dashboard: its server, shared widgets and the panels that pages are made of."""

@@ -1,0 +1,269 @@
+// The sample viewer. Zoom, pan, view and threshold work in the browser; the server only hears of
+// them afterwards, to keep the URL up to date. Names are only ever set as textContent.
+
+const REPORT_DELAY = 500;
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
+function element(tag, className = "", text = "") {
+  return Object.assign(document.createElement(tag), { className, textContent: text });
+}
+
+class Viewer {
+  constructor(root) {
+    this.root = root;
+    this.find = (selector) => root.querySelector(selector);
+    this.panels = [];
+    this.actions = {
+      ArrowLeft: () => this.step("previous"),
+      ArrowRight: () => this.step("next"),
+      s: () => this.report({ star: !this.data.starred }),
+      "+": () => this.zoomBy(2),
+      "=": () => this.zoomBy(2),
+      "-": () => this.zoomBy(0.5),
+      0: () => this.zoomBy(0),
+    };
+    const buttons = { previous: "ArrowLeft", next: "ArrowRight", star: "s", "zoom-in": "+", "zoom-out": "-", fit: "0" };
+    for (const [name, key] of Object.entries(buttons)) this.find(`.${name}`).onclick = this.actions[key];
+    this.find(".mode").onchange = (event) => {
+      this.mode = event.target.value;
+      event.target.blur(); // or the arrow keys would go on changing it
+      this.arrange();
+      this.changed();
+    };
+    this.find(".cut").oninput = (event) => {
+      this.cut = Math.round(event.target.value * 100) / 100;
+      this.changed();
+    };
+    this.find(".cut").onpointerup = (event) => event.target.blur();
+    this.onKey = (event) => {
+      const isTyping = event.composedPath().some((node) => node.matches?.("input, textarea, select, [role=radiogroup], [role=slider], [data-testid=stDataFrame]"));
+      if (isTyping || event.ctrlKey || event.metaKey || event.altKey || !this.actions[event.key]) return;
+      event.preventDefault();
+      this.actions[event.key]();
+    };
+    document.addEventListener("keydown", this.onKey);
+    this.resizes = new ResizeObserver(() => this.redraw());
+    this.resizes.observe(root);
+  }
+
+  close() {
+    document.removeEventListener("keydown", this.onKey);
+    this.resizes.disconnect();
+    this.loading?.abort();
+    clearTimeout(this.timer);
+  }
+
+  update(data, send) {
+    const old = this.data;
+    Object.assign(this, { data, send });
+    const isNewImage = old?.mask !== data.mask;
+    // While a report is pending, or when it merely comes back, the browser's state is the newer one.
+    if (isNewImage || !(this.timer || JSON.stringify(data.look) === this.reported)) {
+      const [x, y, zoom] = data.look.zoom ?? [data.width / 2, data.height / 2, 1];
+      Object.assign(this, { mode: data.look.mode, cut: data.look.cut });
+      this.place = { width: data.width, height: data.height, x, y, zoom };
+    }
+    if (isNewImage) {
+      this.loading?.abort();
+      Object.assign(this, { loading: new AbortController(), files: new Map(), cursor: null });
+      if (old) this.root.scrollIntoView({ block: "nearest", behavior: "smooth" });
+    }
+    this.find(".title").textContent = this.find(".title").title = data.title;
+    this.find(".position").textContent = data.position;
+    this.find(".previous").disabled = data.previous === null;
+    this.find(".next").disabled = data.next === null;
+    this.find(".star").textContent = data.starred ? "★" : "☆";
+    this.find(".star").setAttribute("aria-pressed", data.starred);
+    this.find("[value=photo]").disabled = !data.photo;
+    this.find("[value=versus]").disabled = data.methods.length < 2;
+    if (this.find(`[value=${this.mode}]`).disabled) this.mode = "errors";
+    this.arrange();
+  }
+
+  // A file of the current image: { content } once loaded, { error } if the server cannot show it.
+  file(url) {
+    if (!this.files.has(url)) {
+      const file = {};
+      this.files.set(url, file);
+      fetch(url, { signal: this.loading.signal })
+        .then(async (response) => {
+          if (!response.ok) file.error = await response.text();
+          else if (url === this.data.photo) file.content = await createImageBitmap(await response.blob());
+          else file.content = new Uint8Array(await response.arrayBuffer());
+        })
+        .catch(() => (file.error = "The server did not answer."))
+        .finally(() => this.redraw());
+    }
+    return this.files.get(url);
+  }
+
+  arrange() {
+    const { data, mode } = this;
+    const methods = mode === "versus" ? data.methods.slice(0, 2) : data.methods;
+    const wanted = [
+      ...(data.photo ? [{ kind: "photo", name: "Photo", url: data.photo }] : []),
+      { kind: "mask", name: "Mask", url: data.mask },
+      ...methods.map((method) => ({ kind: "map", ...method })),
+      ...(mode === "versus" ? [{ kind: "versus", name: `${methods[0].name} against ${methods[1].name}` }] : []),
+    ];
+    // Panels are kept where they can be, so that a drag survives an answer from the server.
+    const grid = this.find(".panels");
+    while (grid.children.length > wanted.length) grid.lastChild.remove();
+    while (grid.children.length < wanted.length) grid.append(this.newPanel());
+    this.panels = wanted.map((panel, index) => ({ ...panel, node: grid.children[index] }));
+    for (const { node, name, score } of this.panels) {
+      node.querySelector("b").textContent = node.querySelector("b").title = name;
+      node.querySelector("figcaption span").textContent = score ?? "";
+    }
+    const rows = Math.ceil(wanted.length / (data.width < data.height ? 7 : 4));
+    grid.style.setProperty("--columns", Math.ceil(wanted.length / rows));
+    grid.style.setProperty("--aspect", clamp(data.width / data.height, 0.6, 2.5));
+    grid.style.setProperty("--tallest", rows === 1 ? "52vh" : "27vh");
+    this.showKey(methods);
+    this.redraw();
+  }
+
+  showKey([a, b]) {
+    const { hit, extra, missed, neither } = this.data.colours;
+    const entries = {
+      errors: [[hit, "true positive"], [extra, "false positive"], [missed, "false negative"]],
+      contours: [[missed, "mask"], [extra, "prediction"]],
+      versus: [[missed, `only ${a?.name} right`], [extra, `only ${b?.name} right`], [neither, "both wrong"]],
+    }[this.mode] ?? [];
+    this.find(".key").replaceChildren(...entries.map(([rgb, text]) => {
+      const entry = element("span", "", text);
+      entry.prepend(element("i"));
+      entry.firstChild.style.background = `rgb(${rgb})`;
+      return entry;
+    }));
+  }
+
+  newPanel() {
+    const node = element("figure");
+    const canvas = element("canvas");
+    const caption = element("figcaption");
+    caption.append(element("b"), element("span"));
+    node.append(caption, canvas, element("div", "counts"), element("div", "notice"), element("div", "value"));
+    const scale = () => this.place.zoom * Math.min(canvas.clientWidth / this.place.width, canvas.clientHeight / this.place.height);
+    const point = (event) => {
+      const box = canvas.getBoundingClientRect();
+      return {
+        x: this.place.x + (event.clientX - box.left - box.width / 2) / scale(),
+        y: this.place.y + (event.clientY - box.top - box.height / 2) / scale(),
+      };
+    };
+    let grabbed = null;
+    canvas.onwheel = (event) => {
+      event.preventDefault();
+      this.zoomBy(Math.exp(-clamp(event.deltaY * (event.deltaMode ? 30 : 1), -200, 200) / 300), point(event));
+    };
+    canvas.ondblclick = (event) => this.zoomBy(2, point(event));
+    canvas.onpointerdown = (event) => {
+      canvas.setPointerCapture(event.pointerId);
+      document.activeElement?.blur();
+      grabbed = point(event);
+    };
+    canvas.onlostpointercapture = () => (grabbed = null);
+    canvas.onpointerleave = () => this.showValues(null);
+    canvas.onpointermove = (event) => {
+      const at = point(event);
+      if (grabbed) this.moveTo(this.place.x + grabbed.x - at.x, this.place.y + grabbed.y - at.y);
+      else this.showValues(at);
+    };
+    return node;
+  }
+
+  zoomBy(factor, around = this.place) {
+    const { x, y, zoom, width, height } = this.place;
+    const fixed = { x: around.x, y: around.y };
+    this.place.zoom = clamp(zoom * factor, 1, Math.max(Math.max(width, height) / 8, 2));
+    const kept = zoom / this.place.zoom;
+    this.moveTo(fixed.x + (x - fixed.x) * kept, fixed.y + (y - fixed.y) * kept);
+  }
+
+  moveTo(x, y) {
+    const { width, height, zoom } = this.place;
+    this.place.x = clamp(x, width / 2 / zoom, width - width / 2 / zoom);
+    this.place.y = clamp(y, height / 2 / zoom, height - height / 2 / zoom);
+    this.changed();
+  }
+
+  step(direction) {
+    if (this.data[direction] !== null) this.report({ row: this.data[direction] });
+  }
+
+  changed() {
+    this.redraw();
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.report({}), REPORT_DELAY);
+  }
+
+  report(event) {
+    clearTimeout(this.timer);
+    this.timer = null;
+    const { x, y, zoom } = this.place;
+    const look = { mode: this.mode, cut: this.cut, zoom: zoom > 1 ? [x, y, zoom].map((n) => Math.round(n * 100) / 100) : null };
+    this.reported = JSON.stringify(look);
+    this.send("event", { ...event, look, shown: this.data.row });
+  }
+
+  redraw() {
+    cancelAnimationFrame(this.frame);
+    this.frame = requestAnimationFrame(() => this.draw());
+  }
+
+  draw() {
+    const { data, mode } = this;
+    this.find(".mode").value = mode;
+    this.find(".cut").value = this.cut;
+    this.find("output").textContent = this.cut.toFixed(2);
+    const mask = this.file(data.mask).content;
+    const photo = data.photo && this.file(data.photo).content;
+    const maps = [];
+    for (const panel of this.panels) {
+      const file = panel.url ? this.file(panel.url) : {};
+      let layer = null;
+      let counts = "";
+      if (panel.kind === "photo" && photo) layer = { photo };
+      if (panel.kind === "mask" && mask) layer = maskLayer(mode, mask, photo, data.colours);
+      if (panel.kind === "map" && mask && file.content) {
+        const map = { values: file.content, table: panel.table, first: firstValueAbove(panel.table, this.cut) };
+        maps.push(map);
+        layer = methodLayer(mode, map, mask, photo, data.colours);
+        file.histogram ??= histogram(file.content, mask);
+        counts = Object.entries(confusion(file.histogram, map.first))
+          .map(([name, count]) => `${name.toUpperCase()} ${count.toLocaleString("en")}`)
+          .join("   ");
+      }
+      if (panel.kind === "versus" && maps.length === 2) layer = versusLayer(...maps, mask, data.colours);
+      paint(panel.node.querySelector("canvas"), layer ?? {}, this.place);
+      panel.node.querySelector(".counts").textContent = counts;
+      panel.node.querySelector(".notice").textContent = layer ? "" : (file.error ?? (panel.url ? "Loading…" : ""));
+    }
+    this.showValues(this.cursor);
+  }
+
+  showValues(at) {
+    const { width, height, zoom } = this.place;
+    const [x, y] = at ? [Math.floor(at.x), Math.floor(at.y)] : [-1, -1];
+    const isInside = x >= 0 && x < width && y >= 0 && y < height;
+    this.cursor = at;
+    const hint = isInside ? `x ${x}, y ${y}` : "Scroll to zoom, drag to pan, ← → for the next image";
+    this.find(".cursor").textContent = `${hint} · ${width} × ${height} · zoom ${zoom.toFixed(1)}×`;
+    for (const { node, kind, url, table } of this.panels) {
+      const value = isInside && (kind === "mask" || kind === "map") ? this.file(url).content?.[y * width + x] : undefined;
+      const describe = kind === "mask" ? () => (value ? "object" : "background") : () => `${table[value].toFixed(3)} (${value})`;
+      node.querySelector(".value").textContent = value === undefined ? "" : describe();
+    }
+  }
+}
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  const root = parentElement.querySelector(".viewer");
+  const viewer = (root.viewer ??= new Viewer(root));
+  viewer.update(data, setTriggerValue);
+  return () => {
+    viewer.close();
+    root.viewer = null;
+  };
+}

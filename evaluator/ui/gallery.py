@@ -1,0 +1,43 @@
+"""Thumbnails that open their image."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+from typing import NoReturn
+
+from evaluator.reports.board_html import action
+from evaluator.runs.pictures import Sample
+from evaluator.runs.results import Results
+from evaluator.ui import frame, state
+from evaluator.ui.components import clickable
+from evaluator.ui.routes import image_url
+
+
+def show_gallery(
+    results: Results,
+    dataset: str,
+    cards: Iterable[tuple[int, str]],
+    methods: Sequence[str],
+    key: str,
+    current: int = -1,
+) -> int | None:
+    """Each card is a (row, caption) and shows the photo or the mask, then the methods' errors. Returns a clicked row."""
+    parts, threshold = [], results.view.threshold
+    for row, caption in cards:
+        sample = Sample(results.run, dataset, int(row))
+        kinds = [("photo" if sample.has_photo else "mask", ""), *(("errors", method) for method in methods)]
+        pictures = "".join(
+            f'<img src="{escape(image_url(sample, kind, method, True, threshold))}" alt="no image" title="{escape(method or kind)}">'
+            for kind, method in kinds
+        )
+        parts.append(
+            f'<div class="card{" current" * (sample.row == current)}" {action(row=sample.row)}><div class="pictures">{pictures}</div>'
+            f'<p title="{escape(sample.image)}"><span>{escape(sample.image)}</span><b>{escape(caption)}</b></p></div>'
+        )
+    clicked = clickable(f'<div class="gallery{" wide" * (len(methods) > 1)}">{"".join(parts)}</div>', key)
+    return int(clicked["row"]) if clicked else None
+
+
+def open_samples(dataset: str, **selection: state.Value) -> NoReturn:
+    """Go to the Samples page, with whatever is not given back at its default."""
+    fresh = dict.fromkeys(["image", "zoom", "page", "search", "shown", "order", "method"])
+    frame.go("samples", dataset=dataset, **fresh | selection)

@@ -1,0 +1,75 @@
+"""What all browser sessions share: open runs, background jobs and the roots."""
+
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib import import_module
+from pathlib import Path
+
+import streamlit as st
+
+from evaluator import workspace
+from evaluator.engine.jobs import Jobs
+from evaluator.engine.scoring import Resources, Scoring
+from evaluator.engine.warmup import warm_up
+from evaluator.inputs.recipe import Recipe, Source
+from evaluator.inputs.roots import Roots
+from evaluator.runs import store
+from evaluator.runs.notes import Notes
+from evaluator.runs.stored import StoredRun
+from evaluator.ui.access import roots_for
+
+_OPEN_RUNS, _OPEN_PAIRS = 8, 400_000  # An open pair takes about 2 KB.
+
+jobs = Jobs()
+_open: dict[Path, StoredRun] = {}
+_opening, _first_launch = threading.Lock(), threading.Lock()
+
+
+def roots() -> Roots:
+    return roots_for(st.get_option("server.address"))
+
+
+def open_run(run_id: str) -> StoredRun:
+    """The runs used last stay in memory."""
+    folder = store.folder_of(run_id)
+    with _opening:
+        run = _open[folder] = _open.pop(folder, None) or StoredRun(folder)
+        while len(_open) > _OPEN_RUNS or (
+            len(_open) > 1 and sum(r.manifest.pairs for r in _open.values()) > _OPEN_PAIRS
+        ):
+            del _open[next(iter(_open))]
+    return run
+
+
+def delete_run(run_id: str) -> None:
+    with _opening:
+        _open.pop(store.folder_of(run_id), None)
+    store.delete(run_id)
+
+
+def start(scoring: Scoring) -> str:
+    return jobs.start(scoring, Resources(roots=roots())).run_id
+
+
+def list_runs_or_sample() -> list[store.RunInfo]:
+    """The runs. In an empty workspace the sample benchmark is started, so that a newcomer sees results."""
+    with _first_launch:
+        runs = store.list_runs()
+        if not any(info.manifest for info in runs):
+            start(
+                Scoring.new(
+                    Recipe((Source(str(workspace.SAMPLE_DATA)),)), Notes("Sample benchmark (synthetic)")
+                )
+            )
+            runs = store.list_runs()
+    return runs
+
+
+@asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    # Imported before any thread starts: packages that two threads import at once can come out half made.
+    for module in ("scipy.stats", "scipy.linalg", "evaluator.reports.charts"):
+        import_module(module)
+    threading.Thread(target=warm_up, daemon=True).start()
+    yield

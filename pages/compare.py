@@ -1,0 +1,21 @@
+"""Is a gain real, and where do methods win and fail?"""
+
+from evaluator.ui import compare_all, widgets
+from evaluator.ui.compare_pair import show_pair
+from evaluator.ui.context import choose_metric, open_context, require
+
+context = open_context()
+results = context.results
+panels = {
+    "Two methods": show_pair,
+    "All methods": compare_all.show_ranks,
+    "Slices": compare_all.show_slices,
+    "Hard images": compare_all.show_hard_images,
+}
+if any(map(results.run.has_groups, results.datasets)):
+    panels["Sequences"] = compare_all.show_sequences
+with widgets.toolbar():
+    panel = widgets.segments("Question", "question", list(panels), label_visibility="collapsed")
+    metric = choose_metric(context)
+require(results, metric)
+panels[panel](results, metric)

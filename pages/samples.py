@@ -1,0 +1,16 @@
+"""Per-image scores and the viewer."""
+
+import streamlit as st
+
+from evaluator.ui import samples
+from evaluator.ui.context import open_context
+from evaluator.ui.viewer import show_viewer
+
+browse = samples.choose_images(open_context())
+show_viewer(browse)
+table, gallery = st.columns([6, 5], gap="medium")
+with table:
+    samples.show_table(browse)
+with gallery:
+    samples.show_thumbnails(browse)
+samples.show_own_curves(browse)
