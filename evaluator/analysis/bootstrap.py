@@ -85,4 +85,5 @@ class Units:
         if count < 2:
             return np.full((2, *resampled.shape[1:]), np.nan)
         tail = ndtr(stdtrit(count - 1, 0.025) * np.sqrt(count / (count - 1)))
-        return np.quantile(resampled, [tail, 1 - tail], axis=0)
+        ordered, at = np.sort(resampled.T), round(tail * (len(resampled) - 1))
+        return np.array([ordered[..., at], ordered[..., -1 - at]])

@@ -15,13 +15,19 @@ LEVEL = 0.05
 _TIE = 1e-12  # Smaller differences are rounding.
 
 
-def wilcoxon_p(differences: np.ndarray) -> float:
-    """Two-sided, with ties dropped; 1 if all are ties."""
+def wilcoxon_p(samples: Sequence[np.ndarray]) -> np.ndarray:
+    """For each sample of differences: two-sided, with ties dropped; 1 if all are ties."""
     from scipy.stats import wilcoxon
 
-    if not len(differences):
-        return np.nan
-    return float(wilcoxon(differences).pvalue) if differences.any() else 1.0
+    p_values = np.array([1.0 if len(sample) else np.nan for sample in samples])
+    # Above 50 values SciPy always takes the normal approximation, so equal lengths can share a call.
+    batches: dict[int, list[int]] = {}
+    for index, sample in enumerate(samples):
+        if sample.any():
+            batches.setdefault(len(sample) if len(sample) > 50 else -index, []).append(index)
+    for indices in batches.values():
+        p_values[indices] = wilcoxon([samples[index] for index in indices], axis=1).pvalue
+    return p_values
 
 
 def holm(p_values: Sequence[float] | np.ndarray) -> np.ndarray:
@@ -80,7 +86,7 @@ def compare(results: Results, a: str, b: str, key: str = "s") -> pd.DataFrame:
                 "low": low,
                 "high": high,
             }
-            | {"p_value": wilcoxon_p(units.unit_means[:, 0])}
+            | {"p_value": wilcoxon_p([units.unit_means[:, 0]])[0]}
             | {
                 name: int((np.sign(scores.gain) == sign).sum())
                 for name, sign in (("wins", 1), ("ties", 0), ("losses", -1))
@@ -107,13 +113,15 @@ def caveats(results: Results, key: str) -> list[str]:
 
 def pairwise_tests(results: Results, dataset: str, key: str) -> pd.DataFrame:
     """A row per pair of methods: a, b, n, difference, p_value, and p_holm over all pairs."""
-    matrix, rows = results.matrix(dataset, key), []
-    for a, b in combinations(matrix.columns, 2):
-        differences = (matrix[a] - matrix[b]).dropna()
-        values = np.where(differences.abs() > _TIE, differences, 0.0)[:, None]
-        units = Units.in_view(results, dataset, differences.index.to_numpy(), values)
-        rows.append(
-            (a, b, len(values), units.means[0] if len(units) else np.nan, wilcoxon_p(units.unit_means[:, 0]))
-        )
-    table = pd.DataFrame(rows, columns=["a", "b", "n", "difference", "p_value"])
-    return table.assign(p_holm=holm(table.p_value))
+    matrix, rows, samples = results.matrix(dataset, key), [], []
+    columns = dict(zip(matrix.columns, matrix.to_numpy().T, strict=True))
+    for a, b in combinations(columns, 2):
+        differences = columns[a] - columns[b]
+        both = ~np.isnan(differences)
+        values = np.where(np.abs(differences) > _TIE, differences, 0.0)[both, None]
+        units = Units.in_view(results, dataset, matrix.index.to_numpy()[both], values)
+        rows.append((a, b, len(values), units.means[0] if len(units) else np.nan))
+        samples.append(units.unit_means[:, 0])
+    p_values = wilcoxon_p(samples)
+    table = pd.DataFrame(rows, columns=["a", "b", "n", "difference"])
+    return table.assign(p_value=p_values, p_holm=holm(p_values))

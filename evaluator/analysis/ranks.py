@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from evaluator.analysis.bootstrap import FEWEST_UNITS, Units
+from evaluator.metrics.registry import Metric
 from evaluator.runs.results import Results
 
 
@@ -23,22 +24,43 @@ def _whole_methods(results: Results, dataset: str) -> list[str]:
 
 def standings(results: Results, dataset: str, keys: Sequence[str]) -> dict[tuple[str, str], Standing]:
     """By (method, key), for the methods that have every image, if there are images enough."""
-    methods, cut = _whole_methods(results, dataset), results.view.cut
-    metrics = [metric for key in keys if (metric := results.metric(key)).has_per_image]
-    found = {}
-    for metric in metrics if methods else ():
-        values = np.column_stack(
-            [results.scores(dataset, method).per_image(metric, cut) for method in methods]
-        )
-        defined = ~np.isnan(values).any(axis=1)
-        units = Units.in_view(results, dataset, results.rows(dataset, methods[0])[defined], values[defined])
+    methods = _whole_methods(results, dataset)
+    if not methods:
+        return {}
+    cut, scores = results.view.cut, results.scores(dataset, methods[0])
+    known: dict[Metric, dict[str, Standing]] = {
+        metric: scores.remember(("standings", *methods, metric.key, cut.as_it_affects(metric)), dict)
+        for metric in map(results.metric, keys)
+        if metric.has_per_image
+    }
+    for metric, own in _standings(results, dataset, methods, [m for m in known if not known[m]]).items():
+        known[metric].update(own)
+    return {(method, metric.key): one for metric, own in known.items() for method, one in own.items()}
+
+
+def _standings(
+    results: Results, dataset: str, methods: list[str], metrics: list[Metric]
+) -> dict[Metric, dict[str, Standing]]:
+    cut = results.view.cut
+    # Metrics that are defined on the same images are resampled in one go.
+    batches: dict[bytes, dict[Metric, np.ndarray]] = {}
+    for metric in metrics:
+        values = np.column_stack([results.scores(dataset, m).per_image(metric, cut) for m in methods])
+        batches.setdefault(np.isnan(values).any(axis=1).tobytes(), {})[metric] = values
+    found: dict[Metric, dict[str, Standing]] = {metric: {} for metric in metrics}
+    for undefined, batch in batches.items():
+        defined = ~np.frombuffer(undefined, np.bool_)
+        rows, values = results.rows(dataset, methods[0])[defined], np.hstack(list(batch.values()))[defined]
+        units = Units.in_view(results, dataset, rows, values)
         if len(units) < FEWEST_UNITS:
             continue
-        resampled, best = units.resample(), int(np.argmax(metric.sign * units.means))
-        own, (behind, ahead) = units.interval(resampled), units.interval(resampled - resampled[:, [best]])
-        for index, method in enumerate(methods):
-            is_close = index != best and behind[index] <= 1e-12 and ahead[index] >= -1e-12
-            found[method, metric.key] = Standing(own[0, index], own[1, index], bool(is_close))
+        parts = np.hsplit(units.means, len(batch)), np.hsplit(units.resample(), len(batch))
+        for metric, means, resampled in zip(batch, *parts, strict=True):
+            best = int(np.argmax(metric.sign * means))
+            own, (behind, ahead) = units.interval(resampled), units.interval(resampled - resampled[:, [best]])
+            for index, method in enumerate(methods):
+                is_close = index != best and behind[index] <= 1e-12 and ahead[index] >= -1e-12
+                found[metric][method] = Standing(own[0, index], own[1, index], bool(is_close))
     return found
 
 

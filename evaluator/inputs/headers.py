@@ -2,7 +2,6 @@
 
 import io
 import struct
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -76,20 +75,28 @@ def _npy_header(data: bytes) -> Header:
     return Header("NPY", "", shape[0], shape[1])
 
 
+def _check_size(height: int, width: int) -> None:
+    if height * width > limits.PIXELS.value:
+        limits.PIXELS.check(height * width, f"An image of {width} × {height} pixels")
+
+
 def _image_header(data: bytes) -> Header:
+    has_exif = False
     if data.startswith(_PNG):
         if b"IEND" not in data[-8:] and b"IEND" not in data:
             raise InputError(DAMAGED)
-        # Nearly every file is a plain grey PNG, whose pixels follow the header at once.
-        if data[37:41] == b"IDAT" and data[24:26] in (b"\x08\0", b"\x01\0"):
+        # Nearly every file is a grey PNG with no animation or orientation, and needs no parser.
+        has_exif, preamble = b"eXIf" in data, data[: data.find(b"IDAT")]
+        is_plain = not (has_exif or b"acTL" in preamble or b"exif" in preamble)
+        if is_plain and data[12:16] == b"IHDR" and data[24:26] in (b"\x08\0", b"\x01\0"):
             width, height = struct.unpack(">II", data[16:24])
             return Header("PNG", "L" if data[24] == 8 else "1", height, width)
-    with warnings.catch_warnings(action="ignore"):  # Pillow warns about odd metadata.
-        image = open_image(data)
-        if getattr(image, "is_animated", False):
-            raise InputError("The file has several pages or frames. Save each as a file of its own.")
-        # The base method does not decode a PNG to look for late metadata.
-        orientation = Image.Image.getexif(image).get(_ORIENTATION, 1)
+    image = open_image(data)
+    _check_size(image.height, image.width)
+    if getattr(image, "is_animated", False):
+        raise InputError("The file has several pages or frames. Save each as a file of its own.")
+    # A PNG's own method decodes the pixels, to find metadata that comes after them.
+    orientation = (image.getexif() if has_exif else Image.Image.getexif(image)).get(_ORIENTATION, 1)
     if image.format == "TIFF" or orientation not in range(1, 9):
         orientation = 1  # Both libraries turn a TIFF by themselves.
     return Header(str(image.format), image.mode, image.height, image.width, orientation)
@@ -108,5 +115,5 @@ def read_header(data: bytes) -> Header:
         raise InputError("The image is too large for this format. Save it as a PNG.") from None
     except PILLOW_ERRORS:
         raise InputError(DAMAGED) from None
-    limits.PIXELS.check(header.height * header.width, f"An image of {header.width} × {header.height} pixels")
+    _check_size(header.height, header.width)
     return header

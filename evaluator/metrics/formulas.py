@@ -106,6 +106,17 @@ def e(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
     return aligned / max(total - 1, 1.0)
 
 
+@register_jitable
+def _mean_and_peak(curve: np.ndarray) -> tuple[float, float]:
+    # Four values a step, so that the running sum and maximum do not set the pace.
+    total, peak = 0.0, curve[0]
+    for t in range(64):
+        a, b, c, d = curve[t], curve[t + 64], curve[t + 128], curve[t + 192]
+        total += (a + b) + (c + d)
+        peak = max(peak, max(max(a, b), max(c, d)))
+    return total / 256, peak
+
+
 @dataclass(frozen=True)
 class Sweep:
     """A metric over all thresholds, from 0 up, for a set of images."""
@@ -135,25 +146,23 @@ class Formula:
             means: np.ndarray,
             peaks: np.ndarray,
         ) -> None:
-            tp, fp, own = np.empty(256), np.empty(256), np.empty(256)
+            tn, fn, own = np.empty(256, np.uint32), np.empty(256, np.uint32), np.empty(256)
             for image in range(starts.size):
                 own[:] = 0.0
                 share = 1.0 / (stops[image] - starts[image])
                 for part in range(starts[image], stops[image]):
                     background, inside = 0, 0
-                    for step in range(256):
-                        background += levels[part, 0, 255 - step]
-                        inside += levels[part, 1, 255 - step]
-                        fp[255 - step], tp[255 - step] = background, inside
                     for t in range(256):
-                        own[t] += share * formula(tp[t], fp[t], background - fp[t], inside - tp[t], beta2)
-                weight, total, peak = weights[image], 0.0, own[0]
+                        tn[t], fn[t] = background, inside
+                        background += levels[part, 0, t]
+                        inside += levels[part, 1, t]
+                    for t in range(256):
+                        below, missed = float(tn[t]), float(fn[t])
+                        own[t] += share * formula(inside - missed, background - below, below, missed, beta2)
+                weight = weights[image]
                 for t in range(256):
                     curve[t] += weight * own[t]
-                for t in range(256):
-                    total += own[t]
-                    peak = own[t] if own[t] > peak else peak
-                means[image], peaks[image] = total / 256, peak
+                means[image], peaks[image] = _mean_and_peak(own)
 
         # Numba names cache files after the function. Processes that compile different formulas
         # at the same time must not write to one file.

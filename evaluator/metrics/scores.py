@@ -14,7 +14,7 @@ from evaluator.metrics.jit import plain
 from evaluator.metrics.registry import CURVES, Metric
 
 Memo = TypeVar("Memo")
-_MEMO_SIZE = 24
+_MEMO_SIZE = 48
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,11 @@ class Cut:
             raise InputError(f"beta2 must be above 0, not {self.beta2}.")
         if not 0 <= self.threshold <= 1:
             raise InputError(f"The threshold must lie in 0..1, not {self.threshold}.")
+
+    def as_it_affects(self, metric: Metric) -> tuple[float | None, float | None]:
+        """Equal for two cuts that give the metric the same values."""
+        is_fixed = metric.mode in ("bin", "pooled")
+        return self.beta2 if metric.source == "f" else None, self.threshold if is_fixed else None
 
 
 class Scores:
@@ -108,7 +113,8 @@ class Scores:
     def _weights(self) -> np.ndarray:
         return group_weights(self._groups, np.ones(len(self.rows), np.bool_))
 
-    def _remember(self, key: tuple[Any, ...], compute: Callable[[], Memo]) -> Memo:
+    def remember(self, key: tuple[Any, ...], compute: Callable[[], Memo]) -> Memo:
+        """Keep something that was derived from these scores for as long as they are kept."""
         found = self._memo.get(key)
         if found is None:
             if len(self._memo) >= _MEMO_SIZE:
@@ -126,8 +132,8 @@ class Scores:
             levels = records.columns["levels"]
             return FORMULAS[metric.source].sweep(levels, starts, stops, self._weights, cut.beta2)
 
-        return self._remember(
-            ("sweep", metric.measure, metric.source, metric.source == "f" and cut.beta2), compute
+        return self.remember(
+            ("sweep", metric.measure, metric.source, cut.as_it_affects(metric)[0]), compute
         )
 
     def _parts(self, measure: str) -> tuple[np.ndarray, np.ndarray]:
@@ -159,14 +165,14 @@ class Scores:
     def _counts_at(self, measure: str, level: int) -> np.ndarray:
         parts, _ = self._parts(measure)
         levels = self._records(measure).columns["levels"]
-        return self._remember(
+        return self.remember(
             ("level", measure, level), lambda: confusion_at(levels, parts, np.full(len(parts), level))
         )
 
     def _fixed_counts(self, measure: str, cut: Cut) -> np.ndarray:
         parts, sizes = self._parts(measure)
         levels = self._records(measure).columns["levels"]
-        return self._remember(
+        return self.remember(
             ("fixed", measure, cut.threshold),
             lambda: confusion_at(levels, parts, np.repeat(self._fixed_levels(cut), sizes)),
         )

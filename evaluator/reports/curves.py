@@ -43,7 +43,7 @@ class CurveChart:
         """(F, recall, precision), cut to the panel."""
         if (beta2 := self.iso_beta2) is None:
             return
-        recall = np.linspace(max(panel.x_range[0], 0.01), min(panel.x_range[1], 1), 300)
+        recall = np.geomspace(max(panel.x_range[0], 0.01), min(panel.x_range[1], 1), 150)
         for f in np.arange(1, 10) / 10:
             precision = f * recall / np.maximum((1 + beta2) * recall - f * beta2, 1e-9)
             shown = (precision >= panel.y_range[0]) & (precision <= min(panel.y_range[1], 1))

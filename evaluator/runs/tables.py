@@ -48,7 +48,9 @@ def write(path: Path, table: pa.Table) -> int:
         pq.write_table(
             table,
             file,
-            compression="zstd",
+            compression="lz4",  # with small pages, twice as quick to read as zstd
+            data_page_size=1 << 17,
+            write_batch_size=64,
             use_dictionary=False,
             write_statistics=False,
             write_page_checksum=True,

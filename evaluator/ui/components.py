@@ -1,5 +1,6 @@
 """The dashboard's own browser components."""
 
+from collections.abc import Callable
 from typing import Any
 
 import plotly.graph_objects as go
@@ -17,7 +18,7 @@ _SOURCES = {
     "clickable": {
         "css": BOARD_CSS + _read("clickable.css"),
         "js": _read("clickable.js"),
-        "html": "<div></div>\n",
+        "html": '<div class="content"></div>\n',
     },
     "viewer": {
         "css": _read("viewer.css"),
@@ -27,11 +28,13 @@ _SOURCES = {
 }
 
 
-def mount(name: str, data: Any, key: str) -> dict[str, Any] | None:
+def mount(
+    name: str, data: Any, key: str, on_event: Callable[[], None] = lambda: None
+) -> dict[str, Any] | None:
     """Show a component. Returns what it reported, on the one rerun that follows."""
     # Registering the same source again is free, and survives a restart of Streamlit's runtime.
     component = st.components.v2.component(f"maskboard_{name}", **_SOURCES[name])  # type: ignore[arg-type]
-    return component(data=data, key=key, on_event_change=lambda: None).event
+    return component(data=data, key=key, on_event_change=on_event).event
 
 
 def clickable(html: str, key: str) -> dict[str, Any] | None:

@@ -74,6 +74,7 @@ def _choose_run(runs: list[store.RunInfo]) -> store.RunInfo | None:
         "run-choice",
         on_change=lambda: state.switch_run(st.session_state["run-choice"]),
         width=380,
+        required=True,
     )
     return by_id.get(state.get("run"))
 

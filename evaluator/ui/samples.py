@@ -94,7 +94,7 @@ def show_table(browse: Browse) -> None:
         | {f"m{i}": table[m] for i, m in enumerate(table)}
     )
     config: dict[str, Any] = {
-        "star": st.column_config.TextColumn("★", width=30),
+        "star": st.column_config.TextColumn("★", width=30, pinned=True),
         "image": st.column_config.TextColumn("Image", pinned=True),
     }
     config |= {
@@ -133,12 +133,12 @@ def show_thumbnails(browse: Browse) -> None:
     ) is not None:
         browse.open(row)
         st.rerun()
-    st.session_state["gallery-page"] = page
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.pagination(
-            pages, key="gallery-page", on_change=lambda: state.update(page=st.session_state["gallery-page"])
-        )
+        turned_to = st.pagination(pages, default=page, key=f"gallery-{page}-of-{pages}")
         st.text(f"Errors of {method}")
+    if turned_to != page:
+        state.update(page=turned_to)
+        st.rerun()
 
 
 def show_own_curves(browse: Browse) -> None:

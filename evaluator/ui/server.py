@@ -1,8 +1,9 @@
 """What all browser sessions share: open runs, background jobs and the roots."""
 
+import gc
 import threading
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 
@@ -12,10 +13,12 @@ from evaluator import workspace
 from evaluator.engine.jobs import Jobs
 from evaluator.engine.scoring import Resources, Scoring
 from evaluator.engine.warmup import warm_up
+from evaluator.errors import MaskboardError
 from evaluator.inputs.recipe import Recipe, Source
 from evaluator.inputs.roots import Roots
 from evaluator.runs import store
 from evaluator.runs.notes import Notes
+from evaluator.runs.results import Results
 from evaluator.runs.stored import StoredRun
 from evaluator.ui.access import roots_for
 
@@ -66,10 +69,19 @@ def list_runs_or_sample() -> list[store.RunInfo]:
     return runs
 
 
+def _prepare() -> None:
+    """Compile the kernels, and read the run that the first visitor will see."""
+    warm_up()
+    with suppress(MaskboardError, StopIteration):
+        run = open_run(next(info.id for info in store.list_runs() if info.state == "complete"))
+        Results(run, run.preset().view).summary(run.preset().columns)
+
+
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
     # Imported before any thread starts: packages that two threads import at once can come out half made.
     for module in ("scipy.stats", "scipy.linalg", "evaluator.reports.charts"):
         import_module(module)
-    threading.Thread(target=warm_up, daemon=True).start()
+    gc.freeze()  # Streamlit collects after every rerun; the libraries' objects need no look.
+    threading.Thread(target=_prepare, daemon=True).start()
     yield

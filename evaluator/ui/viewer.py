@@ -56,17 +56,19 @@ def _data(browse: Browse) -> dict[str, Any]:
     }
 
 
-def show_viewer(browse: Browse) -> None:
-    event, sample = mount("viewer", _data(browse), "viewer"), browse.sample
+def _heard(browse: Browse) -> None:
+    event, sample = st.session_state["viewer"].get("event"), browse.sample
     if not event or event["shown"] != sample.row:
         return
     look = event["look"]
     cut = None if look["cut"] == browse.results.view.threshold else look["cut"]
-    state.update(
-        image=sample.image, view=look["mode"], cut=cut, zoom=look["zoom"] and ",".join(map(str, look["zoom"]))
-    )
+    zoom = look["zoom"] and ",".join(map(str, look["zoom"]))
+    state.update(image=sample.image, view=look["mode"], cut=cut, zoom=zoom)
     if "star" in event:
         sample.run.set_star(sample.dataset, sample.image, bool(event["star"]))
     if "row" in event:
         browse.open(int(event["row"]))
-    st.rerun()
+
+
+def show_viewer(browse: Browse) -> None:
+    mount("viewer", _data(browse), "viewer", lambda: _heard(browse))

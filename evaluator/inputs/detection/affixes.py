@@ -13,6 +13,7 @@ from evaluator.inputs.names import TOKEN, fold
 
 Affixes = tuple[str, str]
 EXACT: Affixes = ("", "")
+_SAMPLE = 2000
 
 
 class Owner(NamedTuple):
@@ -90,7 +91,7 @@ class NameIndex:
 
 def _numbers_differ(first: Affixes, second: Affixes) -> bool:
     """case7_01 is not case8_01."""
-    return any(
+    return second != EXACT and any(
         a != b and any(map(str.isdigit, a)) and any(map(str.isdigit, b))
         for a, b in zip(first, second, strict=True)
     )
@@ -103,8 +104,30 @@ def _readings(name: str, keys: dict[str, list[Owner]], lengths: set[int]) -> Ite
         for end in ends:
             if end - start in lengths and (key := name[start:end]) in keys:
                 affixes, dropped = (name[:start], name[end:]), keys[key][0].dropped
-                if dropped == EXACT or not _numbers_differ(affixes, dropped):
+                if not _numbers_differ(affixes, dropped):
                     yield affixes, key
+
+
+def _all_readings(
+    names: list[str], keys: dict[str, list[Owner]], lengths: set[int]
+) -> list[list[tuple[Affixes, str]]]:
+    """Every way to read each name. In a large folder, the affixes that a sample agrees on are tried first."""
+    sample = [list(_readings(name, keys, lengths)) for name in names[:: len(names) // _SAMPLE + 1]]
+    if len(sample) == len(names):
+        return sample
+    votes = Counter(affixes for options in sample for affixes, _ in options)
+    winners = Counter(max((a for a, _ in options), key=votes.__getitem__) for options in sample if options)
+    usual = [affixes for affixes, count in winners.most_common(50) if count >= 5]
+
+    def read(name: str) -> list[tuple[Affixes, str]]:
+        for affixes in usual:
+            if name.endswith(affixes[1]) and name.startswith(affixes[0]):
+                key = name[len(affixes[0]) : len(name) - len(affixes[1])]
+                if key in keys and not _numbers_differ(affixes, keys[key][0].dropped):
+                    return [(affixes, key)]
+        return list(_readings(name, keys, lengths))
+
+    return list(map(read, names))
 
 
 def _owner(owners: list[Owner], stem: str, favourite: Masks | None) -> Owner | None:
@@ -146,7 +169,7 @@ def match_names(files: list[File], index: NameIndex) -> Matches:
         # Where whole names pair, a shortened mask name would only pair the wrong images.
         keys = index.whole if found else index.shortened()
         lengths = set(map(len, keys))
-        readings = [list(_readings(name, keys, lengths)) for _, name in rest]
+        readings = _all_readings([name for _, name in rest], keys, lengths)
         votes = Counter(affixes for options in readings for affixes, _ in options)
         for (file, _), options in zip(rest, readings, strict=True):
             if not options:

@@ -24,12 +24,37 @@ _HINTS = {
     word + plural: hint for hint, words in _WORDS.items() for word in words.split() for plural in ("", "s")
 }
 _FILLER = frozenset(
-    ["test", "testing", "tests", "val", "valid", "validation", "eval", "evaluation", "data", "dataset", "datasets", "testdataset", "testset", "set", "ground", "map", "maps", "object", "binary", "jpeg", "png", "jpg", "final", "all", "class"]
+    [
+        "test",
+        "testing",
+        "tests",
+        "val",
+        "valid",
+        "validation",
+        "eval",
+        "evaluation",
+        "data",
+        "dataset",
+        "datasets",
+        "testdataset",
+        "testset",
+        "set",
+        "ground",
+        "map",
+        "maps",
+        "object",
+        "binary",
+        "jpeg",
+        "png",
+        "jpg",
+        "final",
+        "all",
+        "class",
+    ]
 )
 _WORD = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|[^\W_A-Za-z]+")
-_MASK_WORDS = "|".join(
-    ["ground[-_ ]?truth", *(word for word, hint in _HINTS.items() if hint in ("truth", "mask"))]
-)
+_MASK_ENDINGS = tuple(word for word, hint in _HINTS.items() if hint in ("truth", "mask"))
+_MASK_WORDS = "|".join(["ground[-_ ]?truth", *_MASK_ENDINGS])
 _MASK_SUFFIX = re.compile(rf"(?:[-_. ]+|(?<=[0-9]))(?:{_MASK_WORDS})$", re.IGNORECASE)
 _MASK_PREFIX = re.compile(rf"(?:{_MASK_WORDS})(?:[-_. ]+|(?=[0-9]))", re.IGNORECASE)
 
@@ -55,7 +80,7 @@ def meaning(name: str) -> Meaning:
 
 def without_mask_word(name: str) -> str:
     """0001 for mask_0001 or 0001_gt, DUTS-TE for DUTS-TE-Mask; other names are returned as they are."""
-    if found := _MASK_SUFFIX.search(name):
+    if name.lower().endswith(_MASK_ENDINGS) and (found := _MASK_SUFFIX.search(name)):
         return name[: found.start()] or name
     if found := _MASK_PREFIX.match(name):
         return name[found.end() :] or name

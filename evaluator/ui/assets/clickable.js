@@ -1,6 +1,6 @@
 // Shows server-made HTML and reports clicks on its [data-action] elements.
 export default function ({ data, parentElement, setTriggerValue }) {
-  const root = parentElement.querySelector("div");
+  const root = parentElement.querySelector(".content");
   if (root.shown !== data.html) root.innerHTML = root.shown = data.html;
   const report = (event) => {
     const target = event.target.closest("[data-action]");

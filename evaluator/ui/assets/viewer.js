@@ -32,6 +32,10 @@ class Viewer {
     };
     this.find(".cut").oninput = (event) => {
       this.cut = Math.round(event.target.value * 100) / 100;
+      if (this.mode === "map" || this.mode === "photo") {
+        this.mode = "errors"; // These two views have no threshold to show.
+        this.arrange();
+      }
       this.changed();
     };
     this.find(".cut").onpointerup = (event) => event.target.blur();

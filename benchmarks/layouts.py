@@ -1,0 +1,38 @@
+"""Layout detection and pairing on 50,000 and 500,000 names, to show that they stay linear.
+
+Usage: python -m benchmarks.layouts
+"""
+
+from benchmarks import common
+from evaluator.inputs.appearance import Look
+from evaluator.inputs.detection import detect_layout
+from evaluator.inputs.files import FileRef
+from evaluator.inputs.listing import Listing
+from evaluator.inputs.pairing import pair_files
+
+METHODS = 9
+LAYOUTS = {
+    "folders": ("gt/D/{image}.png", "pred/M{method}/D/{image}.png"),
+    "clips": ("gt/D/{clip}/{frame}.png", "pred/M{method}/D/{clip}/{frame}.png"),
+    "suffixes": ("GT/img_{image}.png", "Res/img_{image}_Net_{method}x.png"),
+}
+
+
+def seconds_for(patterns: tuple[str, str], names: int) -> float:
+    listing, images = Listing("tree", {}), names // (METHODS + 1)
+    for image in range(images):
+        for method, pattern in enumerate([patterns[0], *[patterns[1]] * METHODS]):
+            path = pattern.format(image=image, method=method, clip=f"clip{image // 25}", frame=image % 25)
+            *folder, name = path.split("/")
+            listing.folders.setdefault(("tree", *folder), []).append((name, FileRef(path, path)))
+
+    def work() -> None:
+        assert pair_files(detect_layout([listing], lambda _: Look.SOFT)).pairs == images * METHODS
+
+    return common.seconds(work)
+
+
+if __name__ == "__main__":
+    for label, patterns in LAYOUTS.items():
+        small, large = seconds_for(patterns, 50_000), seconds_for(patterns, 500_000)
+        print(f"{label:10}{small:6.2f} s {large:6.2f} s   ten times the names: {large / small:.1f}× the time")

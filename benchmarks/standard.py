@@ -1,0 +1,68 @@
+"""All standard metrics: Maskboard, the PySODMetrics loop and the decode floor, side by side.
+
+Usage: python -m benchmarks.standard [FOLDER] [--pairs N]
+"""
+
+import argparse
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from statistics import median
+
+import cv2
+
+import evaluator
+from benchmarks import common
+from evaluator.engine.passes import default_workers
+
+
+def decode_only(pairs: list[list[str]]) -> None:
+    with ThreadPoolExecutor(default_workers()) as pool:
+        files = dict.fromkeys(path for pair in pairs for path in pair[1:3])
+        for _ in pool.map(lambda path: cv2.imread(path, cv2.IMREAD_GRAYSCALE) is None, files):
+            pass
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?", type=Path, help="8-bit grey files; by default, generated ones")
+    parser.add_argument("--pairs", type=int, help="multiply the folder to this many distinct pairs")
+    arguments = parser.parse_args()
+    with common.scratch_folder() as scratch:
+        folder = common.given_or_generated(arguments.folder, scratch)
+        folder = common.multiply(folder, scratch / "many", arguments.pairs) if arguments.pairs else folder
+        pairs, archive = (
+            common.list_pairs(folder),
+            shutil.make_archive(str(scratch / "results"), "zip", folder),
+        )
+        evaluator.evaluate(folder).summary()  # loads the kernels and fills the cache
+        work = {
+            "Maskboard, kernels loaded": lambda: evaluator.evaluate(folder, cache=False).summary(),
+            "the same from a zip": lambda: evaluator.evaluate(archive, cache=False).summary(),
+            "the same from the cache": lambda: evaluator.evaluate(folder).summary(),
+            "only decoding": lambda: decode_only(pairs),
+        }
+        # Taking turns spreads any drift in the machine's speed over all of them.
+        rounds = [
+            {name: common.seconds(step) for name, step in work.items()}
+            for _ in range(3 if arguments.pairs else 7)
+        ]
+        times = {name: median(one[name] for one in rounds) for name in work}
+        times["the whole command"], memory, printed = common.run_command(folder)
+        _, crowded_memory, _ = common.run_command(folder, "--workers=16")
+        times["PySODMetrics loop"], theirs = common.run_reference("standard", pairs)
+    ours = {f"{row['dataset']}/{row['method']}": row["metrics"] for row in printed["results"]}
+    print(f"{len(pairs):,} pairs, {default_workers()} cores")
+    for name, elapsed in times.items():
+        print(
+            f"{name:28}{elapsed:8.2f} s {1000 * elapsed / len(pairs):8.2f} ms a pair {times['PySODMetrics loop'] / elapsed:7.1f}×"
+        )
+    gap = common.largest_gap(ours, theirs)
+    print(
+        f"peak memory of the command: {memory:.2f} GB; with 16 workers: {crowded_memory:.2f} GB\nlargest difference: {gap:.1e}"
+    )
+    common.require_agreement("standard", gap)
+
+
+if __name__ == "__main__":
+    main()
