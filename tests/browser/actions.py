@@ -1,0 +1,53 @@
+"""What a user does on the pages."""
+
+from playwright.sync_api import expect
+
+
+def settle(page):
+    """Wait until the script has run and has not started again."""
+    idle = page.locator("[data-testid=stApp][data-test-script-state=notRunning]")
+    for _ in range(2):
+        page.wait_for_timeout(350)
+        idle.wait_for()
+
+
+def go(page, name):
+    settle(page)
+    page.get_by_role("link", name=name).first.click()
+    settle(page)
+
+
+def choose(page, label, option):
+    settle(page)
+    box = page.get_by_role("combobox", name=label).first
+    box.click()
+    box.fill(option)
+    page.get_by_role("option", name=option).first.click()
+    page.keyboard.press("Escape")
+    settle(page)
+
+
+def press(page, name, role="button"):
+    settle(page)
+    page.get_by_role(role, name=name).first.click()
+    settle(page)
+
+
+def centre(locator):
+    expect(locator).to_be_visible()
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def click_point(page, locator):
+    """Plotly only takes a click on a point that the pointer is already over."""
+    locator.scroll_into_view_if_needed()
+    x, y = centre(locator)
+    page.mouse.move(x - 1, y)
+    page.mouse.move(x, y)
+    page.locator(".hovertext").first.wait_for()
+    page.mouse.click(x, y)
+
+
+def board_row(page, method):
+    return page.locator(".board tbody tr").filter(has=page.get_by_text(method, exact=True))

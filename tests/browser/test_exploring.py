@@ -1,0 +1,172 @@
+"""Comparing, slicing and the viewer."""
+
+import re
+from urllib.parse import urlencode
+
+import numpy as np
+from playwright.sync_api import expect
+
+import evaluator
+from evaluator.runs import store
+from tests import oracles
+from tests.browser.actions import board_row, centre, choose, click_point, go, press, settle
+from tests.support import AWKWARD_NAMES, make_map, make_mask, write, write_benchmark
+
+PIXELS = "(canvas) => Array.from(canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.filter((_, i) => i % 4 === 0))"
+
+
+def test_from_a_verdict_to_the_image_of_the_largest_loss(serve, visit, sample):
+    page = visit(serve().url)
+    go(page, "Compare")
+    page.get_by_role("radio", name="SpectralResidual").last.click()
+    expect(page.locator(".verdicts")).to_contain_text(sample.compare("BorderPrior", "SpectralResidual").verdict[0])
+    page.get_by_role("radio", name="CentreRarity").last.click()
+    settle(page)
+    scores = sample.per_image(dataset="Meadow").pivot(index="image", columns="method", values="s")
+    lead = scores.BorderPrior - scores.CentreRarity
+    page.locator(".gallery").last.locator(".card").first.click()
+    expect(page.locator(".title")).to_have_text(lead.idxmin())
+    expect(page.locator(".panels b")).to_have_text(["Photo", "Mask", "BorderPrior", "CentreRarity"])
+
+    go(page, "Compare")
+    click_point(page, page.locator(".scatterlayer .point").nth(int(np.argmax(lead))))
+    expect(page.locator(".title")).to_have_text(lead.idxmax())
+
+    go(page, "Compare")
+    press(page, "All methods", "radio")
+    expect(page.locator(".heatmaplayer image")).to_have_count(2)
+    press(page, "Hard images", "radio")
+    expect(page.locator(".card").first).to_contain_text(scores.max(axis=1).idxmin())
+
+
+def test_a_slice_filters_every_page_and_stays_in_sight(serve, visit, sample, tmp_path):
+    page = visit(serve().url)
+    choose(page, "Slice", "Object size: small")
+    small = sample.summary(subset="size:small")
+    expect(board_row(page, "BorderPrior")).to_contain_text(f"{small.s[0]:.3f}")
+    for name in ("Curves", "Samples"):
+        go(page, name)
+        expect(page.get_by_text(f"{small.n[0] + small.n[4]} of 48 images · Object size: small")).to_be_visible()
+    expect(page.locator(".position")).to_have_text(f"1 of {small.n[0]}")
+    press(page, "Reset")
+
+    go(page, "Compare")
+    press(page, "Slices", "radio")
+    press(page, "Add your own")
+    page.locator("input[type=file]").set_input_files(write(tmp_path / "a.csv", b"image;light\nmeadow_02;dark\nmeadow_09;dark\n"))
+    expect(page.locator(".ytick", has_text="light: dark (2)")).to_be_visible()
+    page.keyboard.press("Escape")
+    settle(page)
+    click_point(page, page.locator(".scatterlayer .trace").first.locator(".point").last)
+    expect(page.locator(".position")).to_have_text("1 of 2")
+
+
+def test_sequences_have_a_table_and_a_timeline(serve, visit, tmp_path):
+    evaluator.evaluate(write_benchmark(tmp_path, "gt/{d}/{c}/{x}.png", "pred/{m}/{d}/{c}/{x}.png", clips=("bear", "car")))
+    page = visit(f"{serve().url}/compare?question=Sequences&sequence=car")
+    expect(page.locator("[data-testid=stDataFrame]")).to_be_visible()
+    click_point(page, page.locator(".scatterlayer .point").nth(1))
+    expect(page.locator(".title")).to_have_text("car/0002")
+
+
+def test_the_viewer(serve, visit, tmp_path):
+    run = evaluator.evaluate(write_benchmark(tmp_path, photo="images/{d}/{x}.jpg", images=12))
+    server = serve()
+    page = visit(f"{server.url}/samples")
+    mask = make_mask(0) > 0
+    values = make_map(make_mask(0), [0, 0], 0.15)
+
+    def counts(threshold):
+        cut = oracles.stretched(values) > threshold
+        tp, fp, fn = (cut & mask).sum(), (cut & ~mask).sum(), (~cut & mask).sum()
+        assert tp / (tp + fp + fn) == run.per_image(threshold=threshold).iou_bin[0]
+        return f"TP {tp:,} FP {fp:,} FN {fn:,}"
+
+    expect(page.locator(".counts").nth(2)).to_have_text(counts(0.5))
+    canvases = page.locator(".panels canvas")
+    x, y = centre(canvases.nth(2))
+    page.mouse.move(x + 2, y + 2)
+    expect(page.locator(".cursor")).to_contain_text("x 24, y 20")
+    expect(page.locator(".value").nth(2)).to_have_text(f"{oracles.stretched(values)[20, 24]:.3f} ({values[20, 24]})")
+
+    before = [canvases.nth(index).evaluate(PIXELS) for index in range(4)]
+    page.mouse.wheel(0, -200)
+    expect(page.locator(".cursor")).to_contain_text("zoom 1.9×")
+    page.mouse.down()
+    page.mouse.move(x + 40, y + 20)
+    page.mouse.up()
+    expect(page).to_have_url(re.compile("zoom="))
+    settle(page)
+    after = [canvases.nth(index).evaluate(PIXELS) for index in range(4)]
+    assert all(old != new for old, new in zip(before, after, strict=True))
+    assert set(after[1]) == {0, 255}  # The mask's pixels stay crisp.
+    twin = visit(page.url)
+    expect(twin.locator(".counts").nth(3)).to_contain_text("TP")
+    assert twin.locator(".panels canvas").nth(2).evaluate(PIXELS) == after[2]
+
+    seen = []
+    for view in ("photo", "contours", "errors", "versus"):
+        page.get_by_label("View", exact=True).select_option(view)
+        settle(page)
+        seen.append(tuple(canvases.last.evaluate(PIXELS)))
+    assert len(set(seen)) == 4
+    expect(page.locator(".key")).to_contain_text("only A right")
+
+    for key, title in (("ArrowRight", "0002"), ("ArrowRight", "0003"), ("ArrowLeft", "0002")):
+        settle(page)
+        page.keyboard.press(key)
+        expect(page.locator(".title")).to_have_text(title)
+    press(page, "Star")
+    assert store.open_run(run.id).notes.stars == (("One", "0002"),)
+    grid = page.locator("[data-testid=stDataFrame]").bounding_box()
+    page.mouse.click(grid["x"] + grid["width"] / 2, grid["y"] + 4.5 * 33)
+    expect(page.locator(".title")).to_have_text("0004")
+    page.get_by_role("button", name="Page 2").click()
+    page.locator(".card", has_text="0011").click()
+    expect(page.locator(".title")).to_have_text("0011")
+
+    write(tmp_path / "pred/B/One/0001.png", values)
+    page.get_by_label("Search").first.fill("0001")
+    page.keyboard.press("Enter")
+    expect(page.locator(".notice", has_text="pred/B/One/0001.png has changed")).to_be_visible()
+    expect(page.locator(".panels figcaption").nth(3)).to_contain_text(f"{run.per_image(method='B').s[0]:.3f}")
+
+    server.kill()  # The threshold needs no server.
+    twin.locator(".cut").evaluate("(slider) => { slider.value = 0.8; slider.dispatchEvent(new Event('input')); }")
+    expect(twin.locator(".counts").nth(2)).to_have_text(counts(0.8))
+
+
+def test_names_appear_as_typed_on_every_page(serve, visit, tmp_path):
+    dataset, names = "_d_$1$", AWKWARD_NAMES[-7:]
+    tree = write_benchmark(tmp_path / "tree", "gt/{d}/_{x}_[a](b).png", "pred/{m}/{d}/_{x}_[a](b).png", datasets=(dataset,), methods=AWKWARD_NAMES)
+    (tree / f"pred/$x$/{dataset}/_0002_[a](b).png").unlink()
+    title = "<i>r</i> **b** :smile: -> www.a.com $1$ `c`"
+    run, url = evaluator.evaluate(tree, name=title), serve().url
+
+    def assert_shown(page, where, wanted):
+        settle(page)
+        expect(page.locator(where).first).to_be_attached()
+        assert set(wanted) <= {text.strip() for text in page.locator(where).all_text_contents()}
+
+    page = visit(url)
+    assert_shown(page, ".board tbody th", AWKWARD_NAMES)
+    expect(page.locator("th.dataset")).to_contain_text(dataset)
+    page.get_by_text("Missing predictions: 1 ($x$)").first.click()
+    expect(page.get_by_text(f"pred/$x$/{dataset}/_0002_[a](b).png")).to_be_visible()
+    go(page, "Curves")
+    assert_shown(page, ".legendtext", ["$x$ (2/3)", *set(AWKWARD_NAMES) - {"$x$"}])
+    go(page, "Export")
+    assert_shown(page, ".board tbody th", AWKWARD_NAMES)
+    go(page, "Runs")
+    assert_shown(page, "strong", [title])
+    press(page, "Add a method")
+    assert_shown(page, ".previews b", run.methods[:7])
+
+    query = urlencode({"methods": names, "shown": names, "a": names[-1], "b": names[-2]}, doseq=True)
+    page = visit(f"{url}/samples?{query}")
+    assert_shown(page, ".panels b, .title", [*names, "_0001_[a](b)"])
+    page = visit(f"{url}/compare?{query}")
+    assert_shown(page, "[role=radio]", names)
+    assert_shown(page, "strong, .xtitle", [f"Where {names[-1]} wins most", f"{names[-1]} − {names[-2]}"])
+    press(page, "All methods", "radio")
+    assert_shown(page, ".ytick text", names)

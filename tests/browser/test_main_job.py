@@ -1,0 +1,174 @@
+"""From files to a leaderboard, curves and samples."""
+
+import io
+import json
+import re
+import shutil
+import sys
+
+import pandas as pd
+from playwright.sync_api import expect
+
+import evaluator
+from evaluator import workspace
+from evaluator.runs import store
+from tests.browser.actions import board_row, centre, choose, go, press, settle
+from tests.support import ROOT, write, write_benchmark, zipped
+
+
+def upload(page, *paths):
+    settle(page)
+    page.locator("input[type=file]").set_input_files(paths)
+
+
+def test_the_first_launch_shows_the_sample_and_streamlit_run_works(serve, visit):
+    server = serve(command=(sys.executable, "-m", "streamlit", "run", "app.py", "--server.headless=true"), cwd=ROOT)
+    page = visit(server.url)
+    expect(board_row(page, "BorderPrior")).to_contain_text("0.808", timeout=180_000)
+    expect(page.get_by_text("mean E")).to_have_count(2)
+    assert "Structure measure" in page.locator("th", has_text="S-measure").first.get_attribute("title")
+
+
+def test_upload_leaderboard_curve_sample_and_a_deep_link_after_a_restart(serve, visit, tmp_path):
+    server = serve()
+    page = visit(f"{server.url}/evaluate")
+    upload(page, write(tmp_path / "broken.zip", b"PK\x03\x04 cut short"))
+    expect(page.get_by_text("broken.zip: The archive is damaged")).to_be_visible()
+    press(page, "Remove")
+    upload(page, zipped(workspace.SAMPLE_DATA, tmp_path / "results.zip"))
+    expect(page.get_by_text("Found 4 methods, 2 datasets, 192 pairs")).to_be_visible()
+    expect(page.get_by_text("Empty masks: 1")).to_be_visible()
+    settle(page)
+    page.reload()
+    press(page, "Score 192 pairs")
+    expect(board_row(page, "BorderPrior")).to_contain_text("0.808")
+
+    run = evaluator.load_run("latest")
+    press(page, "Options")
+    page.get_by_label("β² of the F-measure").first.fill("1")
+    page.keyboard.press("Enter")
+    expect(board_row(page, "BorderPrior")).to_contain_text(f"{run.summary(beta2=1).f_max[0]:.3f}")
+    page.keyboard.press("Escape")
+    with page.expect_download() as download:
+        press(page, "CSV")
+    table = pd.read_csv(io.BytesIO(download.value.path().read_bytes()), float_precision="round_trip")
+    assert table.f_max.tolist() == run.summary(beta2=1).f_max.tolist()
+
+    go(page, "Curves")
+    page.mouse.move(*centre(page.locator(".scatterlayer .point").first))
+    expect(page.locator(".hovertext")).to_contain_text(re.compile(r"BorderPrior.*threshold \d+"))
+
+    go(page, "Leaderboard")
+    board_row(page, "CentreRarity").locator("td[data-action]").nth(5).click()
+    worst = run.per_image(dataset="Seabed", method="CentreRarity").sort_values("s").image.tolist()
+    expect(page.locator(".title")).to_have_text(worst[0])
+    page.get_by_label("Next image").click()
+    expect(page.locator(".title")).to_have_text(worst[1])
+    expect(page).to_have_url(re.compile(f"beta2=1.*image={worst[1]}"))
+
+    link = page.url
+    page.close()
+    server.kill()
+    server.start()
+    page = visit(link)
+    expect(page.locator(".title")).to_have_text(worst[1])
+    expect(page.locator(".counts").last).to_contain_text("TP")
+    expect(page.get_by_role("link", name="Leaderboard")).to_be_visible()
+
+
+def test_browsing_correcting_adding_a_method_and_refreshing(serve, visit, tmp_path):
+    tree = write_benchmark(tmp_path / "bench", methods="ABC")
+    later = shutil.move(tree / "pred/C", tmp_path / "C")
+    page = visit(f"{serve().url}/evaluate")
+    press(page, "Browse the server", "radio")
+    press(page, "bench/")
+    press(page, "Add this folder")
+    expect(page.get_by_text("Found 2 methods")).to_be_visible()
+    grid = page.locator("[data-testid=stDataFrame]").bounding_box()
+    page.mouse.dblclick(grid["x"] + 0.3 * grid["width"], grid["y"] + 2.5 * grid["height"] / 4)
+    page.locator(".gdg-input").fill("Ours")
+    page.keyboard.press("Enter")
+    expect(page.locator(".previews b", has_text="Ours").first).to_be_visible()
+    press(page, "Score 6 pairs")
+    expect(board_row(page, "Ours")).to_be_visible()
+
+    go(page, "Runs")
+    press(page, "Add a method")
+    page.get_by_role("radio", name="Browse the server").click()
+    page.get_by_label("Folder or file on the server").fill(str(later))
+    page.keyboard.press("Enter")
+    press(page, "Add this folder")
+    press(page, "Score 9 pairs")
+    expect(board_row(page, "C")).to_be_visible()
+    newest = store.list_runs()[0].manifest
+    assert (newest.methods, newest.reused) == (("B", "C", "Ours"), 6)
+
+    (later / "One/0001.png").unlink()
+    go(page, "Runs")
+    press(page, "Refresh")
+    expect(board_row(page, "C")).to_contain_text("2/3")
+    assert store.list_runs()[0].manifest.reused == 8
+
+
+def test_earlier_masks_configs_and_shared_runs_are_accepted(serve, visit, tmp_path):
+    tree = write_benchmark(tmp_path / "bench")
+    evaluator.evaluate(tree).export(tmp_path / "run.maskboard", with_images=True)
+    url = f"{serve().url}/evaluate"
+    page = visit(url)
+    upload(page, zipped(tree / "pred/B", tmp_path / "Later.zip"))
+    expect(page.get_by_text("No masks were found among")).to_be_visible()
+    press(page, "Earlier masks", "radio")
+    press(page, "Add these masks")
+    expect(page.get_by_text("Found 1 method, 1 dataset, 3 pairs")).to_be_visible()
+
+    datasets = {"One": {"mask": {"path": str(tree / "gt/One"), "suffix": ".png"}}}
+    methods = {"A": {"One": {"path": str(tree / "pred/A/One"), "suffix": ".png"}}}
+    page = visit(url)
+    upload(page, *(write(tmp_path / name, json.dumps(one).encode()) for name, one in (("m.json", methods), ("d.json", datasets))))
+    expect(page.get_by_text("Found 1 method, 1 dataset, 3 pairs")).to_be_visible()
+
+    page = visit(url)
+    upload(page, tmp_path / "run.maskboard")
+    expect(board_row(page, "B")).to_be_visible()
+    expect(page).to_have_url(re.compile("run=shared-"))
+
+
+def test_lacking_metrics_presets_and_the_paper_check(serve, visit, sample):
+    page = visit(serve().url)
+    choose(page, "Preset", "dis")
+    press(page, "Compute HCE")
+    expect(page.locator("th", has_text="HCE").first).to_be_visible()
+    choose(page, "Preset", "medical")
+    press(page, "Score again")
+    expect(page.locator("th", has_text="HD95").first).to_be_visible()
+    assert evaluator.load_run("latest").settings["stretch"] is False
+    press(page, "Columns")
+    page.get_by_placeholder("Name of the preset").fill("lab")
+    page.keyboard.press("Enter")
+    press(page, "Save")
+    assert list(evaluator.load_run("latest").summary(preset="lab").columns[4:6]) == ["dice_bin", "iou_bin"]
+
+    page = visit(f"{page.url.partition('?')[0]}?run={sample.id}&published={sample.summary().f_max_pr[0]:.5f}")
+    expect(page.get_by_text("matches max F of mean PR")).to_be_visible()
+
+
+def test_every_export_downloads_and_the_report_works_offline(serve, visit, sample, tmp_path):
+    page = visit(f"{serve().url}/export?run={sample.id}&subset=size:small&ours=BorderPrior")
+    starts = {
+        ("Table", "LaTeX"): b"% Needs", ("Curve figure", "PDF"): b"%PDF", ("Qualitative figure", "PNG"): b"\x89PNG",
+        ("Data", "Excel"): b"PK", ("Share", "Shared run"): b"PK", ("Report", "HTML report"): b"<!doctype",
+    }  # fmt: skip
+    for (panel, button), start in starts.items():
+        press(page, panel, "radio")
+        with page.expect_download() as download:
+            press(page, button)
+        assert download.value.path().read_bytes().startswith(start)
+    download.value.save_as(tmp_path / "report.html")
+    report = visit((tmp_path / "report.html").as_uri(), offline=True)
+    expect(report.locator(".board").first).to_contain_text(f"{sample.summary(subset='size:small').s[0]:.3f}")
+    point = report.locator(".scatterlayer .point").first
+    point.scroll_into_view_if_needed()
+    report.mouse.move(*centre(point))
+    expect(report.locator(".hovertext")).to_contain_text("threshold")
+    assert report.evaluate("[...document.images].filter((image) => image.naturalWidth).length") == 48
+    expect(report.get_by_text("Empty masks: 1")).to_be_visible()

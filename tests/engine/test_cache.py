@@ -1,0 +1,102 @@
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+import evaluator
+from evaluator.engine.cache import cache_path
+from evaluator.metrics.measures import MEASURES, Measure
+from tests.support import assert_same_scores, make_map, make_mask, write, write_benchmark, zipped
+
+
+@pytest.fixture
+def computed(monkeypatch):
+    """Evaluate, and return the measures that were really computed. The result must equal an uncached one."""
+    calls, real = [], Measure.record
+    names = {id(measure): name for name, measure in MEASURES.items()}
+
+    def record(measure, prediction, mask, *options):
+        if options:  # not the warm-up
+            calls.append(names.get(id(measure), "standard"))
+        return real(measure, prediction, mask, *options)
+
+    monkeypatch.setattr(Measure, "record", record)
+
+    def run(*sources, **options):
+        fresh = evaluator.evaluate(*sources, **options, cache=False)
+        calls.clear()
+        cached = evaluator.evaluate(*sources, **options)
+        assert_same_scores(cached, fresh)
+        assert cached.problems == fresh.problems
+        return list(calls)
+
+    return run
+
+
+@pytest.fixture
+def tree(tmp_path):
+    return write_benchmark(tmp_path / "tree", photo="images/{d}/{x}.jpg")
+
+
+def test_only_new_work_is_scored(tree, tmp_path, computed):
+    write(tree / "pred/B/One/0003.png", make_map(make_mask(2, (20, 20)), 0))  # Its problems must come back too.
+    assert computed(tree) == ["standard"] * 6
+    assert computed(tree) == computed(zipped(tree, tmp_path / "a.zip")) == []
+    write_benchmark(tree, methods=("A", "_", "C"), pred="{m}/{d}/{x}.png")
+    shutil.rmtree(tree / "A")
+    shutil.rmtree(tree / "_")
+    assert computed(tree) == ["standard"] * 3
+    write(tree / "pred/A/One/0002.png", make_map(make_mask(1), 99))
+    assert computed(tree) == ["standard"]
+    write(tree / "gt/One/0001.png", make_mask(77))
+    assert computed(tree) == ["standard"] * 3
+    assert computed(tree, metrics="hce") == ["hce"] * 9
+
+
+@pytest.mark.parametrize("setting", [{"stretch": False}, {"resize": "nearest"}, {"mask_threshold": 3}, {"void_value": 9}, {"logits": True}])
+def test_a_setting_is_part_of_the_key(tree, computed, setting):
+    computed(tree)
+    assert len(computed(tree, **setting)) == 6
+
+
+def test_a_measures_own_inputs_and_version_are_part_of_its_key(tree, computed, monkeypatch):
+    computed(tree, metrics="nsd,context_camouflage")
+    assert computed(tree, metrics="nsd", nsd_tolerance=5) == ["nsd"] * 6
+    shutil.copy(tree / "images/One/0001.jpg", tree / "images/One/0002.jpg")
+    assert computed(tree, metrics="context_camouflage") == ["context_camouflage"] * 2
+    standard = MEASURES["standard"]
+    monkeypatch.setitem(MEASURES, "standard", Measure(standard.fields, standard.compute, standard.version + 1))
+    assert len(computed(tree)) == 6
+
+
+def test_how_a_file_was_read_is_part_of_the_key(tmp_path, computed):
+    write_benchmark(tmp_path, methods=("A",))
+    for index in range(3):
+        write(tmp_path / f"gt/One/000{index + 1}.png", make_mask(index) // 255 * 100)
+    computed(tmp_path)
+    write(tmp_path / "gt/One/0003.png", make_mask(2))  # Now the other two are faint, not labels.
+    assert len(computed(tmp_path)) == 3
+
+
+@pytest.mark.parametrize("damage", ["garbage", "cut", "a value"])
+def test_a_damaged_cache_is_rebuilt(tree, computed, damage):
+    computed(tree)
+    if damage == "a value":
+        with closing(sqlite3.connect(cache_path())) as database, database:
+            database.execute("UPDATE records SET value = zeroblob(length(value)) WHERE length(value) > 1000")
+    else:
+        cache_path().write_bytes(b"x" * 9000 if damage == "garbage" else cache_path().read_bytes()[:9000])
+    assert len(computed(tree)) == 6
+    assert computed(tree) == []
+
+
+def test_the_cache_keeps_to_its_limit_and_can_be_cleared(tmp_path, monkeypatch, computed, cli):
+    old, new = write_benchmark(tmp_path / "old", images=60), write_benchmark(tmp_path / "new", shape=(30, 30))
+    computed(old)
+    monkeypatch.setenv("MASKBOARD_CACHE_GB", str(150_000 / 2**30))
+    computed(new)
+    assert cache_path().stat().st_size <= 150_000
+    assert computed(new) == []
+    assert cli("cache", "clear")[0] == 0
+    assert len(computed(new)) == 6
