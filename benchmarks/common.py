@@ -96,11 +96,7 @@ def peak_memory(process: psutil.Process) -> int:
     status = Path(f"/proc/{process.pid}/status")
     if status.exists():
         return next(
-            (
-                1024 * int(line.split()[1])
-                for line in status.read_text().splitlines()
-                if line.startswith("VmHWM")
-            ),
+            (1024 * int(line.split()[1]) for line in status.read_text().splitlines() if line.startswith("VmHWM")),
             0,
         )
     return int(getattr(process.memory_info(), "peak_wset", process.memory_info().rss))
@@ -125,9 +121,7 @@ def run_command(*arguments: object) -> tuple[float, float, dict[str, Any]]:
 
 def largest_gap(ours: Mapping[str, Mapping[str, float]], theirs: Mapping[str, Mapping[str, float]]) -> float:
     return float(
-        np.max(
-            [abs(ours[cell][key] - value) for cell, scores in theirs.items() for key, value in scores.items()]
-        )
+        np.max([abs(ours[cell][key] - value) for cell, scores in theirs.items() for key, value in scores.items()])
     )
 
 

@@ -30,9 +30,9 @@ from evaluator.runs import store
 from evaluator.runs.notes import Notes
 
 METHODS, DATASETS, IMAGES = [f"Method {index + 1}" for index in range(20)], 5, 3000
-_WATCH = """() => { window.finished = 0; const app = document.querySelector('[data-testid=stApp]');
+_WATCH = """() => { window.finished = false; const app = document.querySelector('[data-testid=stApp]');
     window.watcher?.disconnect();
-    window.watcher = new MutationObserver(() => { window.finished = app.dataset.testScriptState === 'notRunning' ? Date.now() : 0; });
+    window.watcher = new MutationObserver(() => { window.finished = app.dataset.testScriptState === 'notRunning'; });
     window.watcher.observe(app, { attributeFilter: ['data-test-script-state'] }); }"""
 _IS_SHOWN = """(selector) => window.finished && [document, ...[...document.querySelectorAll('.stBidiComponent')]
     .flatMap((host) => [host, ...host.querySelectorAll('*')].map((node) => node.shadowRoot))]
@@ -42,17 +42,14 @@ _IS_SHOWN = """(selector) => window.finished && [document, ...[...document.query
 def make_large_run(folder: Path) -> None:
     recipe, random = make_recipe([folder]), np.random.default_rng(0)
     real = make_plan(recipe).datasets[0]
-    outcomes, ranges = Pass(score_unit, recipe.settings, ("standard",), default_workers(), Monitor()).over(
-        real
-    )
+    outcomes, ranges = Pass(score_unit, recipe.settings, ("standard",), default_workers(), Monitor()).over(real)
     manifest, lock = store.create(recipe, Notes("Large"))
     writer = RunWriter(manifest, Plan((), tuple(METHODS), ()), ("standard",))
     for index in range(DATASETS):
         rows = random.permutation(IMAGES) % len(real.images)
         picks = {method: random.choice(list(real.predictions), IMAGES) for method in METHODS}
         files = {
-            m: tuple(real.predictions[p][row] for p, row in zip(own, rows, strict=True))
-            for m, own in picks.items()
+            m: tuple(real.predictions[p][row] for p, row in zip(own, rows, strict=True)) for m, own in picks.items()
         }
         masks, photos = (tuple(column[row] for row in rows) for column in (real.masks, real.photos))
         copies = [
@@ -71,9 +68,7 @@ def make_large_run(folder: Path) -> None:
 def timed(page: Page, label: str, target: Locator | str, shows: str) -> None:
     """From a click, or a key, until the script has finished and `shows` is on the page."""
     page.wait_for_timeout(1500)
-    box = (
-        None if isinstance(target, str) else target.first.bounding_box()
-    )  # Finding it is not the page's time.
+    box = None if isinstance(target, str) else target.first.bounding_box()  # Finding it is not the page's time.
     page.evaluate(_WATCH)
     start = time.perf_counter()
     if box:

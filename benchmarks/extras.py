@@ -21,6 +21,7 @@ from evaluator import workspace
 from evaluator.metrics.mask import Mask
 from evaluator.metrics.measures import MEASURES
 from evaluator.metrics.prediction import Prediction
+from evaluator.metrics.size_invariant import object_boxes
 
 # Where the reference computes in float16 or float32, its own precision is the tolerance.
 TOLERANCES = {"msiou": 1e-3, "context": 1e-6, "context_camouflage": 1e-6}
@@ -39,6 +40,15 @@ def ours(job: str, arrays: list[tuple[Any, ...]]) -> float:
     return time.perf_counter() - start
 
 
+def suits_the_references(pair: list[str]) -> bool:
+    """They give NaN or crash on an empty mask or map, and on an object whose box is the whole image."""
+    values, mask = reference.read_pair(*pair[1:3])
+    covered = np.zeros(mask.shape, np.bool_)
+    for top, bottom, left, right in object_boxes(Mask(mask > 128)):
+        covered[top:bottom, left:right] = True
+    return bool(np.ptp(values) and covered.any() and not covered.all())
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, default=workspace.SAMPLE_DATA, help="with photos")
@@ -48,12 +58,7 @@ def main() -> None:
         psutil.Process().cpu_affinity(psutil.Process().cpu_affinity()[:1])
     os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     cv2.setNumThreads(1)
-    # The references fail on an empty mask or map.
-    usable = [
-        pair
-        for pair in common.list_pairs(arguments.folder)
-        if all(np.ptp(a) for a in reference.read_pair(*pair[1:3]))
-    ]
+    usable = list(filter(suits_the_references, common.list_pairs(arguments.folder)))
     print(f"{'':20}{'pairs':>6}{'ours, ms':>10}{'theirs, ms':>12}{'ratio':>8}{'difference':>12}")
     for job in (*METERS, *reference.PER_IMAGE):
         count = min(arguments.pairs, SLOWEST_PAIRS.get(job, len(usable)))
@@ -68,13 +73,11 @@ def main() -> None:
         # A best point belongs to the dataset, so those keys come from the meters.
         scores = reference.with_meters(evaluator, job, arrays) if job in METERS else {}
         scores |= {
-            key: np.mean([row[key] for row in rows]) for key in keys if not key.endswith(("_max", "_min"))
+            key: float(np.mean([row[key] for row in rows])) for key in keys if not key.endswith(("_max", "_min"))
         }
         gap = common.largest_gap({"": scores}, theirs)
-        print(
-            f"{job:20}{count:6}{1000 * elapsed / count:10.2f}{1000 * their_elapsed / count:12.2f}{their_elapsed / elapsed:7.1f}×{gap:12.1e}",
-            flush=True,
-        )
+        times = f"{1000 * elapsed / count:10.2f}{1000 * their_elapsed / count:12.2f}"
+        print(f"{job:20}{count:6}{times}{their_elapsed / elapsed:7.1f}×{gap:12.1e}", flush=True)
         common.require_agreement(job, gap, TOLERANCES.get(job, 1e-9))
 
 

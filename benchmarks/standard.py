@@ -44,8 +44,7 @@ def main() -> None:
         }
         # Taking turns spreads any drift in the machine's speed over all of them.
         rounds = [
-            {name: common.seconds(step) for name, step in work.items()}
-            for _ in range(3 if arguments.pairs else 7)
+            {name: common.seconds(step) for name, step in work.items()} for _ in range(3 if arguments.pairs else 7)
         ]
         times = {name: median(one[name] for one in rounds) for name in work}
         times["the whole command"], memory, printed = common.run_command(folder)
@@ -54,13 +53,11 @@ def main() -> None:
     ours = {f"{row['dataset']}/{row['method']}": row["metrics"] for row in printed["results"]}
     print(f"{len(pairs):,} pairs, {default_workers()} cores")
     for name, elapsed in times.items():
-        print(
-            f"{name:28}{elapsed:8.2f} s {1000 * elapsed / len(pairs):8.2f} ms a pair {times['PySODMetrics loop'] / elapsed:7.1f}×"
-        )
+        ratio = times["PySODMetrics loop"] / elapsed
+        print(f"{name:28}{elapsed:8.2f} s {1000 * elapsed / len(pairs):8.2f} ms a pair {ratio:7.1f}×")
     gap = common.largest_gap(ours, theirs)
-    print(
-        f"peak memory of the command: {memory:.2f} GB; with 16 workers: {crowded_memory:.2f} GB\nlargest difference: {gap:.1e}"
-    )
+    print(f"peak memory of the command: {memory:.2f} GB; with 16 workers: {crowded_memory:.2f} GB")
+    print(f"largest difference: {gap:.1e}")
     common.require_agreement("standard", gap)
 
 

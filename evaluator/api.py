@@ -71,9 +71,7 @@ class Run:
     def problems(self) -> list[Problem]:
         return list(self._stored.problems)
 
-    def _results(
-        self, preset: str | None = None, dataset: Names = None, method: Names = None, **view: Any
-    ) -> Results:
+    def _results(self, preset: str | None = None, dataset: Names = None, method: Names = None, **view: Any) -> Results:
         return Results(
             self._stored, self._stored.preset(preset).view.changed(**view), _listed(dataset), _listed(method)
         )
@@ -98,9 +96,7 @@ class Run:
         """A row per dataset: the paired difference A − B, its 95% interval, Wilcoxon's p and a verdict."""
         return paired.compare(self._results(**options), a, b, metric)
 
-    def explain(
-        self, method: str, dataset: str, metric: str, value: str | float, **options: Any
-    ) -> pd.DataFrame:
+    def explain(self, method: str, dataset: str, metric: str, value: str | float, **options: Any) -> pd.DataFrame:
         """Every variant of a metric, nearest to a published value first. As text, the value keeps its zeros."""
         return published.explain(self._results(**options), dataset, method, metric, str(value)).variants
 
@@ -117,9 +113,7 @@ class Run:
 
     def export(self, out: PathLike, *, metrics: Keys = None, **options: Any) -> None:
         """Write a file whose format follows its extension. It takes the options of `maskboard export`."""
-        own = {
-            field.name: options.pop(field.name) for field in fields(ExportOptions) if field.name in options
-        }
+        own = {field.name: options.pop(field.name) for field in fields(ExportOptions) if field.name in options}
         keys = self._keys(metrics, options) or self._stored.preset().columns
         export_file(self._results(**options), Path(out), ExportOptions(keys, **own))
 

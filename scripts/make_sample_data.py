@@ -29,10 +29,7 @@ OBJECT_COLOURS = (
 def clouds(random: Generator, cells: int) -> np.ndarray:
     """Smooth noise in 0..1, with finer octaves on top."""
     octaves = [
-        cv2.resize(
-            random.random((cells * 2**n, cells * 2**n)), (WIDTH, HEIGHT), interpolation=cv2.INTER_CUBIC
-        )
-        / 1.7**n
+        cv2.resize(random.random((cells * 2**n, cells * 2**n)), (WIDTH, HEIGHT), interpolation=cv2.INTER_CUBIC) / 1.7**n
         for n in range(5)
     ]
     return unit(np.sum(octaves, axis=0))
@@ -46,7 +43,7 @@ def blob(random: Generator, radius: float, spread: float) -> np.ndarray:
     angles = np.linspace(0, 2 * np.pi, 180)
     wobble = sum(random.uniform(0, 0.42 / k) * np.cos(k * angles + random.uniform(0, 7)) for k in range(2, 7))
     centre = np.array([WIDTH, HEIGHT]) * (0.5 + random.uniform(-spread, spread, 2))
-    outline = centre + radius * (1 + wobble)[:, None] * np.column_stack(
+    outline = centre + radius * np.reshape(1 + wobble, (-1, 1)) * np.column_stack(
         [1.2 * np.cos(angles), np.sin(angles)]
     )
     return cv2.fillPoly(np.zeros((HEIGHT, WIDTH), np.uint8), [outline.astype(np.int32)], (1,))
@@ -70,9 +67,7 @@ def scene(random: Generator, dataset: str, index: int) -> tuple[np.ndarray, np.n
     mix = clouds(random, 3)[..., None]
     photo = mix * np.array(light) + (1 - mix) * np.array(dark)
     for _ in range(random.integers(1, 5)):  # stones, which are not the object
-        stone = cv2.GaussianBlur(blob(random, random.uniform(5, 13), 0.48).astype(float), (0, 0), 1.6)[
-            ..., None
-        ]
+        stone = cv2.GaussianBlur(blob(random, random.uniform(5, 13), 0.48).astype(float), (0, 0), 1.6)[..., None]
         photo += 0.6 * stone * (random.uniform(70, 220) + random.normal(0, 14, 3) - photo)
     kinds = [
         lambda: [blob(random, random.uniform(72, 88), 0.1)],
@@ -108,7 +103,7 @@ def border_prior(lab: np.ndarray) -> np.ndarray:
 def centre_rarity(lab: np.ndarray) -> np.ndarray:
     """Hues that are more common in the middle than elsewhere."""
     codes = (cv2.GaussianBlur(lab, (0, 0), 2)[..., 1:] // 7 + 20).astype(int) @ [1, 64]
-    rows, columns = np.ogrid[-1 : 1 : HEIGHT * 1j, -1 : 1 : WIDTH * 1j]  # type: ignore[misc]
+    rows, columns = np.ogrid[-1 : 1 : HEIGHT * 1j, -1 : 1 : WIDTH * 1j]
     middle = np.exp(-(rows**2 + columns**2) / 0.5)
     share = np.bincount(codes.ravel(), middle.ravel()) / (np.bincount(codes.ravel()) + 20)
     return cv2.GaussianBlur(share[codes] ** 3, (0, 0), 1.5)
@@ -147,9 +142,7 @@ def main(root: Path) -> None:
             name = f"{dataset.lower()}_{index + 1:02}"
             write(root / "images" / dataset / f"{name}.jpg", photo[..., ::-1])
             write(root / "gt" / dataset / f"{name}.png", mask)
-            stored = cv2.imdecode(
-                np.fromfile(root / "images" / dataset / f"{name}.jpg", np.uint8), cv2.IMREAD_COLOR
-            )
+            stored = cv2.imdecode(np.fromfile(root / "images" / dataset / f"{name}.jpg", np.uint8), cv2.IMREAD_COLOR)
             lab = cv2.cvtColor(np.asarray(stored, np.float32) / 255, cv2.COLOR_BGR2LAB)
             for method, saliency in METHODS.items():
                 write(

@@ -11,7 +11,12 @@ from evaluator.runs.opening import find_run
 from evaluator.runs.results import Results
 
 settings.register_profile(
-    "quick", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
+    "quick",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
 

@@ -57,7 +57,9 @@ def weighted_f(x, mask):
 
 def multiscale_iou(binary, mask):
     def cells(region, size):
-        edge = (ndimage.sobel(region * 1, 0, mode="constant") != 0) | (ndimage.sobel(region * 1, 1, mode="constant") != 0)
+        edge = (ndimage.sobel(region * 1, 0, mode="constant") != 0) | (
+            ndimage.sobel(region * 1, 1, mode="constant") != 0
+        )
         return {tuple(cell) for cell in (np.array(region.shape) - 1 - np.argwhere(edge)) // size}
 
     ratios = [(len(cells(binary, 2**k) & cells(mask, 2**k)) + 1) / (len(cells(mask, 2**k)) + 1) for k in range(10)]

@@ -67,7 +67,10 @@ def write_benchmark(
     """The same pixels whatever the patterns. Frames are named alike in every dataset and clip."""
     for d, c, x in np.ndindex(len(datasets), len(clips), images):
         seed = 10_000 * d + 1000 * c + x
-        names, pixels = {"d": datasets[d], "c": clips[c], "x": f"{x + 1:04}", "n": x + 1}, make_mask(seed, shape)
+        names, pixels = (
+            {"d": datasets[d], "c": clips[c], "x": f"{x + 1:04}", "n": x + 1},
+            make_mask(seed, shape),
+        )
         write(root / mask.format(**names), pixels)
         if photo:
             write(root / photo.format(**names), make_photo(pixels, seed))

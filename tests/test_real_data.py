@@ -16,7 +16,9 @@ def assert_matches(printed, expected):
         row = rows[wanted["method"]]
         for name in {"dataset", "n", "n_expected"} & set(wanted):
             assert row[name] == wanted[name]
-        assert {key: row["metrics"][key] for key in wanted["metrics"]} == pytest.approx(wanted["metrics"], abs=1e-9, rel=0)
+        assert {key: row["metrics"][key] for key in wanted["metrics"]} == pytest.approx(
+            wanted["metrics"], abs=1e-9, rel=0
+        )
 
 
 def expected(real_data, name):
@@ -34,7 +36,18 @@ def test_every_key_matches(cli, real_data, name):
 def test_boundary_scores_match(cli, real_data):
     rows, data = expected(real_data, "sod300-boundary")["results"], real_data / "sod300"
     preds = [f"--pred={data / 'pred' / row['method']}" for row in rows]
-    assert_matches(cli("evaluate", "--gt", data / "gt", *preds, "--metrics", ",".join(rows[0]["metrics"]), "--format=json")[1], rows)
+    assert_matches(
+        cli(
+            "evaluate",
+            "--gt",
+            data / "gt",
+            *preds,
+            "--metrics",
+            ",".join(rows[0]["metrics"]),
+            "--format=json",
+        )[1],
+        rows,
+    )
 
 
 @pytest.mark.parametrize("as_zip", [False, True], ids=["folder", "zip"])

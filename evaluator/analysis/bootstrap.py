@@ -42,11 +42,7 @@ class Units:
         _, codes, sizes = np.unique(groups, return_inverse=True, return_counts=True)
         sums = np.zeros((len(sizes), values.shape[1]))
         np.add.at(sums, codes, values)
-        return (
-            cls(sums / sizes[:, None], np.ones(len(sizes)), "groups")
-            if by_group
-            else cls(sums, sizes, "groups")
-        )
+        return cls(sums / sizes[:, None], np.ones(len(sizes)), "groups") if by_group else cls(sums, sizes, "groups")
 
     @classmethod
     def in_view(cls, results: Results, dataset: str, rows: np.ndarray, values: np.ndarray) -> "Units":

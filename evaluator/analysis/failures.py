@@ -12,9 +12,7 @@ Order = Literal["name", "worst", "best", "all fail", "disagreement"]
 ORDERS = get_args(Order)
 
 
-def image_table(
-    results: Results, dataset: str, key: str, order: Order = "name", method: str = ""
-) -> pd.DataFrame:
+def image_table(results: Results, dataset: str, key: str, order: Order = "name", method: str = "") -> pd.DataFrame:
     """`results.matrix` in an order: by `method`'s score (else the mean), by the best method's, or by the spread."""
     matrix = results.matrix(dataset, key)
     good = results.metric(key).sign * matrix
@@ -44,15 +42,9 @@ def by_slice(results: Results, dataset: str, key: str, facets: Sequence[str]) ->
         for value in results.slices.present(facet, [dataset]):
             name = f"{facet}:{value}"
             summary = results.only([dataset]).with_view(subset=(*others, name)).summary([key])
-            parts.append(
-                summary.assign(slice=name, label=results.slices.label(name)).rename(columns={key: "value"})
-            )
+            parts.append(summary.assign(slice=name, label=results.slices.label(name)).rename(columns={key: "value"}))
     columns = ["slice", "label", "method", "n", "n_expected", "value"]
-    return (
-        pd.concat(parts, ignore_index=True).query("n > 0")[columns]
-        if parts
-        else pd.DataFrame(columns=columns)
-    )
+    return pd.concat(parts, ignore_index=True).query("n > 0")[columns] if parts else pd.DataFrame(columns=columns)
 
 
 def by_sequence(results: Results, dataset: str, key: str) -> tuple[pd.DataFrame, pd.DataFrame]:

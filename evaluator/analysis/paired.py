@@ -50,9 +50,7 @@ def _verdict(row: pd.Series, a: str, b: str, metric: Metric) -> str:
     if not row.n:
         return f"{a} and {b} have no scored image in common."
     if row.units < FEWEST_UNITS:
-        return (
-            f"Caution: {row.units} {row.resampled} are too few to judge; at least {FEWEST_UNITS} are needed."
-        )
+        return f"Caution: {row.units} {row.resampled} are too few to judge; at least {FEWEST_UNITS} are needed."
     better, worse = (a, b) if row.difference * metric.sign > 0 else (b, a)
     lead = f"{abs(row.difference):.{metric.decimals + (abs(row.difference) < 0.01)}f} in {metric.label}"
     if row.low <= 0 <= row.high:

@@ -34,7 +34,7 @@ def _views(results: Results, dataset: str, metric: Metric) -> list[View]:
     run, now = results.run, results.view
     grouped, masks = run.has_groups(dataset), run.masks(dataset)
     is_uneven = len({run.rows(dataset, method).tobytes() for method in run.methods_on(dataset)}) > 1
-    choices = {
+    choices: dict[str, list[object]] = {
         # 0.09 is what code gives that squares a β of 0.3.
         "beta2": [0.3, 1.0, 0.09, now.beta2] if metric.source == "f" else [0.3],
         "threshold": [0.5, now.threshold] if metric.mode in ("bin", "pooled") else [0.5],
@@ -45,9 +45,7 @@ def _views(results: Results, dataset: str, metric: Metric) -> list[View]:
     }
     base = replace(View(), subset=now.subset)
     return list(
-        dict.fromkeys(
-            base.changed(**dict(zip(choices, values, strict=True))) for values in product(*choices.values())
-        )
+        dict.fromkeys(base.changed(**dict(zip(choices, values, strict=True))) for values in product(*choices.values()))
     )
 
 

@@ -73,14 +73,10 @@ def rank_frequencies(results: Results, dataset: str, key: str) -> pd.DataFrame:
     matrix = results.matrix(dataset, key)[methods].dropna()
     if matrix.empty:
         return pd.DataFrame()
-    units = Units.in_view(
-        results, dataset, matrix.index.to_numpy(), results.metric(key).sign * matrix.to_numpy()
-    )
+    units = Units.in_view(results, dataset, matrix.index.to_numpy(), results.metric(key).sign * matrix.to_numpy())
     means = np.round(units.resample(), 12)
     above = (means[:, None, :] > means[:, :, None]).sum(axis=2)[..., None]
     level = (means[:, None, :] == means[:, :, None]).sum(axis=2)[..., None]
     ranks = np.arange(len(methods))
     shares = (((ranks >= above) & (ranks < above + level)) / level).mean(axis=0)
-    return pd.DataFrame(shares, index=methods, columns=ranks + 1).iloc[
-        np.argsort(-units.means, kind="stable")
-    ]
+    return pd.DataFrame(shares, index=methods, columns=ranks + 1).iloc[np.argsort(-units.means, kind="stable")]

@@ -11,24 +11,16 @@ Sources = Annotated[
 ]
 
 Gt = Annotated[list[Path] | None, Option(metavar="PATH", help="The masks.")]
-Pred = Annotated[
-    list[str] | None, Option(metavar="[NAME=]PATH", help="One method's maps; repeat it for more.")
-]
+Pred = Annotated[list[str] | None, Option(metavar="[NAME=]PATH", help="One method's maps; repeat it for more.")]
 Images = Annotated[list[Path] | None, Option(metavar="PATH", help="The photos.")]
 DatasetJson = Annotated[Path | None, Option(metavar="FILE", help="PySODEvalToolkit's dataset config.")]
-MethodJson = Annotated[
-    list[Path] | None, Option(metavar="FILE", help="PySODEvalToolkit's method config; repeatable.")
-]
+MethodJson = Annotated[list[Path] | None, Option(metavar="FILE", help="PySODEvalToolkit's method config; repeatable.")]
 
-Stretch = Annotated[
-    bool | None, Option("--stretch/--no-stretch", help="Min-max normalise each map. [default: on]")
-]
+Stretch = Annotated[bool | None, Option("--stretch/--no-stretch", help="Min-max normalise each map. [default: on]")]
 Resize = Annotated[
     Literal["bilinear", "nearest", "bicubic", "area", "none"], Option(help="How a map is fitted to its mask.")
 ]
-MaskThreshold = Annotated[
-    int | None, Option(metavar="N", help="Mask values above it are object. [default: 128]")
-]
+MaskThreshold = Annotated[int | None, Option(metavar="N", help="Mask values above it are object. [default: 128]")]
 ObjectLabels = Annotated[str, Option(metavar="N,N", help="The mask values that are object.")]
 VoidValue = Annotated[int | None, Option(metavar="N", help="The mask value that is background in both maps.")]
 Logits = Annotated[bool, Option("--logits", help="Apply a sigmoid to float maps.")]
@@ -51,12 +43,8 @@ Missing = Annotated[
 Empty = Annotated[Literal["keep", "skip"] | None, Option(help="What to do with empty masks. [default: keep]")]
 Average = Annotated[Literal["images", "groups"] | None, Option(help="Weigh images or sub-folders equally.")]
 Trim = Annotated[str | None, Option(metavar="FIRST,LAST", help="Frames to drop from each group.")]
-Subset = Annotated[
-    list[str] | None, Option(metavar="FACET:VALUE", help="A slice such as size:small; repeatable.")
-]
-Attributes = Annotated[
-    Path | None, Option(metavar="FILE", help="A CSV or list of names to slice by; it is stored.")
-]
+Subset = Annotated[list[str] | None, Option(metavar="FACET:VALUE", help="A slice such as size:small; repeatable.")]
+Attributes = Annotated[Path | None, Option(metavar="FILE", help="A CSV or list of names to slice by; it is stored.")]
 
 Workers = Annotated[int | None, Option(min=1, metavar="N", help="Threads. [default: the usable cores]")]
 Strict = Annotated[bool, Option("--strict", help="Exit with 1 if a file was missing or unreadable.")]

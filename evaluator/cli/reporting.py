@@ -93,9 +93,7 @@ def export(
     run: flags.RunName,
     out: Annotated[
         Path,
-        Option(
-            metavar="FILE", help=".tex, .md, .csv, .json, .xlsx, .pdf, .svg, .png, .html, .npy or .maskboard"
-        ),
+        Option(metavar="FILE", help=".tex, .md, .csv, .json, .xlsx, .pdf, .svg, .png, .html, .npy or .maskboard"),
     ],
     preset: flags.Preset = None,
     metrics: flags.Metrics = "",
@@ -103,9 +101,7 @@ def export(
     method: Annotated[
         list[str] | None, Option(metavar="NAME", help="Only these methods, in this order; repeatable.")
     ] = None,
-    rename: Annotated[
-        list[str] | None, Option(metavar="METHOD=NAME", help="A display name; repeatable.")
-    ] = None,
+    rename: Annotated[list[str] | None, Option(metavar="METHOD=NAME", help="A display name; repeatable.")] = None,
     ours: Annotated[str, Option(metavar="METHOD", help="The method to highlight.")] = "",
     table: Annotated[
         Literal["summary", "per-image", "curves", "problems"], Option(help="For .md, .csv and .json.")
@@ -113,24 +109,16 @@ def export(
     decimals: Annotated[int, Option(metavar="N", help="Printed decimals.")] = 3,
     leading_zero: Annotated[bool, Option(help="0.844 or .844.")] = True,
     transpose: Annotated[bool, Option("--transpose", help="Methods as columns, in LaTeX.")] = False,
-    figure: Annotated[
-        str, Option(metavar="KIND", help="pr, roc, a curve such as f or e, or qualitative.")
-    ] = "pr",
+    figure: Annotated[str, Option(metavar="KIND", help="pr, roc, a curve such as f or e, or qualitative.")] = "pr",
     width: Annotated[Literal["one", "two"], Option(help="Columns of the paper.")] = "two",
     rows: Annotated[
         Literal["auto", "starred", "spread"],
         Option(help="Qualitative: starred images, or best, median and worst."),
     ] = "auto",
-    scores: Annotated[
-        bool, Option("--scores", help="Qualitative: print the first metric on each map.")
-    ] = False,
-    errors: Annotated[
-        bool, Option("--errors", help="Qualitative: colour false positives and negatives.")
-    ] = False,
+    scores: Annotated[bool, Option("--scores", help="Qualitative: print the first metric on each map.")] = False,
+    errors: Annotated[bool, Option("--errors", help="Qualitative: colour false positives and negatives.")] = False,
     inset: Annotated[bool, Option("--inset", help="Qualitative: add a shared zoom inset.")] = False,
-    with_images: Annotated[
-        bool, Option("--with-images", help="Put the images into a .maskboard file.")
-    ] = False,
+    with_images: Annotated[bool, Option("--with-images", help="Put the images into a .maskboard file.")] = False,
     beta2: flags.Beta2 = None,
     threshold: flags.Threshold = None,
     missing: flags.Missing = None,

@@ -115,9 +115,7 @@ def evaluate(
         trim=trim,
         subset=subset or None,
     )
-    extension = _EXTENSIONS.get(output_format or "", "") or (
-        extension_of(out) if out and not output_format else ""
-    )
+    extension = _EXTENSIONS.get(output_format or "", "") or (extension_of(out) if out and not output_format else "")
     if dataset_json and method_json and all(path.suffix == ".json" for path in sources or []):
         method_json, sources = (
             [*method_json, *(sources or [])],
@@ -133,9 +131,7 @@ def evaluate(
     if attributes:
         say(Run(run).add_attributes(attributes))
     results = Results(run, view)
-    options = ExportOptions(
-        tuple(dict.fromkeys([*(chosen.columns if chosen else ()), *keys])) or run.preset().columns
-    )
+    options = ExportOptions(tuple(dict.fromkeys([*(chosen.columns if chosen else ()), *keys])) or run.preset().columns)
     if not any(len(results.rows(*cell)) for cell in results.cells):
         raise InputError(f"No image is left in this view: {'; '.join(view.differences())}.")
     if out:
@@ -173,10 +169,7 @@ def check(
         resize=resize, mask_threshold=mask_threshold, object_labels=object_labels, void_value=void_value, logits=logits,
     )  # fmt: skip
     layout = find_layout(recipe)
-    rows = [
-        [found.role, found.dataset, found.method, found.where, f"{len(found.files):,}"]
-        for found in layout.sets
-    ]
+    rows = [[found.role, found.dataset, found.method, found.where, f"{len(found.files):,}"] for found in layout.sets]
     print_table(["Role", "Dataset", "Method", "Files", "Count"], rows, names=4)
     plan = pair_files(layout)
     with progress_bar() as monitor:
@@ -189,9 +182,7 @@ def check(
     _exit_if_strict(strict, groups)
 
 
-def resume(
-    run: Annotated[str, typer.Argument(help="The id of a stopped run.")], workers: flags.Workers = None
-) -> None:
+def resume(run: Annotated[str, typer.Argument(help="The id of a stopped run.")], workers: flags.Workers = None) -> None:
     """Finish a run that was cancelled or interrupted."""
     from evaluator.engine.scoring import Resources, Scoring
     from evaluator.reports.leaderboard import Leaderboard

@@ -10,14 +10,10 @@ def serve(
     port: Annotated[
         int | None, Option(min=1, max=65535, metavar="N", help="[default: 8501, or the next free one]")
     ] = None,
-    host: Annotated[
-        str, Option(metavar="H", help="Beyond loopback, visitors need the access token.")
-    ] = "127.0.0.1",
+    host: Annotated[str, Option(metavar="H", help="Beyond loopback, visitors need the access token.")] = "127.0.0.1",
     root: Annotated[
         list[Path] | None,
-        Option(
-            metavar="DIR", help="A folder that it may read; repeatable. [default: this folder and your home]"
-        ),
+        Option(metavar="DIR", help="A folder that it may read; repeatable. [default: this folder and your home]"),
     ] = None,
     browser: Annotated[bool, Option(help="Open a browser.")] = True,
 ) -> None:

@@ -91,14 +91,8 @@ def progress_bar() -> Iterator["Monitor"]:
     def show(progress: "Progress") -> None:
         nonlocal stage, logged
         if not bar.disable:
-            bar.update(
-                task, description=progress.stage, completed=progress.done, total=progress.total or None
-            )
-        elif (
-            progress.stage != stage
-            or time.monotonic() - logged > _LOG_SECONDS
-            or progress.done == progress.total > 0
-        ):
+            bar.update(task, description=progress.stage, completed=progress.done, total=progress.total or None)
+        elif progress.stage != stage or time.monotonic() - logged > _LOG_SECONDS or progress.done == progress.total > 0:
             stage, logged = progress.stage, time.monotonic()
             say(f"{stage}: {progress.done:,}/{progress.total:,} pairs" if progress.total else f"{stage}…")
 

@@ -17,8 +17,7 @@ def runs() -> None:
         say(f"There are no runs in {workspace.home()} yet. `maskboard evaluate` makes one.")
         return
     rows = [
-        [info.id, info.name, info.created, info.state, info.contents, workspace.print_size(info.size)]
-        for info in infos
+        [info.id, info.name, info.created, info.state, info.contents, workspace.print_size(info.size)] for info in infos
     ]
     print_table(["Id", "Name", "Created", "State", "Contents", "Size"], rows, names=5)
     for info in infos:
@@ -30,9 +29,7 @@ def metrics() -> None:
     """List the metric keys."""
     from evaluator.metrics.registry import METRICS
 
-    rows = [
-        [m.key, m.heading, "always" if m.measure == "standard" else "on request"] for m in METRICS.values()
-    ]
+    rows = [[m.key, m.heading, "always" if m.measure == "standard" else "on request"] for m in METRICS.values()]
     print_table(["Key", "Metric", "Computed"], rows, names=3)
 
 

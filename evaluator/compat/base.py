@@ -20,9 +20,7 @@ def prepare(pred: Any, gt: Any, normalize: bool) -> tuple[Prediction, np.ndarray
         pred, gt = pred.reshape(-1, width), gt.reshape(-1, width)
     if not normalize:
         if pred.dtype not in (np.float32, np.float64):
-            raise TypeError(
-                f"With normalize=False the prediction must be float32 or float64, not {pred.dtype}."
-            )
+            raise TypeError(f"With normalize=False the prediction must be float32 or float64, not {pred.dtype}.")
         check_unit_range(pred)
         if gt.dtype != np.bool_:
             raise TypeError(f"With normalize=False the mask must be boolean, not {gt.dtype}.")

@@ -104,9 +104,7 @@ class CamouflageContextMeasure(ContextMeasure):
 
     _options = ("beta2", "alpha", "gamma", "lambda_spatial")
 
-    def __init__(
-        self, beta2: float = 1.2, alpha: float = 6.0, gamma: int = 8, lambda_spatial: float = 20
-    ) -> None:
+    def __init__(self, beta2: float = 1.2, alpha: float = 6.0, gamma: int = 8, lambda_spatial: float = 20) -> None:
         super().__init__(beta2, alpha)
         self.gamma, self.lambda_spatial = gamma, lambda_spatial
 

@@ -88,9 +88,7 @@ class FmeasureV2(Meter):
             results["adaptive"] = mean(handler.adaptive_results)
         if handler.binary_results is not None:
             pooled = not handler.sample_based
-            results["binary"] = mean(
-                [handler(**handler.binary_results)] if pooled else handler.binary_results
-            )
+            results["binary"] = mean([handler(**handler.binary_results)] if pooled else handler.binary_results)
         return results
 
     def _dynamic_result(self, curves: list[Any], sample_based: bool) -> Any:

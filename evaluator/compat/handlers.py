@@ -132,7 +132,7 @@ class FmeasureHandler(BaseHandler):
         self.precision, self.recall = PrecisionHandler(False, False), RecallHandler(False, False)
 
     def __call__(self, tp: Any, fp: Any, tn: Any, fn: Any) -> Any:
-        return FORMULAS["f"](tp, fp, tn, fn, self.beta)
+        return FORMULAS["f"](tp, fp, tn, fn, beta2=self.beta)
 
 
 TPRHandler = SensitivityHandler = RecallHandler

@@ -137,6 +137,4 @@ class Fmeasure(Meter):
         }
 
     def _curves(self, counts: ModeCounts) -> tuple[np.ndarray, ...]:
-        return tuple(
-            FORMULAS[name](**counts.dynamic, beta2=self.beta) for name in ("precision", "recall", "f")
-        )
+        return tuple(FORMULAS[name](**counts.dynamic, beta2=self.beta) for name in ("precision", "recall", "f"))

@@ -73,9 +73,7 @@ class Cache:
         found = {}
         with self._guarded():
             query = f"SELECT key, value, checksum FROM records WHERE key IN ({','.join('?' * len(keys))})"
-            for key, value, checksum in (
-                self._database.execute(query, keys).fetchall() if self._database else ()
-            ):
+            for key, value, checksum in self._database.execute(query, keys).fetchall() if self._database else ():
                 if isinstance(value, bytes) and zlib.crc32(value, zlib.crc32(key)) == checksum:
                     found[key] = value
             self._hit += [(key,) for key in found]

@@ -32,9 +32,7 @@ def quick_sample_size(plan: Plan) -> int:
     return min(max(int(5e8 / max(sizes)), 40), 3000)
 
 
-def check_files(
-    plan: Plan, settings: Settings, most_pairs: int | None = None, monitor: Monitor | None = None
-) -> Check:
+def check_files(plan: Plan, settings: Settings, most_pairs: int | None = None, monitor: Monitor | None = None) -> Check:
     """Read the files as scoring would: all of them, or an even sample of about `most_pairs`."""
     monitor = monitor or Monitor()
     step = -(-plan.pairs // most_pairs) if most_pairs else 1

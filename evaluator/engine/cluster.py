@@ -46,7 +46,5 @@ def score_remotely(unit: Unit, client: Any, monitor: Monitor) -> UnitResult:
     outcomes = [(unit.mask, result.mask), *((task.file, result.maps.get(task.method)) for task in unit.tasks)]
     for file, outcome in outcomes:
         if outcome and outcome.error == GONE and Path(file.location).exists():
-            raise InputError(
-                f"A worker cannot read {file.location}. Workers need the files under the same paths."
-            )
+            raise InputError(f"A worker cannot read {file.location}. Workers need the files under the same paths.")
     return result

@@ -23,11 +23,7 @@ def _folder_of(file: FileRef) -> str:
 
 def ambiguous_masks(dataset: DatasetPlan, outcomes: Outcomes, settings: Settings) -> Problem | None:
     """Masks that hold labels as well as 255, which may be the object or void."""
-    seen = [
-        (file, result.mask.notes)
-        for file, result in zip(dataset.masks, outcomes, strict=True)
-        if file and result
-    ]
+    seen = [(file, result.mask.notes) for file, result in zip(dataset.masks, outcomes, strict=True) if file and result]
     labelled = next((file for file, notes in seen if "label_regions" in notes), None)
     if labelled is None or settings.explains_masks or any("mid_greys" in notes for _, notes in seen):
         return None

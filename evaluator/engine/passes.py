@@ -40,9 +40,7 @@ class Pass:
         try:
             queue: deque[Future[UnitResult]] = deque()
             while True:
-                queue.extend(
-                    pool.submit(guarded, unit) for unit in islice(waiting, 16 * self.workers - len(queue))
-                )
+                queue.extend(pool.submit(guarded, unit) for unit in islice(waiting, 16 * self.workers - len(queue)))
                 if not queue:
                     return
                 yield queue.popleft().result()
@@ -65,13 +63,10 @@ class Pass:
         assert mask is not None
         return Unit(mask, ranges[MASKS], photo, tasks, self.settings)
 
-    def over(
-        self, dataset: DatasetPlan, step: int = 1
-    ) -> tuple[list[UnitResult | None], dict[str, SetRange]]:
+    def over(self, dataset: DatasetPlan, step: int = 1) -> tuple[list[UnitResult | None], dict[str, SetRange]]:
         """The result for every `step`-th image, and the range that each set was read with."""
         sets = {
-            name: list(filter(None, files))
-            for name, files in {MASKS: dataset.masks, **dataset.predictions}.items()
+            name: list(filter(None, files)) for name, files in {MASKS: dataset.masks, **dataset.predictions}.items()
         }
         ranges = {name: decide_range(files, name == MASKS) for name, files in sets.items()}
         outcomes: list[UnitResult | None] = [None] * len(dataset.images)
@@ -79,9 +74,7 @@ class Pass:
         # A set that mixes bit depths needs another scan, and its undecided units another go.
         for _ in range(5):
             again, undecided = [], set()
-            for result, row in zip(
-                self._in_order(self._unit(dataset, row, ranges) for row in rows), rows, strict=True
-            ):
+            for result, row in zip(self._in_order(self._unit(dataset, row, ranges) for row in rows), rows, strict=True):
                 files = {MASKS: result.mask, **result.maps}
                 if waiting := {(name, one.undecided) for name, one in files.items() if one.undecided}:
                     again.append(row)

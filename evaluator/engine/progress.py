@@ -39,9 +39,7 @@ class Monitor:
     def advance(self, pairs: int) -> None:
         old = self.progress
         done, elapsed = old.done + pairs, time.monotonic() - self._started
-        self._publish(
-            Progress(old.stage, done, old.total, elapsed * (old.total - done) / done if done else None)
-        )
+        self._publish(Progress(old.stage, done, old.total, elapsed * (old.total - done) / done if done else None))
 
     def _publish(self, progress: Progress) -> None:
         self.progress = progress

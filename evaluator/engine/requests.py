@@ -41,9 +41,7 @@ def make_recipe(
     named = preds if isinstance(preds, Mapping) else {"": preds}
     found = [Source(path) for source in sources for path in _absolute(source)]
     found += [Source(path, "mask") for path in _absolute(gt)]
-    found += [
-        Source(path, "prediction", str(name)) for name, paths in named.items() for path in _absolute(paths)
-    ]
+    found += [Source(path, "prediction", str(name)) for name, paths in named.items() for path in _absolute(paths)]
     found += [Source(path, "photo") for path in _absolute(images)]
     if stretch is None:
         stretch = not preset or preset.stretch is not False

@@ -50,9 +50,9 @@ def _pack(result: FileResult, facts: MaskFacts | None = None) -> bytes:
 
 def _unpack(value: bytes, file_digest: str, records: dict[str, bytes]) -> tuple[FileResult, MaskFacts | None]:
     shape, notes, facts = json.loads(value)
-    return FileResult(
-        file_digest, tuple(shape), tuple(notes), records=records, reused=True
-    ), facts and MaskFacts(**facts)
+    return FileResult(file_digest, tuple(shape), tuple(notes), records=records, reused=True), facts and MaskFacts(
+        **facts
+    )
 
 
 def _entries(unit: Unit, result: UnitResult) -> dict[bytes, bytes]:
@@ -76,8 +76,7 @@ def score_with_cache(unit: Unit, cache: Cache, compute: Callable[[Unit], UnitRes
     digests = [_digest_of(task.file) for task in unit.tasks]
     pairs = [keys.pair(task, own) for task, own in zip(unit.tasks, digests, strict=True)]
     wanted = [
-        {name: keys.record(pair, name) for name in task.measures}
-        for task, pair in zip(unit.tasks, pairs, strict=True)
+        {name: keys.record(pair, name) for name in task.measures} for task, pair in zip(unit.tasks, pairs, strict=True)
     ]
     found = cache.get([keys.mask, *pairs, *(key for by_name in wanted for key in by_name.values())])
 
@@ -95,13 +94,9 @@ def score_with_cache(unit: Unit, cache: Cache, compute: Callable[[Unit], UnitRes
     remainder = replace(unit, tasks=tuple(rest))
     result = compute(remainder)
     cache.put(_entries(remainder, result))
-    stale = any(
-        maps[method].digest != fresh.digest for method, fresh in result.maps.items() if method in maps
-    )
+    stale = any(maps[method].digest != fresh.digest for method, fresh in result.maps.items() if method in maps)
     if maps and (stale or result.mask.digest != mask_digest):
         return compute(unit)  # A file changed under us; old and new records must not be mixed.
     for method, fresh in result.maps.items():
-        maps[method] = (
-            replace(fresh, records=maps[method].records | fresh.records) if method in maps else fresh
-        )
+        maps[method] = replace(fresh, records=maps[method].records | fresh.records) if method in maps else fresh
     return replace(result, maps=maps)

@@ -49,10 +49,7 @@ class RunWriter:
         self._write(tables.masks_name(len(self._datasets)), masks)
         fingerprint = digest(ascii(list(zip(dataset.images, digests, strict=True))).encode())[:12]
         self._datasets.append(DatasetEntry(dataset.name, len(dataset.images), fingerprint, ranges[MASKS]))
-        cells = {
-            method: self._add_cell(dataset, method, outcomes, ranges[method])
-            for method in dataset.predictions
-        }
+        cells = {method: self._add_cell(dataset, method, outcomes, ranges[method]) for method in dataset.predictions}
         self._problems += score_problems(dataset, cells)
 
     def _add_cell(
@@ -77,11 +74,7 @@ class RunWriter:
 
     def finish(self) -> None:
         if not any(cell.pairs for cell in self._cells):
-            causes = [
-                group.examples[0]
-                for group in group_problems(self._problems)
-                if group.about.severity == "error"
-            ]
+            causes = [group.examples[0] for group in group_problems(self._problems) if group.about.severity == "error"]
             raise InputError("\n".join(["Nothing could be scored.", *causes]))
         self._write(tables.PROBLEMS, tables.problems_table(self._problems))
         datasets, unpacked = self._plan.datasets, workspace.home() / "unpacked"

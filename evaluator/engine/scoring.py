@@ -103,9 +103,7 @@ class Scoring:
         monitor.begin("Listing the files")
         plan = make_plan(recipe, resources.roots)
         if "context_camouflage" in measures and not any(any(dataset.photos) for dataset in plan.datasets):
-            raise InputError(
-                "context_camouflage needs the photos, and none were found. Give them with --images."
-            )
+            raise InputError("context_camouflage needs the photos, and none were found. Give them with --images.")
         warm_up(measures, lambda: monitor.begin(COMPILING))
         with ExitStack() as stack:
             work: Any = score_unit

@@ -93,8 +93,7 @@ def _score_map(task: Task, reading: MaskReading, mask: Mask, settings: Settings)
         return FileResult(undecided=undecided.form)
     prediction = Prediction(values, stretch=settings.stretch)
     records = {
-        name: MEASURES[name].record(prediction, mask, settings.nsd_tolerance).tobytes()
-        for name in task.measures
+        name: MEASURES[name].record(prediction, mask, settings.nsd_tolerance).tobytes() for name in task.measures
     }
     return FileResult(digest(data), shape, notes, records=records)
 

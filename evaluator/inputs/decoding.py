@@ -62,7 +62,8 @@ def count_colours(colours: np.ndarray, most: int) -> int | None:
 def _from_channels(pixels: np.ndarray, data: bytes, header: Header) -> Raster:
     """Read BGR or BGRA."""
     deep = pixels.dtype == np.uint16
-    blue, green, red, *rest = cv2.split(pixels)
+    channels: list[np.ndarray] = list(cv2.split(pixels))
+    blue, green, red, *rest = channels
     alpha = None
     if rest:
         opacity = (rest[0] >> 8).astype(np.uint8) if deep else rest[0]
@@ -176,7 +177,5 @@ def decode_photo(data: bytes) -> np.ndarray:
     array = _load_array(data)
     if array.ndim == 3:
         return np.ascontiguousarray(array[..., :3])
-    grey = cv2.normalize(
-        np.nan_to_num(array.astype(np.float32)), np.empty(0), 0, 255, cv2.NORM_MINMAX, cv2.CV_8U
-    )
+    grey = cv2.normalize(np.nan_to_num(array.astype(np.float32)), np.empty(0), 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
     return cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB)

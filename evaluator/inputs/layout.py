@@ -52,18 +52,12 @@ def apply_corrections(layout: Layout, corrections: Iterable[Correction]) -> Layo
 
     def corrected(found: FileSet) -> FileSet:
         wanted = by_key.get(found.key, found)
-        if wanted.role != "ignored" and not (
-            wanted.dataset and (wanted.method or wanted.role != "prediction")
-        ):
+        if wanted.role != "ignored" and not (wanted.dataset and (wanted.method or wanted.role != "prediction")):
             raise InputError(f"{found.where} needs a {'method' if wanted.dataset else 'dataset'} name.")
         files = found.files
         if len(origins.get(wanted.dataset, ())) > 1:  # Datasets that are given one name become its groups.
             files = tuple(NamedFile(f"{found.dataset}/{image}", file) for image, file in files)
-        why = (
-            found.why_ignored
-            if found.role == "ignored"
-            else Problem("left_out", found.where, "Left out by choice.")
-        )
+        why = found.why_ignored if found.role == "ignored" else Problem("left_out", found.where, "Left out by choice.")
         return replace(
             found,
             role=wanted.role,

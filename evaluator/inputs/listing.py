@@ -62,15 +62,11 @@ class _Lister:
     def walk(self, path: str, folder: tuple[str, ...], inside: frozenset[str]) -> None:
         real = os.path.realpath(path)
         # A link back up the tree would list it again, and Maskboard's own files are no input.
-        if inside and (
-            real == str(workspace.home()) or any(Path(seen).is_relative_to(real) for seen in inside)
-        ):
+        if inside and (real == str(workspace.home()) or any(Path(seen).is_relative_to(real) for seen in inside)):
             return
         try:
             with os.scandir(path) as scan:
-                entries = sorted(
-                    (entry for entry in scan if not is_clutter(entry.name)), key=lambda e: e.name
-                )
+                entries = sorted((entry for entry in scan if not is_clutter(entry.name)), key=lambda e: e.name)
         except OSError as error:
             if not inside:
                 raise
@@ -130,14 +126,10 @@ def checked_entries(
         if info.flag_bits & _ENCRYPTED_FLAG:
             raise InputError(repacking.ENCRYPTED)
         if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_LZMA):
-            raise InputError(
-                "The zip uses a compression other than deflate or LZMA. Unpack it, or zip it again."
-            )
+            raise InputError("The zip uses a compression other than deflate or LZMA. Unpack it, or zip it again.")
         name = info.filename
         # A name that differs from the original was read from a Unicode field already.
-        if not (info.flag_bits & _UTF8_FLAG or name.isascii()) and name == info.orig_filename.replace(
-            os.sep, "/"
-        ):
+        if not (info.flag_bits & _UTF8_FLAG or name.isascii()) and name == info.orig_filename.replace(os.sep, "/"):
             name = decode_legacy(info.orig_filename.encode("cp437"))
         name = name.replace("\\", "/")
         parts = [part for part in name.split("/") if part not in ("", ".", "..")]

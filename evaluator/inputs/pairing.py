@@ -79,9 +79,7 @@ class _Dataset:
             self._report("ambiguous", file.shown, "Different files have this image's name. Keep one.", method)
         return None
 
-    def _candidates(
-        self, sets: list[FileSet]
-    ) -> tuple[dict[int, list[FileRef]], list[FileRef], list[FileRef]]:
+    def _candidates(self, sets: list[FileSet]) -> tuple[dict[int, list[FileRef]], list[FileRef], list[FileRef]]:
         """The best candidates by row, the files that lost to them, and the files without a mask."""
         exact: dict[int, list[FileRef]] = {}
         close: dict[int, list[FileRef]] = {}
@@ -89,7 +87,7 @@ class _Dataset:
         for image, file in (named for found in sets for named in found.files):
             if (row := self._rows.get(image)) is not None:
                 exact.setdefault(row, []).append(file)
-            elif len(rows := self._folded.get(fold(image), ())) == 1:
+            elif len(rows := self._folded.get(fold(image), [])) == 1:
                 close.setdefault(rows[0], []).append(file)
             else:
                 strays.append(file)
@@ -117,9 +115,7 @@ class _Dataset:
             if row not in best:
                 path = _path_like(best[example_row][0].shown, self.images[example_row], self.images[row])
                 self._report("missing", path, f"{method} has no prediction for {self._shown[row]}.", method)
-        return tuple(
-            self._only(best[row], method) if row in best else None for row in range(len(self.images))
-        )
+        return tuple(self._only(best[row], method) if row in best else None for row in range(len(self.images)))
 
 
 def _path_like(example: str, example_image: str, image: str) -> str:
@@ -145,16 +141,13 @@ def _nothing_pairs(layout: Layout, problems: list[Problem]) -> InputError:
     if not layout.sets:
         message = "No images were found."
     elif not masks:
-        message = f"No masks were found among files such as {others or examples(layout.sets)}. Add them, or name them with --gt."
+        seen = others or examples(layout.sets)
+        message = f"No masks were found among files such as {seen}. Add them, or name them with --gt."
     elif not others:
-        message = (
-            f"No predictions were found, only masks such as {masks}. Add them, or name them with --pred."
-        )
+        message = f"No predictions were found, only masks such as {masks}. Add them, or name them with --pred."
     else:
         message = f"Nothing pairs. Masks are named like {masks}; the other files like {others}."
-    causes = [
-        g.examples[0] for g in group_problems(problems) if g.kind in ("unreadable", "guess", "ambiguous")
-    ]
+    causes = [g.examples[0] for g in group_problems(problems) if g.kind in ("unreadable", "guess", "ambiguous")]
     return InputError("\n".join([message, *causes]))
 
 
@@ -181,18 +174,12 @@ def pair_files(layout: Layout, same: Same = same_bytes) -> Plan:
         }
         if predictions:
             photos = dataset.photos([found for found in sets if found.role == "photo"])
-            datasets.append(
-                DatasetPlan(dataset.name, tuple(dataset.images), dataset.masks, photos, predictions)
-            )
+            datasets.append(DatasetPlan(dataset.name, tuple(dataset.images), dataset.masks, photos, predictions))
         elif masks:
             problems.append(Problem("left_out", masks[0].where, "No method has predictions for these masks."))
     methods = sorted({method for dataset in datasets for method in dataset.predictions}, key=natural_key)
-    sources = tuple(
-        dict.fromkeys(found.source for found in layout.sets if found.role == "mask" and found.source)
-    )
-    plan = Plan(
-        tuple(sorted(datasets, key=lambda d: natural_key(d.name))), tuple(methods), tuple(problems), sources
-    )
+    sources = tuple(dict.fromkeys(found.source for found in layout.sets if found.role == "mask" and found.source))
+    plan = Plan(tuple(sorted(datasets, key=lambda d: natural_key(d.name))), tuple(methods), tuple(problems), sources)
     if not plan.pairs:
         raise _nothing_pairs(layout, problems)
     return plan

@@ -51,12 +51,7 @@ def _ceiling_of(peak: int, is_mask: bool) -> int:
 def as_whole_numbers(raster: Raster) -> Raster:
     """A float mask that holds labels or 0 and 255, as integers."""
     pixels = raster.pixels
-    if (
-        raster.form == "float"
-        and 1 < pixels.max() <= 255
-        and pixels.min() >= 0
-        and (pixels == np.round(pixels)).all()
-    ):
+    if raster.form == "float" and 1 < pixels.max() <= 255 and pixels.min() >= 0 and (pixels == np.round(pixels)).all():
         return Raster("grey", pixels.astype(np.uint8))
     return raster
 
@@ -81,10 +76,4 @@ def decide_range(
             if _ceiling_of(peak, is_mask) == (65535 if form == "wide" else 255):
                 break
     ceiling = _ceiling_of(peak, is_mask)
-    return (
-        known
-        if form is None
-        else replace(known, wide=ceiling)
-        if form == "wide"
-        else replace(known, grey=ceiling)
-    )
+    return known if form is None else replace(known, wide=ceiling) if form == "wide" else replace(known, grey=ceiling)

@@ -123,15 +123,11 @@ def read_mask(raster: Raster, set_range: SetRange, settings: Settings) -> MaskRe
     return MaskReading(pixels & ~void, void, (*notes, "void"))
 
 
-def read_prediction(
-    raster: Raster, set_range: SetRange, settings: Settings
-) -> tuple[np.ndarray, tuple[str, ...]]:
+def read_prediction(raster: Raster, set_range: SetRange, settings: Settings) -> tuple[np.ndarray, tuple[str, ...]]:
     """The 8-bit map at its own size, and keys of NOTES."""
     if raster.form == "float":
         remedy = "If they are logits, turn on the logits setting (--logits)."
-        return _from_floats(raster.pixels, settings.logits, remedy), (
-            "logits" if settings.logits else "float",
-        )
+        return _from_floats(raster.pixels, settings.logits, remedy), ("logits" if settings.logits else "float",)
     notes: list[str] = []
     values, ceiling = _to_bytes(raster, set_range, False, notes)
     if raster.form == "palette":
@@ -162,6 +158,4 @@ def fit_to_mask(values: np.ndarray, mask: MaskReading, settings: Settings) -> np
 
 
 def fit_photo(photo: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    return (
-        photo if photo.shape[:2] == shape else cv2.resize(photo, shape[::-1], interpolation=cv2.INTER_LINEAR)
-    )
+    return photo if photo.shape[:2] == shape else cv2.resize(photo, shape[::-1], interpolation=cv2.INTER_LINEAR)

@@ -62,16 +62,12 @@ def find_layout(recipe: Recipe, roots: Roots = ANYWHERE) -> Layout:
     if not recipe.paths:
         raise InputError("Give a folder or an archive of results, or --gt and --pred.")
     if bool(recipe.dataset_json) != bool(recipe.method_jsons):
-        raise InputError(
-            "PySODEvalToolkit's configs come as a pair: one of datasets and one or more of methods."
-        )
+        raise InputError("PySODEvalToolkit's configs come as a pair: one of datasets and one or more of methods.")
     sources = list(dict.fromkeys(recipe.sources))
     if recipe.dataset_json:
         if sources:
             raise InputError("Give either PySODEvalToolkit's configs or folders and archives, not both.")
-        return read_configs(
-            roots.check(recipe.dataset_json), list(map(roots.check, recipe.method_jsons)), roots
-        )
+        return read_configs(roots.check(recipe.dataset_json), list(map(roots.check, recipe.method_jsons)), roots)
     listings = [
         list_source(roots.check(source.path), role=source.role, method=source.method, shown=shown)
         for source, shown in zip(sources, _shown_names(sources), strict=True)

@@ -77,9 +77,10 @@ def _extra(module: str) -> Any:
 
 @contextmanager
 def _damage(*errors: type[BaseException]) -> Iterator[None]:
+    caught: tuple[type[BaseException], ...] = (*errors, EOFError, OSError, lzma.LZMAError, zlib.error)
     try:
         yield
-    except (*errors, EOFError, OSError, lzma.LZMAError, zlib.error):
+    except caught:
         raise InputError(DAMAGED) from None
 
 
@@ -185,9 +186,7 @@ def as_zip(path: Path) -> Path:
         raise InputError("This is a Git LFS pointer, not the archive. Run `git lfs pull`.")
     if start.startswith(b"PK"):
         return path
-    copy_files = (
-        _copy_7z if start.startswith(b"7z\xbc\xaf") else _copy_rar if start.startswith(b"Rar!") else _copy_tar
-    )
+    copy_files = _copy_7z if start.startswith(b"7z\xbc\xaf") else _copy_rar if start.startswith(b"Rar!") else _copy_tar
 
     def write(scratch: Path) -> None:
         with zipfile.ZipFile(scratch, "w") as target:

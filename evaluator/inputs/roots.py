@@ -21,8 +21,7 @@ class Roots:
         target, home = workspace.absolute(path), workspace.home()
         own = (workspace.SAMPLE_DATA, home / "uploads", home / "unpacked", home / "runs")
         return any(
-            target.is_relative_to(root) or target.is_relative_to(root.resolve())
-            for root in (*self.folders, *own)
+            target.is_relative_to(root) or target.is_relative_to(root.resolve()) for root in (*self.folders, *own)
         )
 
     def check(self, path: str | os.PathLike[str]) -> Path:

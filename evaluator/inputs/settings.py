@@ -22,9 +22,7 @@ class Settings:
         if self.resize not in get_args(Resize):
             raise InputError(f"resize must be one of {', '.join(get_args(Resize))}, not {self.resize!r}.")
         if self.mask_threshold is not None and self.mask_threshold not in range(255):
-            raise InputError(
-                f"The mask threshold must be a whole number in 0..254, not {self.mask_threshold}."
-            )
+            raise InputError(f"The mask threshold must be a whole number in 0..254, not {self.mask_threshold}.")
         if self.mask_threshold is not None and self.object_labels:
             raise InputError("Give either a mask threshold or object labels, not both.")
         labels = [*self.object_labels, *([] if self.void_value is None else [self.void_value])]

@@ -29,9 +29,7 @@ def _load(path: Path) -> dict[str, dict[str, Any]]:
         config = json.loads(text, object_pairs_hook=_without_repeats)
     except ValueError as error:
         raise InputError(f"{path.name} is not valid JSON: {error}.") from None
-    if not (
-        isinstance(config, dict) and config and all(isinstance(entry, dict) for entry in config.values())
-    ):
+    if not (isinstance(config, dict) and config and all(isinstance(entry, dict) for entry in config.values())):
         raise InputError(f'{path.name} must map each name to an object, as in {{"name": {{...}}}}.')
     return config
 
@@ -157,9 +155,7 @@ def read_configs(dataset_json: Path, method_jsons: Sequence[Path], roots: Roots)
         # A shared dataset config lists many datasets that are not on this machine.
         if not wanted or not (masks := reader.file_set(entry.get("mask"), "mask", dataset)):
             continue
-        others = [
-            own_reader.file_set(own, "prediction", dataset, method) for own_reader, method, own in wanted
-        ]
+        others = [own_reader.file_set(own, "prediction", dataset, method) for own_reader, method, own in wanted]
         photos = reader.file_set(entry["image"], "photo", dataset) if entry.get("image") else None
         found = [masks, *filter(None, [photos, *others])]
         if entry.get("index_file"):
@@ -167,7 +163,5 @@ def read_configs(dataset_json: Path, method_jsons: Sequence[Path], roots: Roots)
             found = _restricted(found, masks, kept)
         sets += found
     if not sets and not any(problem.kind == "unreadable" for problem in problems):
-        raise InputError(
-            f"No method has an entry for a dataset of {dataset_json.name}: {', '.join(datasets)}."
-        )
+        raise InputError(f"No method has an entry for a dataset of {dataset_json.name}: {', '.join(datasets)}.")
     return Layout(tuple(sets), tuple(problems))

@@ -60,7 +60,7 @@ def davis_scores(binary: np.ndarray, mask: Mask) -> tuple[float, float]:
     if not (predicted.any() and actual.any()):
         return region, float(predicted.any() == actual.any())
     radius = math.ceil(0.008 * mask.diagonal)
-    precision, recall = (np.mean(gaps <= radius) for gaps in _distances_both_ways(predicted, actual))
+    precision, recall = (float(np.mean(gaps <= radius)) for gaps in _distances_both_ways(predicted, actual))
     return region, f_score(precision, recall, 1.0)
 
 

@@ -130,9 +130,7 @@ class Formula:
     """A count formula, callable on numbers and on arrays."""
 
     def __init__(self, formula: CountFormula) -> None:
-        def each(
-            tp: np.ndarray, fp: np.ndarray, tn: np.ndarray, fn: np.ndarray, beta2: float, out: np.ndarray
-        ) -> None:
+        def each(tp: np.ndarray, fp: np.ndarray, tn: np.ndarray, fn: np.ndarray, beta2: float, out: np.ndarray) -> None:
             for i in range(out.size):
                 out[i] = formula(tp[i], fp[i], tn[i], fn[i], beta2)
 
@@ -170,7 +168,7 @@ class Formula:
         sweep.__qualname__ = f"{formula.__name__}_sweep"
         self._one, self._each, self._sweep = formula, kernel(each), kernel(sweep)
 
-    def __call__(self, tp: Any, fp: Any, tn: Any, fn: Any, beta2: float = 0.3) -> Any:
+    def __call__(self, tp: Any, fp: Any, tn: Any, fn: Any, *, beta2: float = 0.3) -> Any:
         """Score counts given as numbers, or as arrays that broadcast together."""
         counts = (tp, fp, tn, fn)
         if type(tp) is type(fp) is type(tn) is type(fn) is int:

@@ -7,7 +7,7 @@ a map share a level, so a histogram of levels loses nothing.
 
 import numpy as np
 
-from evaluator.metrics.jit import kernel
+from evaluator.metrics.jit import brief_kernel, kernel
 
 
 @kernel
@@ -16,7 +16,7 @@ def _scaled(value: int, low: int, high: int) -> float:
     return (value / 255 - low / 255) / (high / 255 - low / 255)
 
 
-@kernel
+@brief_kernel
 def scale_table(low: int, high: int) -> np.ndarray:
     """x for each of the 256 values, where `low` maps to 0 and `high` to 1."""
     table = np.empty(256)
@@ -53,7 +53,7 @@ def count_values(values: np.ndarray, mask: np.ndarray, boxes: np.ndarray) -> np.
     return counts
 
 
-@kernel
+@brief_kernel
 def summarise(counts: np.ndarray, low: int, high: int) -> tuple[np.ndarray, int, int, float]:
     """From a histogram of values: that of levels, adaptive tp and fp, and the sum of |x − mask|."""
     pixels, total, error = 0, 0, 0
@@ -103,7 +103,7 @@ def confusion_at(levels: np.ndarray, rows: np.ndarray, thresholds: np.ndarray) -
     return counts
 
 
-@kernel
+@brief_kernel
 def ranking_scores(levels: np.ndarray) -> tuple[float, float]:
     """The area under the ROC curve and the average precision; NaN where the mask leaves them undefined."""
     tp, fp, area, precisions = 0.0, 0.0, 0.0, 0.0

@@ -15,7 +15,7 @@ EPS = float(np.spacing(1))
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    options |= {"nogil": True, "error_model": "numpy"}
+    options = {"nogil": True, "error_model": "numpy", **options}
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # Numba found no writable cache folder.
@@ -25,6 +25,11 @@ def _compile(function: Function, **options: Any) -> Function:
 def kernel(function: Function) -> Function:
     """Compile on first use, with floating-point operations in exactly the order written."""
     return _compile(function)
+
+
+def brief_kernel(function: Function) -> Function:
+    """As `kernel`, for work so short that handing the GIL to another thread would cost more."""
+    return _compile(function, nogil=False)
 
 
 def summing_kernel(function: Function) -> Function:

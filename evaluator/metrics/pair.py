@@ -46,9 +46,7 @@ def _as_prediction(pred: np.ndarray, stretch: bool | None) -> Prediction:
         check_unit_range(pred)
         return Prediction(pred.astype(np.promote_types(pred.dtype, np.float32)), stretch=bool(stretch))
     if pred.min() < 0 or pred.max() > 255:
-        raise InputError(
-            f"An integer prediction must lie in 0..255; this one spans {pred.min()} to {pred.max()}."
-        )
+        raise InputError(f"An integer prediction must lie in 0..255; this one spans {pred.min()} to {pred.max()}.")
     values = pred.astype(np.uint8) * np.uint8(255 if pred.dtype == np.bool_ else 1)
     return Prediction(values, stretch=stretch is not False)
 
@@ -86,9 +84,7 @@ def score(
 
     def scores(prediction: Prediction, keys: Iterable[str]) -> dict[str, float]:
         records = {
-            name: Records.stack(
-                [MEASURES[name].record(prediction, mask, nsd_tolerance)], MEASURES[name].fields
-            )
+            name: Records.stack([MEASURES[name].record(prediction, mask, nsd_tolerance)], MEASURES[name].fields)
             for name in measures_for(keys)
         }
         one = Scores(records.__getitem__, np.zeros(1, np.int64))

@@ -49,7 +49,7 @@ class Metric:
         return 1 if math.isinf(self.bounds[1]) else 3
 
 
-_MODES: dict[Mode, tuple[str, str]] = {
+MODES: dict[Mode, tuple[str, str]] = {
     "best": ("max", "The best point of the dataset's mean curve over the thresholds."),
     "mean": ("mean", "The mean of the dataset's mean curve over the thresholds."),
     "adp": ("adaptive", "Each image is cut at twice its mean, at most 1."),
@@ -58,9 +58,9 @@ _MODES: dict[Mode, tuple[str, str]] = {
 }
 
 
-def _in_modes(base: Metric, modes: Iterable[Mode] = _MODES) -> Iterator[Metric]:
+def _in_modes(base: Metric, modes: Iterable[Mode] = MODES) -> Iterator[Metric]:
     for mode in modes:
-        word, meaning = _MODES[mode]
+        word, meaning = MODES[mode]
         suffix = str(mode)
         if mode == "best":
             word = suffix = "max" if base.higher_is_better else "min"

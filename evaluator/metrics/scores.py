@@ -58,9 +58,7 @@ class Scores:
     `rows` picks the pairs. With `groups`, a code for each of them, every group weighs the same.
     """
 
-    def __init__(
-        self, records: Callable[[str], Records], rows: np.ndarray, groups: np.ndarray | None = None
-    ) -> None:
+    def __init__(self, records: Callable[[str], Records], rows: np.ndarray, groups: np.ndarray | None = None) -> None:
         self._records, self.rows, self._groups = records, plain(rows, np.int64), groups
         self._memo: dict[tuple[Any, ...], Any] = {}
 
@@ -75,7 +73,7 @@ class Scores:
             return float(max(f_score(p, r, cut.beta2) for p, r in zip(precision, recall, strict=True)))
         if metric.mode == "pooled":
             counts = self._fixed_counts(metric.measure, cut).sum(axis=1)
-            return float(FORMULAS[metric.source](*counts.tolist(), cut.beta2))
+            return float(FORMULAS[metric.source](*counts.tolist(), beta2=cut.beta2))
         values = self.per_image(metric, cut)
         defined = ~np.isnan(values)
         if not defined.any():
@@ -99,7 +97,7 @@ class Scores:
         if metric.source in records.columns:
             at = self.best_level(metric, cut) if metric.mode == "best" else self._fixed_levels(cut)
             return records.columns[metric.source][self.rows, at]
-        values = FORMULAS[metric.source](*self._counts(metric, cut), cut.beta2)
+        values = FORMULAS[metric.source](*self._counts(metric, cut), beta2=cut.beta2)
         return self._mean_over_parts(values, metric.measure)
 
     def curve(self, name: str, cut: Cut) -> np.ndarray:
@@ -132,9 +130,7 @@ class Scores:
             levels = records.columns["levels"]
             return FORMULAS[metric.source].sweep(levels, starts, stops, self._weights, cut.beta2)
 
-        return self.remember(
-            ("sweep", metric.measure, metric.source, cut.as_it_affects(metric)[0]), compute
-        )
+        return self.remember(("sweep", metric.measure, metric.source, cut.as_it_affects(metric)[0]), compute)
 
     def _parts(self, measure: str) -> tuple[np.ndarray, np.ndarray]:
         """The record rows of the chosen pairs, and how many each pair has."""
@@ -165,9 +161,7 @@ class Scores:
     def _counts_at(self, measure: str, level: int) -> np.ndarray:
         parts, _ = self._parts(measure)
         levels = self._records(measure).columns["levels"]
-        return self.remember(
-            ("level", measure, level), lambda: confusion_at(levels, parts, np.full(len(parts), level))
-        )
+        return self.remember(("level", measure, level), lambda: confusion_at(levels, parts, np.full(len(parts), level)))
 
     def _fixed_counts(self, measure: str, cut: Cut) -> np.ndarray:
         parts, sizes = self._parts(measure)

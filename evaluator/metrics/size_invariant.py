@@ -16,15 +16,11 @@ def object_boxes(mask: Mask) -> list[Box]:
         return []
     rows, columns = mask.window()
     # Wu's algorithm numbers the regions in reading order.
-    _, _, stats, _ = cv2.connectedComponentsWithStatsWithAlgorithm(
-        mask.bytes[rows, columns], 4, cv2.CV_32S, cv2.CCL_WU
-    )
+    _, _, stats, _ = cv2.connectedComponentsWithStatsWithAlgorithm(mask.bytes[rows, columns], 4, cv2.CV_32S, cv2.CCL_WU)
     areas = stats[1:, cv2.CC_STAT_AREA]
     kept = stats[1:][areas >= min(_SMALLEST_OBJECT, areas.max())]
     top, left = rows.start, columns.start
-    return [
-        (top + y, top + y + height, left + x, left + x + width) for x, y, width, height, _ in kept.tolist()
-    ]
+    return [(top + y, top + y + height, left + x, left + x + width) for x, y, width, height, _ in kept.tolist()]
 
 
 @per_mask
@@ -37,7 +33,7 @@ def _uncovered(mask: Mask) -> np.ndarray:
 
 def box_tallies(prediction: Prediction, mask: Mask) -> list[Tally]:
     """A tally for each box; an empty mask has one, of the whole image."""
-    return [prediction.tally(mask.pixels, box) for box in object_boxes(mask) or [None]]
+    return [prediction.tally(mask.pixels, box) for box in object_boxes(mask)] or [prediction.tally(mask.pixels)]
 
 
 def size_invariant_mae(prediction: Prediction, mask: Mask, tallies: list[Tally]) -> float:
@@ -50,9 +46,7 @@ def size_invariant_mae(prediction: Prediction, mask: Mask, tallies: list[Tally])
         error = np.abs(prediction.scaled() - mask.pixels)[uncovered.view(np.bool_)].sum()
     else:
         perfect = mask.bytes * np.uint8(prediction.high - prediction.low) + np.uint8(prediction.low)
-        error = cv2.norm(prediction.values, perfect, cv2.NORM_L1, uncovered) / (
-            prediction.high - prediction.low
-        )
+        error = cv2.norm(prediction.values, perfect, cv2.NORM_L1, uncovered) / (prediction.high - prediction.low)
     background = np.count_nonzero(uncovered)
     covered = mask.size - background
     in_boxes = sum(

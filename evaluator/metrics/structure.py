@@ -6,7 +6,7 @@ mean of x and the sum of squared deviations. Constant regions get a deviation of
 
 import numpy as np
 
-from evaluator.metrics.jit import EPS, kernel
+from evaluator.metrics.jit import EPS, brief_kernel, kernel
 from evaluator.metrics.mask import Mask
 from evaluator.metrics.prediction import Box, Prediction
 
@@ -20,7 +20,7 @@ def quadrants(mask: Mask) -> list[Box]:
     ]
 
 
-@kernel
+@brief_kernel
 def moments_of_counts(counts: np.ndarray, low: int, high: int) -> np.ndarray:
     moments = np.zeros((4, 2, 3))
     for quadrant in range(4):
@@ -81,7 +81,7 @@ def _region_score(sides: np.ndarray) -> float:
     return 1.0 if a == 0 and b == 0 else a / (b + EPS)
 
 
-@kernel
+@brief_kernel
 def s_of_moments(moments: np.ndarray, alpha: float) -> float:
     outside, mean_outside, squares_outside = _pool(moments[:, 0])
     inside, mean_inside, squares_inside = _pool(moments[:, 1])
@@ -99,9 +99,7 @@ def s_of_moments(moments: np.ndarray, alpha: float) -> float:
     return max(0.0, (alpha * objects + (1 - alpha) * regions) / (inside + outside))
 
 
-def s_measure(
-    prediction: Prediction, mask: Mask, alpha: float = 0.5, counts: np.ndarray | None = None
-) -> float:
+def s_measure(prediction: Prediction, mask: Mask, alpha: float = 0.5, counts: np.ndarray | None = None) -> float:
     """`counts` are the quadrants' histograms, if the caller has them already."""
     if prediction.is_float:
         return s_of_moments(_moments_of_floats(prediction.scaled(), mask), float(alpha))

@@ -68,9 +68,7 @@ def _background_error(values: np.ndarray, low: float, distances: np.ndarray, wei
 
 
 @summing_kernel
-def _object_error(
-    values: np.ndarray, high: float, mask: np.ndarray, spans: np.ndarray, halo: np.ndarray
-) -> float:
+def _object_error(values: np.ndarray, high: float, mask: np.ndarray, spans: np.ndarray, halo: np.ndarray) -> float:
     height, width = values.shape
     # How far each value falls short of `high`, with three pixels of zero padding.
     errors = np.zeros((height + 6, width + 6), values.dtype)

@@ -36,9 +36,7 @@ class _Table:
             dataset: standings(board.results, dataset, keys) for dataset in board.datasets
         }
         # A column of counts that only repeats the dataset's is left out.
-        self.counted = {
-            dataset for (dataset, _), coverage in board.coverage.items() if coverage.n < coverage.expected
-        }
+        self.counted = {dataset for (dataset, _), coverage in board.coverage.items() if coverage.n < coverage.expected}
         self.counted |= {cell[0] for cell in board.results.run.flags if cell in board.coverage}
 
     def _action(self, **values: object) -> str:
@@ -58,9 +56,7 @@ class _Table:
         for dataset in board.datasets:
             images = board.results.kept(dataset).sum()
             span = len(board.metrics) + (dataset in self.counted)
-            top.append(
-                f'<th colspan="{span}" class="dataset">{escape(dataset)} <small>{images:,} images</small></th>'
-            )
+            top.append(f'<th colspan="{span}" class="dataset">{escape(dataset)} <small>{images:,} images</small></th>')
             cells = ['<th class="first">Images</th>'] * (dataset in self.counted)
             for metric in board.metrics:
                 classes = "first " * (not cells) + "sorted" * (self.style.sort == (dataset, metric.key))
@@ -89,23 +85,20 @@ class _Table:
             return f'<td class="{classes}count">–</td>'
         decimals, standing = board.decimals(metric), self.standings[dataset].get((method, metric.key))
         place = board.place(dataset, method, metric)
-        classes += {1: "best", 2: "second"}.get(
-            place or 0, "" if board.coverage[dataset, method].whole else "partial"
-        )
+        classes += {1: "best", 2: "second"}.get(place or 0, "" if board.coverage[dataset, method].whole else "partial")
         content = f"<span>{text}</span>" + '<i class="close">≈</i>' * bool(
             standing and standing.like_the_best and place != 1
         )
         if standing and self.style.intervals:
-            content += f"<small>{print_number(standing.low, decimals)} – {print_number(standing.high, decimals)}</small>"
+            low, high = (print_number(end, decimals) for end in (standing.low, standing.high))
+            content += f"<small>{low} – {high}</small>"
         baseline = self.style.baseline
         if baseline != method and board.text(dataset, baseline, metric):
             # Means over different images have no meaningful difference.
             comparable = board.coverage[dataset, method].whole and board.coverage[dataset, baseline].whole
             delta = board.value(dataset, method, metric) - board.value(dataset, baseline, metric)
             tone = "gain" if delta * metric.sign > 0 else "loss"
-            content += (
-                f'<small class="{tone}">{print_number(delta, decimals, signed=True)}</small>' * comparable
-            )
+            content += f'<small class="{tone}">{print_number(delta, decimals, signed=True)}</small>' * comparable
         if left_out := board.undefined.get((dataset, method, metric.key)):
             content += f"<small>{left_out} undefined</small>"
         return f'<td class="{classes}" {self._action(dataset=dataset, method=method, metric=metric.key)}>{content}</td>'
@@ -115,15 +108,11 @@ class _Table:
         swatch = f'<i class="swatch" style="background:{style_of(board.results.run, method).colour}"></i>'
         cells = [f'<th class="method">{swatch}{escape(self.style.names.get(method) or method)}</th>']
         if board.mean_ranks:
-            cells.append(
-                f'<td class="count">{print_number(board.mean_ranks.get(method, float("nan")), 1) or "–"}</td>'
-            )
+            cells.append(f'<td class="count">{print_number(board.mean_ranks.get(method, float("nan")), 1) or "–"}</td>')
         for dataset in board.datasets:
             counted = dataset in self.counted
             cells += [self._count(dataset, method)] * counted
-            cells += [
-                self._score(dataset, method, m, not (i or counted)) for i, m in enumerate(board.metrics)
-            ]
+            cells += [self._score(dataset, method, m, not (i or counted)) for i, m in enumerate(board.metrics)]
         return f"<tr>{''.join(cells)}</tr>"
 
 

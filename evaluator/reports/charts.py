@@ -99,7 +99,8 @@ def curves_figure(chart: CurveChart, panel_height: int = 480) -> go.Figure:
     count = max(len(chart.panels), 1)
     columns = 2 if count == 4 else min(count, 3)
     rows = math.ceil(count / columns)
-    traces, titles, axes, in_legend = [], [], {}, set()
+    traces, titles, in_legend = [], [], set()
+    axes: dict[str, dict[str, Any]] = {}
     for index, panel in enumerate(chart.panels):
         number, (row, column) = str(index + 1) if index else "", divmod(index, columns)
         own = _iso_trace(chart, panel)
@@ -119,8 +120,7 @@ def curves_figure(chart: CurveChart, panel_height: int = 480) -> go.Figure:
         axes[f"yaxis{number}"]["title"] = {"text": "" if column else chart.y_label, "standoff": 8}
         position = {"x": sum(across) / 2, "y": down[1], "xref": "paper", "yref": "paper", "xanchor": "center"}
         titles.append(
-            position
-            | {"text": text(panel.dataset), "yanchor": "bottom", "showarrow": False, "font": {"size": 15}}
+            position | {"text": text(panel.dataset), "yanchor": "bottom", "showarrow": False, "font": {"size": 15}}
         )
     # Validating hundreds of traces takes longer than computing them.
     figure = go.Figure(traces, axes | {"annotations": titles}, _validate=False)
@@ -142,17 +142,17 @@ def scatter_figure(scores: pd.DataFrame, a: str, b: str, metric: Metric) -> go.F
     ends = [scores[["a", "b"]].min().min(), scores[["a", "b"]].max().max()]
     figure = go.Figure(
         go.Scatter(
-            x=scores.b, y=scores.a, mode="markers", customdata=[[row] for row in scores.index], text=list(map(text, scores.image)),
+            x=scores.b,
+            y=scores.a,
+            mode="markers",
+            customdata=[[row] for row in scores.index],
+            text=list(map(text, scores.image)),
             marker={"color": _gain_colours(scores.gain), "size": 7, "opacity": 0.65},
             hovertemplate=f"%{{text}}<br>{text(a)} %{{y:.3f}}<br>{text(b)} %{{x:.3f}}<extra></extra>",
         )
-    )  # fmt: skip
-    figure.add_shape(
-        type="line", x0=ends[0], y0=ends[0], x1=ends[1], y1=ends[1], line={"color": _GUIDE}, layer="below"
     )
-    figure.update_layout(
-        xaxis_title=text(f"{b}: {metric.heading}"), yaxis_title=text(f"{a}: {metric.heading}")
-    )
+    figure.add_shape(type="line", x0=ends[0], y0=ends[0], x1=ends[1], y1=ends[1], line={"color": _GUIDE}, layer="below")
+    figure.update_layout(xaxis_title=text(f"{b}: {metric.heading}"), yaxis_title=text(f"{a}: {metric.heading}"))
     return _finished(figure, 380, legend=False)
 
 
@@ -165,11 +165,14 @@ def differences_figure(scores: pd.DataFrame, a: str, b: str, metric: Metric) -> 
     counts, index = bins.size(), bins.size().index.to_series()
     figure = go.Figure(
         go.Bar(
-            x=(index - np.sign(index) / 2) * width, y=counts, width=np.where(index == 0, 0.3, 0.92) * width,
-            customdata=[[row] for row in bins["size"].idxmax()], marker_color=_gain_colours(metric.sign * index),
+            x=(index - np.sign(index) / 2) * width,
+            y=counts,
+            width=np.where(index == 0, 0.3, 0.92) * width,
+            customdata=[[row] for row in bins["size"].idxmax()],
+            marker_color=_gain_colours(metric.sign * index),
             hovertemplate="%{y} images near %{x:+.3f}<extra></extra>",
         )
-    )  # fmt: skip
+    )
     figure.update_layout(xaxis_title=text(f"{a} − {b}"), yaxis_title="Images", barmode="overlay")
     return _finished(figure, 380, legend=False)
 
@@ -182,11 +185,14 @@ def slices_figure(run: StoredRun, table: pd.DataFrame, metric: Metric) -> go.Fig
     for method, own in table.groupby("method", sort=False):
         style = style_of(run, method)
         figure.add_scatter(
-            x=own.value, y=own["slice"].map(positions), mode="markers", name=text(method),
+            x=own.value,
+            y=own["slice"].map(positions),
+            mode="markers",
+            name=text(method),
             customdata=own[["slice", "method", "n", "n_expected"]].to_numpy().tolist(),
             marker={"color": style.colour, "symbol": style.symbol, "size": 11},
             hovertemplate=f"{text(method)}: %{{x:.3f}}<br>%{{customdata[2]}}/%{{customdata[3]}} images<extra></extra>",
-        )  # fmt: skip
+        )
     labels = [f"{row.label} ({row.n_expected:,})" for row in slices.itertuples()]
     figure.update_layout(
         xaxis={"title": metric.heading, "showgrid": True},
@@ -200,11 +206,16 @@ def timeline_figure(run: StoredRun, frames: pd.DataFrame, names: list[str], metr
     for method in frames:
         style = style_of(run, method)
         figure.add_scatter(
-            x=np.arange(1, len(frames) + 1), y=frames[method], mode="lines+markers", name=text(method),
-            customdata=[[row] for row in frames.index], text=list(map(text, names)),
-            line={"color": style.colour, "dash": style.dash}, marker={"symbol": style.symbol, "size": 7},
+            x=np.arange(1, len(frames) + 1),
+            y=frames[method],
+            mode="lines+markers",
+            name=text(method),
+            customdata=[[row] for row in frames.index],
+            text=list(map(text, names)),
+            line={"color": style.colour, "dash": style.dash},
+            marker={"symbol": style.symbol, "size": 7},
             hovertemplate=f"%{{text}}<br>{text(method)} %{{y:.3f}}<extra></extra>",
-        )  # fmt: skip
+        )
     return _finished(figure.update_layout(xaxis_title="Frame", yaxis_title=metric.heading), 340)
 
 
@@ -244,7 +255,5 @@ def pairwise_figure(tests: pd.DataFrame, methods: list[str], metric: Metric) -> 
         row, column = methods.index(test.a), methods.index(test.b)
         values[row, column] = metric.sign * np.sign(test.difference) * (test.p_holm < LEVEL)
         values[column, row] = -values[row, column]
-        labels[row, column] = labels[column, row] = (
-            "&lt;.001" if test.p_holm < 0.001 else f"{test.p_holm:.3f}"
-        )
+        labels[row, column] = labels[column, row] = "&lt;.001" if test.p_holm < 0.001 else f"{test.p_holm:.3f}"
     return _grid(values, labels, methods, methods, ["#f2b27f", "#eef2f6", "#8cc4e8"], -1)

@@ -19,9 +19,17 @@ def _add_legend(figure: Figure, handles: dict[str, Line2D], labels: dict[str, st
     for columns in range(len(handles), 0, -1):
         # Labels are set afterwards, because Matplotlib hides those that start with an underscore.
         legend = figure.legend(
-            list(handles.values()), ["x"] * len(handles), loc="outside lower center", ncols=columns,
-            frameon=False, fontsize=8, handlelength=2.8, columnspacing=1.1, handletextpad=0.5, labelspacing=0.3,
-        )  # fmt: skip
+            list(handles.values()),
+            ["x"] * len(handles),
+            loc="outside lower center",
+            ncols=columns,
+            frameon=False,
+            fontsize=8,
+            handlelength=2.8,
+            columnspacing=1.1,
+            handletextpad=0.5,
+            labelspacing=0.3,
+        )
         for text, method in zip(legend.get_texts(), handles, strict=True):
             text.set_text(labels[method])
         if columns == 1 or legend.get_window_extent().width <= 0.98 * figure.bbox.width:
@@ -44,10 +52,18 @@ def _draw(chart: CurveChart, options: ExportOptions) -> Figure:
         for line, offset in zip(panel.lines, np.linspace(0.02, 0.2, len(panel.lines)), strict=True):
             style, is_ours = line.style, line.method == options.ours
             (handles[line.method],) = axes.plot(
-                line.x, line.y, color=style.colour, linestyle=(0, style.print_dashes), marker=style.print_marker,
-                markevery=(float(offset), 0.22), markersize=3.4, markeredgewidth=0.3, markeredgecolor="white",
-                linewidth=1.6 if is_ours else 0.9, zorder=3 if is_ours else 2,
-            )  # fmt: skip
+                line.x,
+                line.y,
+                color=style.colour,
+                linestyle=(0, style.print_dashes),
+                marker=style.print_marker,
+                markevery=(float(offset), 0.22),
+                markersize=3.4,
+                markeredgewidth=0.3,
+                markeredgecolor="white",
+                linewidth=1.6 if is_ours else 0.9,
+                zorder=3 if is_ours else 2,
+            )
         axes.set(xlim=panel.x_range, ylim=panel.y_range, title=panel.dataset, xlabel=chart.x_label)
         axes.set_ylabel("" if index % columns else chart.y_label)
         if chart.iso_beta2 is None:

@@ -84,8 +84,7 @@ def curve_chart(results: Results, kind: str, name: Callable[[str], str] = str) -
         line = Line(method, labels[method], style_of(results.run, method), x, y, int(np.argmax(merit)))
         lines.setdefault(dataset, []).append(line)
     panels = [
-        Panel(d, own, _fitted([line.x for line in own]), _fitted([line.y for line in own]))
-        for d, own in lines.items()
+        Panel(d, own, _fitted([line.x for line in own]), _fitted([line.y for line in own])) for d, own in lines.items()
     ]
     if kind == "pr":
         return CurveChart("Recall", "Precision", "the best F of mean precision and recall", panels, beta2)

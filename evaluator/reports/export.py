@@ -43,9 +43,7 @@ def export_bytes(results: Results, extension: str, options: ExportOptions, dpi: 
         return html_report(results, options).encode()
     if extension == "tex":
         if options.table != "summary":
-            raise InputError(
-                f"LaTeX is for the summary. Export the {options.table} table as CSV, JSON or Excel."
-            )
+            raise InputError(f"LaTeX is for the summary. Export the {options.table} table as CSV, JSON or Excel.")
         return latex_table(Leaderboard(results, options.keys, options.decimals), options).encode()
     if extension == sharing.EXTENSION:
         stream = io.BytesIO()

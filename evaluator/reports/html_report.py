@@ -3,6 +3,7 @@
 from html import escape
 
 import pandas as pd
+from plotly.io import templates
 from plotly.offline import get_plotlyjs
 
 from evaluator.analysis.failures import image_table
@@ -27,22 +28,21 @@ _CSS = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1d2430; max-width: 1180px; margin: 2rem auto; padding: 0 1rem; }
 h2 { margin-top: 2.2rem; } pre { white-space: pre-wrap; font-size: 0.8rem; }
 .text td { white-space: normal !important; } .text td:first-child, .text td:last-child { text-align: left; }
-.case { display: flex; gap: 6px; flex-wrap: wrap; } figure { margin: 0; width: 150px; font-size: 0.8rem; overflow-wrap: anywhere; }
+.case { display: flex; gap: 6px; flex-wrap: wrap; }
+figure { margin: 0; width: 150px; font-size: 0.8rem; overflow-wrap: anywhere; }
 figure img { width: 100%; display: block; }
 """
 
 
 def _table(frame: pd.DataFrame) -> str:
-    return (
-        f'<div class="board text">{frame.to_html(index=False, border=0, escape=True, justify="center")}</div>'
-    )
+    return f'<div class="board text">{frame.to_html(index=False, border=0, escape=True, justify="center")}</div>'
 
 
 def _curves(results: Results, options: ExportOptions) -> str:
     parts = []
     for kind in ("pr", "f"):
         figure = curves_figure(curve_chart(results, kind, options.name)).update_layout(
-            template="plotly_white"
+            template=templates["plotly_white"]
         )
         chart = figure.to_html(full_html=False, include_plotlyjs=False, config={"displaylogo": False})
         parts.append(f"<h3>{curve_title(kind)}</h3>{chart}")
@@ -72,9 +72,8 @@ def _tile(sample: Sample, kind: str, caption: str, method: str = "") -> str:
 
 
 def _worst_cases(results: Results, metric: Metric, options: ExportOptions) -> str:
-    parts = [
-        f"<p>The images with the worst {escape(metric.label)}, {'for ' + escape(options.ours) if options.ours else 'on average over the methods'}.</p>"
-    ]
+    whose = f"for {options.ours}" if options.ours else "on average over the methods"
+    parts = [f"<p>{escape(f'The images with the worst {metric.label}, {whose}.')}</p>"]
     for dataset in results.datasets:
         for row, scores in (
             image_table(results, dataset, metric.key, "worst", options.ours).head(_WORST_CASES).iterrows()
@@ -86,9 +85,7 @@ def _worst_cases(results: Results, metric: Metric, options: ExportOptions) -> st
                 _tile(sample, "map", f"{options.name(method)} {print_number(value, metric.decimals)}", method)
                 for method, value in scores.dropna().items()
             ]
-            parts.append(
-                f'<h4>{escape(f"{dataset} / {sample.image}")}</h4><div class="case">{"".join(tiles)}</div>'
-            )
+            parts.append(f'<h4>{escape(f"{dataset} / {sample.image}")}</h4><div class="case">{"".join(tiles)}</div>')
     return "".join(parts)
 
 

@@ -67,21 +67,16 @@ def _methods_as_rows(board: Leaderboard, options: ExportOptions) -> tuple[str, l
     width = len(board.metrics)
     lines = [
         _row(["", *(rf"\multicolumn{{{width}}}{{c}}{{{escape(dataset)}}}" for dataset in board.datasets)]),
-        " ".join(
-            rf"\cmidrule(lr){{{2 + i * width}-{1 + (i + 1) * width}}}" for i in range(len(board.datasets))
-        ),
+        " ".join(rf"\cmidrule(lr){{{2 + i * width}-{1 + (i + 1) * width}}}" for i in range(len(board.datasets))),
         _row(["Method", *(_heading(metric) for _ in board.datasets for metric in board.metrics)]),
         r"\midrule",
     ]
     for method in board.methods:
         cells = [
-            _cell(board, dataset, method, metric, options)
-            for dataset in board.datasets
-            for metric in board.metrics
+            _cell(board, dataset, method, metric, options) for dataset in board.datasets for metric in board.metrics
         ]
         lines.append(
-            (r"\rowcolor[gray]{0.92} " if method == options.ours else "")
-            + _row([escape(options.name(method)), *cells])
+            (r"\rowcolor[gray]{0.92} " if method == options.ours else "") + _row([escape(options.name(method)), *cells])
         )
     return "l" + "c" * width * len(board.datasets), lines
 
@@ -93,16 +88,12 @@ def _methods_as_columns(board: Leaderboard, options: ExportOptions) -> tuple[str
         for index, metric in enumerate(board.metrics):
             cells = [_cell(board, dataset, method, metric, options) for method in board.methods]
             lines.append(_row(["" if index else escape(dataset), _heading(metric), *cells]))
-    return "ll" + "".join(
-        r">{\columncolor[gray]{0.92}}c" if m == options.ours else "c" for m in board.methods
-    ), lines
+    return "ll" + "".join(r">{\columncolor[gray]{0.92}}c" if m == options.ours else "c" for m in board.methods), lines
 
 
 def latex_table(board: Leaderboard, options: ExportOptions) -> str:
     columns, lines = (_methods_as_columns if options.transpose else _methods_as_rows)(board, options)
-    caption = [
-        r"Quantitative comparison. The best result is in \textbf{bold}, the second best \underline{underlined}."
-    ]
+    caption = [r"Quantitative comparison. The best result is in \textbf{bold}, the second best \underline{underlined}."]
     if differences := board.results.view.differences():
         caption.append(escape(f"Options: {'; '.join(differences)}."))
     if any(coverage.n < coverage.expected for coverage in board.coverage.values()):

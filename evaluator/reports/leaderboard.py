@@ -39,8 +39,7 @@ class Leaderboard:
         self.methods = [method for method in results.methods if any(m == method for _, m in results.cells)]
         self.datasets = [dataset for dataset in results.datasets if results.methods_on(dataset)]
         self.coverage = {
-            cell: Coverage(row["n"], row["n_expected"], results.is_whole(*cell))
-            for cell, row in self._values.items()
+            cell: Coverage(row["n"], row["n_expected"], results.is_whole(*cell)) for cell, row in self._values.items()
         }
 
     def decimals(self, metric: Metric) -> int:
@@ -104,6 +103,7 @@ class Leaderboard:
         for (dataset, _, key), count in self.undefined.items():
             most[dataset, key] = max(most.get((dataset, key), 0), count)
         return [
-            f"{self.results.metric(key).label} on {dataset} leaves out {count} image{'s' * (count > 1)} where it is undefined."
+            f"{self.results.metric(key).label} on {dataset} leaves out {count} "
+            f"image{'s' * (count > 1)} where it is undefined."
             for (dataset, key), count in most.items()
         ]

@@ -35,9 +35,7 @@ class ExportOptions:
     def __post_init__(self) -> None:
         for name, choices in (("table", Table), ("width", Width), ("rows", Rows)):
             if getattr(self, name) not in get_args(choices):
-                raise InputError(
-                    f"{name} must be one of {', '.join(get_args(choices))}, not {getattr(self, name)!r}."
-                )
+                raise InputError(f"{name} must be one of {', '.join(get_args(choices))}, not {getattr(self, name)!r}.")
         if self.decimals not in range(13):
             raise InputError(f"decimals must be a whole number in 0..12, not {self.decimals}.")
 

@@ -31,6 +31,4 @@ def style_of(run: StoredRun, method: str) -> Style:
     index = run.methods.index(method)
     symbol, marker = _MARKERS[index % len(_MARKERS)]
     dash = _DASHES[index // len(COLOURS) % len(_DASHES)]
-    return Style(
-        COLOURS[index % len(COLOURS)], dash, symbol, _PRINT_DASHES[index % len(_PRINT_DASHES)], marker
-    )
+    return Style(COLOURS[index % len(COLOURS)], dash, symbol, _PRINT_DASHES[index % len(_PRINT_DASHES)], marker)

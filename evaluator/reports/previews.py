@@ -23,8 +23,8 @@ def _figure(label: str, file: FileRef, is_photo: bool = False) -> str:
         image = f'<img src="{data_url(small, is_photo)}" alt="">'
     except InputError:
         image = '<img alt="unreadable">'
-    name = escape(file.shown.rpartition("/")[2])
-    return f'<figure title="{escape(file.shown)}">{image}<figcaption><b>{escape(label)}</b><br>{name}</figcaption></figure>'
+    caption = f"<b>{escape(label)}</b><br>{escape(file.shown.rpartition('/')[2])}"
+    return f'<figure title="{escape(file.shown)}">{image}<figcaption>{caption}</figcaption></figure>'
 
 
 def previews_html(plan: Plan) -> str:

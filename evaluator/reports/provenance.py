@@ -19,9 +19,7 @@ def provenance(results: Results) -> dict[str, Any]:
                 "masks": entry.images,
                 "n_expected": int(results.kept(entry.name).sum()),
                 "fingerprint": entry.fingerprint,
-                "n": {
-                    method: len(results.rows(entry.name, method)) for method in results.methods_on(entry.name)
-                },
+                "n": {method: len(results.rows(entry.name, method)) for method in results.methods_on(entry.name)},
             }
             for entry in run.manifest.datasets
             if entry.name in results.datasets
@@ -47,9 +45,7 @@ def protocol_sentence(results: Results) -> str:
     options = [" and ".join(steps)]
     options += ["logits went through a sigmoid"] * settings.logits
     options += [f"masks were cut above {settings.mask_threshold}"] * (settings.mask_threshold is not None)
-    options += [f"labels {', '.join(map(str, settings.object_labels))} were object"] * bool(
-        settings.object_labels
-    )
+    options += [f"labels {', '.join(map(str, settings.object_labels))} were object"] * bool(settings.object_labels)
     options += [f"value {settings.void_value} was void"] * (settings.void_value is not None)
     options += [f"surface Dice allowed {settings.nsd_tolerance:g} px"] * ("nsd" in results.run.keys)
     options += list(dict.fromkeys([f"β² = {view.beta2:g}", *view.differences()]))

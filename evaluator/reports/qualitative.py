@@ -46,11 +46,7 @@ def chosen_samples(results: Results, options: ExportOptions, metric: Metric) -> 
     if options.rows == "starred" and not found:
         raise InputError("No image in this view is starred. Star some on the Samples page.")
     if options.rows == "spread" or not found:
-        found = [
-            (d, row)
-            for d in results.datasets
-            for row in best_median_worst(results, d, metric.key, options.ours)
-        ]
+        found = [(d, row) for d in results.datasets for row in best_median_worst(results, d, metric.key, options.ours)]
     if not 0 < len(found) <= _MOST_ROWS:
         raise InputError(
             f"The figure holds 1 to {_MOST_ROWS} images, not {len(found)}. Change the datasets or the stars."
@@ -63,17 +59,13 @@ def _load(sample: Sample, results: Results, options: ExportOptions, metric: Metr
     present = [m for m in results.methods if sample.run.map_file(sample.dataset, m, sample.row)[0]]
     window = None
     if options.inset and present:
-        wrong = sum(
-            (sample.prediction(m).above(threshold) != sample.mask()).astype(np.float32) for m in present
-        )
+        wrong = sum((sample.prediction(m).above(threshold) != sample.mask()).astype(np.float32) for m in present)
         window = busiest_window(np.asarray(wrong) / len(present), sample.mask())
 
     def tile(kind: str, method: str = "") -> _Tile:
         pixels = picture(sample, kind, method, threshold)
         caption = (
-            print_number(scores[method], metric.decimals, options.leading_zero)
-            if method and options.scores
-            else ""
+            print_number(scores[method], metric.decimals, options.leading_zero) if method and options.scores else ""
         )
         return _Tile(shrunk(pixels, _PIXELS), window and shrunk(pixels[window].copy(), _PIXELS // 2), caption)
 
@@ -84,16 +76,12 @@ def _load(sample: Sample, results: Results, options: ExportOptions, metric: Metr
 
 def _show(axes: Axes, tile: _Tile, row: _Row) -> None:
     height, width = row.shape
-    axes.imshow(
-        tile.pixels, cmap="gray", vmin=0, vmax=255, extent=(0, width, height, 0), interpolation="none"
-    )
+    axes.imshow(tile.pixels, cmap="gray", vmin=0, vmax=255, extent=(0, width, height, 0), interpolation="none")
     inset_is_left = False
     if row.window and tile.detail is not None:
         rows, columns = row.window
         size = rows.stop - rows.start
-        axes.add_patch(
-            Rectangle((columns.start, rows.start), size, size, fill=False, color=_FRAME, linewidth=0.6)
-        )
+        axes.add_patch(Rectangle((columns.start, rows.start), size, size, fill=False, color=_FRAME, linewidth=0.6))
         # The inset goes in the corner that is farthest from what it enlarges.
         side, inset_is_left = min(2.1 * size, 0.55 * min(height, width)), columns.start + size / 2 > width / 2
         left, bottom = (
@@ -105,16 +93,21 @@ def _show(axes: Axes, tile: _Tile, row: _Row) -> None:
         inset.spines[:].set(color=_FRAME, linewidth=0.6)
     if tile.caption:
         axes.annotate(
-            tile.caption, (int(inset_is_left), 1), (-2 if inset_is_left else 2, -2), "axes fraction", "offset points",
-            ha="right" if inset_is_left else "left", va="top", color="white", fontsize=7,
+            tile.caption,
+            (int(inset_is_left), 1),
+            (-2 if inset_is_left else 2, -2),
+            "axes fraction",
+            "offset points",
+            ha="right" if inset_is_left else "left",
+            va="top",
+            color="white",
+            fontsize=7,
             bbox={"facecolor": "black", "alpha": 0.7, "pad": 1, "linewidth": 0},
-        )  # fmt: skip
+        )
 
 
 def qualitative_figure(results: Results, options: ExportOptions) -> Figure:
-    metric = next(
-        (m for key in options.keys if (m := results.metric(key)).has_per_image), results.metric("s")
-    )
+    metric = next((m for key in options.keys if (m := results.metric(key)).has_per_image), results.metric("s"))
     samples = chosen_samples(results, options, metric)
     with_photo = any(sample.has_photo for sample in samples)
     rows = [_load(sample, results, options, metric, with_photo) for sample in samples]
@@ -124,9 +117,7 @@ def qualitative_figure(results: Results, options: ExportOptions) -> Figure:
     heights = [cell * row.shape[0] / row.shape[1] for row in rows]
     height = _TITLE + sum(heights) + _GAP * len(rows) + _LEGEND * (options.errors or options.scores)
     figure, top = Figure((width, height)), height - _TITLE
-    for column, (title, method) in enumerate(
-        zip(titles, [*[None] * (1 + with_photo), *results.methods], strict=True)
-    ):
+    for column, (title, method) in enumerate(zip(titles, [*[None] * (1 + with_photo), *results.methods], strict=True)):
         weight = "bold" if method == options.ours else "normal"
         label = figure.text(
             (column * (cell + _GAP) + cell / 2) / width,
@@ -135,9 +126,7 @@ def qualitative_figure(results: Results, options: ExportOptions) -> Figure:
             ha="center",
             weight=weight,
         )
-        label.set_fontsize(
-            float(label.get_fontsize()) * min(1, cell * figure.dpi / label.get_window_extent().width)
-        )
+        label.set_fontsize(float(label.get_fontsize()) * min(1, cell * figure.dpi / label.get_window_extent().width))
     for row, row_height in zip(rows, heights, strict=True):
         for column, tile in enumerate(row.tiles):
             axes = figure.add_axes(
@@ -154,9 +143,7 @@ def qualitative_figure(results: Results, options: ExportOptions) -> Figure:
             else:
                 axes.text(0.5, 0.5, "n/a", ha="center", va="center", color="0.5")
         top -= row_height + _GAP
-    colours = (
-        {"true positive": HIT, "false positive": EXTRA, "false negative": MISSED} if options.errors else {}
-    )
+    colours = {"true positive": HIT, "false positive": EXTRA, "false negative": MISSED} if options.errors else {}
     handles = [
         Patch(facecolor=tuple(np.divide(rgb, 255)), edgecolor="0.4", linewidth=0.3, label=name)
         for name, rgb in colours.items()

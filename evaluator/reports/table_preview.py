@@ -34,8 +34,7 @@ def printed_html(board: Leaderboard, options: ExportOptions) -> str:
             headings(["Method", *(m.heading for _, m in columns)]),
         ]
         body = [
-            headings([options.name(method)])
-            + "".join(cell(dataset, method, metric) for dataset, metric in columns)
+            headings([options.name(method)]) + "".join(cell(dataset, method, metric) for dataset, metric in columns)
             for method in board.methods
         ]
     top, rest = ("".join(f"<tr>{row}</tr>" for row in rows) for rows in (head, body))

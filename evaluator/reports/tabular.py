@@ -67,22 +67,15 @@ def json_text(results: Results, options: ExportOptions) -> str:
             for (dataset, method), coverage in board.coverage.items()
         ]
     elif options.table != "problems":
-        document[options.table.replace("-", "_")] = table_frame(results, options.table, options).to_dict(
-            "records"
-        )
-    document["problems"] = [
-        {name: getattr(p, name) for name in _PROBLEM_FIELDS} for p in results.run.problems
-    ]
+        document[options.table.replace("-", "_")] = table_frame(results, options.table, options).to_dict("records")
+    document["problems"] = [{name: getattr(p, name) for name in _PROBLEM_FIELDS} for p in results.run.problems]
     return strict_json(document | made)
 
 
 def safe_csv(frame: pd.DataFrame) -> str:
     """Text that a spreadsheet would take for a formula gets an apostrophe in front."""
     texts = frame.select_dtypes(exclude=["number", "bool"])
-    guarded = {
-        name: texts[name].astype(str).str.replace(r"^(\s*[=+\-@]|[\t\r])", r"'\1", regex=True)
-        for name in texts
-    }
+    guarded = {name: texts[name].astype(str).str.replace(r"^(\s*[=+\-@]|[\t\r])", r"'\1", regex=True) for name in texts}
     return frame.assign(**guarded).to_csv(index=False, lineterminator="\n")
 
 
@@ -118,10 +111,7 @@ def markdown_text(results: Results, options: ExportOptions) -> str:
         frame = table_frame(results, options.table, options)
         numeric = [pd.api.types.is_numeric_dtype(kind) for kind in frame.dtypes]
         rows = [list(map(escape_markdown, frame.columns))] + [
-            [
-                print_number(v, options.decimals) if isinstance(v, float) else escape_markdown(str(v))
-                for v in row
-            ]
+            [print_number(v, options.decimals) if isinstance(v, float) else escape_markdown(str(v)) for v in row]
             for row in frame.itertuples(index=False)
         ]
     rows.insert(1, ["---:" if is_number else "---" for is_number in numeric])
@@ -145,9 +135,7 @@ def workbook(results: Results, options: ExportOptions) -> bytes:
         score = book.add_format({"num_format": f"{0:.{options.decimals}f}"})
         for title, frame in frames.items():
             if len(frame) > _SHEET_ROWS:
-                raise InputError(
-                    f"The {title} table has more rows than an Excel sheet holds. Export it as CSV."
-                )
+                raise InputError(f"The {title} table has more rows than an Excel sheet holds. Export it as CSV.")
             sheet = book.add_worksheet(title)
             sheet.freeze_panes(1, 0)
             sheet.set_column(0, len(frame.columns), 16)

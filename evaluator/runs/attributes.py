@@ -31,11 +31,7 @@ class AttributeFile:
     def report(self) -> str:
         text = f"Read {', '.join(self.attributes)} for {self.matched:,} images."
         examples = ", ".join(self.unmatched[:3])
-        return (
-            f"{text} Names that match no image: {len(self.unmatched):,}, such as {examples}."
-            if examples
-            else text
-        )
+        return f"{text} Names that match no image: {len(self.unmatched):,}, such as {examples}." if examples else text
 
 
 class _Images:
@@ -74,16 +70,16 @@ def _find_names(text: str, images: _Images, name: str) -> tuple[list[Row], int]:
     best: tuple[tuple[int, ...], list[Row], int] = ((0,), [], 0)
     for delimiter in ",;\t|":
         rows = _split(text, delimiter, name)
+        has_title = any(folder_key(cell) in _NAME_HEADINGS - {"id"} for _, cells in rows[:1] for cell in cells)
         for column in range(min(max((len(cells) for _, cells in rows), default=0), 50)):
             cells = [cells[column] for _, cells in rows[:2000] if column < len(cells)]
             found = len({cell for cell in cells if cell and images.find(cell)})
             is_titled = any(folder_key(cell) in _NAME_HEADINGS for cell in cells[:10])
-            if found and (rank := (1, is_titled, found)) > best[0]:
+            # A column of small numbers also fits numbered images, so a heading such as "image" decides.
+            if found and (is_titled or not has_title) and (rank := (1, is_titled, found)) > best[0]:
                 best = rank, rows, column
     if not best[1]:
-        raise InputError(
-            f"No line of {name} names an image of this run. It starts with {text.strip()[:60]!r}."
-        )
+        raise InputError(f"No line of {name} names an image of this run. It starts with {text.strip()[:60]!r}.")
     return best[1], best[2]
 
 
@@ -105,9 +101,7 @@ def _classes(values: list[str], heading: str, name: str) -> list[str]:
         return [re.sub(r"(\.\d*?)0+$", r"\1", value.replace(",", ".")).removesuffix(".") for value in values]
     low, high = np.quantile([numbers[value] for value in values if value], [1 / 3, 2 / 3], method="lower")
     labels = [f"1 low (≤ {low:g})", f"2 middle (≤ {high:g})", f"3 high (> {high:g})"]
-    return [
-        labels[int(numbers[value] > low) + int(numbers[value] > high)] if value else "" for value in values
-    ]
+    return [labels[int(numbers[value] > low) + int(numbers[value] > high)] if value else "" for value in values]
 
 
 def _facet_name(heading: str) -> str:
@@ -159,15 +153,12 @@ def read_attributes(run: StoredRun, data: bytes, name: str) -> AttributeFile:
 
     kept = [i for i, heading in enumerate(headings) if heading and i not in (column, dataset_column)]
     columns = {
-        _facet_name(headings[i]): _classes([cells[i] for cells in matched.values()], headings[i], name)
-        for i in kept
+        _facet_name(headings[i]): _classes([cells[i] for cells in matched.values()], headings[i], name) for i in kept
     }
     if len(columns) < len(kept):
         raise InputError(f"{name} has two columns with the same heading.")
     attributes: Attributes = {}
-    for facet, values in (
-        columns or {_facet_name(PurePosixPath(name).stem) or "list": ["yes"] * len(matched)}
-    ).items():
+    for facet, values in (columns or {_facet_name(PurePosixPath(name).stem) or "list": ["yes"] * len(matched)}).items():
         for (dataset, image), value in zip(matched, values, strict=True):
             attributes.setdefault(facet, {}).setdefault(dataset, {})[image] = value
     if not attributes:

@@ -1,6 +1,7 @@
 """A run's manifest: what was scored, and how far it got."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import metadata
@@ -67,9 +68,7 @@ class Manifest:
         return sum(cell.pairs for cell in self.cells)
 
 
-@cache
-def _adapter(kind: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def to_plain(value: Any) -> Any:

@@ -19,8 +19,6 @@ def find_run(id_or_path: str | os.PathLike[str]) -> StoredRun:
             return StoredRun(path)
         if os.path.isfile(path):  # noqa: PTH113
             return StoredRun(path.parent) if path.name == FILE_NAME else sharing.open_shared(path)
-        if name == "latest" and (
-            complete := [info for info in store.list_runs() if info.state == "complete"]
-        ):
+        if name == "latest" and (complete := [info for info in store.list_runs() if info.state == "complete"]):
             return store.open_run(complete[0].id)
         raise

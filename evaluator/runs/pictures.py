@@ -48,9 +48,7 @@ class Sample:
         try:
             data = read_bytes(file._replace(location=str(location)))
         except InputError:
-            raise InputError(
-                f"{file.shown} has moved or cannot be read. The scores stay as they were."
-            ) from None
+            raise InputError(f"{file.shown} has moved or cannot be read. The scores stay as they were.") from None
         if scored_as and digest(data) != scored_as:
             raise InputError(f"{file.shown} has changed since it was scored. The scores stay as they were.")
         return data
@@ -59,9 +57,7 @@ class Sample:
         return self._read(*self.run.mask_file(self.dataset, self.row), "The mask was not read.")
 
     def map_bytes(self, method: str) -> bytes:
-        return self._read(
-            *self.run.map_file(self.dataset, method, self.row), f"{method} has no map for this image."
-        )
+        return self._read(*self.run.map_file(self.dataset, method, self.row), f"{method} has no map for this image.")
 
     def photo_bytes(self) -> bytes:
         return self._read(self.run.photo_file(self.dataset, self.row), "", "There is no photo.")
@@ -85,11 +81,7 @@ class Sample:
         """x for each 8-bit value of a method's map, from its record alone; empty if it has no map."""
         pair = np.flatnonzero(self.run.rows(self.dataset, method) == self.row)
         columns = self.run.records(self.dataset, method, "standard").columns
-        return (
-            scale_table(int(columns["low"][pair[0]]), int(columns["high"][pair[0]]))
-            if pair.size
-            else np.empty(0)
-        )
+        return scale_table(int(columns["low"][pair[0]]), int(columns["high"][pair[0]])) if pair.size else np.empty(0)
 
     def photo(self) -> np.ndarray:
         """RGB, at the mask's size."""

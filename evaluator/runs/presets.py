@@ -39,9 +39,7 @@ def saved_presets() -> dict[str, Preset]:
     try:
         return read_json(path, dict[str, Preset]) if path.is_file() else {}
     except StorageError:
-        raise StorageError(
-            f"{path} is damaged. Repair it, or delete it to drop your saved presets."
-        ) from None
+        raise StorageError(f"{path} is damaged. Repair it, or delete it to drop your saved presets.") from None
 
 
 def find_preset(name: str) -> Preset:

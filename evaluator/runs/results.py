@@ -80,13 +80,9 @@ class Results:
                 kept &= self.slices.keeps(dataset, view.subset)
             if view.missing == "common":
                 scored = [
-                    rows
-                    for method in self.run.methods_on(dataset)
-                    if len(rows := self.run.rows(dataset, method))
+                    rows for method in self.run.methods_on(dataset) if len(rows := self.run.rows(dataset, method))
                 ]
-                kept &= np.bincount(
-                    np.concatenate([[], *scored]).astype(np.int64), minlength=len(masks)
-                ) == len(scored)
+                kept &= np.bincount(np.concatenate([[], *scored]).astype(np.int64), minlength=len(masks)) == len(scored)
             self._kept[dataset] = kept
         return self._kept[dataset]
 
@@ -100,7 +96,7 @@ class Results:
     def is_whole(self, dataset: str, method: str) -> bool:
         """Whether the method has every kept image that any method could have."""
         possible = np.count_nonzero(self.kept(dataset) & self.run.masks(dataset).readable.to_numpy())
-        return len(self.rows(dataset, method)) == possible > 0
+        return bool(len(self.rows(dataset, method)) == possible > 0)
 
     def for_cells(self, work: Callable[[str, str], Result]) -> list[Result]:
         """`work(dataset, method)` for each cell, on threads if the run is large."""
@@ -137,20 +133,14 @@ class Results:
 
     def per_image(self, keys: Iterable[str] | None = None) -> pd.DataFrame:
         """A row per scored image: dataset, method, image, then the keys that have per-image values."""
-        metrics = [
-            metric for key in keys or self.run.reported_keys if (metric := self.metric(key)).has_per_image
-        ]
+        metrics = [metric for key in keys or self.run.reported_keys if (metric := self.metric(key)).has_per_image]
 
         def part(dataset: str, method: str) -> pd.DataFrame:
             scores, images = self.scores(dataset, method), self.run.masks(dataset).image
             names = {"dataset": dataset, "method": method, "image": images.array[self.rows(dataset, method)]}
-            return pd.DataFrame(
-                names | {metric.key: scores.per_image(metric, self.view.cut) for metric in metrics}
-            )
+            return pd.DataFrame(names | {metric.key: scores.per_image(metric, self.view.cut) for metric in metrics})
 
-        return _joined(
-            self.for_cells(part), ["dataset", "method", "image", *(metric.key for metric in metrics)]
-        )
+        return _joined(self.for_cells(part), ["dataset", "method", "image", *(metric.key for metric in metrics)])
 
     def matrix(self, dataset: str, key: str) -> pd.DataFrame:
         """One metric with a row per kept, readable mask and a column per method; NaN where there is no score.
@@ -161,9 +151,7 @@ class Results:
         kept = self.kept(dataset) & self.run.masks(dataset).readable.to_numpy()
         values = np.full((len(kept), len(methods)), np.nan)
         for column, method in enumerate(methods):
-            values[self.rows(dataset, method), column] = self.scores(dataset, method).per_image(
-                metric, self.view.cut
-            )
+            values[self.rows(dataset, method), column] = self.scores(dataset, method).per_image(metric, self.view.cut)
         return pd.DataFrame(values[kept], index=np.flatnonzero(kept), columns=methods)
 
     @property

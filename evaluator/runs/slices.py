@@ -69,16 +69,8 @@ class Slices:
 
     def present(self, facet: str, datasets: Iterable[str] | None = None) -> list[str]:
         """The values that some image has."""
-        found = {
-            str(value)
-            for dataset in datasets or self._run.datasets
-            for value in set(self.values(dataset, facet))
-        }
-        return [
-            value
-            for value in self.facets[facet].values or sorted(found - {""}, key=natural_key)
-            if value in found
-        ]
+        found = {str(value) for dataset in datasets or self._run.datasets for value in set(self.values(dataset, facet))}
+        return [value for value in self.facets[facet].values or sorted(found - {""}, key=natural_key) if value in found]
 
     def options(self) -> list[str]:
         """Every slice that divides the run's images, as "facet:value"."""
@@ -91,14 +83,10 @@ class Slices:
         for text in subset:
             facet, _, value = text.partition(":")
             if facet not in self.facets:
-                raise InputError(
-                    f"{text!r} is no slice. Write facet:value, with one of {', '.join(self.facets)}."
-                )
+                raise InputError(f"{text!r} is no slice. Write facet:value, with one of {', '.join(self.facets)}.")
             known = self.facets[facet].values or self.present(facet)
             if value not in known:
-                raise InputError(
-                    f"{text!r} is no slice. {facet} has the values: {', '.join(known[:20]) or 'none'}."
-                )
+                raise InputError(f"{text!r} is no slice. {facet} has the values: {', '.join(known[:20]) or 'none'}.")
             chosen.setdefault(facet, []).append(value)
         return chosen
 

@@ -56,7 +56,8 @@ class RunInfo:
     def created(self) -> str:
         """In local time, to the minute."""
         with suppress(ValueError, OverflowError):
-            return f"{datetime.fromisoformat(self.manifest.created if self.manifest else '').astimezone():%Y-%m-%d %H:%M}"
+            moment = datetime.fromisoformat(self.manifest.created if self.manifest else "")
+            return f"{moment.astimezone():%Y-%m-%d %H:%M}"
         return ""
 
 
@@ -141,9 +142,7 @@ def describe(run_id: str) -> RunInfo:
             manifest = read_json(folder / FILE_NAME, Manifest)  # It may have finished just now.
         if manifest.status == "complete":
             check_files(folder, manifest)
-        return RunInfo(
-            run_id, "interrupted" if manifest.status == "started" else manifest.status, own_notes, manifest
-        )
+        return RunInfo(run_id, "interrupted" if manifest.status == "started" else manifest.status, own_notes, manifest)
     except StorageError as error:
         state: State = "newer format" if isinstance(error, NewerFormat) else "damaged"
         return RunInfo(run_id, state, own_notes, error=str(error))
@@ -156,9 +155,7 @@ def list_runs() -> list[RunInfo]:
         for entry in (workspace.home() / "runs").iterdir():
             with suppress(InputError):  # not a run, or deleted meanwhile
                 infos.append(describe(entry.name))
-    return sorted(
-        infos, key=lambda info: (info.manifest.created if info.manifest else "", info.id), reverse=True
-    )
+    return sorted(infos, key=lambda info: (info.manifest.created if info.manifest else "", info.id), reverse=True)
 
 
 def _stored_inputs(manifest: Manifest) -> set[Path]:

@@ -91,18 +91,12 @@ class StoredRun:
         """A preset that the run's settings allow; by default, the one that the run opens with."""
         if name is None:
             default = BUILT_IN[DEFAULT]
-            own = self.notes.preset or replace(
-                default, columns=(*default.columns, *self.manifest.recipe.metrics)
-            )
-            return replace(
-                own, columns=tuple(key for key in own.columns if key in self.keys) or default.columns
-            )
+            own = self.notes.preset or replace(default, columns=(*default.columns, *self.manifest.recipe.metrics))
+            return replace(own, columns=tuple(key for key in own.columns if key in self.keys) or default.columns)
         preset = find_preset(name)
         if preset.stretch not in (None, self.settings.stretch):
             state = "on" if preset.stretch else "off"
-            raise InputError(
-                f"The preset {name} needs the stretch {state}. Score again with --preset {name}."
-            )
+            raise InputError(f"The preset {name} needs the stretch {state}. Score again with --preset {name}.")
         return preset
 
     def _once(self, key: tuple[Any, ...], load: Callable[[], Loaded]) -> Loaded:
@@ -124,9 +118,7 @@ class StoredRun:
                 frame = pd.DataFrame({name: table[name].to_numpy().astype(np.int64) for name in tables.FACTS})
                 images = table["image"].cast("string").to_pylist()
             groups = pd.Series([image.rpartition("/")[0] for image in images])
-            return frame.assign(
-                image=images, group=groups, group_code=groups.factorize()[0], readable=frame.height > 0
-            )
+            return frame.assign(image=images, group=groups, group_code=groups.factorize()[0], readable=frame.height > 0)
 
         return self._once(("frame", dataset), load)
 
@@ -175,9 +167,7 @@ class StoredRun:
         cell = self.cells.get((dataset, method))
         if cell is None or not (found := np.flatnonzero(self.rows(dataset, method) == row)).size:
             return None, ""
-        table = self._once(
-            ("pairs", cell), lambda: tables.read(self.folder / tables.cell_name(cell, "pairs"))
-        )
+        table = self._once(("pairs", cell), lambda: tables.read(self.folder / tables.cell_name(cell, "pairs")))
         return tables.file_at(table, "map", int(found[0])), table["digest"][int(found[0])].as_py()
 
     @cached_property
@@ -191,9 +181,7 @@ class StoredRun:
     @cached_property
     def flags(self) -> dict[tuple[str, str], list[str]]:
         """For each cell, the errors and warnings that bear on its scores."""
-        counts = Counter(
-            (p.dataset, p.method, p.kind) for p in self.problems if KINDS[p.kind].severity != "note"
-        )
+        counts = Counter((p.dataset, p.method, p.kind) for p in self.problems if KINDS[p.kind].severity != "note")
         flags: dict[tuple[str, str], list[str]] = {}
         for (dataset, method, kind), count in counts.items():
             for affected in [method] if method else self.methods:

@@ -84,9 +84,7 @@ def read(path: Path, rows: int | None = None, columns: Sequence[str] | None = No
 
 
 def file_columns(prefix: str, files: Sequence[FileRef | None]) -> dict[str, pa.Array]:
-    shown, locations, members = (
-        zip(*(file or _NO_FILE for file in files), strict=True) if files else ((), (), ())
-    )
+    shown, locations, members = zip(*(file or _NO_FILE for file in files), strict=True) if files else ((), (), ())
     return {
         f"{prefix}_shown": pa.array(shown, pa.string()),
         f"{prefix}_location": pa.array(map(os.fsencode, locations), pa.binary()),  # Paths need not be UTF-8.
@@ -137,9 +135,7 @@ def records_table(records: Records) -> pa.Table:
     for name, values in records.columns.items():
         kind = pa.binary(int(np.prod(values.shape[1:])) * values.itemsize)
         is_array = values.ndim > 1
-        columns[name] = (
-            pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(values)]) if is_array else values
-        )
+        columns[name] = pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(values)]) if is_array else values
     return pa.table(columns)
 
 
@@ -154,9 +150,7 @@ def read_records(path: Path, measure: str, pairs: int) -> Records:
             if column.type != pa.binary(kind.itemsize):
                 raise ValueError(f"{name} has the wrong size")
             array = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
-            columns[name] = plain(
-                np.frombuffer(array.buffers()[1], kind, len(array), array.offset * kind.itemsize)
-            )
+            columns[name] = plain(np.frombuffer(array.buffers()[1], kind, len(array), array.offset * kind.itemsize))
         owners = plain(table["pair"].to_numpy(), np.int64)
         steps = np.diff(owners, prepend=-1, append=pairs)
         allowed = (0, 1) if measure == "si" else (1,)
@@ -168,9 +162,7 @@ def read_records(path: Path, measure: str, pairs: int) -> Records:
 
 
 def problems_table(problems: Sequence[Problem]) -> pa.Table:
-    return pa.table(
-        {name: pa.array([getattr(p, name) for p in problems], pa.string()) for name in _PROBLEM_FIELDS}
-    )
+    return pa.table({name: pa.array([getattr(p, name) for p in problems], pa.string()) for name in _PROBLEM_FIELDS})
 
 
 def read_problems(path: Path) -> tuple[Problem, ...]:

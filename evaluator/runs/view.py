@@ -26,9 +26,7 @@ class View:
     def __post_init__(self) -> None:
         for name, choices in (("missing", Missing), ("empty", Empty), ("average", Average)):
             if getattr(self, name) not in get_args(choices):
-                raise InputError(
-                    f"{name} must be {' or '.join(get_args(choices))}, not {getattr(self, name)!r}."
-                )
+                raise InputError(f"{name} must be {' or '.join(get_args(choices))}, not {getattr(self, name)!r}.")
         if len(self.trim) != 2 or not all(count == int(count) >= 0 for count in self.trim):
             raise InputError("trim takes two counts of frames, first and last, such as 1,1.")
         Cut(self.beta2, self.threshold)
@@ -64,7 +62,5 @@ class View:
                 else parse_numbers(str(trim), "trim")
             )
         if "subset" in given:
-            given["subset"] = (
-                (given["subset"],) if isinstance(given["subset"], str) else tuple(given["subset"])
-            )
+            given["subset"] = (given["subset"],) if isinstance(given["subset"], str) else tuple(given["subset"])
         return replace(self, **given)

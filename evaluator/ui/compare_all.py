@@ -93,22 +93,16 @@ def show_slices(results: Results, metric: Metric) -> None:
     with widgets.toolbar():
         dataset = choose_dataset(results)
         counts = {facet: len(slices.present(facet, [dataset])) for facet in slices.facets}
-        usual = [
-            facet for facet, count in counts.items() if 0 < count <= 12 and (count > 1 or facet != "starred")
-        ]
+        usual = [facet for facet, count in counts.items() if 0 < count <= 12 and (count > 1 or facet != "starred")]
         facets = widgets.several(
             "Slice by", "facets", [f for f in counts if counts[f]], usual, lambda f: slices.facets[f].label
         )
         _add_attributes(results)
     table = failures.by_slice(results, dataset, metric.key, facets)
     if point := clickable_chart(charts.slices_figure(results.run, table, metric), "slices"):
-        others = [
-            text for text in results.view.subset if text.partition(":")[0] != point[0].partition(":")[0]
-        ]
+        others = [text for text in results.view.subset if text.partition(":")[0] != point[0].partition(":")[0]]
         open_samples(dataset, subset=[*others, point[0]], method=point[1], order="worst")
-    st.caption(
-        "Each row is a slice with its number of images. Click a point to see that method's worst images in it."
-    )
+    st.caption("Each row is a slice with its number of images. Click a point to see that method's worst images in it.")
 
 
 def show_sequences(results: Results, metric: Metric) -> None:
@@ -125,17 +119,18 @@ def show_sequences(results: Results, metric: Metric) -> None:
         open_samples(dataset, image=names[int(point[0])])
     fewest, most = counts.min(axis=1), counts.max(axis=1)
     table = means.set_axis([f"m{i}" for i in range(means.shape[1])], axis=1)
-    table.insert(
-        0, "frames", most.astype(str).where(fewest == most, fewest.astype(str) + " to " + most.astype(str))
-    )
+    table.insert(0, "frames", most.astype(str).where(fewest == most, fewest.astype(str) + " to " + most.astype(str)))
     config = {
-        f"m{i}": st.column_config.NumberColumn(name, format=f"%.{metric.decimals}f")
-        for i, name in enumerate(means)
+        f"m{i}": st.column_config.NumberColumn(name, format=f"%.{metric.decimals}f") for i, name in enumerate(means)
     }
     event = st.dataframe(
-        table.reset_index(names="sequence"), hide_index=True, column_config=config | {"sequence": "Sequence", "frames": "Frames"},
-        on_select="rerun", selection_mode="single-cell", placeholder="–",
-    )  # fmt: skip
+        table.reset_index(names="sequence"),
+        hide_index=True,
+        column_config=config | {"sequence": "Sequence", "frames": "Frames"},
+        on_select="rerun",
+        selection_mode="single-cell",
+        placeholder="–",
+    )
     st.caption(f"The mean {metric.heading} of each sequence. Click a row or a frame to open it.")
     for row, _ in event.selection.cells:
         first = failures.timeline(results, dataset, metric.key, means.index[row]).index[0]

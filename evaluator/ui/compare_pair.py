@@ -36,26 +36,17 @@ def _verdicts(comparison: pd.DataFrame, metric: Metric, dataset: str) -> None:
         st.rerun()
 
 
-def _extremes(
-    results: Results, dataset: str, scores: pd.DataFrame, pair: list[str], metric: Metric
-) -> int | None:
+def _extremes(results: Results, dataset: str, scores: pd.DataFrame, pair: list[str], metric: Metric) -> int | None:
     clicked, (a, b) = None, pair
     for column, verb, sign in zip(st.columns(2, gap="medium"), ("wins", "loses"), (1, -1), strict=True):
         largest = scores.loc[(sign * scores.gain)[sign * scores.gain > 0].nlargest(_EXTREMES).index]
-        cards = [
-            (row, print_number(value, metric.decimals, signed=True))
-            for row, value in largest.difference.items()
-        ]
+        cards = [(row, print_number(value, metric.decimals, signed=True)) for row, value in largest.difference.items()]
         with column:
             st.markdown(f"**{literal(f'Where {a} {verb} most')}**")
             row = show_gallery(results, dataset, cards, pair, f"largest-{verb}")
             clicked = clicked if row is None else row
             st.caption(
-                literal(
-                    f"Errors of {a}, then of {b}: orange is extra, blue is missed."
-                    if cards
-                    else "On no image."
-                )
+                literal(f"Errors of {a}, then of {b}: orange is extra, blue is missed." if cards else "On no image.")
             )
     return clicked
 
@@ -82,10 +73,6 @@ def show_pair(results: Results, metric: Metric) -> None:
         with column:
             point = clickable_chart(draw(scores, a, b, metric), draw.__name__)
             row = int(point[0]) if point else row
-    st.caption(
-        literal(
-            f"Blue: {a} is better. Click a point to open its image, or a bar to open its most extreme one."
-        )
-    )
+    st.caption(literal(f"Blue: {a} is better. Click a point to open its image, or a bar to open its most extreme one."))
     if row is not None:
         open_samples(dataset, image=scores.image[row], shown=[a, b], metric=metric.key, view="errors")

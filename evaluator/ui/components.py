@@ -28,9 +28,7 @@ _SOURCES = {
 }
 
 
-def mount(
-    name: str, data: Any, key: str, on_event: Callable[[], None] = lambda: None
-) -> dict[str, Any] | None:
+def mount(name: str, data: Any, key: str, on_event: Callable[[], None] = lambda: None) -> dict[str, Any] | None:
     """Show a component. Returns what it reported, on the one rerun that follows."""
     # Registering the same source again is free, and survives a restart of Streamlit's runtime.
     component = st.components.v2.component(f"maskboard_{name}", **_SOURCES[name])  # type: ignore[arg-type]

@@ -30,9 +30,7 @@ class Context:
     @property
     def columns(self) -> list[str]:
         """The chosen metrics, whether or not the run has them."""
-        return [key for key in dict.fromkeys(state.get_all("metrics")) if key in METRICS] or list(
-            self.preset.columns
-        )
+        return [key for key in dict.fromkeys(state.get_all("metrics")) if key in METRICS] or list(self.preset.columns)
 
     @property
     def keys(self) -> list[str]:
@@ -46,9 +44,7 @@ def metric_label(key: str) -> str:
 def _choose_run(runs: list[store.RunInfo]) -> store.RunInfo | None:
     by_id = {info.id: info for info in runs}
     if not state.get("run"):
-        usable = [info for info in runs if info.state == "complete"] or [
-            info for info in runs if info.manifest
-        ]
+        usable = [info for info in runs if info.state == "complete"] or [info for info in runs if info.manifest]
         state.update(run=usable[0].id)
     st.session_state["run-choice"] = state.get("run") if state.get("run") in by_id else None
 
@@ -94,9 +90,7 @@ def _view_options(run: StoredRun, base: View, subset: Sequence[str]) -> Results:
                 float(base.threshold),
                 help="For the metrics called fixed or pooled.",
             )
-            methods = widgets.several(
-                "Methods", "methods", run.methods, placeholder="All", help="In the order chosen."
-            )
+            methods = widgets.several("Methods", "methods", run.methods, placeholder="All", help="In the order chosen.")
             datasets = widgets.several("Datasets", "datasets", run.datasets, placeholder="All")
         with right:
             shown = {"own": "Own images", "common": "Common images"}
@@ -108,9 +102,7 @@ def _view_options(run: StoredRun, base: View, subset: Sequence[str]) -> Results:
                 shown.__getitem__,
             )
             empty = widgets.segments("Empty masks", "empty", ["keep", "skip"], base.empty, str.capitalize)
-            average = widgets.segments(
-                "Average over", "average", ["images", "groups"], base.average, str.capitalize
-            )
+            average = widgets.segments("Average over", "average", ["images", "groups"], base.average, str.capitalize)
             with widgets.toolbar():
                 first = widgets.number("Drop first frames", "trim_first", 0, 10_000, base.trim[0], width=135)
                 last = widgets.number("Drop last frames", "trim_last", 0, 10_000, base.trim[1], width=135)
@@ -142,9 +134,7 @@ def _show_view(results: Results) -> None:
     kept = sum(int(results.kept(dataset).sum()) for dataset in results.datasets)
     total = sum(len(results.run.masks(dataset)) for dataset in results.datasets)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.info(
-            literal(f"{kept:,} of {total:,} images · {' · '.join(options)}"), icon=":material/filter_alt:"
-        )
+        st.info(literal(f"{kept:,} of {total:,} images · {' · '.join(options)}"), icon=":material/filter_alt:")
         st.button("Reset", on_click=state.update, kwargs=dict.fromkeys([*VIEW_OPTIONS, "subset", "preset"]))
 
 
@@ -158,9 +148,7 @@ def open_context() -> Context:
             slices = Slices(run, info.notes)
             meanings = "\n\n".join(f"**{facet.label}**: {facet.meaning}" for facet in FACETS.values())
             # A slice stays on offer while it is chosen, even if no image is left in it.
-            options = list(
-                dict.fromkeys([*slices.options(), *filter(slices.is_known, state.get_all("subset"))])
-            )
+            options = list(dict.fromkeys([*slices.options(), *filter(slices.is_known, state.get_all("subset"))]))
             subset = widgets.several(
                 "Slice", "subset", options, show=slices.label, placeholder="All images", help=meanings
             )
@@ -169,9 +157,7 @@ def open_context() -> Context:
         job = server.jobs.get(state.get("run"))
         st.error(
             literal(
-                job.error
-                if job and job.error
-                else f"There is no run {state.get('run')} here. Choose another above."
+                job.error if job and job.error else f"There is no run {state.get('run')} here. Choose another above."
             )
         )
         st.page_link(frame.page_path("evaluate"), label="Evaluate results", icon=":material/arrow_forward:")
@@ -190,9 +176,7 @@ def choose_metric(context: Context) -> Metric:
     default = next((key for key in context.keys if key in _PER_IMAGE_KEYS), "s")
     about = METRICS[widgets.chosen("metric", _PER_IMAGE_KEYS, default)].definition
     return METRICS[
-        widgets.select(
-            "Metric", "metric", _PER_IMAGE_KEYS, default, metric_label, help=literal(about), width=230
-        )
+        widgets.select("Metric", "metric", _PER_IMAGE_KEYS, default, metric_label, help=literal(about), width=230)
     ]
 
 

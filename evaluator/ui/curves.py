@@ -13,9 +13,7 @@ _KINDS = {"pr": "Precision–recall", "f": "F-measure", "roc": "ROC", "other": "
 
 def choose_curve(results: Results) -> str:
     with widgets.toolbar():
-        kind = widgets.segments(
-            "Curve", "curve", list(_KINDS), "pr", _KINDS.__getitem__, label_visibility="collapsed"
-        )
+        kind = widgets.segments("Curve", "curve", list(_KINDS), "pr", _KINDS.__getitem__, label_visibility="collapsed")
         if kind != "other":
             return kind
         return widgets.select(

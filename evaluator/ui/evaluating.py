@@ -56,11 +56,7 @@ def base_run() -> tuple[Recipe, Notes]:
     if not (info and info.manifest):
         return Recipe(), Notes()
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.info(
-            literal(
-                f"Adding to {info.name}. Only new or changed files are scored, and the earlier run is kept."
-            )
-        )
+        st.info(literal(f"Adding to {info.name}. Only new or changed files are scored, and the earlier run is kept."))
         st.button("Start afresh", on_click=state.update, kwargs={"base": None, "source": None})
     return info.manifest.recipe, info.notes
 
@@ -77,9 +73,7 @@ def _edit(layout: Layout, earlier: tuple[Correction, ...]) -> tuple[Correction, 
     edited = st.data_editor(
         table, hide_index=True, column_config={"Role": role}, disabled=["Images", "Files"], key=key
     ).fillna("")
-    st.caption(
-        "Double-click a role or a name to correct it. Datasets that you give one name become its groups."
-    )
+    st.caption("Double-click a role or a name to correct it. Datasets that you give one name become its groups.")
     roles: dict[str, Any] = {shown: name for name, shown in _ROLES.items()}
     wanted = [
         Correction(found.key, roles[row.Role], row.Dataset.strip(), row.Method.strip())
@@ -93,14 +87,10 @@ def _edit(layout: Layout, earlier: tuple[Correction, ...]) -> tuple[Correction, 
 
 
 def correct_layout(recipe: Recipe, base: Recipe) -> tuple[Recipe, Plan]:
-    layout = _remembered(
-        "layout", recipe, "Looking at the files", lambda: find_layout(recipe, server.roots())
-    )
+    layout = _remembered("layout", recipe, "Looking at the files", lambda: find_layout(recipe, server.roots()))
     title = st.empty()
     recipe = replace(recipe, corrections=_edit(layout, base.corrections) if layout.sets else ())
-    plan = _remembered(
-        "plan", recipe, "Pairing", lambda: pair_files(apply_corrections(layout, recipe.corrections))
-    )
+    plan = _remembered("plan", recipe, "Pairing", lambda: pair_files(apply_corrections(layout, recipe.corrections)))
     title.subheader(f"Found {plan.headline}", anchor=False)
     clickable(_remembered("previews", recipe, "Reading a few files", lambda: previews_html(plan)), "previews")
     return recipe, plan
@@ -110,13 +100,9 @@ def choose_settings(recipe: Recipe, base: Recipe) -> Recipe:
     old = base.settings
     with st.expander("Settings and extra metrics", icon=":material/settings:"):
         first, second, third = st.columns(3, gap="medium")
-        stretch = first.toggle(
-            "Min-max stretch each map", old.stretch, help="As nearly all saliency papers do."
-        )
+        stretch = first.toggle("Min-max stretch each map", old.stretch, help="As nearly all saliency papers do.")
         logits = first.toggle("Float maps are logits", old.logits)
-        resize = first.selectbox(
-            "Resize maps to their masks", get_args(Resize), get_args(Resize).index(old.resize)
-        )
+        resize = first.selectbox("Resize maps to their masks", get_args(Resize), get_args(Resize).index(old.resize))
         threshold = second.number_input(
             "Mask threshold",
             0,
@@ -125,9 +111,7 @@ def choose_settings(recipe: Recipe, base: Recipe) -> Recipe:
             placeholder="128",
             help="Values above it are object.",
         )
-        labels = second.text_input(
-            "Object labels", ",".join(map(str, old.object_labels)), placeholder="such as 1,2"
-        )
+        labels = second.text_input("Object labels", ",".join(map(str, old.object_labels)), placeholder="such as 1,2")
         void = third.number_input(
             "Void value", 0, 255, old.void_value, placeholder="none", help="Background in both maps."
         )
@@ -135,27 +119,24 @@ def choose_settings(recipe: Recipe, base: Recipe) -> Recipe:
             "Surface Dice tolerance, in pixels", 0.0, value=float(old.nsd_tolerance), step=1.0
         )
         extras = st.multiselect(
-            "Extra metrics", [key for key in METRICS if key not in STANDARD_KEYS], base.metrics, metric_label,
+            "Extra metrics",
+            [key for key in METRICS if key not in STANDARD_KEYS],
+            base.metrics,
+            metric_label,
             placeholder="None; they can be added later too",
-        )  # fmt: skip
-    settings = Settings(
-        stretch, resize, threshold, parse_numbers(labels, "Object labels"), void, logits, tolerance
-    )
+        )
+    settings = Settings(stretch, resize, threshold, parse_numbers(labels, "Object labels"), void, logits, tolerance)
     return replace(recipe, settings=settings, metrics=extra_keys(extras))
 
 
 def check_and_start(recipe: Recipe, plan: Plan, notes: Notes) -> None:
     inputs = replace(recipe, metrics=())
     most = None if st.session_state.get("check-all") == inputs else quick_sample_size(plan)
-    check = _remembered(
-        "check", (inputs, most), "Checking the files", lambda: check_files(plan, recipe.settings, most)
-    )
+    check = _remembered("check", (inputs, most), "Checking the files", lambda: check_files(plan, recipe.settings, most))
     show_problems(group_problems(check.problems))
     is_sample = most is not None and plan.pairs > most
     if is_sample:
-        st.caption(
-            f"{check.opened:,} of {plan.pairs:,} pairs were opened. The others are checked as they are scored."
-        )
+        st.caption(f"{check.opened:,} of {plan.pairs:,} pairs were opened. The others are checked as they are scored.")
     elif not check.problems:
         st.success("All files pair and can be read.")
     with widgets.toolbar():

@@ -46,16 +46,10 @@ def _downloads(results: Results, options: ExportOptions, stem: str, labels: dict
 def choose_names(context: Context) -> tuple[Results, ExportOptions]:
     """The methods' order, display names and highlight, which all exports share."""
     results, stored = context.results, state.get_all("names")
-    names = {
-        method: name
-        for method, name in zip(stored[::2], stored[1::2], strict=False)
-        if method in results.methods
-    }
+    names = {method: name for method, name in zip(stored[::2], stored[1::2], strict=False) if method in results.methods}
     ours = widgets.select("Ours", "ours", ["", *results.methods], "", lambda name: name or "—", width=180)
     with st.popover("Names and order", icon=":material/edit:"):
-        table = pd.DataFrame(
-            {"Method": results.methods, "Shown as": [names.get(m, m) for m in results.methods]}
-        )
+        table = pd.DataFrame({"Method": results.methods, "Shown as": [names.get(m, m) for m in results.methods]})
         table["Position"] = range(1, len(table) + 1)
         key = f"names-{hash((results.methods, *stored))}"
         edited = st.data_editor(table, hide_index=True, disabled=["Method"], width=460, key=key)
@@ -105,11 +99,7 @@ def show_data(results: Results, options: ExportOptions) -> None:
         st.caption("All four tables in one workbook, or the curves for PySODEvalToolkit's plot script:")
         _downloads(results, options, "results", {"xlsx": "Excel", "npy": "Curves .npy"})
     with right:
-        first = (
-            results
-            if table in ("summary", "problems")
-            else results.only(*([name] for name in results.cells[0]))
-        )
+        first = results if table in ("summary", "problems") else results.only(*([name] for name in results.cells[0]))
         st.dataframe(table_frame(first, table, options).head(_PREVIEW_ROWS), hide_index=True, placeholder="–")
         st.caption("The start of the table. Files hold unrounded numbers.")
 
@@ -157,9 +147,7 @@ def show_qualitative_figure(results: Results, options: ExportOptions) -> None:
 def show_report(results: Results, options: ExportOptions) -> None:
     left, right = _columns()
     with left:
-        st.caption(
-            "One page that opens offline: leaderboard, curves, significance, worst cases and input problems."
-        )
+        st.caption("One page that opens offline: leaderboard, curves, significance, worst cases and input problems.")
         _downloads(results, options, "report", {"html": "HTML report"})
         preview = st.toggle("Preview")
     if preview:

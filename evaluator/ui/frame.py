@@ -51,7 +51,5 @@ def show_fault(error: Exception) -> bool:
         st.error(literal(str(error)))
     else:
         logging.getLogger(__name__).error("A page failed", exc_info=error)
-        st.error(
-            "Maskboard ran into a fault of its own. Your runs are safe; the server's log has the details."
-        )
+        st.error("Maskboard ran into a fault of its own. Your runs are safe; the server's log has the details.")
     return True

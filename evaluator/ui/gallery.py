@@ -20,17 +20,19 @@ def show_gallery(
     key: str,
     current: int = -1,
 ) -> int | None:
-    """Each card is a (row, caption) and shows the photo or the mask, then the methods' errors. Returns a clicked row."""
+    """A card is a (row, caption), drawn as the photo or mask and the methods' errors. Returns a clicked row."""
     parts, threshold = [], results.view.threshold
     for row, caption in cards:
         sample = Sample(results.run, dataset, int(row))
         kinds = [("photo" if sample.has_photo else "mask", ""), *(("errors", method) for method in methods)]
         pictures = "".join(
-            f'<img src="{escape(image_url(sample, kind, method, True, threshold))}" alt="no image" title="{escape(method or kind)}">'
+            f'<img src="{escape(image_url(sample, kind, method, True, threshold))}" '
+            f'alt="no image" title="{escape(method or kind)}">'
             for kind, method in kinds
         )
         parts.append(
-            f'<div class="card{" current" * (sample.row == current)}" {action(row=sample.row)}><div class="pictures">{pictures}</div>'
+            f'<div class="card{" current" * (sample.row == current)}" {action(row=sample.row)}>'
+            f'<div class="pictures">{pictures}</div>'
             f'<p title="{escape(sample.image)}"><span>{escape(sample.image)}</span><b>{escape(caption)}</b></p></div>'
         )
     clicked = clickable(f'<div class="gallery{" wide" * (len(methods) > 1)}">{"".join(parts)}</div>', key)

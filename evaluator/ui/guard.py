@@ -52,9 +52,7 @@ def _refusal(request: HTTPConnection) -> Response | None:
     host, token = request.headers.get("host", ""), os.environ.get(TOKEN_VARIABLE)
     allowed = st.get_option("server.allowedHosts")
     if allowed and "*" not in allowed and _host_name(host) not in allowed:
-        return PlainTextResponse(
-            "This Maskboard answers at localhost only. Use an SSH tunnel, or --host.", 403
-        )
+        return PlainTextResponse("This Maskboard answers at localhost only. Use an SSH tunnel, or --host.", 403)
     # Streamlit would look up its public address in order to judge a foreign origin.
     if (origin := request.headers.get("origin")) and origin.lower().partition("://")[2] != host.lower():
         return PlainTextResponse("Requests from other sites are refused.", 403)
@@ -63,9 +61,7 @@ def _refusal(request: HTTPConnection) -> Response | None:
     if token:
         return _token_response(request, token)
     if not is_loopback(st.get_option("server.address")):
-        return PlainTextResponse(
-            f"Beyond loopback, set {TOKEN_VARIABLE} or start with `maskboard serve --host`.", 403
-        )
+        return PlainTextResponse(f"Beyond loopback, set {TOKEN_VARIABLE} or start with `maskboard serve --host`.", 403)
     return None
 
 

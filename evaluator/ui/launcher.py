@@ -22,9 +22,7 @@ _FIRST_PORT = 8501
 def _free_port(host: str, wanted: int | None) -> int:
     for port in [wanted] if wanted else range(_FIRST_PORT, _FIRST_PORT + 100):
         try:
-            socket.create_server(
-                (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-            ).close()
+            socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
         except OSError as error:
             if error.errno != errno.EADDRINUSE:
                 raise InputError(f"Cannot listen on {host}, port {port}. Check --host and --port.") from None
@@ -65,9 +63,7 @@ def launch(host: str, port: int | None, roots: list[Path], open_browser: bool) -
     name = socket.gethostname() if everywhere else f"[{host}]" if ":" in host else host
     url = f"http://{name}:{port}/" + (f"?token={quote(token, safe='')}" if token else "")
     address = "localhost" if everywhere else host, port
-    threading.Thread(
-        target=_announce, args=(url, address, open_browser and _has_display()), daemon=True
-    ).start()
+    threading.Thread(target=_announce, args=(url, address, open_browser and _has_display()), daemon=True).start()
 
     # Flags outrank any Streamlit settings of the user's or of the current folder.
     options = {
@@ -81,9 +77,7 @@ def launch(host: str, port: int | None, roots: list[Path], open_browser: bool) -
         "logger.level": "warning",
     }
     hosts = ["localhost", "127.0.0.1", "[::1]", name] if is_loopback(host) else ["*"]
-    flags = [f"--{key}={value}" for key, value in options.items()] + [
-        f"--server.allowedHosts={one}" for one in hosts
-    ]
+    flags = [f"--{key}={value}" for key, value in options.items()] + [f"--server.allowedHosts={one}" for one in hosts]
     from streamlit.web import cli
 
     cli.main(["run", str(workspace.APP_FOLDER / "app.py"), *flags], prog_name="streamlit")

@@ -93,9 +93,7 @@ def show_paper_check(context: Context) -> None:
         expanded=bool(state.get("published")),
     ):
         with widgets.toolbar():
-            dataset = widgets.select(
-                "Dataset", "dataset", list(dict.fromkeys(dataset for dataset, _ in results.cells))
-            )
+            dataset = widgets.select("Dataset", "dataset", list(dict.fromkeys(dataset for dataset, _ in results.cells)))
             method = widgets.select("Method", "method", results.methods_on(dataset))
             key = widgets.select("Metric", "paper_metric", results.run.keys, "f_max", metric_label)
             published = widgets.text("Published value", "published", placeholder="such as .844")
@@ -121,6 +119,5 @@ def show_paper_check(context: Context) -> None:
         st.dataframe(
             found.variants,
             hide_index=True,
-            column_config=columns
-            | {"value": number("Value", format="%.4f"), "gap": number("Gap", format="%+.4f")},
+            column_config=columns | {"value": number("Value", format="%.4f"), "gap": number("Gap", format="%+.4f")},
         )

@@ -22,9 +22,7 @@ def show_problems(groups: Sequence[ProblemGroup]) -> None:
 
 def show_run_problems(groups: Sequence[ProblemGroup]) -> None:
     if groups:
-        label = literal(
-            "Inputs · " + " · ".join(group.headline for group in groups[:3]) + " · …" * (len(groups) > 3)
-        )
+        label = literal("Inputs · " + " · ".join(group.headline for group in groups[:3]) + " · …" * (len(groups) > 3))
         with st.expander(label, icon=_ICONS[groups[0].about.severity]):
             show_problems(groups)
             st.caption("The Export page has the full list.")

@@ -44,9 +44,7 @@ def show_unfinished(info: store.RunInfo) -> None:
     else:
         job = server.jobs.get(info.id)
         cause = job.error if job and info.state == "interrupted" else ""
-        st.warning(
-            literal(f"This run was {info.state}. Resuming reuses the pairs that it has scored.\n{cause}")
-        )
+        st.warning(literal(f"This run was {info.state}. Resuming reuses the pairs that it has scored.\n{cause}"))
         if st.button("Resume", key=f"resume-{info.id}", type="primary"):
             server.start(Scoring.resume(info.id))
             st.rerun()
@@ -59,9 +57,7 @@ def offer_to_score(run: StoredRun, keys: list[str], stretch: bool | None = None)
     if not (lacking or restretch):
         return False
     recipe, labels = run.manifest.recipe, ", ".join(METRICS[key].label for key in lacking)
-    needs = [labels] * bool(lacking) + [
-        f"maps scored with{'out' * (not stretch)} the min-max stretch"
-    ] * restretch
+    needs = [labels] * bool(lacking) + [f"maps scored with{'out' * (not stretch)} the min-max stretch"] * restretch
     st.info(literal(f"This needs {' and '.join(needs)}, which this run does not have."))
     if not recipe.paths:
         st.caption("A shared run cannot be scored again. Ask its owner, or evaluate the files yourself.")

@@ -17,9 +17,7 @@ _THUMBNAIL, _LARGEST_PHOTO = 220, 6000
 _decoding = threading.BoundedSemaphore(3)  # A page of large images must not all be in memory at once.
 
 
-def image_url(
-    sample: Sample, kind: str, method: str = "", thumbnail: bool = False, threshold: float = 0.5
-) -> str:
+def image_url(sample: Sample, kind: str, method: str = "", thumbnail: bool = False, threshold: float = 0.5) -> str:
     """Relative to a page. Masks and maps in full are raw bytes, so that no browser can alter a value."""
     query = {
         "run": sample.run.id,
@@ -47,15 +45,11 @@ def _render(query: dict[str, str]) -> Response:
     )
     if is_thumbnail or kind == "photo":
         pixels = picture(sample, kind, method, float(query.get("threshold", 0.5)))
-        data, media_type = encode(
-            shrunk(pixels, _THUMBNAIL if is_thumbnail else _LARGEST_PHOTO), kind == "photo"
-        )
+        data, media_type = encode(shrunk(pixels, _THUMBNAIL if is_thumbnail else _LARGEST_PHOTO), kind == "photo")
         return Response(data, media_type=media_type, headers={"Cache-Control": "private, max-age=60"})
     values = sample.mask() if kind == "mask" else sample.prediction(method).values
     headers = {"Content-Encoding": "gzip", "Cache-Control": "no-store"}
-    return Response(
-        gzip.compress(values.tobytes(), 1), media_type="application/octet-stream", headers=headers
-    )
+    return Response(gzip.compress(values.tobytes(), 1), media_type="application/octet-stream", headers=headers)
 
 
 def _image(request: Request) -> Response:

@@ -55,9 +55,7 @@ def choose_images(context: Context) -> Browse:
     with widgets.toolbar():
         dataset, metric = choose_dataset(results), choose_metric(context)
         methods = results.methods_on(dataset)
-        order = widgets.select(
-            "Order", "order", list(_ORDERS), "name", _ORDERS.__getitem__, afresh, width=175
-        )
+        order = widgets.select("Order", "order", list(_ORDERS), "name", _ORDERS.__getitem__, afresh, width=175)
         method = widgets.select(
             "By", "method", ["", *methods], "", lambda name: name or "All methods", afresh, width=170
         )
@@ -90,16 +88,14 @@ def show_table(browse: Browse) -> None:
     starred = names.isin([image for dataset, image in run.notes.stars if dataset == browse.dataset])
     # Columns are numbered, because a method may have any name.
     shown = pd.DataFrame(
-        {"star": starred.map({True: "★", False: ""}), "image": names}
-        | {f"m{i}": table[m] for i, m in enumerate(table)}
+        {"star": starred.map({True: "★", False: ""}), "image": names} | {f"m{i}": table[m] for i, m in enumerate(table)}
     )
     config: dict[str, Any] = {
         "star": st.column_config.TextColumn("★", width=30, pinned=True),
         "image": st.column_config.TextColumn("Image", pinned=True),
     }
     config |= {
-        f"m{i}": st.column_config.NumberColumn(m, format=f"%.{browse.metric.decimals}f")
-        for i, m in enumerate(table)
+        f"m{i}": st.column_config.NumberColumn(m, format=f"%.{browse.metric.decimals}f") for i, m in enumerate(table)
     }
 
     def clicked() -> None:
@@ -118,9 +114,7 @@ def show_table(browse: Browse) -> None:
     )
     cut = f" The table lists the first {_MOST_ROWS:,}." * (len(browse.table) > _MOST_ROWS)
     at_best = ", each at its method's best threshold for the dataset" * (browse.metric.mode == "best")
-    st.caption(
-        f"{browse.metric.heading} of {len(browse.table):,} images{at_best}. Click a row to open it.{cut}"
-    )
+    st.caption(f"{browse.metric.heading} of {len(browse.table):,} images{at_best}. Click a row to open it.{cut}")
 
 
 def show_thumbnails(browse: Browse) -> None:
@@ -128,9 +122,7 @@ def show_thumbnails(browse: Browse) -> None:
     page = widgets.number_in("page", 1, pages, browse.position // _PAGE + 1)
     scores = browse.table[method].iloc[(page - 1) * _PAGE : page * _PAGE]
     cards = [(row, print_number(value, browse.metric.decimals)) for row, value in scores.items()]
-    if (
-        row := show_gallery(browse.results, browse.dataset, cards, [method], "gallery", browse.sample.row)
-    ) is not None:
+    if (row := show_gallery(browse.results, browse.dataset, cards, [method], "gallery", browse.sample.row)) is not None:
         browse.open(row)
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center"):

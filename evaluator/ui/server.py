@@ -37,7 +37,7 @@ def open_run(run_id: str) -> StoredRun:
     """The runs used last stay in memory."""
     folder = store.folder_of(run_id)
     with _opening:
-        run = _open[folder] = _open.pop(folder, None) or StoredRun(folder)
+        run = _open[folder] = _open.pop(folder) if folder in _open else StoredRun(folder)
         while len(_open) > _OPEN_RUNS or (
             len(_open) > 1 and sum(r.manifest.pairs for r in _open.values()) > _OPEN_PAIRS
         ):
@@ -60,11 +60,7 @@ def list_runs_or_sample() -> list[store.RunInfo]:
     with _first_launch:
         runs = store.list_runs()
         if not any(info.manifest for info in runs):
-            start(
-                Scoring.new(
-                    Recipe((Source(str(workspace.SAMPLE_DATA)),)), Notes("Sample benchmark (synthetic)")
-                )
-            )
+            start(Scoring.new(Recipe((Source(str(workspace.SAMPLE_DATA)),)), Notes("Sample benchmark (synthetic)")))
             runs = store.list_runs()
     return runs
 

@@ -32,8 +32,7 @@ def encode_sources(recipe: Recipe) -> list[str]:
     """As URL parameters, "role:method:path", so that a reload loses nothing."""
     configs = [Source(path) for path in filter(None, [recipe.dataset_json, *recipe.method_jsons])]
     return [
-        f"{_ROLE_NAMES[s.role]}:{quote(s.method, safe='')}:{printable(s.path)}"
-        for s in (*recipe.sources, *configs)
+        f"{_ROLE_NAMES[s.role]}:{quote(s.method, safe='')}:{printable(s.path)}" for s in (*recipe.sources, *configs)
     ]
 
 
@@ -56,13 +55,15 @@ def _add(path: Path, role: Any = None) -> None:
 def _upload() -> None:
     # A new key makes Streamlit forget the files, which it would otherwise keep in memory.
     round_number = st.session_state.setdefault("upload-round", 0)
-    kinds = sorted(
-        {extension.rpartition(".")[2] for extension in ARCHIVE_EXTENSIONS} | {"json", sharing.EXTENSION}
-    )
+    kinds = sorted({extension.rpartition(".")[2] for extension in ARCHIVE_EXTENSIONS} | {"json", sharing.EXTENSION})
     uploads = st.file_uploader(
-        "Archives with masks and predictions, together or apart", kinds, True, f"upload-{round_number}",
-        help=f"Also PySODEvalToolkit's configs and shared runs. Above {limits.UPLOAD.value / 2**30:g} GB, browse the server.",
-    )  # fmt: skip
+        "Archives with masks and predictions, together or apart",
+        kinds,
+        True,
+        f"upload-{round_number}",
+        help="Also PySODEvalToolkit's configs and shared runs. "
+        f"Above {limits.UPLOAD.value / 2**30:g} GB, browse the server.",
+    )
     if uploads:
         st.session_state["upload-round"] += 1
         for upload in uploads:
@@ -90,9 +91,7 @@ def _entries(folder: Path) -> list[tuple[str, Path]]:
 def _browse() -> None:
     roots = server.roots()
     if not roots.folders:
-        raise InputError(
-            "This server may read no folder. Start it with `maskboard serve --root FOLDER`, or upload."
-        )
+        raise InputError("This server may read no folder. Start it with `maskboard serve --root FOLDER`, or upload.")
     bar = widgets.toolbar()
     with bar:
         typed = widgets.text("Folder or file on the server", "folder", placeholder=str(roots.folders[0]))
@@ -104,8 +103,7 @@ def _browse() -> None:
         st.rerun()
     entries = _entries(path if path.is_dir() else path.parent)[:_MOST_ENTRIES]
     listed = "".join(
-        f"<div {action(path=printable(str(target)))}>{escape(printable(label))}</div>"
-        for label, target in entries
+        f"<div {action(path=printable(str(target)))}>{escape(printable(label))}</div>" for label, target in entries
     )
     if clicked := clickable(f'<div class="entries">{listed}</div>', "browser"):
         target = roots.check(clicked["path"])
@@ -124,9 +122,7 @@ def _earlier_masks() -> None:
                 datasets = ", ".join(dataset.name for dataset in info.manifest.datasets)
                 known.setdefault(path, f"{printable(Path(path).name)}: {datasets} (run of {info.created})")
     if not known:
-        st.caption(
-            "The masks of your runs will be offered here, so that later results can come without them."
-        )
+        st.caption("The masks of your runs will be offered here, so that later results can come without them.")
         return
     with widgets.toolbar():
         path = st.selectbox("Masks from an earlier run", list(known), format_func=known.__getitem__)
@@ -181,9 +177,7 @@ def choose_sources() -> Recipe:
             "Any usual layout works, such as `gt/<dataset>/` with `pred/<method>/<dataset>/`. Nothing needs renaming."
         )
         frame.end_page()
-    configs = [
-        str(server.roots().check(source.path)) for source in sources if source.path.lower().endswith(".json")
-    ]
+    configs = [str(server.roots().check(source.path)) for source in sources if source.path.lower().endswith(".json")]
     datasets = [path for path in configs if is_dataset_config(Path(path))]
     if len(datasets) > 1:
         raise InputError("Keep one dataset config.")

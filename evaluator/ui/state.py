@@ -38,8 +38,7 @@ def adopt_url() -> None:
 def publish_url() -> None:
     state = _state()
     wanted = {
-        name: state.values[name]
-        for name in sorted(state.read & set(state.values), key=lambda n: (n != "run", n))
+        name: state.values[name] for name in sorted(state.read & set(state.values), key=lambda n: (n != "run", n))
     }
     state.published, state.changed = wanted, False
     if wanted != _url():

@@ -15,18 +15,28 @@ from tests.support import write_benchmark
 def test_a_comparison_agrees_with_scipy(sample, key):
     table = sample.compare("CentreRarity", "ColourContrast", metric=key)
     for row in table.itertuples():
-        a, b = (sample.per_image(dataset=row.dataset, method=m)[key].to_numpy() for m in ("CentreRarity", "ColourContrast"))
+        a, b = (
+            sample.per_image(dataset=row.dataset, method=m)[key].to_numpy() for m in ("CentreRarity", "ColourContrast")
+        )
         assert (row.n, row.difference, row.p_value) == pytest.approx((24, np.mean(a - b), stats.wilcoxon(a, b).pvalue))
-        better = (b - a if key == "mae" else a - b)
-        assert (row.wins, row.ties, row.losses) == ((better > 0).sum(), (better == 0).sum(), (better < 0).sum())
-        theirs = stats.bootstrap([a - b], np.mean, method="percentile", confidence_level=0.965, rng=0).confidence_interval
+        better = b - a if key == "mae" else a - b
+        assert (row.wins, row.ties, row.losses) == (
+            (better > 0).sum(),
+            (better == 0).sum(),
+            (better < 0).sum(),
+        )
+        theirs = stats.bootstrap(
+            [a - b], np.mean, method="percentile", confidence_level=0.965, rng=0
+        ).confidence_interval
         assert (row.low, row.high) == pytest.approx(theirs, abs=0.07 * (theirs.high - theirs.low))
     assert table.equals(sample.compare("CentreRarity", "ColourContrast", metric=key))
 
 
 def test_batched_tests_equal_single_ones():
     random = np.random.default_rng(0)
-    samples = [np.round(random.normal(0.1, 1, size), digits) for size in (9, 30, 30, 200, 200, 200) for digits in (1, 9)]
+    samples = [
+        np.round(random.normal(0.1, 1, size), digits) for size in (9, 30, 30, 200, 200, 200) for digits in (1, 9)
+    ]
     assert paired.wilcoxon_p(samples).tolist() == pytest.approx([stats.wilcoxon(one).pvalue for one in samples])
     np.testing.assert_array_equal(paired.wilcoxon_p([np.zeros(5), np.empty(0)]), [1, np.nan])
 
@@ -38,7 +48,9 @@ def test_holm():
 @pytest.mark.parametrize(("units", "frames"), [(12, 1), (100, 1), (15, 8)])
 def test_the_interval_covers_the_truth_95_times_in_100(units, frames):
     random, trials = np.random.default_rng(1), 2000
-    values = np.repeat(random.normal(0, 1, (units, trials)), frames, axis=0) + random.normal(0, 0.3, (units * frames, trials))
+    values = np.repeat(random.normal(0, 1, (units, trials)), frames, axis=0) + random.normal(
+        0, 0.3, (units * frames, trials)
+    )
     resampled = Units.of(values, np.repeat(np.arange(units), frames) if frames > 1 else None)
     low, high = resampled.interval(resampled.resample())
     assert 0.93 <= np.mean((low <= 0) & (high >= 0)) <= 0.97
@@ -88,7 +100,9 @@ def test_rank_frequencies_and_pairwise_tests(sample, sample_results):
 
 @pytest.mark.parametrize("key", ["s", "mae"])
 def test_hard_images_and_slices(sample, sample_results, key):
-    scores = sample.per_image(dataset="Seabed").pivot(index="image", columns="method", values=key).reset_index(drop=True)
+    scores = (
+        sample.per_image(dataset="Seabed").pivot(index="image", columns="method", values=key).reset_index(drop=True)
+    )
     hardest = scores.min(axis=1).idxmax() if key == "mae" else scores.max(axis=1).idxmin()
     assert failures.image_table(sample_results, "Seabed", key, "all fail").index[0] == hardest
     spread = scores.max(axis=1) - scores.min(axis=1)
@@ -101,6 +115,12 @@ def test_a_published_number_is_traced_to_its_variant(sample, sample_results):
     value = sample.summary(dataset="Meadow", method="BorderPrior", beta2=1, empty="skip").f_adp[0]
     for printed in (f"{value:.5f}", f"{100 * value:.3f}".replace(".", ",")):
         found = published.explain(sample_results, "Meadow", "BorderPrior", "f_max", printed)
-        assert found.variants.loc[0, ["key", "options", "matches"]].tolist() == ["f_adp", "β² = 1; empty masks skipped", True]
+        assert found.variants.loc[0, ["key", "options", "matches"]].tolist() == [
+            "f_adp",
+            "β² = 1; empty masks skipped",
+            True,
+        ]
     assert {"f_max", "f_max_pr", "f_oracle", "f_pooled"} <= set(found.variants.key)
-    assert published.explain(sample_results, "Meadow", "BorderPrior", "s", ".123").conclusion.startswith("No variant matches")
+    assert published.explain(sample_results, "Meadow", "BorderPrior", "s", ".123").conclusion.startswith(
+        "No variant matches"
+    )

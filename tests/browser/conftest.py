@@ -74,7 +74,10 @@ def visit(browser):
         page = contexts[-1].new_page()
         page.set_default_timeout(60_000)
         page.on("pageerror", lambda error: faults.append(str(error)))
-        page.on("request", lambda r: re.match(r"http://127\.0\.0\.1:|data:|blob:|file:", r.url) or faults.append(r.url))
+        page.on(
+            "request",
+            lambda r: re.match(r"http://127\.0\.0\.1:|data:|blob:|file:", r.url) or faults.append(r.url),
+        )
         page.goto(url)
         return page
 

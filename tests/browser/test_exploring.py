@@ -12,7 +12,8 @@ from tests import oracles
 from tests.browser.actions import board_row, centre, choose, click_point, go, press, settle
 from tests.support import AWKWARD_NAMES, make_map, make_mask, write, write_benchmark
 
-PIXELS = "(canvas) => Array.from(canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.filter((_, i) => i % 4 === 0))"
+PIXELS = """(canvas) => Array.from(
+    canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.filter((_, i) => i % 4 === 0))"""
 
 
 def test_from_a_verdict_to_the_image_of_the_largest_loss(serve, visit, sample):
@@ -53,7 +54,9 @@ def test_a_slice_filters_every_page_and_stays_in_sight(serve, visit, sample, tmp
     go(page, "Compare")
     press(page, "Slices", "radio")
     press(page, "Add your own")
-    page.locator("input[type=file]").set_input_files(write(tmp_path / "a.csv", b"image;light\nmeadow_02;dark\nmeadow_09;dark\n"))
+    page.locator("input[type=file]").set_input_files(
+        write(tmp_path / "a.csv", b"image;light\nmeadow_02;dark\nmeadow_09;dark\n")
+    )
     expect(page.locator(".ytick", has_text="light: dark (2)")).to_be_visible()
     page.keyboard.press("Escape")
     settle(page)
@@ -62,7 +65,9 @@ def test_a_slice_filters_every_page_and_stays_in_sight(serve, visit, sample, tmp
 
 
 def test_sequences_have_a_table_and_a_timeline(serve, visit, tmp_path):
-    evaluator.evaluate(write_benchmark(tmp_path, "gt/{d}/{c}/{x}.png", "pred/{m}/{d}/{c}/{x}.png", clips=("bear", "car")))
+    evaluator.evaluate(
+        write_benchmark(tmp_path, "gt/{d}/{c}/{x}.png", "pred/{m}/{d}/{c}/{x}.png", clips=("bear", "car"))
+    )
     page = visit(f"{serve().url}/compare?question=Sequences&sequence=car")
     expect(page.locator("[data-testid=stDataFrame]")).to_be_visible()
     click_point(page, page.locator(".scatterlayer .point").nth(1))
@@ -138,7 +143,13 @@ def test_the_viewer(serve, visit, tmp_path):
 
 def test_names_appear_as_typed_on_every_page(serve, visit, tmp_path):
     dataset, names = "_d_$1$", AWKWARD_NAMES[-7:]
-    tree = write_benchmark(tmp_path / "tree", "gt/{d}/_{x}_[a](b).png", "pred/{m}/{d}/_{x}_[a](b).png", datasets=(dataset,), methods=AWKWARD_NAMES)
+    tree = write_benchmark(
+        tmp_path / "tree",
+        "gt/{d}/_{x}_[a](b).png",
+        "pred/{m}/{d}/_{x}_[a](b).png",
+        datasets=(dataset,),
+        methods=AWKWARD_NAMES,
+    )
     (tree / f"pred/$x$/{dataset}/_0002_[a](b).png").unlink()
     title = "<i>r</i> **b** :smile: -> www.a.com $1$ `c`"
     run, url = evaluator.evaluate(tree, name=title), serve().url

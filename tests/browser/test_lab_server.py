@@ -19,7 +19,12 @@ from evaluator.runs import store
 from tests.browser.actions import board_row, choose, go, press, settle
 from tests.support import COMMAND, assert_same_scores, wait_until, write_benchmark
 
-UPGRADE = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13", "Sec-WebSocket-Key": "A" * 22 + "=="}
+UPGRADE = {
+    "Connection": "Upgrade",
+    "Upgrade": "websocket",
+    "Sec-WebSocket-Version": "13",
+    "Sec-WebSocket-Key": "A" * 22 + "==",
+}
 
 
 def ask(server, path, method="GET", **headers):
@@ -45,7 +50,11 @@ def test_it_listens_on_loopback_checks_the_host_and_reaches_nothing(serve, visit
     server = serve(command=(sys.executable, "-c", watch + COMMAND[2], "--no-browser"))
     listening = [one.laddr.ip for one in psutil.Process(server.process.pid).net_connections() if one.status == "LISTEN"]
     assert listening == ["127.0.0.1"]
-    for path, headers, passed in (("/", {}, 200), (mask_path(sample), {}, 200), ("/_stcore/stream", UPGRADE, 101)):
+    for path, headers, passed in (
+        ("/", {}, 200),
+        (mask_path(sample), {}, 200),
+        ("/_stcore/stream", UPGRADE, 101),
+    ):
         assert ask(server, path, **headers).status == passed
         assert ask(server, path, **headers, Host="localhost:9000").status == passed  # as through a tunnel
         assert ask(server, path, **headers, Host="rebound.invalid").status == 403
@@ -59,7 +68,12 @@ def test_it_listens_on_loopback_checks_the_host_and_reaches_nothing(serve, visit
 
 def test_the_token_guards_pages_the_socket_uploads_and_media(serve, visit, sample):
     server = serve(env={"MASKBOARD_TOKEN": "s3cret"})
-    requests = [("/", "GET", {}), ("/runs", "GET", {}), (mask_path(sample), "GET", {}), ("/media/x.csv", "GET", {})]
+    requests = [
+        ("/", "GET", {}),
+        ("/runs", "GET", {}),
+        (mask_path(sample), "GET", {}),
+        ("/media/x.csv", "GET", {}),
+    ]
     requests += [("/_stcore/stream", "GET", UPGRADE), ("/_stcore/upload_file/a/b", "PUT", {})]
     for path, method, headers in requests:
         for wrong in ({}, {"Authorization": "Bearer guess"}):
@@ -79,7 +93,11 @@ def test_it_reads_only_under_its_roots(serve, visit, tmp_path, tmp_path_factory)
     run, server = evaluator.evaluate(outside), serve()
     refusal = ask(server, mask_path(run, "One"))
     assert refusal.status == 404 and b"--root" in refusal.read()
-    for query in (f"way=browse&folder={quote(str(outside))}", f"way=browse&folder=../{outside.name}", f"source=auto::{quote(str(outside))}"):
+    for query in (
+        f"way=browse&folder={quote(str(outside))}",
+        f"way=browse&folder=../{outside.name}",
+        f"source=auto::{quote(str(outside))}",
+    ):
         page = visit(f"{server.url}/evaluate?{query}")
         expect(page.get_by_text("outside the folders that this server may read")).to_be_visible()
     expect(visit(f"{server.url}/?run=../runs/{run.id}").get_by_text("There is no run")).to_be_visible()
@@ -93,7 +111,11 @@ def test_it_reads_only_under_its_roots(serve, visit, tmp_path, tmp_path_factory)
 
 def test_five_browsers_keep_their_own_selections_while_the_command_works(serve, visit, sample):
     server = serve()
-    slices = {"size:small": "Object size: small", "size:medium": "Object size: medium", "objects:1": "Objects: 1"}
+    slices = {
+        "size:small": "Object size: small",
+        "size:medium": "Object size: medium",
+        "objects:1": "Objects: 1",
+    }
     slices |= {"shape:thin": "Shape: thin", "border:inside": "Border: inside"}
     pages = [visit(f"{server.url}/?run={sample.id}") for _ in slices]
     command = subprocess.Popen([*COMMAND, "evaluate", workspace.SAMPLE_DATA, "--metrics=hce", "--name=Colleague"])

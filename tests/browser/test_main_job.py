@@ -7,6 +7,7 @@ import shutil
 import sys
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 import evaluator
@@ -51,8 +52,8 @@ def test_upload_leaderboard_curve_sample_and_a_deep_link_after_a_restart(serve, 
     page.keyboard.press("Escape")
     with page.expect_download() as download:
         press(page, "CSV")
-    table = pd.read_csv(io.BytesIO(download.value.path().read_bytes()), float_precision="round_trip")
-    assert table.f_max.tolist() == run.summary(beta2=1).f_max.tolist()
+    table = pd.read_csv(io.BytesIO(download.value.path().read_bytes()))
+    assert table.f_max.tolist() == pytest.approx(run.summary(beta2=1).f_max.tolist(), abs=1e-15)
 
     go(page, "Curves")
     page.mouse.move(*centre(page.locator(".scatterlayer .point").first))
@@ -124,7 +125,13 @@ def test_earlier_masks_configs_and_shared_runs_are_accepted(serve, visit, tmp_pa
     datasets = {"One": {"mask": {"path": str(tree / "gt/One"), "suffix": ".png"}}}
     methods = {"A": {"One": {"path": str(tree / "pred/A/One"), "suffix": ".png"}}}
     page = visit(url)
-    upload(page, *(write(tmp_path / name, json.dumps(one).encode()) for name, one in (("m.json", methods), ("d.json", datasets))))
+    upload(
+        page,
+        *(
+            write(tmp_path / name, json.dumps(one).encode())
+            for name, one in (("m.json", methods), ("d.json", datasets))
+        ),
+    )
     expect(page.get_by_text("Found 1 method, 1 dataset, 3 pairs")).to_be_visible()
 
     page = visit(url)

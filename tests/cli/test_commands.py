@@ -24,14 +24,23 @@ def test_json_is_strict_and_alone_on_stdout(cli, tree):
     assert first["metrics"]["s"] == evaluator.load_run(document["run"]).summary().s[0]
     assert {"f_max_pr", "ap", "hd95"} <= set(first["metrics"]) and "assd" not in first["metrics"]
     assert (second["n"], second["n_expected"], second["metrics"]["s"]) == (0, 3, None)
-    assert document["problems"][0] == {"kind": "unreadable", "path": "pred/B/One/0001.png", "message": "The file is empty."}
+    assert document["problems"][0] == {
+        "kind": "unreadable",
+        "path": "pred/B/One/0001.png",
+        "message": "The file is empty.",
+    }
     assert "Unreadable files: 3" in err and "6/6 pairs" in err
 
 
 def test_exit_statuses(cli, tree, tmp_path):
     assert cli("evaluate", tree, "--strict")[0] == cli("check", tree, "--strict")[0] == 0
     (tree / "pred/A/One/0001.png").unlink()
-    assert [cli(command, tree, *flag)[0] for command in ("evaluate", "check") for flag in ([], ["--strict"])] == [0, 1, 0, 1]
+    assert [cli(command, tree, *flag)[0] for command in ("evaluate", "check") for flag in ([], ["--strict"])] == [
+        0,
+        1,
+        0,
+        1,
+    ]
     assert "2/3" in cli("evaluate", tree)[1]
     for path in tree.glob("gt/One/*"):
         path.write_bytes(b"")
@@ -71,7 +80,15 @@ def test_a_busy_port_and_an_unwritable_home(cli, tree, monkeypatch):
 
 def test_named_predictions_may_contain_equals_signs(cli, tree):
     (tree / "pred/A").rename(tree / "pred/lr=1")
-    _, out, _ = cli("evaluate", "--gt", tree / "gt", "--pred", tree / "pred/lr=1", f"--pred=k=3={tree / 'pred/B'}", "--format=json")
+    _, out, _ = cli(
+        "evaluate",
+        "--gt",
+        tree / "gt",
+        "--pred",
+        tree / "pred/lr=1",
+        f"--pred=k=3={tree / 'pred/B'}",
+        "--format=json",
+    )
     assert [row["method"] for row in json.loads(out)["results"]] == ["k=3", "lr=1"]
 
 
@@ -91,23 +108,53 @@ def test_check_groups_problems_and_stores_nothing(cli, tmp_path, home):
 
 def test_runs_compare_explain_and_export(cli, sample, tmp_path):
     assert sample.id in cli("runs")[1] and "f_max_pr" in cli("metrics")[1]
-    rows = json.loads(cli("compare", sample.id, "BorderPrior", "CentreRarity", "--metric", "mae", "--format", "json")[1])
+    rows = json.loads(
+        cli("compare", sample.id, "BorderPrior", "CentreRarity", "--metric", "mae", "--format", "json")[1]
+    )
     assert rows == sample.compare("BorderPrior", "CentreRarity", "mae").to_dict("records")
-    assert list(rows[0])[:10] == ["dataset", "metric", "n", "difference", "low", "high", "p_value", "wins", "ties", "losses"]
+    assert list(rows[0])[:10] == [
+        "dataset",
+        "metric",
+        "n",
+        "difference",
+        "low",
+        "high",
+        "p_value",
+        "wins",
+        "ties",
+        "losses",
+    ]
     assert "held fixed" in cli("compare", "latest", "BorderPrior", "CentreRarity", "--metric", "f_max")[1]
     assert "No variant matches" in cli("explain", sample.id, "BorderPrior", ".01", "--dataset", "Seabed")[1]
-    assert cli("export", sample.id, "--out", tmp_path / "t.tex", "--rename", "BorderPrior=Ours", "--subset", "size:small")[0] == 0
+    assert (
+        cli(
+            "export",
+            sample.id,
+            "--out",
+            tmp_path / "t.tex",
+            "--rename",
+            "BorderPrior=Ours",
+            "--subset",
+            "size:small",
+        )[0]
+        == 0
+    )
     assert "\nOurs & " in (tmp_path / "t.tex").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
     ("code", "forbidden"),
     [
-        ("from evaluator.cli import main\ntry: main(['--help'])\nexcept SystemExit: pass", "numpy pandas numba cv2 streamlit scipy pyarrow"),
+        (
+            "from evaluator.cli import main\ntry: main(['--help'])\nexcept SystemExit: pass",
+            "numpy pandas numba cv2 streamlit scipy pyarrow",
+        ),
         ("from evaluator import *", "streamlit plotly matplotlib skimage distributed"),
         ("from evaluator import FmeasureV2", "pandas pyarrow"),
     ],
 )
 def test_heavy_libraries_load_only_when_needed(code, forbidden):
-    loaded = subprocess.check_output([sys.executable, "-c", f"import sys\n{code}\nprint(*sys.modules)"], encoding="utf-8")
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", f"import sys\n{code}\nprint(*sys.modules)"], encoding="utf-8"
+    )
     assert "evaluator" in loaded.split() and not set(forbidden.split()) & set(loaded.split())

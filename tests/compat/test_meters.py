@@ -79,7 +79,9 @@ def test_single_meters_agree_with_score():
     em, fm = results["Emeasure"]["em"], results["Fmeasure"]["fm"]
     got = [results["MAE"]["mae"], results["Smeasure"]["sm"], results["WeightedFmeasure"]["wfm"]]
     got += [em["adp"], em["curve"].max(), fm["adp"], fm["curve"].mean()]
-    assert got == pytest.approx([scores[key] for key in ("mae", "s", "wf", "e_adp", "e_max", "f_adp", "f_mean")], abs=1e-12)
+    assert got == pytest.approx(
+        [scores[key] for key in ("mae", "s", "wf", "e_adp", "e_max", "f_adp", "f_mean")], abs=1e-12
+    )
     recall = results["Fmeasure"]["pr"]["r"]
     assert recall.shape == (256,) and recall[0] < recall[-1] == 1  # from threshold 255 down to 0
 
@@ -136,13 +138,20 @@ def test_overridden_binarizing_is_honoured(name):
         def adaptively_binarizing(self, pred, gt, FG, BG):
             return self.get_statistics(pred > 0.5, gt, FG, BG)
 
-    results, usual = fed(FixedCut(handlers()), PAIRS).get_results()["f"], fed(make(name), PAIRS).get_results()["f"]
+    results, usual = (
+        fed(FixedCut(handlers()), PAIRS).get_results()["f"],
+        fed(make(name), PAIRS).get_results()["f"],
+    )
     assert results["adaptive"] == results["binary"] == usual["binary"] != usual["adaptive"]
     np.testing.assert_array_equal(flat(results["dynamic"]), flat(usual["dynamic"]))
 
 
 def test_the_public_counting_methods():
-    meter, x, gt = evaluator.FmeasureV2(), np.array([0.0, 0.1, 0.2, 1.0]), np.array([False, True, False, True])
+    meter, x, gt = (
+        evaluator.FmeasureV2(),
+        np.array([0.0, 0.1, 0.2, 1.0]),
+        np.array([False, True, False, True]),
+    )
     assert meter.adaptively_binarizing(x, gt, 2, 2) == {"tp": 1, "fp": 0, "tn": 2, "fn": 1}
     assert meter.dynamically_binarizing(x, gt, 2, 2)["tp"][[0, 229, 230, 255]].tolist() == [1, 1, 2, 2]
 

@@ -54,7 +54,10 @@ def test_only_new_work_is_scored(tree, tmp_path, computed):
     assert computed(tree, metrics="hce") == ["hce"] * 9
 
 
-@pytest.mark.parametrize("setting", [{"stretch": False}, {"resize": "nearest"}, {"mask_threshold": 3}, {"void_value": 9}, {"logits": True}])
+@pytest.mark.parametrize(
+    "setting",
+    [{"stretch": False}, {"resize": "nearest"}, {"mask_threshold": 3}, {"void_value": 9}, {"logits": True}],
+)
 def test_a_setting_is_part_of_the_key(tree, computed, setting):
     computed(tree)
     assert len(computed(tree, **setting)) == 6

@@ -43,7 +43,11 @@ def test_jobs_queue_and_a_waiting_one_can_be_cancelled(tree):
         second.monitor.cancel()
         assert second.finished.wait(60) and not first.finished.is_set()
     assert third.finished.wait(120) and first.finished.is_set()
-    assert [store.describe(job.run_id).state for job in (first, second, third)] == ["complete", "cancelled", "complete"]
+    assert [store.describe(job.run_id).state for job in (first, second, third)] == [
+        "complete",
+        "cancelled",
+        "complete",
+    ]
     assert store.open_run(third.run_id).manifest.reused == 160  # It ran after the first.
 
 

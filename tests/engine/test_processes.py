@@ -51,7 +51,10 @@ def test_a_cluster_gives_identical_results_also_when_a_worker_dies(tmp_path, cli
     (tree / "pred/A/One/0007.png").write_bytes(b"")
     local = evaluator.evaluate(tree, cache=False, metrics="hd95")
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
-    with LocalCluster(**options, scheduler_kwargs={"dashboard_address": "127.0.0.1:0"}) as cluster, Client(cluster) as client:
+    with (
+        LocalCluster(**options, scheduler_kwargs={"dashboard_address": "127.0.0.1:0"}) as cluster,
+        Client(cluster) as client,
+    ):
         assert cli("evaluate", tree, "--metrics=hd95", "--no-cache", "--scheduler", cluster.scheduler_address)[0] == 0
         assert_same_scores(evaluator.load_run("latest"), local)
         assert all(client.run(lambda dask_worker: dask_worker.state.executed_count).values())

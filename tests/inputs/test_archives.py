@@ -43,7 +43,9 @@ def rarred(folder, target):
     parts = [b"Rar!\x1a\x07\x00", block(0x73, 0, bytes(6))]
     for path in sorted(folder.rglob("*.png")):
         name, data = path.relative_to(folder).as_posix().encode(), path.read_bytes()
-        fields = struct.pack("<IIBIIBBHI", len(data), len(data), 3, zlib.crc32(data), 0x50210000, 20, 0x30, len(name), 0o100644)
+        fields = struct.pack(
+            "<IIBIIBBHI", len(data), len(data), 3, zlib.crc32(data), 0x50210000, 20, 0x30, len(name), 0o100644
+        )
         parts += [block(0x74, 0x8000, fields + name), data]
     return write(target, b"".join([*parts, block(0x7B, 0x4000, b"")]))
 
@@ -113,7 +115,9 @@ def test_encrypted_archives_say_so(tree, tmp_path):
     path = zipped(tree, tmp_path / "a.zip")
     data = bytearray(path.read_bytes())
     data[data.index(b"PK\x01\x02") + 8] |= 1
-    paths = [seven_zipped(tree, tmp_path / f"{hide}.7z", password="x", header_encryption=hide) for hide in (False, True)]
+    paths = [
+        seven_zipped(tree, tmp_path / f"{hide}.7z", password="x", header_encryption=hide) for hide in (False, True)
+    ]
     for encrypted in (write(path, bytes(data)), *paths):
         with pytest.raises(InputError, match="encrypted"):
             evaluator.evaluate(encrypted)
@@ -146,7 +150,12 @@ def test_no_entry_lands_outside_the_workspace_or_becomes_a_link(tree, tmp_path, 
 
 @pytest.mark.parametrize("name", ["a.zip", "a.tar.gz", "a.7z", "a.rar"])
 @pytest.mark.parametrize(
-    ("variable", "value"), [("MASKBOARD_MAX_ENTRIES", "5"), ("MASKBOARD_MAX_UNPACKED_GB", "1e-5"), ("MASKBOARD_MAX_ENTRY_GB", "1e-6")]
+    ("variable", "value"),
+    [
+        ("MASKBOARD_MAX_ENTRIES", "5"),
+        ("MASKBOARD_MAX_UNPACKED_GB", "1e-5"),
+        ("MASKBOARD_MAX_ENTRY_GB", "1e-6"),
+    ],
 )
 def test_a_limit_names_itself_and_can_be_raised(tree, tmp_path, monkeypatch, name, variable, value):
     path = PACKERS[name](tree, tmp_path / name)
@@ -173,10 +182,12 @@ def test_oversized_input_is_refused_under_a_cap_on_memory_and_time(tree, tmp_pat
 
     from tests.inputs.test_pixels import huge_png
 
-    with zipfile.ZipFile(zipped(tree, tmp_path / "large.zip"), "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        with archive.open("pred/A/One/0009.png", "w", force_zip64=True) as entry:
-            for _ in range(1100):
-                entry.write(bytes(1 << 20))
+    with (
+        zipfile.ZipFile(zipped(tree, tmp_path / "large.zip"), "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        archive.open("pred/A/One/0009.png", "w", force_zip64=True) as entry,
+    ):
+        for _ in range(1100):
+            entry.write(bytes(1 << 20))
     # The same, with a directory that understates the entry's size.
     data = bytearray((tmp_path / "large.zip").read_bytes().replace(b"0009.png", b"0004.png"))
     struct.pack_into("<I", data, data.rindex(b"PK\x01\x02") + 24, 100)
@@ -189,7 +200,11 @@ def test_oversized_input_is_refused_under_a_cap_on_memory_and_time(tree, tmp_pat
         resource.setrlimit(resource.RLIMIT_CPU, (90, 90))
 
     def check(*arguments):
-        env = os.environ | {"OPENBLAS_NUM_THREADS": "1", "LOKY_MAX_CPU_COUNT": "2", "ARROW_DEFAULT_MEMORY_POOL": "system"}
+        env = os.environ | {
+            "OPENBLAS_NUM_THREADS": "1",
+            "LOKY_MAX_CPU_COUNT": "2",
+            "ARROW_DEFAULT_MEMORY_POOL": "system",
+        }
         done = subprocess.run([*COMMAND, "check", *arguments], capture_output=True, text=True, preexec_fn=cap, env=env)
         return done.stdout + done.stderr
 

@@ -12,11 +12,21 @@ from evaluator.inputs.listing import Listing
 from evaluator.inputs.pairing import pair_files
 
 MASKS = ["gt/{d}/{c}/{x}.png", "{d}/{c}/masks/{x}.png", "sets/{d}/GroundTruth/{c}/{x}_gt.bmp"]
-MAPS = ["pred/{m}/{d}/{c}/{x}.png", "{m}/{d}/{c}/{x}.jpg", "results/{d}/{m}/{c}/{x}_sal.png", "Res/{d}/{c}/{x}_{m}.png"]
+MAPS = [
+    "pred/{m}/{d}/{c}/{x}.png",
+    "{m}/{d}/{c}/{x}.jpg",
+    "results/{d}/{m}/{c}/{x}_sal.png",
+    "Res/{d}/{c}/{x}_{m}.png",
+]
 
 
 def names(prefix, most):
-    return st.lists(st.text("xyzQ0123", min_size=1, max_size=3).map(prefix.__add__), min_size=1, max_size=most, unique_by=str.lower)
+    return st.lists(
+        st.text("xyzQ0123", min_size=1, max_size=3).map(prefix.__add__),
+        min_size=1,
+        max_size=most,
+        unique_by=str.lower,
+    )
 
 
 def plan_of(paths, peeks):
@@ -65,7 +75,9 @@ def test_every_file_pairs_with_its_own_mask_in_any_order(masks, maps, wrap, data
 
 
 def test_only_a_few_files_are_opened_however_many_there_are():
-    paths = [f"{top}/D/clip{clip}/{frame}.png" for top in ("gt", "A", "B") for clip in range(200) for frame in range(20)]
+    paths = [
+        f"{top}/D/clip{clip}/{frame}.png" for top in ("gt", "A", "B") for clip in range(200) for frame in range(20)
+    ]
     peeks = []
     assert plan_of(paths, peeks).pairs == 8000
     assert len(peeks) <= 6

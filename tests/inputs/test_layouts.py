@@ -20,8 +20,22 @@ LAYOUTS = [
     ("gt/{d}/{x}.png", "pred/{m}/{d}/{x}.png", "images/{d}/{x}.jpg", TWO, BOTH, None),
     ("gt/{d}/{c}/{x}.png", "pred/{m}/{d}/{c}/{x}.png", None, ("One",), BOTH, CLIPS),
     ("GroundTruth/{d}/{x}.png", "SaliencyMaps/{d}/{m}/{x}.png", None, TWO, BOTH, None),
-    ("TestDataset/{d}/masks/{x}.png", "results/{m}/{d}/{x}.png", "TestDataset/{d}/images/{x}.png", TWO, BOTH, None),
-    ("TestDataset/{d}/GT/{x}.png", "{m}/{d}/{x}.png", "TestDataset/{d}/Imgs/{x}.jpg", TWO, ("results",), None),
+    (
+        "TestDataset/{d}/masks/{x}.png",
+        "results/{m}/{d}/{x}.png",
+        "TestDataset/{d}/images/{x}.png",
+        TWO,
+        BOTH,
+        None,
+    ),
+    (
+        "TestDataset/{d}/GT/{x}.png",
+        "{m}/{d}/{x}.png",
+        "TestDataset/{d}/Imgs/{x}.jpg",
+        TWO,
+        ("results",),
+        None,
+    ),
     ("{d}/GT/{x}.png", "{d}/{m}/{x}.png", None, TWO, ("sal_map",), None),
     ("{d}/gt/{x}.png", "{d}/{m}/{x}.png", None, TWO, ("mask",), None),
     ("{d}/gt/{x}.png", "{d}/{m}/{x}.png", None, ("One",), ("mask",), None),
@@ -37,7 +51,7 @@ LAYOUTS = [
     ("{d}/{c}/ground-truth/{x}.png", "{m}/{d}/{c}/{x}.png", None, ("One",), BOTH, ("1", "2")),
     # Others of the same kind.
     ("x/y/ANNOTATIONS/{d}/{x}.png", "x/y/runs/2024/{m}/{d}/{x}.png", None, TWO, BOTH, None),
-    ("data/{d}/test/labels/{x}.png", "exp/{m}/vis/../{d}/pred/{x}.png", None, TWO, BOTH, None),
+    ("data/{d}/test/labels/{x}.png", "exp/{m}/{d}/pred/{x}.png", None, TWO, BOTH, None),
     ("{d}/GT_Object/{x}.png", "results/{m}/{d}/masks/{x}.png", "{d}/Image/{x}.jpg", TWO, BOTH, None),
     ("{d}/{d}-Mask/{x}.png", "out/{m}/{d}/{x}.png", "{d}/{d}-Image/{x}.jpg", TWO, BOTH, None),
     ("gt/{d}/{x}.png", "{m}_{d}/{x}.png", None, TWO, BOTH, None),
@@ -47,7 +61,14 @@ LAYOUTS = [
     ("gt/{x}_manual1.png", "{m}/{x}_test.png", None, ONE, BOTH, None),
     ("gt/{x}.png", "{m}/{x}.jpg.png", None, ONE, BOTH, None),
     ("gt/{x}.png", "all/{m}-{x}.png", None, ONE, BOTH, None),
-    ("Annotations/480p/{d}/{x}.png", "results/{m}/{d}/{x}.png", "JPEGImages/480p/{d}/{x}.jpg", TWO, BOTH, None),
+    (
+        "Annotations/480p/{d}/{x}.png",
+        "results/{m}/{d}/{x}.png",
+        "JPEGImages/480p/{d}/{x}.jpg",
+        TWO,
+        BOTH,
+        None,
+    ),
     ("{d}/masks/{x}.png", "{m}/{d}/masks/{x}.png", None, TWO, BOTH, None),
     # No name says which are the masks.
     ("标注/{d}/{x}.png", "实验/{m}/{d}/{x}.png", "照片/{d}/{x}.jpg", TWO, BOTH, None),
@@ -63,7 +84,7 @@ LAYOUTS = [
 def test_a_layout_scores_as_the_clean_copy(tmp_path, layout, as_zip):
     mask, pred, photo, datasets, methods, clips = layout
     shape = {"datasets": datasets, "methods": methods, "clips": clips or ("",)}
-    tree = write_benchmark(tmp_path / "bench", mask, pred.replace("vis/../", ""), photo, **shape)
+    tree = write_benchmark(tmp_path / "bench", mask, pred, photo, **shape)
     clean = write_benchmark(tmp_path / "clean", "gt/{d}/{c}/{x}.png", "pred/{m}/{d}/{c}/{x}.png", **shape)
     source = zipped(tree, tmp_path / "bench.zip") if as_zip else tree
     run = evaluator.evaluate(source)
@@ -111,12 +132,20 @@ def test_a_method_that_has_only_a_dataset_without_masks_is_not_paired(tmp_path):
 def test_a_method_that_lacks_a_dataset_has_no_row(tmp_path):
     shutil.rmtree(write_benchmark(tmp_path, datasets=TWO) / "pred/B/Two")
     summary = evaluator.evaluate(tmp_path).summary(missing="common")
-    assert summary[["dataset", "method", "n"]].to_numpy().tolist() == [["One", "A", 3], ["One", "B", 3], ["Two", "A", 3]]
+    assert summary[["dataset", "method", "n"]].to_numpy().tolist() == [
+        ["One", "A", 3],
+        ["One", "B", 3],
+        ["Two", "A", 3],
+    ]
 
 
 def test_spelling_case_and_unicode_form_do_not_matter(tmp_path):
     name = "Café"
-    write_benchmark(tmp_path / "odd", "gt/DUTS-TE/" + name + "{x}.png", "pred/{m}/duts_te/" + unicodedata.normalize("NFD", name.upper()) + "{x}.PNG")
+    write_benchmark(
+        tmp_path / "odd",
+        "gt/DUTS-TE/" + name + "{x}.png",
+        "pred/{m}/duts_te/" + unicodedata.normalize("NFD", name.upper()) + "{x}.PNG",
+    )
     run = evaluator.evaluate(tmp_path / "odd")
     assert (run.datasets, run.problems) == (("DUTS-TE",), [])
     assert_same_scores(run, evaluator.evaluate(write_benchmark(tmp_path / "clean")))
@@ -124,7 +153,14 @@ def test_spelling_case_and_unicode_form_do_not_matter(tmp_path):
 
 def test_clutter_is_ignored_and_frames_sort_naturally(tmp_path):
     write_benchmark(tmp_path, "gt/{n}.png", "{m}/{n}.png", images=11)
-    for name in ("__MACOSX/A/1.png", "A/._1.png", "A/.DS_Store", "gt/Thumbs.db", "A/.ipynb_checkpoints/1.png", "A/log.txt"):
+    for name in (
+        "__MACOSX/A/1.png",
+        "A/._1.png",
+        "A/.DS_Store",
+        "gt/Thumbs.db",
+        "A/.ipynb_checkpoints/1.png",
+        "A/log.txt",
+    ):
         write(tmp_path / name, b"junk")
     run = evaluator.evaluate(tmp_path)
     assert run.problems == []
@@ -148,7 +184,10 @@ def test_the_exact_name_wins_and_a_tie_is_an_error(tmp_path):
     write(tmp_path / "pred/B/One/0002.jpg", other)
     run = evaluator.evaluate(tmp_path)
     assert run.summary().n.tolist() == [9, 8]
-    assert {p.path for p in run.problems if p.kind == "ambiguous"} == {"pred/B/One/0002.jpg", "pred/B/One/0002.png"}
+    assert {p.path for p in run.problems if p.kind == "ambiguous"} == {
+        "pred/B/One/0002.jpg",
+        "pred/B/One/0002.png",
+    }
 
 
 def test_links_are_followed_and_loops_end(tmp_path):
@@ -184,8 +223,15 @@ def test_sources_that_each_bring_the_same_masks(tmp_path):
 
 def test_corrections_swap_roles_rename_leave_out_and_merge(tmp_path):
     layout = find_layout(make_recipe([write_benchmark(tmp_path, datasets=TWO, methods=("A", "B", "C"))]))
-    wanted = {"": ("prediction", "Was masks"), "A": ("mask", ""), "B": ("prediction", "Ours"), "C": ("ignored", "")}
-    corrections = [Correction(found.key, wanted[found.method][0], "All", wanted[found.method][1]) for found in layout.sets]
+    wanted = {
+        "": ("prediction", "Was masks"),
+        "A": ("mask", ""),
+        "B": ("prediction", "Ours"),
+        "C": ("ignored", ""),
+    }
+    corrections = [
+        Correction(found.key, wanted[found.method][0], "All", wanted[found.method][1]) for found in layout.sets
+    ]
     plan = pair_files(apply_corrections(layout, corrections))
     (dataset,) = plan.datasets
     assert (dataset.name, plan.methods, plan.pairs) == ("All", ("Ours", "Was masks"), 12)

@@ -55,7 +55,10 @@ ANY = {
     "TIFF": (lambda a: encoded(a, "TIFF", compression="tiff_lzw"), False),
     "WebP": (lambda a: encoded(a, "WEBP", lossless=True), False),
     "GIF": (lambda a: encoded(a, "GIF"), False),
-    "grey palette": (lambda a: encoded(with_palette(255 - a, np.repeat(np.arange(256)[::-1], 3).tolist())), False),
+    "grey palette": (
+        lambda a: encoded(with_palette(255 - a, np.repeat(np.arange(256)[::-1], 3).tolist())),
+        False,
+    ),
     "RGB": (lambda a: stack(a, a, a), False),
     "opaque RGBA": (lambda a: stack(a, a, a, 255), False),
     "opaque LA": (lambda a: stack(a, 255), False),
@@ -64,7 +67,10 @@ ANY = {
     "cut-out TIFF": (lambda a: encoded(stack(9, 90, 200, a), "TIFF"), True),
     "cut-out WebP": (lambda a: encoded(stack(9, 90, 200, a), "WEBP", lossless=True), True),
     "16-bit": (lambda a: a.astype(np.uint16) * 257, True),
-    "16-bit RGB": (lambda a: cv2.imencode(".png", np.dstack([a.astype(np.uint16) * 256] * 3))[1].tobytes(), True),
+    "16-bit RGB": (
+        lambda a: cv2.imencode(".png", np.dstack([a.astype(np.uint16) * 256] * 3))[1].tobytes(),
+        True,
+    ),
     "8-bit in 16": (lambda a: a.astype(np.uint16), True),
     "float TIFF": (lambda a: encoded(np.float32(a / 255), "TIFF"), True),
     "npy uint8": (lambda a: encoded(np.asfortranarray(a), "NPY"), False),
@@ -80,7 +86,10 @@ TWO_VALUED = {
     "1-bit TIFF": (lambda a: encoded(a > 0, "TIFF"), False),
     "0/1": (lambda a: a // 255, True),
     "npy bool": (lambda a: encoded(a > 0, "NPY"), False),
-    "VOC palette": (lambda a: encoded(with_palette(a // 255 * np.uint8(1 + (np.arange(48) > 20)), VOC)), True),
+    "VOC palette": (
+        lambda a: encoded(with_palette(a // 255 * np.uint8(1 + (np.arange(48) > 20)), VOC)),
+        True,
+    ),
     "red on black": (lambda a: stack(a // 2, 0, 0), True),
     "dark colours": (lambda a: stack(0, a // 255 * (np.arange(48) > 20), a // 255 * 3), True),
 }
@@ -110,7 +119,9 @@ def test_a_form_of_predictions(scored, form):
 
 @pytest.mark.parametrize("channels", [1, 3])
 def test_jpeg_is_read_as_opencv_reads_it(scored, channels):
-    masks, maps = ([encoded(np.dstack([a] * channels).squeeze(), "JPEG", quality=95) for a in own] for own in (MASKS, MAPS))
+    masks, maps = (
+        [encoded(np.dstack([a] * channels).squeeze(), "JPEG", quality=95) for a in own] for own in (MASKS, MAPS)
+    )
     decoded = ([cv2.imdecode(np.frombuffer(data, np.uint8), 0) for data in own] for own in (masks, maps))
     run = scored(masks, maps)
     assert_same_scores(run, scored(*decoded))
@@ -194,7 +205,13 @@ def test_heat_maps_inverted_maps_and_copies_are_warned_about(scored, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("rule", "flag"), [("bilinear", cv2.INTER_LINEAR), ("nearest", cv2.INTER_NEAREST), ("bicubic", cv2.INTER_CUBIC), ("area", cv2.INTER_AREA)]
+    ("rule", "flag"),
+    [
+        ("bilinear", cv2.INTER_LINEAR),
+        ("nearest", cv2.INTER_NEAREST),
+        ("bicubic", cv2.INTER_CUBIC),
+        ("area", cv2.INTER_AREA),
+    ],
 )
 def test_other_sizes_are_resized_and_counted(scored, rule, flag):
     maps = [cv2.resize(values, size) for values, size in zip(MAPS, [(97, 80), (30, 90), (40, 48)], strict=True)]

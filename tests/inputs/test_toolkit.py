@@ -24,7 +24,10 @@ def tree(tmp_path):
     return write_benchmark(tmp_path, "m/g-{x}.png", "{m}/p-{x}_sal.png", "i/{x}.jpg")
 
 
-MASK, PRED = {"path": "m", "prefix": "g-", "suffix": ".png"}, {"path": "{m}", "prefix": "p-", "suffix": "_sal.png"}
+MASK, PRED = (
+    {"path": "m", "prefix": "g-", "suffix": ".png"},
+    {"path": "{m}", "prefix": "p-", "suffix": "_sal.png"},
+)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -38,7 +41,9 @@ def test_configs_are_read_unchanged(tree, tmp_path_factory, encoding):
 
 def test_a_star_stands_for_the_sequence(tmp_path):
     write_benchmark(tmp_path, "v/{c}/gt/{x}.png", "{m}/{c}/{x}.png", clips=("bear", "car"))
-    run = evaluator.evaluate(**configs(tmp_path, {"path": "v/*/gt", "suffix": ".png"}, {"path": "{m}/*", "suffix": ".png"}))
+    run = evaluator.evaluate(
+        **configs(tmp_path, {"path": "v/*/gt", "suffix": ".png"}, {"path": "{m}/*", "suffix": ".png"})
+    )
     assert run.per_image(method="A").image.tolist() == [f"{clip}/000{n}" for clip in ("bear", "car") for n in (1, 2, 3)]
 
 
@@ -57,7 +62,13 @@ def test_a_wrong_path_is_reported(tree):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [("{", "not valid JSON"), ("[]", "must map"), ('{"A": {"One": {"path": "A"}}}', "needs a"), ('{"A": {}, "A": {}}', "twice")]
+    ("text", "cause"),
+    [
+        ("{", "not valid JSON"),
+        ("[]", "must map"),
+        ('{"A": {"One": {"path": "A"}}}', "needs a"),
+        ('{"A": {}, "A": {}}', "twice"),
+    ],
 )
 def test_a_bad_config_names_its_fault(tree, text, cause):
     paths = configs(tree, MASK, PRED)

@@ -29,13 +29,13 @@ def test_s_with_the_centroid_on_the_last_row():
 @pytest.mark.parametrize("grey", range(1, 255, 11))
 def test_a_constant_quadrant_on_a_uniform_mask_scores_one(grey):
     mask = np.zeros((21, 23), bool)
-    mask[2:5, 2:5] = True
+    mask[3, 3] = True
     values = np.full(mask.shape, grey, np.uint8)
     x = grey / 255
-    objects = 9 * 2 * x / (x * x + 1) + (mask.size - 9) * 2 * (1 - x) / ((1 - x) ** 2 + 1)
-    uniform_quadrant = 17 * 19  # The other three hold object and background, and score 0.
+    objects = 2 * x / (x * x + 1) + (mask.size - 1) * 2 * (1 - x) / ((1 - x) ** 2 + 1)
+    uniform_quadrants = mask.size - 16  # The top left one holds object and background, and scores 0.
     for given in (values, values / 255):
-        assert score(given, mask)["s"] == pytest.approx((objects + uniform_quadrant) / 2 / mask.size, abs=1e-12)
+        assert score(given, mask)["s"] == pytest.approx((objects + uniform_quadrants) / 2 / mask.size, abs=1e-12)
 
 
 def test_e_on_a_single_pixel():
@@ -59,7 +59,10 @@ def many_objects():
     return np.tile(np.pad(np.ones((8, 8), bool), 1), (7, 10))
 
 
-@pytest.mark.parametrize("mask", [np.ones((10, 10), bool), np.pad(np.zeros((20, 20), bool), 1, constant_values=True), many_objects()])
+@pytest.mark.parametrize(
+    "mask",
+    [np.ones((10, 10), bool), np.pad(np.zeros((20, 20), bool), 1, constant_values=True), many_objects()],
+)
 def test_size_invariant_scores_over_any_number_of_boxes(mask):
     values = make_map(mask * np.uint8(255), 0)
     x, scores = oracles.stretched(values), score(values, mask, metrics="si_mae,si_recall_bin")

@@ -40,7 +40,15 @@ UNDEFINED = {
 @pytest.mark.parametrize("name", MASKS)
 def test_scores_are_in_range_and_nan_only_where_undefined(name):
     mask = MASKS[name]
-    for values in (mask, 255 - mask, mask * 0, mask * 0 + 255, mask * 0 + 90, make_map(mask, 1), make_map(mask, 1) / 255):
+    for values in (
+        mask,
+        255 - mask,
+        mask * 0,
+        mask * 0 + 255,
+        mask * 0 + 90,
+        make_map(mask, 1),
+        make_map(mask, 1) / 255,
+    ):
         scores = all_scores(values, mask)
         assert {key for key, value in scores.items() if math.isnan(value)} == UNDEFINED.get(name, set())
         for key, value in scores.items():

@@ -7,7 +7,9 @@ from tests.support import AWKWARD_NAMES, write_benchmark
 @pytest.fixture
 def awkward(tmp_path):
     """Names that look like markup, and one incomplete method."""
-    tree = write_benchmark(tmp_path / "tree", photo="images/{d}/{x}.jpg", datasets=("D_1%", "0002"), methods=AWKWARD_NAMES)
+    tree = write_benchmark(
+        tmp_path / "tree", photo="images/{d}/{x}.jpg", datasets=("D_1%", "0002"), methods=AWKWARD_NAMES
+    )
     (tree / "pred/$x$/0002/0001.png").unlink()
     return evaluator.evaluate(tree)
 

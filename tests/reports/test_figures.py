@@ -14,7 +14,9 @@ from tests.support import need, write_benchmark
 
 
 @pytest.mark.filterwarnings("ignore:Glyph")
-@pytest.mark.parametrize("options", [{"figure": "pr"}, {"figure": "qualitative", "scores": True, "errors": True, "inset": True}])
+@pytest.mark.parametrize(
+    "options", [{"figure": "pr"}, {"figure": "qualitative", "scores": True, "errors": True, "inset": True}]
+)
 def test_pdfs_embed_real_fonts_and_show_names_as_typed(awkward, exported, options):
     path = exported(awkward, "a.pdf", **options)
     fonts = subprocess.check_output([need("pdffonts"), path], text=True).splitlines()[2:]
@@ -48,6 +50,10 @@ def test_twenty_methods_stay_apart_in_view_and_clear_of_the_legend(tmp_path, wid
 def test_the_qualitative_rows_are_the_stars_or_best_median_and_worst(sample, sample_results):
     results, options = sample_results.only(["Seabed"]), ExportOptions(("mae",), ours="BorderPrior")
     ranked = sample.per_image(dataset="Seabed", method="BorderPrior").sort_values("mae").image.tolist()
-    assert [one.image for one in chosen_samples(results, options, results.metric("mae"))] == [ranked[0], ranked[12], ranked[-1]]
+    assert [one.image for one in chosen_samples(results, options, results.metric("mae"))] == [
+        ranked[0],
+        ranked[12],
+        ranked[-1],
+    ]
     results.run.set_star("Seabed", "seabed_05", True)
     assert [one.image for one in chosen_samples(results, options, results.metric("mae"))] == ["seabed_05"]

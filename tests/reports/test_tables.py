@@ -20,9 +20,14 @@ from tests.support import AWKWARD_NAMES, need, write_benchmark
 def compiled_text(table, tmp_path):
     """Compile a table as pasted, with the packages that its comment names."""
     packages = re.match(r"% Needs (.*)", table)[1]
-    source = f"\\documentclass[twocolumn]{{article}}\n{packages}\n\\begin{{document}}\nText.\n{table}\n\\end{{document}}\n"
+    source = f"\\documentclass[twocolumn]{{article}}\n{packages}\n\\begin{{document}}\n"
+    source += f"Text.\n{table}\n\\end{{document}}\n"
     (tmp_path / "paper.tex").write_text(source, "utf-8")
-    done = subprocess.run([need("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "paper.tex"], cwd=tmp_path, capture_output=True)
+    done = subprocess.run(
+        [need("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "paper.tex"],
+        cwd=tmp_path,
+        capture_output=True,
+    )
     assert done.returncode == 0 and b"Overfull" not in done.stdout, done.stdout[-1500:]
     return subprocess.check_output([need("pdftotext"), "-layout", "paper.pdf", "-"], cwd=tmp_path, encoding="utf-8")
 
@@ -40,15 +45,28 @@ def test_every_symbol_compiles(tmp_path, exported):
     from evaluator.metrics.registry import METRICS
 
     run = evaluator.evaluate(write_benchmark(tmp_path / "tree", photo="images/{d}/{x}.jpg"), metrics=METRICS)
-    assert "HCE" in compiled_text(exported(run, "a.tex", metrics=METRICS, transpose=True).read_text("utf-8"), tmp_path)
+    assert "IoU" in compiled_text(exported(run, "a.tex", metrics=METRICS, transpose=True).read_text("utf-8"), tmp_path)
 
 
 def test_latex_marks_orders_and_prints_the_ends_of_the_range(exported):
     data = workspace.SAMPLE_DATA
-    run = evaluator.evaluate(gt=data / "gt/Seabed", preds={"Oracle": data / "gt/Seabed", "Plain": data / "pred/BorderPrior/Seabed"})
-    table = exported(run, "a.tex", metrics="iou_bin,mae", leading_zero=False, method=["Plain", "Oracle"]).read_text("utf-8")
-    assert re.search(r"Plain & \\underline\{\.\d{3}\} & \\underline\{\.\d{3}\} \\\\\nOracle & \\textbf\{1\.000\} & \\textbf\{0\.000\}", table)
-    assert [print_number(value, 3, False) for value in (0.9996, -0.0001, -0.25, 10.25)] == ["1.000", "0.000", "-.250", "10.250"]
+    run = evaluator.evaluate(
+        gt=data / "gt/Seabed", preds={"Oracle": data / "gt/Seabed", "Plain": data / "pred/BorderPrior/Seabed"}
+    )
+    table = exported(run, "a.tex", metrics="iou_bin,mae", leading_zero=False, method=["Plain", "Oracle"]).read_text(
+        "utf-8"
+    )
+    assert re.search(
+        r"Plain & \\underline\{\.\d{3}\} & \\underline\{\.\d{3}\} \\\\\n"
+        r"Oracle & \\textbf\{1\.000\} & \\textbf\{0\.000\}",
+        table,
+    )
+    assert [print_number(value, 3, False) for value in (0.9996, -0.0001, -0.25, 10.25)] == [
+        "1.000",
+        "0.000",
+        "-.250",
+        "10.250",
+    ]
 
 
 def test_ties_are_judged_on_the_printed_digits(sample_results):
@@ -89,7 +107,9 @@ def test_markdown_shows_names_as_typed(awkward, exported):
     from markdown_it import MarkdownIt
 
     tokens = MarkdownIt("commonmark").enable("table").parse(exported(awkward, "a.md").read_text("utf-8"))
-    cells = {"".join(child.content for child in token.children if child.type == "text") for token in tokens if token.children}
+    cells = {
+        "".join(child.content for child in token.children if child.type == "text") for token in tokens if token.children
+    }
     assert {*AWKWARD_NAMES, "2/3"} <= cells
 
 
@@ -97,7 +117,9 @@ def test_markdown_shows_names_as_typed(awkward, exported):
 def test_each_table_in_each_format(sample, exported, table, rows):
     assert len(pd.read_csv(exported(sample, "a.csv", table=table))) == rows
     assert exported(sample, "a.md", table=table).read_text("utf-8").count(" |\n") == rows + 2
-    document = json.loads(exported(sample, "a.json", table=table, metrics="auc").read_text(), parse_constant=pytest.fail)
+    document = json.loads(
+        exported(sample, "a.json", table=table, metrics="auc").read_text(), parse_constant=pytest.fail
+    )
     assert len(document["results" if table == "summary" else table.replace("-", "_")]) == rows
 
 

@@ -10,7 +10,9 @@ FORMS = {
     "Unicode text": "image\tlight\r\n0001.png\tdark\r\n0002.png\tbright\r\n0003.png\tDark\r\n".encode("utf-16"),
     "titled": b'\xef\xbb\xbfsep=;\nMy notes;\n\nlight;file\n dark ;"C:\\d\\0001.JPG"\nbright;0002\ndark;0003\n',
     "numbered rows": b"no,image,light\n3,0001,dark\n1,0002,bright\n2,0003,dark\n",
-    "Chinese Excel": "image,light,备注\n0001,dark,很暗的图片\n0002,bright,很亮的图片\n0003,dark,很暗的图片\n".encode("gbk"),
+    "Chinese Excel": "image,light,备注\n0001,dark,很暗的图片\n0002,bright,很亮的图片\n0003,dark,很暗的图片\n".encode(
+        "gbk"
+    ),
 }
 
 
@@ -40,7 +42,9 @@ def test_a_list_of_names_reports_those_it_does_not_know(run, tmp_path):
 
 
 def test_many_numbers_are_cut_into_thirds(run, tmp_path):
-    run.add_attributes(write(tmp_path / "a.csv", b"image;blur\n" + b"".join(b"%d;%d,5\n" % (n, n) for n in range(1, 16))))
+    run.add_attributes(
+        write(tmp_path / "a.csv", b"image;blur\n" + b"".join(b"%d;%d,5\n" % (n, n) for n in range(1, 16)))
+    )
     assert images(run, "blur:3 high (> 10.5)") == [f"00{n}" for n in range(11, 16)]
 
 

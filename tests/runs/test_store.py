@@ -35,7 +35,7 @@ def states():
 @pytest.mark.parametrize("name", ["format-1", "format-1.maskboard"])
 def test_a_stored_run_of_format_1_opens_whole(name):
     run = evaluator.load_run(FIXTURES / name)
-    expected = pd.read_csv(FIXTURES / "format-1-summary.csv", float_precision="round_trip")
+    expected = pd.read_csv(FIXTURES / "format-1-summary.csv")
     pd.testing.assert_frame_equal(run.summary(metrics=list(expected.columns[4:])), expected, rtol=0, atol=1e-12)
     assert [(problem.kind, problem.path) for problem in run.problems] == [("missing", "pred/B/One/car/0002.png")]
     assert run.per_image(method="A", subset="starred:yes").image.tolist() == ["bear/0001"]
@@ -65,8 +65,17 @@ def test_one_damaged_or_newer_run_does_not_hide_the_others(tree, home):
     data = bytearray((flipped / "standard-0.parquet").read_bytes())
     data[600] ^= 1
     (flipped / "standard-0.parquet").write_bytes(data)
-    assert [states()[folder.name] for folder in (good, cut, garbled, newer)] == ["complete", "damaged", "damaged", "newer format"]
-    for folder, cause in ((cut, "standard-0.parquet"), (flipped, "standard-0.parquet"), (newer, "format 99 by a newer")):
+    assert [states()[folder.name] for folder in (good, cut, garbled, newer)] == [
+        "complete",
+        "damaged",
+        "damaged",
+        "newer format",
+    ]
+    for folder, cause in (
+        (cut, "standard-0.parquet"),
+        (flipped, "standard-0.parquet"),
+        (newer, "format 99 by a newer"),
+    ):
         with pytest.raises(StorageError, match=cause):
             evaluator.load_run(folder.name).summary()
     assert len(evaluator.load_run(good.name).summary()) == 2
@@ -171,7 +180,11 @@ def test_a_shared_run_cannot_point_at_files_or_other_runs(tree, tmp_path, home):
         archive.writestr("../escaped.json", "{}")
     shared = store.open_run(evaluator.load_run(path).id)
     assert shared.id != own.id and not list(home.rglob("escaped*"))
-    assert (shared.manifest.recipe.paths, shared.manifest.archives, shared.manifest.mask_sources) == ([], (), ())
+    assert (shared.manifest.recipe.paths, shared.manifest.archives, shared.manifest.mask_sources) == (
+        [],
+        (),
+        (),
+    )
     with pytest.raises(InputError, match="without its images"):
         Sample(shared, "One", 0).photo()
 

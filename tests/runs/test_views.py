@@ -27,7 +27,9 @@ def test_every_per_image_column_averages_to_its_summary():
     images = run.per_image(**options)
     means = images.drop(columns="image").groupby(["dataset", "method"]).mean()
     assert not {"f_max_pr", "iou_pooled"} & set(images) and {"hce", "si_f_max", "msiou_max"} <= set(images)
-    pd.testing.assert_frame_equal(means, run.summary(**options).set_index(["dataset", "method"])[means.columns], rtol=0, atol=1e-12)
+    pd.testing.assert_frame_equal(
+        means, run.summary(**options).set_index(["dataset", "method"])[means.columns], rtol=0, atol=1e-12
+    )
 
 
 def test_curves_run_from_threshold_0_up_and_give_the_summary(sample):
@@ -35,7 +37,9 @@ def test_curves_run_from_threshold_0_up_and_give_the_summary(sample):
     summary = sample.summary(dataset="Seabed", method="BorderPrior", beta2=1).iloc[0]
     assert list(curves.columns[:6]) == ["dataset", "method", "threshold", "precision", "recall", "f"]
     assert curves.threshold.tolist() == list(range(256)) and curves.recall[0] == 1
-    assert (curves.f.max(), curves.ber.min(), curves.e.mean()) == pytest.approx((summary.f_max, summary.ber_min, summary.e_mean))
+    assert (curves.f.max(), curves.ber.min(), curves.e.mean()) == pytest.approx(
+        (summary.f_max, summary.ber_min, summary.e_mean)
+    )
     np.testing.assert_allclose(curves.f, curves.dice, atol=1e-12)
 
 
@@ -85,7 +89,12 @@ def test_empty_masks_are_kept_or_skipped(sample):
 
 
 def test_slices_by_the_masks_facts(tmp_path):
-    shapes = {"small": [np.s_[5:15, 5:15]], "edge": [np.s_[0:30, 0:30]], "line": [np.s_[20:22, 2:46]], "pair": [np.s_[2:14, 2:14], np.s_[20:32, 20:32]]}
+    shapes = {
+        "small": [np.s_[5:15, 5:15]],
+        "edge": [np.s_[0:30, 0:30]],
+        "line": [np.s_[20:22, 2:46]],
+        "pair": [np.s_[2:14, 2:14], np.s_[20:32, 20:32]],
+    }
     for name, parts in shapes.items():
         mask = np.zeros((40, 48), np.uint8)
         for part in parts:

@@ -42,7 +42,11 @@ def test_default_roots_hold_on_loopback_only(monkeypatch, tmp_path):
     assert roots_for("0.0.0.0").folders == ()
     monkeypatch.setenv("MASKBOARD_ROOTS", str(tmp_path / "data"))
     roots = roots_for("0.0.0.0")
-    assert [roots.allows(tmp_path / name) for name in ("data/x", "data/../x", "data2")] == [True, False, False]
+    assert [roots.allows(tmp_path / name) for name in ("data/x", "data/../x", "data2")] == [
+        True,
+        False,
+        False,
+    ]
 
 
 def test_the_server_lets_go_of_runs_as_more_are_opened(tmp_path):

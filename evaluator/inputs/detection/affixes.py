@@ -1,13 +1,12 @@
 """Matching a folder's file names to masks: whole names first, then without a common prefix or suffix."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from evaluator.inputs.detection.masks import Masks
-from evaluator.inputs.detection.series import File
+from evaluator.inputs.detection.series import File, shared_start
 from evaluator.inputs.detection.vocabulary import meaning
 from evaluator.inputs.names import TOKEN, fold
 
@@ -31,6 +30,7 @@ class Match(NamedTuple):
 @dataclass
 class Matches:
     variants: dict[Affixes, list[Match]] = field(default_factory=dict)
+    lone: list[Match] = field(default_factory=list)  # with an affix that no other file has
     strays: list[File] = field(default_factory=list)
 
 
@@ -38,9 +38,9 @@ def _common_affixes(names: Sequence[str]) -> Affixes:
     """The prefix and suffix that all names share, cut back so that no word or number is split."""
     if len(names) < 2:
         return EXACT
-    first = names[0]
-    prefix = len(os.path.commonprefix(names))
-    suffix = len(os.path.commonprefix([name[::-1] for name in names]))
+    first, backwards = names[0], [name[::-1] for name in names]
+    prefix = shared_start([min(names), max(names)])
+    suffix = shared_start([min(backwards), max(backwards)])
     tokens = list(TOKEN.finditer(first))
 
     def is_whole(token: str, start: int, from_end: bool) -> bool:
@@ -92,8 +92,7 @@ class NameIndex:
 def _numbers_differ(first: Affixes, second: Affixes) -> bool:
     """case7_01 is not case8_01."""
     return second != EXACT and any(
-        a != b and any(map(str.isdigit, a)) and any(map(str.isdigit, b))
-        for a, b in zip(first, second, strict=True)
+        a != b and any(map(str.isdigit, a)) and any(map(str.isdigit, b)) for a, b in zip(first, second, strict=True)
     )
 
 
@@ -108,9 +107,7 @@ def _readings(name: str, keys: dict[str, list[Owner]], lengths: set[int]) -> Ite
                     yield affixes, key
 
 
-def _all_readings(
-    names: list[str], keys: dict[str, list[Owner]], lengths: set[int]
-) -> list[list[tuple[Affixes, str]]]:
+def _all_readings(names: list[str], keys: dict[str, list[Owner]], lengths: set[int]) -> list[list[tuple[Affixes, str]]]:
     """Every way to read each name. In a large folder, the affixes that a sample agrees on are tried first."""
     sample = [list(_readings(name, keys, lengths)) for name in names[:: len(names) // _SAMPLE + 1]]
     if len(sample) == len(names):
@@ -175,9 +172,7 @@ def match_names(files: list[File], index: NameIndex) -> Matches:
             if not options:
                 matches.strays.append(file)
                 continue
-            affixes, key = max(
-                options, key=lambda option: (votes[option[0]], len(option[1]), not option[0][0])
-            )
+            affixes, key = max(options, key=lambda option: (votes[option[0]], len(option[1]), not option[0][0]))
             found.setdefault(affixes, []).append((file, keys[key]))
     most = max(map(len, found.values()), default=0)
     for affixes, members in found.items():
@@ -185,12 +180,13 @@ def match_names(files: list[File], index: NameIndex) -> Matches:
         is_common = len(members) > 1 or (most == 1 and (not affixes[0] or meaning(affixes[0]).plain))
         favourite = _favourite([owners for _, owners in members])
         for file, owners in members:
-            owner = _owner(owners, file.stem, favourite) if is_common or affixes == EXACT else None
+            owner = _owner(owners, file.stem, favourite)
             if owner is None:
                 matches.strays.append(file)
             else:
                 # The file's own spelling is kept, so that pairing can prefer the exact one.
                 own = file.stem[len(affixes[0]) : len(file.stem) - len(affixes[1])]
                 image = own if own == owner.image or fold(own) == fold(owner.image) else owner.image
-                matches.variants.setdefault(affixes, []).append(Match(file, owner.masks, image))
+                kept = matches.variants.setdefault(affixes, []) if is_common or affixes == EXACT else matches.lone
+                kept.append(Match(file, owner.masks, image))
     return matches

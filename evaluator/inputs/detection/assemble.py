@@ -1,12 +1,12 @@
 """The steps of detection, in order."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from evaluator.inputs.appearance import Peek
 from evaluator.inputs.detection.affixes import Match, NameIndex, match_names
-from evaluator.inputs.detection.masks import Masks, find_masks
+from evaluator.inputs.detection.masks import Masks, find_masks, without_common_split
 from evaluator.inputs.detection.naming import Home, Origin, name_datasets, name_methods
 from evaluator.inputs.detection.places import Alignment, Places, without_masks
 from evaluator.inputs.detection.roles import Roles, Variant
@@ -64,9 +64,7 @@ def _leftovers(folders: list[Series], masks: list[Masks]) -> tuple[list[Series],
     rest, beside_masks = [], set()
     for series in folders:
         if own := taken.get((id(series.source), series.folder)):
-            series = Series(
-                series.source, series.folder, [file for file in series.files if id(file) not in own]
-            )
+            series = Series(series.source, series.folder, [file for file in series.files if id(file) not in own])
             beside_masks.add(series)
         if series.files:
             rest.append(series)
@@ -104,11 +102,7 @@ def _match_folders(
 
 
 def _origins(matched: list[_Matched]) -> list[Origin]:
-    several = {
-        (id(found.variant.series.source), found.alignment.rest)
-        for found in matched
-        if found.is_one_of_several
-    }
+    several = {(id(found.variant.series.source), found.alignment.rest) for found in matched if found.is_one_of_several}
     origins = []
     for found in matched:
         source, rest = found.variant.series.source, found.alignment.rest
@@ -126,9 +120,7 @@ def _origins(matched: list[_Matched]) -> list[Origin]:
 
 
 def _unmatched_set(series: Series, masks: list[Masks]) -> FileSet:
-    draft = _Draft(
-        series.source, {series.folder}, {"*"}, [NamedFile(file.stem, file.ref) for file in series.files]
-    )
+    draft = _Draft(series.source, {series.folder}, {"*"}, [NamedFile(file.stem, file.ref) for file in series.files])
     examples = ", ".join(file.stem for file in series.files[:3])
     why = "unpaired", f"No masks were found for its {len(series.files):,} images, such as {examples}."
     if any(meaning(name).says("photo", "other") for name in series.folder[1:]) and masks:
@@ -141,6 +133,7 @@ def detect_layout(sources: Sequence[Listing], peek: Peek) -> Layout:
     peek = cache(peek)
     by_source = [whole for source in sources if (whole := list_series(source))]
     found = find_masks(by_source, peek)
+    found = replace(found, masks=without_common_split(found.masks))
     matched, unmatched, shared = _match_folders([s for whole in by_source for s in whole], found.masks, peek)
     homes = name_datasets(found.masks, shared)
     origins = _origins(matched)
@@ -170,9 +163,7 @@ def detect_layout(sources: Sequence[Listing], peek: Peek) -> Layout:
     for one, origin in zip(matched, origins, strict=True):
         variant = one.variant
         label = "/".join(filter(None, [*origin.rest, variant.affix_label]))
-        method = (
-            methods[origin] if variant.role == "prediction" else label if variant.role == "ignored" else ""
-        )
+        method = methods[origin] if variant.role == "prediction" else label if variant.role == "ignored" else ""
         stem, (prefix, suffix) = variant.matches[0].file.stem, variant.affixes
         pattern = f"{stem[: len(prefix)]}*{stem[len(stem) - len(suffix) :]}"
         by_masks = {
@@ -199,9 +190,5 @@ def detect_layout(sources: Sequence[Listing], peek: Peek) -> Layout:
         sets.append(draft.finish(role, dataset, method, why))
     sets += [_unmatched_set(series, found.masks) for series in unmatched]
     in_colour = {one.alignment.rest: one.variant.series.where for one in matched if one.variant.by_colour}
-    guesses = [
-        Problem("guess", where, "Taken as photos because they are in colour.") for where in in_colour.values()
-    ]
-    return Layout(
-        tuple(sets), (*(p for source in sources for p in source.problems), *found.guesses, *guesses)
-    )
+    guesses = [Problem("guess", where, "Taken as photos because they are in colour.") for where in in_colour.values()]
+    return Layout(tuple(sets), (*(p for source in sources for p in source.problems), *found.guesses, *guesses))

@@ -149,17 +149,10 @@ def _by_content(whole: list[Series], alone: bool, peek: Peek) -> FoundMasks:
     key = min(pure, key=promise, default=None)
     chosen = list(pure[key]) if key else [next(part for part in maps if part in fitting)]
     names, first = set().union(*(part.names for part in chosen)), set(chosen)
-    deeper = {
-        name for part in maps if len(part.folder) > len(chosen[0].folder) for name in part.folder[wrap:]
-    }
+    deeper = {name for part in maps if len(part.folder) > len(chosen[0].folder) for name in part.folder[wrap:]}
     for part in maps:
         is_like = part.has_twin or (part.folder[-1] in deeper and len(part.folder) == len(chosen[0].folder))
-        if (
-            part in fitting
-            and part not in first
-            and looks.get(part)
-            and (is_like or names.isdisjoint(part.names))
-        ):
+        if part in fitting and part not in first and looks.get(part) and (is_like or names.isdisjoint(part.names)):
             chosen.append(part)
             names |= part.names
     taken = set(chosen)
@@ -195,6 +188,14 @@ def _contradicted(candidates: list[Masks], whole: list[Series], peek: Peek) -> l
     ]
 
 
+def without_common_split(masks: list[Masks]) -> list[Masks]:
+    """In <dataset>/test/GT the folder "test" is neither a dataset nor a group."""
+    ends = {one.place[-1:] for one in masks}
+    if len(ends) > 1 or len({one.place for one in masks}) < 2 or not meaning(masks[0].spots[-1][1]).plain:
+        return masks
+    return [Masks(one.series, one.spots[:-1], one.rank) for one in masks]
+
+
 def find_masks(by_source: list[list[Series]], peek: Peek) -> FoundMasks:
     """`by_source` has each source's folders."""
     alone = len(by_source) == 1
@@ -218,17 +219,13 @@ def find_masks(by_source: list[list[Series]], peek: Peek) -> FoundMasks:
     candidates = [
         masks
         for whole in searched
-        for masks in _named_candidates(
-            [p for series in whole for p in split_by_mask_word(series)], alone, peek
-        )
+        for masks in _named_candidates([p for series in whole for p in split_by_mask_word(series)], alone, peek)
     ]
     folders = [series for whole in searched for series in whole]
     conflicts = []
     if candidates and max(masks.rank for masks in candidates) < _TRUTH_AFFIX:
         refused = _contradicted(candidates, folders, peek)
-        message = (
-            "Despite its name it is not taken as the masks: its files are not two-valued, and others are."
-        )
+        message = "Despite its name it is not taken as the masks: its files are not two-valued, and others are."
         conflicts = [Problem("guess", masks.series.where, message) for masks in refused]
         candidates = [masks for masks in candidates if masks not in refused]
     if any(masks.rank > _MASK_AFFIX - _UNDER_PREDICTIONS + 1 for masks in candidates):

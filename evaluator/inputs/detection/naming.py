@@ -29,9 +29,7 @@ def name_datasets(masks: list[Masks], shared: dict[Masks, set[int]]) -> dict[Mas
             levels = levels[1:]  # Two sources that are both called "test" say nothing by it.
         alike = shared_start(one.place for one in family)
         level = levels[0] if levels else min(alike, len(spots) - 1)
-        parents = Counter(
-            key for key, _ in {(one.place[level], one.place[:level]) for one in family if spots}
-        )
+        parents = Counter(key for key, _ in {(one.place[level], one.place[:level]) for one in family if spots})
         for one in family:
             names = [name for _, name in one.spots]
             if not names:
@@ -65,8 +63,7 @@ def _candidates(origin: Origin, common: int) -> list[str]:
     telling = [
         name
         for index, name in enumerate(rest)
-        if index >= start
-        and (not meaning(name).plain or (index == after_results > 0 and len(rest) == index + 1))
+        if index >= start and (not meaning(name).plain or (index == after_results > 0 and len(rest) == index + 1))
     ]
     affix = [origin.affix] if origin.affix else []
     if origin.given:
@@ -107,6 +104,4 @@ def name_methods(covered: dict[Origin, set[Home]]) -> dict[Origin, str]:
 
 def _clashes(covered: dict[Origin, set[Home]], options: dict[Origin, list[str]]) -> Iterable[Origin]:
     claims = Counter((options[origin][0], home) for origin, homes in covered.items() for home in homes)
-    return [
-        origin for origin, homes in covered.items() if any(claims[options[origin][0], h] > 1 for h in homes)
-    ]
+    return [origin for origin, homes in covered.items() if any(claims[options[origin][0], h] > 1 for h in homes)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from evaluator.inputs.detection.masks import Masks
 from evaluator.inputs.detection.series import Series, shared_start
+from evaluator.inputs.detection.vocabulary import meaning
 from evaluator.inputs.names import TOKEN, folder_key
 
 
@@ -73,12 +74,7 @@ class Places:
             for start, end in sorted(spans, key=lambda span: span[0] - span[1]):
                 inner, outer = name[start:end], (name[:start].rstrip("-_. ") + name[end:]).strip("-_. ")
                 apart = not (name[start - 1 : start].isalnum() or name[end : end + 1].isalnum())
-                if (
-                    len(self._by_last) > 1
-                    and apart
-                    and not inner.isdigit()
-                    and folder_key(inner) in self._by_last
-                ):
+                if len(self._by_last) > 1 and apart and not inner.isdigit() and folder_key(inner) in self._by_last:
                     return (*folder[:depth], outer, inner, *folder[depth + 1 :])
         return folder
 
@@ -112,16 +108,24 @@ def without_masks(pointers: dict[Series, Pointer]) -> set[Series]:
     than folders of the same kind do.
     """
 
-    def kinds(series: Series) -> list[tuple[object, ...]]:
-        folder, source = series.folder, id(series.source)
-        return [(source, len(folder), folder[:2]), (source, len(folder), folder[-1]), (source, folder[:-1])]
+    def kinds(series: Series, widely: bool) -> list[tuple[object, ...]]:
+        folder, kind = series.folder, (id(series.source), len(series.folder))
+        found: list[tuple[object, ...]] = [(*kind, folder[:2]), (*kind, folder[:-1])]
+        if widely:
+            found.append((*kind, folder[-1]))
+        return found
 
     strongest: dict[tuple[object, ...], int] = {}
     for series, pointer in pointers.items():
-        for kind in kinds(series) if pointer.is_specific else ():
+        is_map = not any(meaning(name).says("photo", "other") for name in series.folder[1:])
+        for kind in [*kinds(series, True), (id(series.source), len(series.folder))] * (pointer.is_specific and is_map):
             strongest[kind] = max(strongest.get(kind, 0), pointer.strength)
-    return {
-        series
-        for series, pointer in pointers.items()
-        if any(pointer.strength < strongest.get(kind, 0) for kind in kinds(series))
-    }
+
+    def is_refused(series: Series, pointer: Pointer) -> bool:
+        own = kinds(series, not pointer.is_specific)
+        # Bare numbers fit any dataset, so there the depth alone makes a folder one of the kind.
+        if not (pointer.is_specific or meaning(series.folder[-1]).plain) and series.files[0].stem.isdigit():
+            own.append((id(series.source), len(series.folder)))
+        return any(pointer.strength < strongest.get(kind, 0) for kind in own)
+
+    return {series for series, pointer in pointers.items() if is_refused(series, pointer)}

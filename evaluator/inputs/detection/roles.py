@@ -42,11 +42,7 @@ def _folder_hint(rest: tuple[str, ...], given: bool) -> tuple[Hint | None, bool]
             hint, among_results = "prediction", True
         elif said.plain and said.hint and not previous:  # Right under pred/ stand the methods.
             hint = said.hint
-        elif (
-            said.hint == "photo"
-            and not among_results
-            and meaning(name.replace("_", "-").split("-")[-1]).plain
-        ):
+        elif said.hint == "photo" and not among_results and meaning(name.replace("_", "-").split("-")[-1]).plain:
             hint = "photo"  # DUTS-TE-Image
         previous = said.says("prediction")
     return hint, among_results
@@ -68,16 +64,12 @@ class Roles:
     ) -> tuple[Role, bool]:
         source = series.source
         if source.role == "photo":
-            return (
-                "ignored" if _folder_hint(rest, False)[0] in ("truth", "mask", "other") else "photo"
-            ), False
+            return ("ignored" if _folder_hint(rest, False)[0] in ("truth", "mask", "other") else "photo"), False
         hint, among_results = _folder_hint(rest, source.role == "prediction")
         affix = meaning("".join(affixes))
         if hint == "other" or affix.says("other") or (affix.says("truth") and mixed):
             return "ignored", False
-        if (hint == "truth" and self._masks_given) or (
-            source.role == "mask" and hint != "photo" and not mixed
-        ):
+        if (hint == "truth" and self._masks_given) or (source.role == "mask" and hint != "photo" and not mixed):
             return "ignored", False
         if affix.says("photo") and mixed:
             return "photo", False
@@ -88,9 +80,7 @@ class Roles:
             return "photo", hint != "photo" and not mixed
         return ("ignored" if source.role == "mask" else "prediction"), False
 
-    def variants(
-        self, series: Series, rest: tuple[str, ...], matches: Matches, beside_masks: bool
-    ) -> list[Variant]:
+    def variants(self, series: Series, rest: tuple[str, ...], matches: Matches, beside_masks: bool) -> list[Variant]:
         variants: dict[tuple[Affixes, Role], Variant] = {}
         for affixes, members in matches.variants.items():
             parts = by_extension([member.file for member in members])
@@ -103,19 +93,17 @@ class Roles:
         found = list(variants.values())
         predictions = [variant for variant in found if variant.role == "prediction"]
         exact, strays = variants.get((EXACT, "prediction")), list(matches.strays)
+        lone = [match.file for match in matches.lone]
         if exact and 2 * len(exact.matches) >= max(len(variant.matches) for variant in predictions):
-            exact.extras = [
-                match for variant in predictions if variant is not exact for match in variant.matches
-            ]
+            exact.extras = [match for variant in predictions if variant is not exact for match in variant.matches]
+            exact.extras, lone = exact.extras + matches.lone, []
             found = [variant for variant in found if variant is exact or variant.role != "prediction"]
         elif exact:
             found.remove(exact)
             strays += [match.file for match in exact.matches]
         # A file without a mask is reported with the variant that it is named like.
-        by_fit = sorted(
-            found, key=lambda variant: (-len("".join(variant.affixes)), variant.role != "prediction")
-        )
-        for file in strays:
+        by_fit = sorted(found, key=lambda variant: (-len("".join(variant.affixes)), variant.role != "prediction"))
+        for file in strays + lone:
             stem = file.stem.casefold()
             fitting = (v for v in by_fit if stem.startswith(v.affixes[0]) and stem.endswith(v.affixes[1]))
             next(fitting, by_fit[0]).strays.append(file)

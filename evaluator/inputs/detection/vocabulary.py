@@ -20,9 +20,7 @@ _WORDS: dict[Hint, str] = {
     "mask": "mask seg segmentation target ref reference alpha matte",
     "photo": "image img im src jpegimage frame rgb photo input picture pic raw original stimuli",
 }
-_HINTS = {
-    word + plural: hint for hint, words in _WORDS.items() for word in words.split() for plural in ("", "s")
-}
+_HINTS = {word + plural: hint for hint, words in _WORDS.items() for word in words.split() for plural in ("", "s")}
 _FILLER = frozenset(
     [
         "test",

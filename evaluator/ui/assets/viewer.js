@@ -3,6 +3,7 @@
 
 const REPORT_DELAY = 500;
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+const rounded = (value) => Math.round(value * 100) / 100; // short enough for the URL
 
 function element(tag, className = "", text = "") {
   return Object.assign(document.createElement(tag), { className, textContent: text });
@@ -31,7 +32,7 @@ class Viewer {
       this.changed();
     };
     this.find(".cut").oninput = (event) => {
-      this.cut = Math.round(event.target.value * 100) / 100;
+      this.cut = rounded(event.target.value);
       if (this.mode === "map" || this.mode === "photo") {
         this.mode = "errors"; // These two views have no threshold to show.
         this.arrange();
@@ -180,15 +181,15 @@ class Viewer {
   zoomBy(factor, around = this.place) {
     const { x, y, zoom, width, height } = this.place;
     const fixed = { x: around.x, y: around.y };
-    this.place.zoom = clamp(zoom * factor, 1, Math.max(Math.max(width, height) / 8, 2));
+    this.place.zoom = rounded(clamp(zoom * factor, 1, Math.max(Math.max(width, height) / 8, 2)));
     const kept = zoom / this.place.zoom;
     this.moveTo(fixed.x + (x - fixed.x) * kept, fixed.y + (y - fixed.y) * kept);
   }
 
   moveTo(x, y) {
     const { width, height, zoom } = this.place;
-    this.place.x = clamp(x, width / 2 / zoom, width - width / 2 / zoom);
-    this.place.y = clamp(y, height / 2 / zoom, height - height / 2 / zoom);
+    this.place.x = rounded(clamp(x, width / 2 / zoom, width - width / 2 / zoom));
+    this.place.y = rounded(clamp(y, height / 2 / zoom, height - height / 2 / zoom));
     this.changed();
   }
 
@@ -206,7 +207,7 @@ class Viewer {
     clearTimeout(this.timer);
     this.timer = null;
     const { x, y, zoom } = this.place;
-    const look = { mode: this.mode, cut: this.cut, zoom: zoom > 1 ? [x, y, zoom].map((n) => Math.round(n * 100) / 100) : null };
+    const look = { mode: this.mode, cut: this.cut, zoom: zoom > 1 ? [x, y, zoom] : null };
     this.reported = JSON.stringify(look);
     this.send("event", { ...event, look, shown: this.data.row });
   }

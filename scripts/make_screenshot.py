@@ -1,0 +1,39 @@
+"""Write docs/leaderboard.png: a first launch of the installed `maskboard` command, in Chromium.
+
+Usage: python -m scripts.make_screenshot [FILE]
+It runs from an empty folder that has an evaluator.py of its own, as a training repository may.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+
+def main(command: str, target: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        Path(folder, "evaluator.py").write_text("raise SystemExit('the wrong evaluator was imported')\n")
+        environment = os.environ | {"MASKBOARD_HOME": str(Path(folder, "home"))}
+        server = subprocess.Popen(
+            [command, "--no-browser"], cwd=folder, env=environment, stdout=subprocess.PIPE, text=True
+        )
+        try:
+            assert server.stdout is not None
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            page = browser.new_page(viewport={"width": 1280, "height": 530}, device_scale_factor=1.5)
+            page.goto(server.stdout.readline().split()[-1])
+            page.locator(".board").get_by_text("BorderPrior").wait_for(timeout=300_000)
+            page.wait_for_timeout(2000)
+            page.screenshot(path=target)
+        finally:
+            server.kill()
+            server.wait()
+
+
+if __name__ == "__main__":
+    default = Path(__file__).resolve().parents[1] / "docs" / "leaderboard.png"
+    main(str(shutil.which("maskboard")), Path(sys.argv[1]) if len(sys.argv) > 1 else default)
