@@ -7,7 +7,7 @@ import argparse
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from statistics import median
+from statistics import mean
 
 import cv2
 
@@ -42,14 +42,16 @@ def main() -> None:
             "the same from the cache": lambda: evaluator.evaluate(folder).summary(),
             "only decoding": lambda: decode_only(pairs),
         }
-        # Taking turns spreads any drift in the machine's speed over all of them.
-        rounds = [
-            {name: common.seconds(step) for name, step in work.items()} for _ in range(3 if arguments.pairs else 7)
-        ]
-        times = {name: median(one[name] for one in rounds) for name in work}
-        times["the whole command"], memory, printed = common.run_command(folder)
+        # The loop runs in pieces, with a round of ours before each: a shared machine's speed drifts.
+        rounds, looped, theirs = [], 0.0, dict[str, dict[str, float]]()
+        for cell in dict.fromkeys(pair[0] for pair in pairs):
+            for _ in range(1 if arguments.pairs else 3):
+                rounds.append({name: common.seconds(step) for name, step in work.items()})
+                rounds[-1]["the whole command"], memory, printed = common.run_command(folder)
+            elapsed, scores = common.run_reference("standard", [pair for pair in pairs if pair[0] == cell])
+            looped, theirs = looped + elapsed, theirs | scores
+        times = {name: mean(one[name] for one in rounds) for name in rounds[0]} | {"PySODMetrics loop": looped}
         _, crowded_memory, _ = common.run_command(folder, "--workers=16")
-        times["PySODMetrics loop"], theirs = common.run_reference("standard", pairs)
     ours = {f"{row['dataset']}/{row['method']}": row["metrics"] for row in printed["results"]}
     print(f"{len(pairs):,} pairs, {default_workers()} cores")
     for name, elapsed in times.items():

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -54,6 +55,12 @@ def replacing(path: Path) -> Iterator[Path]:
         yield scratch
         with scratch.open("rb+") as file:
             os.fsync(file.fileno())
+        for patience in (0.02, 0.2, 1):
+            try:
+                scratch.replace(path)
+                return
+            except PermissionError:  # Windows refuses while somebody reads the old file.
+                time.sleep(patience)
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)

@@ -1,7 +1,7 @@
 """Where methods win and fail: by image, by slice and by sequence."""
 
 from collections.abc import Sequence
-from typing import Literal, get_args
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,6 @@ import pandas as pd
 from evaluator.runs.results import Results
 
 Order = Literal["name", "worst", "best", "all fail", "disagreement"]
-ORDERS = get_args(Order)
 
 
 def image_table(results: Results, dataset: str, key: str, order: Order = "name", method: str = "") -> pd.DataFrame:

@@ -30,6 +30,14 @@ def wilcoxon_p(samples: Sequence[np.ndarray]) -> np.ndarray:
     return p_values
 
 
+def _lean(differences: np.ndarray) -> float:
+    """The sum of the signed ranks, whose sign is the side that Wilcoxon's test speaks for."""
+    from scipy.stats import rankdata
+
+    untied = differences[differences != 0]
+    return float(np.sign(untied) @ rankdata(np.abs(untied)))
+
+
 def holm(p_values: Sequence[float] | np.ndarray) -> np.ndarray:
     """Holm's correction over the values that are not NaN."""
     values = np.array(p_values, np.float64)
@@ -58,6 +66,8 @@ def _verdict(row: pd.Series, a: str, b: str, metric: Metric) -> str:
         if row.p_holm < LEVEL and row.wins != row.losses:
             text += f", though {a if row.wins > row.losses else b} wins on more images"
         return text + "."
+    if row.p_holm < LEVEL and row.lean * row.difference < 0:
+        return f"{better} leads by {lead} on average, through a few large gains; on most images {worse} is better."
     if row.p_holm < LEVEL:
         return f"{better} is better than {worse}: its lead of {lead} is beyond chance."
     return f"{better} leads {worse} by {lead} on average, but the rank test does not confirm it."
@@ -90,13 +100,14 @@ def compare(results: Results, a: str, b: str, key: str = "s") -> pd.DataFrame:
                 for name, sign in (("wins", 1), ("ties", 0), ("losses", -1))
             }
             | {"n_expected": int(pair.kept(dataset).sum()), "units": len(units), "resampled": units.kind}
+            | {"lean": _lean(units.unit_means[:, 0])}
         )
     if not rows:
         raise InputError(f"{a} and {b} have no dataset in common.")
     table = pd.DataFrame(rows)
     table["p_holm"] = holm(table.p_value)
     table["verdict"] = [_verdict(row, a, b, metric) for _, row in table.iterrows()]
-    return table
+    return table.drop(columns="lean")
 
 
 def caveats(results: Results, key: str) -> list[str]:

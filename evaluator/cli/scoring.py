@@ -169,7 +169,7 @@ def check(
         resize=resize, mask_threshold=mask_threshold, object_labels=object_labels, void_value=void_value, logits=logits,
     )  # fmt: skip
     layout = find_layout(recipe)
-    rows = [[found.role, found.dataset, found.method, found.where, f"{len(found.files):,}"] for found in layout.sets]
+    rows = [[found.role, found.dataset, found.method, found.where, f"{found.count:,}"] for found in layout.sets]
     print_table(["Role", "Dataset", "Method", "Files", "Count"], rows, names=4)
     plan = pair_files(layout)
     with progress_bar() as monitor:

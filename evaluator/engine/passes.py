@@ -9,6 +9,7 @@ from itertools import islice
 from evaluator.engine.progress import Monitor
 from evaluator.engine.units import Task, Unit, UnitResult
 from evaluator.errors import InputError
+from evaluator.inputs.files import FileRef
 from evaluator.inputs.pairing import DatasetPlan
 from evaluator.inputs.ranges import SetRange, decide_range
 from evaluator.inputs.settings import Settings
@@ -50,6 +51,12 @@ class Pass:
         finally:
             pool.shutdown(cancel_futures=True)
 
+    def _checked(self, files: Iterable[FileRef]) -> Iterator[FileRef]:
+        """A set of 0/1 files is scanned to its end, which must not hold up a cancel."""
+        for file in files:
+            self.monitor.check()
+            yield file
+
     def _unit(self, dataset: DatasetPlan, row: int, ranges: dict[str, SetRange]) -> Unit:
         tasks = tuple(
             Task(method, file, ranges[method], self.measures)
@@ -68,7 +75,13 @@ class Pass:
         sets = {
             name: list(filter(None, files)) for name, files in {MASKS: dataset.masks, **dataset.predictions}.items()
         }
-        ranges = {name: decide_range(files, name == MASKS) for name, files in sets.items()}
+        with ThreadPoolExecutor(self.workers, "maskboard") as pool:
+            decided = pool.map(lambda name: decide_range(self._checked(sets[name]), name == MASKS), sets)
+            try:
+                ranges = dict(zip(sets, decided, strict=True))
+            except BaseException:
+                self.monitor.cancel()
+                raise
         outcomes: list[UnitResult | None] = [None] * len(dataset.images)
         rows = [row for row in range(0, len(outcomes), step) if dataset.masks[row]]
         # A set that mixes bit depths needs another scan, and its undecided units another go.
@@ -85,5 +98,5 @@ class Pass:
             if not (rows := again):
                 return outcomes, ranges
             for name, form in undecided:
-                ranges[name] = decide_range(sets[name], name == MASKS, form, ranges[name])
+                ranges[name] = decide_range(self._checked(sets[name]), name == MASKS, form, ranges[name])
         raise InputError(f"The files of {dataset.name} keep changing while they are read.")

@@ -45,7 +45,11 @@ def make_recipe(
     found += [Source(path, "photo") for path in _absolute(images)]
     if stretch is None:
         stretch = not preset or preset.stretch is not False
-    labels = str(object_labels) if isinstance(object_labels, str | int) else ",".join(map(str, object_labels))
+    labels = (
+        str(object_labels)
+        if isinstance(object_labels, str) or not isinstance(object_labels, Iterable)
+        else ",".join(map(str, object_labels))
+    )
     return Recipe(
         tuple(found),
         "".join(_absolute(dataset_json)),

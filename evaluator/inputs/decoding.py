@@ -76,8 +76,9 @@ def _from_channels(pixels: np.ndarray, data: bytes, header: Header) -> Raster:
     if pixels.dtype not in (np.uint8, np.uint16):
         raise InputError("The file holds colours as floats; a map has one channel.")
     colours = cv2.merge([(part >> 8).astype(np.uint8) if deep else part for part in (blue, green, red)])
-    lossy = header.format in ("JPEG", "WEBP")
-    if tint <= _TINT * (257 if deep else 1) and (lossy or not count_colours(colours, _MOST_FLAT_COLOURS)):
+    # Among bright greys a faint tint is noise; only on its own can it be a dark label colour.
+    is_noise = header.format in ("JPEG", "WEBP") or colours.max() > 8 * _TINT
+    if tint <= _TINT * (257 if deep else 1) and (is_noise or not count_colours(colours, _MOST_FLAT_COLOURS)):
         return Raster("grey", _grey_of(data, header, colours), alpha)
     lit = (blue | green | red) != 0
     if not lit.all() and count_colours(colours, _MOST_FLAT_COLOURS):

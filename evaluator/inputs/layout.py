@@ -24,8 +24,13 @@ class FileSet:
     where: str  # a pattern for its files, such as Res/*_GS
     files: tuple[NamedFile, ...]
     extras: tuple[NamedFile, ...] = ()  # second candidates, which lost to an exact name
+    strays: tuple[NamedFile, ...] = ()  # files that fit no mask
     why_ignored: Problem | None = None
     source: str = ""  # the path of the folder or archive that it was found in
+
+    @property
+    def count(self) -> int:
+        return len(self.files) + len(self.strays)
 
 
 @dataclass(frozen=True)
@@ -54,7 +59,8 @@ def apply_corrections(layout: Layout, corrections: Iterable[Correction]) -> Layo
         wanted = by_key.get(found.key, found)
         if wanted.role != "ignored" and not (wanted.dataset and (wanted.method or wanted.role != "prediction")):
             raise InputError(f"{found.where} needs a {'method' if wanted.dataset else 'dataset'} name.")
-        files = found.files
+        # Files that fitted no mask are images like the others once they are the masks.
+        files, strays = (found.files + found.strays, ()) if wanted.role == "mask" else (found.files, found.strays)
         if len(origins.get(wanted.dataset, ())) > 1:  # Datasets that are given one name become its groups.
             files = tuple(NamedFile(f"{found.dataset}/{image}", file) for image, file in files)
         why = found.why_ignored if found.role == "ignored" else Problem("left_out", found.where, "Left out by choice.")
@@ -64,7 +70,11 @@ def apply_corrections(layout: Layout, corrections: Iterable[Correction]) -> Layo
             dataset=wanted.dataset,
             method=wanted.method,
             files=files,
+            strays=strays,
             why_ignored=why,
         )
 
-    return replace(layout, sets=tuple(map(corrected, layout.sets))) if by_key else layout
+    message = "A correction of the layout no longer fits any files, and was not applied."
+    keys = {found.key for found in layout.sets}
+    lost = [Problem("guess", key.replace("|", " "), message) for key in by_key if key not in keys]
+    return Layout(tuple(map(corrected, layout.sets)), (*layout.problems, *lost))

@@ -59,7 +59,7 @@ def _by_image(files: Iterable[NamedFile]) -> dict[str, list[FileRef]]:
 class _Dataset:
     def __init__(self, name: str, masks: list[FileSet], same: Same, problems: list[Problem]) -> None:
         self.name, self._same, self._problems = name, same, problems
-        by_image = _by_image(named for found in masks for named in found.files if named.image)
+        by_image = _by_image(named for found in masks for named in found.files)
         self.images = sorted(by_image, key=natural_key)
         self._rows = {image: row for row, image in enumerate(self.images)}
         self._folded: dict[str, list[int]] = {}
@@ -83,7 +83,7 @@ class _Dataset:
         """The best candidates by row, the files that lost to them, and the files without a mask."""
         exact: dict[int, list[FileRef]] = {}
         close: dict[int, list[FileRef]] = {}
-        strays = []
+        strays = [named.file for found in sets for named in found.strays]
         for image, file in (named for found in sets for named in found.files):
             if (row := self._rows.get(image)) is not None:
                 exact.setdefault(row, []).append(file)

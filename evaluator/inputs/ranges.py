@@ -51,7 +51,7 @@ def _ceiling_of(peak: int, is_mask: bool) -> int:
 def as_whole_numbers(raster: Raster) -> Raster:
     """A float mask that holds labels or 0 and 255, as integers."""
     pixels = raster.pixels
-    if raster.form == "float" and 1 < pixels.max() <= 255 and pixels.min() >= 0 and (pixels == np.round(pixels)).all():
+    if raster.form == "float" and 0 <= pixels.min() <= pixels.max() <= 255 and (pixels == np.round(pixels)).all():
         return Raster("grey", pixels.astype(np.uint8))
     return raster
 

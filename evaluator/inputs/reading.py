@@ -27,7 +27,13 @@ NOTES = {
     "float": ("reading", "Floats in 0..1 are scaled to 0..255 and rounded."),
     "logits": ("reading", "Floats are read as logits, through a sigmoid."),
     "colour": ("heatmap", "The maps are in colour, like heat maps; their brightness is scored."),
-    "faint": ("faint", f"No map exceeds {HIGHEST_LABEL}; the values are scored as greys."),
+    "faint": ("suspect", f"No map exceeds {HIGHEST_LABEL}. If they hold labels, name the object's: --object-labels."),
+    "unlabelled": (
+        "suspect",
+        "The object labels were not applied to these maps: they need a palette, "
+        f"or a highest value of 2 to {HIGHEST_LABEL}.",
+    ),
+    "probabilities": ("suspect", "These floats lie in 0..1 already, yet went through the sigmoid for logits."),
 }
 
 _INTERPOLATION = {
@@ -127,19 +133,23 @@ def read_prediction(raster: Raster, set_range: SetRange, settings: Settings) -> 
     """The 8-bit map at its own size, and keys of NOTES."""
     if raster.form == "float":
         remedy = "If they are logits, turn on the logits setting (--logits)."
-        return _from_floats(raster.pixels, settings.logits, remedy), ("logits" if settings.logits else "float",)
+        values = _from_floats(raster.pixels, settings.logits, remedy)
+        is_unit = raster.pixels.min() >= 0 and raster.pixels.max() <= 1
+        return values, ("float" if not settings.logits else "probabilities" if is_unit else "logits",)
     notes: list[str] = []
     values, ceiling = _to_bytes(raster, set_range, False, notes)
     if raster.form == "palette":
         values = _labelled(values, settings, 255) * np.uint8(255)
     elif ceiling == 1:
         values = values * np.uint8(255)
-        notes.append("unit")
+        notes.append("unit" if 1 in (settings.object_labels or (1,)) else "unlabelled")
     elif ceiling == HIGHEST_LABEL and (settings.object_labels or settings.void_value is not None):
         values = _labelled(values, settings, settings.void_value) * np.uint8(255)
         notes.append("labels")
     elif ceiling == HIGHEST_LABEL:
         notes.append("faint")
+    elif settings.object_labels and 2 < np.count_nonzero(np.bincount(values.ravel())) <= HIGHEST_LABEL:
+        notes.append("unlabelled")
     return values, tuple(notes)
 
 

@@ -32,6 +32,11 @@ class Settings:
             raise InputError(f"{self.void_value} cannot be both an object label and the void value.")
         if not 0 <= self.nsd_tolerance < float("inf"):
             raise InputError(f"The surface Dice tolerance must be 0 or more, not {self.nsd_tolerance}.")
+        # NumPy's numbers are neither JSON nor the same cache key as Python's.
+        kinds = {"mask_threshold": int, "void_value": int, "logits": bool, "nsd_tolerance": float}
+        for name, kind in kinds.items():
+            if getattr(self, name) is not None:
+                object.__setattr__(self, name, kind(getattr(self, name)))
 
     @property
     def explains_masks(self) -> bool:

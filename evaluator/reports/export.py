@@ -17,7 +17,9 @@ EXTENSIONS = ("tex", "md", "csv", "json", "xlsx", *FIGURES, "html", "npy", shari
 
 
 def _check_names(results: Results, options: ExportOptions) -> None:
-    results.only(methods=[*options.names, *filter(None, [options.ours])])
+    results.only(methods=list(options.names))
+    if options.ours and options.ours not in results.methods:
+        raise InputError(f"{options.ours!r} is not among the exported methods: {', '.join(results.methods)}.")
     if len({options.name(method) for method in results.methods}) < len(results.methods):
         raise InputError("Two methods have the same display name.")
     if not results.cells:

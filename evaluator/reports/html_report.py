@@ -11,8 +11,8 @@ from evaluator.analysis.paired import caveats, compare
 from evaluator.errors import InputError
 from evaluator.metrics.registry import Metric
 from evaluator.reports.board_html import BOARD_CSS, BoardStyle, board_html
-from evaluator.reports.charts import curves_figure
 from evaluator.reports.comparison import comparison_table
+from evaluator.reports.curve_charts import curves_figure
 from evaluator.reports.curves import curve_chart, curve_title
 from evaluator.reports.leaderboard import Leaderboard, print_number
 from evaluator.reports.options import ExportOptions

@@ -1,6 +1,7 @@
 """What all paper figures share: fonts, and saving with provenance."""
 
 import io
+import logging
 import threading
 from collections.abc import Callable
 from functools import cache
@@ -18,6 +19,9 @@ _CJK_FONTS = (
     "Arial Unicode MS", "PingFang SC", "Noto Sans CJK SC", "Noto Sans CJK JP",
 )  # fmt: skip
 _drawing = threading.Lock()  # Matplotlib's settings are global.
+
+# The fallback fonts have no bold, which is worth no message.
+logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
 
 
 @cache

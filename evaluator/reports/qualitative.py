@@ -77,29 +77,27 @@ def _load(sample: Sample, results: Results, options: ExportOptions, metric: Metr
 def _show(axes: Axes, tile: _Tile, row: _Row) -> None:
     height, width = row.shape
     axes.imshow(tile.pixels, cmap="gray", vmin=0, vmax=255, extent=(0, width, height, 0), interpolation="none")
-    inset_is_left = False
+    inset_is_left, inset_is_low = False, False
     if row.window and tile.detail is not None:
         rows, columns = row.window
         size = rows.stop - rows.start
         axes.add_patch(Rectangle((columns.start, rows.start), size, size, fill=False, color=_FRAME, linewidth=0.6))
-        # The inset goes in the corner that is farthest from what it enlarges.
-        side, inset_is_left = min(2.1 * size, 0.55 * min(height, width)), columns.start + size / 2 > width / 2
-        left, bottom = (
-            0 if inset_is_left else 1 - side / width,
-            0 if rows.start + size / 2 < height / 2 else 1 - side / height,
-        )
+        # The inset goes in the corner that is farthest from what it enlarges, and the score beside it.
+        inset_is_left, inset_is_low = columns.start + size / 2 > width / 2, rows.start + size / 2 < height / 2
+        side = min(2.1 * size, 0.55 * min(height, width))
+        left, bottom = 0 if inset_is_left else 1 - side / width, 0 if inset_is_low else 1 - side / height
         inset = axes.inset_axes((left, bottom, side / width, side / height), xticks=[], yticks=[])
         inset.imshow(tile.detail, cmap="gray", vmin=0, vmax=255, interpolation="none")
         inset.spines[:].set(color=_FRAME, linewidth=0.6)
     if tile.caption:
         axes.annotate(
             tile.caption,
-            (int(inset_is_left), 1),
-            (-2 if inset_is_left else 2, -2),
+            (int(inset_is_left), int(not inset_is_low)),
+            (-2 if inset_is_left else 2, 2 if inset_is_low else -2),
             "axes fraction",
             "offset points",
             ha="right" if inset_is_left else "left",
-            va="top",
+            va="bottom" if inset_is_low else "top",
             color="white",
             fontsize=7,
             bbox={"facecolor": "black", "alpha": 0.7, "pad": 1, "linewidth": 0},
@@ -117,16 +115,15 @@ def qualitative_figure(results: Results, options: ExportOptions) -> Figure:
     heights = [cell * row.shape[0] / row.shape[1] for row in rows]
     height = _TITLE + sum(heights) + _GAP * len(rows) + _LEGEND * (options.errors or options.scores)
     figure, top = Figure((width, height)), height - _TITLE
-    for column, (title, method) in enumerate(zip(titles, [*[None] * (1 + with_photo), *results.methods], strict=True)):
-        weight = "bold" if method == options.ours else "normal"
-        label = figure.text(
-            (column * (cell + _GAP) + cell / 2) / width,
-            (top + 0.05) / height,
-            title,
-            ha="center",
-            weight=weight,
-        )
-        label.set_fontsize(float(label.get_fontsize()) * min(1, cell * figure.dpi / label.get_window_extent().width))
+    headings = [
+        figure.text((column * (cell + _GAP) + cell / 2) / width, (top + 0.05) / height, title, ha="center")
+        for column, title in enumerate(titles)
+    ]
+    if options.ours:
+        headings[1 + with_photo + results.methods.index(options.ours)].set_fontweight("bold")
+    shrink = min(1, cell * figure.dpi / max(heading.get_window_extent().width for heading in headings))
+    for heading in headings:
+        heading.set_fontsize(shrink * float(heading.get_fontsize()))
     for row, row_height in zip(rows, heights, strict=True):
         for column, tile in enumerate(row.tiles):
             axes = figure.add_axes(
@@ -148,7 +145,7 @@ def qualitative_figure(results: Results, options: ExportOptions) -> Figure:
         Patch(facecolor=tuple(np.divide(rgb, 255)), edgecolor="0.4", linewidth=0.3, label=name)
         for name, rgb in colours.items()
     ]
-    handles += [Patch(visible=False, label=f"numbers: {metric.label}")] * options.scores
+    handles += [Patch(visible=False, label=f"Scores: {metric.label}")] * options.scores
     if handles:
         size = 7.5 if options.width == "two" else 6
         figure.legend(

@@ -8,6 +8,7 @@ import os
 import re
 import secrets
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -174,6 +175,14 @@ def unused_inputs() -> set[Path]:
     kinds = ["uploads"] if any(info.state == "running" for info in runs) else ["uploads", "unpacked"]
     stored = {path for kind in kinds for path in (workspace.home() / kind).glob("[!.]*")}
     return stored.difference(*(_stored_inputs(info.manifest) for info in runs if info.manifest))
+
+
+def sweep_leftovers() -> None:
+    """Remove the hidden scratch files that a killed process left a day ago or more."""
+    patterns = ("runs/.*", "runs/*/.*.part", "unpacked/.*.part", "uploads/*/.*.part")
+    with suppress(OSError, StorageError):
+        found = [path for pattern in patterns for path in workspace.home().glob(pattern)]
+        remove_inputs({path for path in found if time.time() - path.lstat().st_mtime > 86_400})
 
 
 def remove_inputs(paths: set[Path]) -> None:

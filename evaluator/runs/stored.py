@@ -196,4 +196,10 @@ class StoredRun:
         update_notes(self.folder, change)
 
     def add_attributes(self, attributes: Attributes) -> None:
-        update_notes(self.folder, lambda old: replace(old, attributes=old.attributes | attributes))
+        """A dataset's values of an attribute replace its earlier ones; other datasets keep theirs."""
+
+        def change(old: Notes) -> Notes:
+            merged = {name: old.attributes.get(name, {}) | values for name, values in attributes.items()}
+            return replace(old, attributes=old.attributes | merged)
+
+        update_notes(self.folder, change)

@@ -56,11 +56,9 @@ class View:
             raise TypeError(f"{', '.join(sorted(unknown))} is not a view option.")
         if "trim" in given:
             trim = given["trim"]
-            given["trim"] = (
-                tuple(trim)
-                if isinstance(trim, Iterable) and not isinstance(trim, str)
-                else parse_numbers(str(trim), "trim")
-            )
+            is_pair = isinstance(trim, Iterable) and not isinstance(trim, str)
+            given["trim"] = parse_numbers(",".join(map(str, trim)) if is_pair else str(trim), "trim")
+        given |= {name: float(given[name]) for name in ("beta2", "threshold") if name in given}
         if "subset" in given:
             given["subset"] = (given["subset"],) if isinstance(given["subset"], str) else tuple(given["subset"])
         return replace(self, **given)

@@ -5,7 +5,7 @@ import streamlit as st
 from evaluator.analysis import failures, paired, ranks
 from evaluator.analysis.bootstrap import FEWEST_UNITS
 from evaluator.metrics.registry import Metric
-from evaluator.reports import charts
+from evaluator.reports import comparison_charts as charts
 from evaluator.reports.leaderboard import print_number
 from evaluator.runs.attributes import read_attributes
 from evaluator.runs.results import Results

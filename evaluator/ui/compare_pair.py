@@ -8,8 +8,8 @@ import streamlit as st
 from evaluator.analysis import paired
 from evaluator.metrics.registry import Metric
 from evaluator.reports.board_html import action
-from evaluator.reports.charts import differences_figure, scatter_figure
 from evaluator.reports.comparison import comparison_table
+from evaluator.reports.comparison_charts import differences_figure, scatter_figure
 from evaluator.reports.leaderboard import Leaderboard, print_number
 from evaluator.runs.results import Results
 from evaluator.ui import state, widgets

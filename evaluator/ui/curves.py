@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from evaluator.reports.charts import curves_figure
+from evaluator.reports.curve_charts import curves_figure
 from evaluator.reports.curves import curve_chart, curve_title
 from evaluator.runs.results import Results
 from evaluator.ui import widgets

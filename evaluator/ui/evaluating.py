@@ -62,14 +62,16 @@ def base_run() -> tuple[Recipe, Notes]:
 
 
 def _edit(layout: Layout, earlier: tuple[Correction, ...]) -> tuple[Correction, ...]:
-    known = {correction.key: correction for correction in earlier}
+    key = f"layout-{hash(tuple(found.key for found in layout.sets))}"
+    if key not in st.session_state:  # A new table starts from the corrections that were made to the last one.
+        st.session_state["corrections-so-far"] = (*earlier, *st.session_state.get("corrections", ()))
+    known = {correction.key: correction for correction in st.session_state["corrections-so-far"]}
     rows = [(known.get(found.key, found), found) for found in layout.sets]
     table = pd.DataFrame(
-        [(_ROLES[row.role], row.method, row.dataset, len(found.files), found.where) for row, found in rows],
+        [(_ROLES[row.role], row.method, row.dataset, found.count, found.where) for row, found in rows],
         columns=["Role", "Method", "Dataset", "Images", "Files"],
     )
     role = st.column_config.SelectboxColumn(options=list(_ROLES.values()), required=True)
-    key = f"layout-{hash(tuple(found.key for found in layout.sets))}"
     edited = st.data_editor(
         table, hide_index=True, column_config={"Role": role}, disabled=["Images", "Files"], key=key
     ).fillna("")
@@ -90,6 +92,7 @@ def correct_layout(recipe: Recipe, base: Recipe) -> tuple[Recipe, Plan]:
     layout = _remembered("layout", recipe, "Looking at the files", lambda: find_layout(recipe, server.roots()))
     title = st.empty()
     recipe = replace(recipe, corrections=_edit(layout, base.corrections) if layout.sets else ())
+    st.session_state["corrections"] = recipe.corrections
     plan = _remembered("plan", recipe, "Pairing", lambda: pair_files(apply_corrections(layout, recipe.corrections)))
     title.subheader(f"Found {plan.headline}", anchor=False)
     clickable(_remembered("previews", recipe, "Reading a few files", lambda: previews_html(plan)), "previews")
@@ -151,6 +154,7 @@ def check_and_start(recipe: Recipe, plan: Plan, notes: Notes) -> None:
         if is_sample:
             st.button("Check all files", on_click=st.session_state.update, args=({"check-all": inputs},))
     if start:
-        st.session_state.pop(_MEMO, None)
+        for draft in (_MEMO, "corrections"):
+            st.session_state.pop(draft, None)
         state.switch_run(server.start(Scoring.new(recipe, replace(notes, name=name.strip()))))
         frame.go("leaderboard")

@@ -10,7 +10,7 @@ import streamlit as st
 from evaluator.analysis.failures import Order, image_table
 from evaluator.inputs.names import fold
 from evaluator.metrics.registry import Metric
-from evaluator.reports.charts import curves_figure
+from evaluator.reports.curve_charts import curves_figure
 from evaluator.reports.curves import curve_chart
 from evaluator.reports.leaderboard import print_number
 from evaluator.runs.pictures import Sample

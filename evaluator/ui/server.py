@@ -66,7 +66,8 @@ def list_runs_or_sample() -> list[store.RunInfo]:
 
 
 def _prepare() -> None:
-    """Compile the kernels, and read the run that the first visitor will see."""
+    """Tidy up, compile the kernels, and read the run that the first visitor will see."""
+    store.sweep_leftovers()
     warm_up()
     with suppress(MaskboardError, StopIteration):
         run = open_run(next(info.id for info in store.list_runs() if info.state == "complete"))

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -124,3 +125,12 @@ def test_a_published_number_is_traced_to_its_variant(sample, sample_results):
     assert published.explain(sample_results, "Meadow", "BorderPrior", "s", ".123").conclusion.startswith(
         "No variant matches"
     )
+
+
+def test_a_lead_from_a_few_images_is_not_called_better(sample_results, monkeypatch):
+    differences = np.where(np.arange(300) < 45, 0.3, -0.002)
+    scores = pd.DataFrame({"difference": differences, "gain": differences})
+    monkeypatch.setattr(paired, "paired_scores", lambda *_: scores)
+    row = paired.compare(sample_results, "BorderPrior", "CentreRarity").iloc[0]
+    assert row.low > 0 and row.p_holm < 0.05
+    assert row.verdict.endswith("on most images CentreRarity is better.")

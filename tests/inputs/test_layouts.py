@@ -237,3 +237,30 @@ def test_corrections_swap_roles_rename_leave_out_and_merge(tmp_path):
     assert (dataset.name, plan.methods, plan.pairs) == ("All", ("Ours", "Was masks"), 12)
     assert (dataset.images[3], dataset.masks[3].shown) == ("Two/0001", "pred/A/Two/0001.png")
     assert dataset.predictions["Ours"][3].shown == "pred/B/Two/0001.png"
+
+
+@pytest.mark.parametrize("pred", ["res/{d}/{x}.png", "{d}/pred/{x}.png"])
+def test_several_mask_folders_with_the_same_numbers_keep_their_own_maps(tmp_path, pred):
+    tree = write_benchmark(tmp_path / "tree", "{d}/masks/{x}.png", pred, datasets=TWO, methods="A")
+    clean = evaluator.evaluate(write_benchmark(tmp_path / "clean", datasets=TWO, methods="A"))
+    each = [(tree / pred.format(d=dataset, x=0)).parent for dataset in TWO]
+    for preds in [each, tree / "res"] if pred.startswith("res") else [each]:
+        run = evaluator.evaluate(gt=[tree / dataset / "masks" for dataset in TWO], preds={"Ours": preds})
+        assert (run.datasets, run.methods, run.problems) == (TWO, ("Ours",), [])
+        assert_same_scores(run, clean)
+
+
+def test_pairing_with_another_datasets_numbers_is_called_a_guess(tmp_path):
+    write_benchmark(tmp_path, pred="pred/{m}/Other/{x}.png", methods="A")
+    for run in (evaluator.evaluate(tmp_path), evaluator.evaluate(gt=tmp_path / "gt", preds={"A": tmp_path / "pred/A"})):
+        assert kinds(run) == ["guess"] and "numbers alone" in run.problems[0].message
+
+
+def test_files_without_a_mask_count_once_they_are_made_the_masks(tmp_path):
+    write_benchmark(tmp_path, "gt/{x}.png", "{m}/{x}.png", methods="A", images=5)
+    (tmp_path / "gt/0002.png").unlink()
+    layout = find_layout(make_recipe([tmp_path]))
+    swapped = [Correction(s.key, "mask" if s.method else "prediction", "D", "M") for s in layout.sets]
+    plan = pair_files(apply_corrections(layout, [*swapped, Correction("prediction|D|Gone", "ignored", "", "")]))
+    assert (len(plan.datasets[0].images), plan.pairs) == (5, 4)
+    assert [problem.kind for problem in plan.problems] == ["guess", "missing"]

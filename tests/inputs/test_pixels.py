@@ -177,7 +177,25 @@ def test_void_is_background_in_both_maps(scored):
 def test_object_labels_choose_a_class_in_masks_and_label_maps(scored):
     labels = [np.where(mask > 0, 2, np.arange(48) % 2).astype(np.uint8) for mask in MASKS]
     assert_same_scores(scored(labels, labels[::-1], object_labels="2"), scored(maps=MASKS[::-1]))
-    assert "faint" in kinds(scored(maps=labels))
+    assert "suspect" in kinds(scored(maps=labels))
+
+
+@pytest.mark.parametrize(
+    "maps", [[mask // 255 for mask in MASKS], [np.where(m > 0, 128, np.arange(48) % 2 * 255) for m in MASKS]]
+)
+def test_labels_that_cannot_be_applied_to_the_maps_are_warned_about(scored, maps):
+    run = scored([mask // 255 * 128 for mask in MASKS], list(map(np.uint8, maps)), object_labels=np.uint8(128))
+    assert kinds(run) == ["suspect"]
+
+
+def test_float_labels_are_read_alike_in_every_file(scored):
+    labels = [np.where(mask > 0, 1.0, 2.0 * (index == 1)) for index, mask in enumerate(MASKS)]
+    assert_same_scores(scored([encoded(one, "NPY") for one in labels], object_labels=1), scored())
+
+
+def test_a_faint_tint_in_a_black_and_white_map_is_no_object(scored):
+    tinted = [stack(mask, mask, mask | (np.arange(48) % 2)) for mask in MASKS]
+    assert scored(maps=tinted, mask_threshold=np.int64(128)).summary().iou_bin[0] == 1
 
 
 def test_graded_masks_are_cut_above_128_and_counted(scored):
@@ -193,6 +211,7 @@ def test_logits_need_their_setting(scored):
     with pytest.raises(InputError, match=r"0\.png: The floats span -.*--logits"):
         scored(maps=logits)
     assert_same_scores(scored(maps=logits, logits=True), scored())
+    assert kinds(scored(maps=[encoded(values / 255, "NPY") for values in MAPS], logits=True)) == ["suspect"]
 
 
 def test_heat_maps_inverted_maps_and_copies_are_warned_about(scored, tmp_path):

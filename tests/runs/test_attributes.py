@@ -68,3 +68,5 @@ def test_a_name_in_two_datasets_needs_its_dataset(tmp_path):
         run.add_attributes(write(tmp_path / "a.csv", b"image,a\n0001,x\n"))
     run.add_attributes(write(tmp_path / "a.csv", b"dataset,image,a\nTwo,0001,x\n"))
     assert run.summary(subset="a:x").n.tolist() == [0, 0, 1, 1]
+    run.add_attributes(write(tmp_path / "b.csv", b"dataset,image,a\nOne,0002,x\n"))
+    assert run.summary(subset="a:x").n.tolist() == [1, 1, 1, 1]

@@ -213,3 +213,14 @@ def test_a_malformed_shared_run_is_refused_and_leaves_nothing(tree, tmp_path, ho
     with pytest.raises(InputError, match=r"run\.maskboard cannot be opened"):
         evaluator.load_run(packed(home / "runs" / run.id, tmp_path, **fault))
     assert [path.name for path in (home / "runs").iterdir()] == [run.id]
+
+
+def test_old_leftovers_of_a_kill_are_swept_and_nothing_else(tree, home):
+    run = evaluator.evaluate(tree)
+    old, fresh = write(home / "unpacked/.a.part", b"x"), write(home / "unpacked/.b.part", b"x")
+    staged = write(home / "runs/.share-1/images.zip", b"x").parent
+    for path in (old, staged, *(home / "runs" / run.id).iterdir()):
+        os.utime(path, (0, 0))
+    store.sweep_leftovers()
+    assert [path.exists() for path in (old, staged, fresh)] == [False, False, True]
+    assert states() == {run.id: "complete"}

@@ -6,7 +6,7 @@ from functools import cache
 
 from evaluator.inputs.appearance import Peek
 from evaluator.inputs.detection.affixes import Match, NameIndex, match_names
-from evaluator.inputs.detection.masks import Masks, find_masks, without_common_split
+from evaluator.inputs.detection.masks import Masks, find_masks, with_telling_places
 from evaluator.inputs.detection.naming import Home, Origin, name_datasets, name_methods
 from evaluator.inputs.detection.places import Alignment, Places, without_masks
 from evaluator.inputs.detection.roles import Roles, Variant
@@ -16,6 +16,8 @@ from evaluator.inputs.layout import FileSet, Layout, NamedFile
 from evaluator.inputs.listing import Listing, Role
 from evaluator.inputs.names import folder_key
 from evaluator.inputs.problems import Problem
+
+_BY_NUMBERS = "Paired with {} by its files' numbers alone; its path does not name that dataset."
 
 
 @dataclass
@@ -27,6 +29,7 @@ class _Draft:
     patterns: set[str] = field(default_factory=set)
     files: list[NamedFile] = field(default_factory=list)
     extras: list[NamedFile] = field(default_factory=list)
+    strays: list[NamedFile] = field(default_factory=list)
 
     def finish(self, role: Role, dataset: str, method: str, why: tuple[str, str] | None = None) -> FileSet:
         folders = sorted(self.folders)
@@ -34,18 +37,9 @@ class _Draft:
         parts = [*folders[0][: max(shared, 1)], *(["**"] if len(folders) > 1 else []), min(self.patterns)]
         where = self.source.path(*parts)
         ignored = Problem(why[0], where, why[1]) if why else None
-        key = f"{'/'.join(parts)}|{dataset}|{method}|{role}"
-        return FileSet(
-            key,
-            role,
-            dataset,
-            method,
-            where,
-            tuple(self.files),
-            tuple(self.extras),
-            ignored,
-            self.source.location,
-        )
+        key = f"{role}|{dataset}|{method}" if dataset else f"{role}|{self.source.location}|{'/'.join(parts)}"
+        files, extras, strays = tuple(self.files), tuple(self.extras), tuple(self.strays)
+        return FileSet(key, role, dataset, method, where, files, extras, strays, ignored, self.source.location)
 
 
 @dataclass(frozen=True)
@@ -54,6 +48,7 @@ class _Matched:
     alignment: Alignment
     folder: tuple[str, ...]
     is_one_of_several: bool  # Its folder holds several methods.
+    is_by_numbers: bool  # Only its files' numbers, which every dataset may have, tie it to the masks.
 
 
 def _leftovers(folders: list[Series], masks: list[Masks]) -> tuple[list[Series], set[Series]]:
@@ -78,7 +73,7 @@ def _match_folders(
     places, index_of = Places(masks), cache(NameIndex)
     roles = Roles(peek, any(one.series.source.role == "mask" for one in masks))
     others, beside_masks = _leftovers(folders, masks)
-    pointers = {series: places.point(series.folder) for series in others} if masks else {}
+    pointers = {series: places.point(series) for series in others} if masks else {}
     refused = without_masks(pointers)
     matched, unmatched, shared = [], [], dict[Masks, set[int]]()
     for series in others:
@@ -91,9 +86,16 @@ def _match_folders(
         alignment = places.align(series, pointer.folder, first)
         variants = roles.variants(series, alignment.rest, matches, series in beside_masks)
         methods = sum(variant.role == "prediction" for variant in variants)
+        # Beside the method's name there is another, where the dataset's should be.
+        names = [name for name in alignment.rest if not meaning(name).plain or name == series.source.name]
+        names = names if series.source.method else [name for name in names if not meaning(name).plain]
+        is_open = len(pointer.targets) > 1 or len(names) > 1
+        is_by_numbers = (
+            is_open and not pointer.is_specific and not alignment.shared and first.series.files[0].stem.isdigit()
+        )
         if methods:
             shared.setdefault(first, set()).update(alignment.shared)
-        matched += [_Matched(variant, alignment, pointer.folder, methods > 1) for variant in variants]
+        matched += [_Matched(variant, alignment, pointer.folder, methods > 1, is_by_numbers) for variant in variants]
     if any(found.variant.role == "photo" and not found.variant.by_colour for found in matched):
         for found in matched:  # The photos are elsewhere, so these are maps in colour.
             if found.variant.by_colour:
@@ -133,7 +135,7 @@ def detect_layout(sources: Sequence[Listing], peek: Peek) -> Layout:
     peek = cache(peek)
     by_source = [whole for source in sources if (whole := list_series(source))]
     found = find_masks(by_source, peek)
-    found = replace(found, masks=without_common_split(found.masks))
+    found = replace(found, masks=with_telling_places(found.masks))
     matched, unmatched, shared = _match_folders([s for whole in by_source for s in whole], found.masks, peek)
     homes = name_datasets(found.masks, shared)
     origins = _origins(matched)
@@ -174,8 +176,9 @@ def detect_layout(sources: Sequence[Listing], peek: Peek) -> Layout:
             by_masks[match.masks].files.append(named(match))
         first = variant.matches[0].masks
         by_masks[first].extras += map(named, variant.extras)
-        # A stray has no image's name, so that it cannot pair by accident.
-        by_masks[first].files += [NamedFile("", file.ref) for file in variant.strays]
+        by_masks[first].strays += [
+            NamedFile(homes[first].group + variant.bare(file.stem), file.ref) for file in variant.strays
+        ]
 
     sets = []
     for (role, dataset, method), draft in drafts.items():
@@ -191,4 +194,10 @@ def detect_layout(sources: Sequence[Listing], peek: Peek) -> Layout:
     sets += [_unmatched_set(series, found.masks) for series in unmatched]
     in_colour = {one.alignment.rest: one.variant.series.where for one in matched if one.variant.by_colour}
     guesses = [Problem("guess", where, "Taken as photos because they are in colour.") for where in in_colour.values()]
+    guesses += [
+        Problem("guess", one.variant.series.where, _BY_NUMBERS.format(dataset), dataset, methods[origin])
+        for one, origin in zip(matched, origins, strict=True)
+        if one.is_by_numbers and one.variant.role == "prediction"
+        for dataset in [homes[one.variant.matches[0].masks].dataset]
+    ]
     return Layout(tuple(sets), (*(p for source in sources for p in source.problems), *found.guesses, *guesses))

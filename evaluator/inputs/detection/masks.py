@@ -188,8 +188,12 @@ def _contradicted(candidates: list[Masks], whole: list[Series], peek: Peek) -> l
     ]
 
 
-def without_common_split(masks: list[Masks]) -> list[Masks]:
-    """In <dataset>/test/GT the folder "test" is neither a dataset nor a group."""
+def with_telling_places(masks: list[Masks]) -> list[Masks]:
+    """A source A/masks is known by the folder A, and in <dataset>/test/GT the folder "test" says nothing."""
+    masks = [
+        one if one.spots else Masks(one.series, tuple((-1, name) for name in one.series.source.above[-1:]), one.rank)
+        for one in masks
+    ]
     ends = {one.place[-1:] for one in masks}
     if len(ends) > 1 or len({one.place for one in masks}) < 2 or not meaning(masks[0].spots[-1][1]).plain:
         return masks

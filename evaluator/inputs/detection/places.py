@@ -78,9 +78,13 @@ class Places:
                     return (*folder[:depth], outer, inner, *folder[depth + 1 :])
         return folder
 
-    def point(self, folder: tuple[str, ...]) -> Pointer:
+    def point(self, series: Series) -> Pointer:
+        folder, parent = series.folder, series.source.above[-1:]
         if not any(folder_key(name) in self._by_last for name in folder):
             folder = self._respelled(folder)
+        # A source A/pred is known by the folder A too.
+        if id(series.source) not in self._wraps and meaning(folder[0]).plain:
+            folder = (*(name for name in parent if folder_key(name) in self._by_last), *folder)
         keys = [folder_key(name) for name in folder]
         named = [one for key in dict.fromkeys(keys) for one in self._by_last.get(key, ())]
         if named:
@@ -94,7 +98,7 @@ class Places:
     def align(self, series: Series, folder: tuple[str, ...], masks: Masks) -> Alignment:
         together = shared_start([folder, masks.series.folder]) if series.source is masks.series.source else 0
         wrap = min(together, self._wraps[id(masks.series.source)])
-        first = sum(depth < wrap for depth, _ in masks.spots)
+        first = sum(0 <= depth < wrap for depth, _ in masks.spots)
         pairs = _line_up(masks.place[first:], [folder_key(name) for name in folder[wrap:]])
         named = {wrap + depth for _, depth in pairs}
         rest = tuple(name for depth, name in enumerate(folder) if depth >= together and depth not in named)

@@ -21,6 +21,11 @@ class Variant:
     extras: list[Match] = field(default_factory=list)
     strays: list[File] = field(default_factory=list)
 
+    def bare(self, stem: str) -> str:
+        prefix, suffix = self.affixes
+        fits = stem.casefold().startswith(prefix) and stem.casefold().endswith(suffix)
+        return stem[len(prefix) : len(stem) - len(suffix)] if fits else stem
+
     @property
     def affix_label(self) -> str:
         """The affixes as the files spell them, without separators."""
