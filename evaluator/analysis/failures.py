@@ -28,7 +28,8 @@ def image_table(results: Results, dataset: str, key: str, order: Order = "name",
 
 
 def best_median_worst(results: Results, dataset: str, key: str, method: str = "") -> list[int]:
-    table = image_table(results, dataset, key, "best", method)
+    """Of the images that have an object: an empty mask would make a black row."""
+    table = image_table(results.with_view(empty="skip"), dataset, key, "best", method)
     rows = table.dropna(subset=[method] if method in table else None, how="all").index
     return list(dict.fromkeys(int(rows[at]) for at in (0, len(rows) // 2, -1))) if len(rows) else []
 

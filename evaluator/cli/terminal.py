@@ -55,7 +55,7 @@ def print_board(board: "Leaderboard") -> None:
         for (dataset, method), coverage in board.coverage.items()
     ]
     print_table(["Dataset", "Method", "Images", *(metric.heading for metric in board.metrics)], rows, names=2)
-    differences = board.results.view.differences()
+    differences = board.results.view_in_words()
     for note in [*([f"View: {'; '.join(differences)}."] if differences else []), *board.footnotes()]:
         say(note, to_stdout=True)
 

@@ -123,7 +123,9 @@ def board_html(board: Leaderboard, style: BoardStyle) -> str:
     if style.interactive:
         legend += " · Click a number for its images, or a heading to sort"
     if table.counted:
-        legend += " · ⚠ input problems; incomplete rows are not ranked"
+        legend += " · ⚠ has notes on its files"
+    if not all(coverage.whole for coverage in board.coverage.values()):
+        legend += " · <i>incomplete rows</i> are not ranked"
     return (
         f'<div class="board"><table><thead>{table.head()}</thead><tbody>{rows}</tbody></table></div>'
         f'<p class="legend">{legend}</p>'

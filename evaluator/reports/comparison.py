@@ -2,12 +2,16 @@
 
 import pandas as pd
 
+from evaluator.analysis.paired import LEVEL
 from evaluator.metrics.registry import Metric
 from evaluator.reports.leaderboard import Coverage, print_number
 
 
-def _p(value: float) -> str:
-    return "< 0.001" if value < 0.001 else print_number(value, 3)
+def print_p(value: float) -> str:
+    """A value just under the level must not round up to it."""
+    if value < 0.001:
+        return "< 0.001"
+    return f"< {LEVEL}" if LEVEL - 0.0005 <= value < LEVEL else print_number(value, 3)
 
 
 def comparison_table(comparison: pd.DataFrame, metric: Metric) -> pd.DataFrame:
@@ -22,8 +26,8 @@ def comparison_table(comparison: pd.DataFrame, metric: Metric) -> pd.DataFrame:
             "Images": str(Coverage(row.n, row.n_expected, True)),
             "A − B": signed(row.difference),
             "95% interval": f"{signed(row.low)} to {signed(row.high)}" if signed(row.low) else "",
-            "p": _p(row.p_value),
-            **({"p (Holm)": _p(row.p_holm)} if len(comparison) > 1 else {}),
+            "p": print_p(row.p_value),
+            **({"p (Holm)": print_p(row.p_holm)} if len(comparison) > 1 else {}),
             "Wins / ties / losses": f"{row.wins} / {row.ties} / {row.losses}",
             "Verdict": row.verdict,
         }

@@ -7,10 +7,13 @@ import plotly.graph_objects as go
 from evaluator.analysis.paired import LEVEL
 from evaluator.metrics.registry import Metric
 from evaluator.reports.charts import GUIDE, finished, text
+from evaluator.reports.comparison import print_p
 from evaluator.reports.palette import COLOURS, style_of
 from evaluator.runs.stored import StoredRun
 
 _BETTER, _WORSE, _EVEN = COLOURS[0], COLOURS[5], COLOURS[6]
+# Mid-tones, on which black text is readable in either theme.
+_BETTER_FILL, _WORSE_FILL, _NEUTRAL = "#56B4E9", "#F0A35E", "#B9BFC7"
 
 
 def _names_axis(names: list[str]) -> dict[str, object]:
@@ -98,7 +101,7 @@ def timeline_figure(run: StoredRun, frames: pd.DataFrame, names: list[str], metr
     for method in frames:
         style = style_of(run, method)
         figure.add_scatter(
-            x=np.arange(1, len(frames) + 1),
+            x=np.arange(len(frames)),
             y=frames[method],
             mode="lines+markers",
             name=text(method),
@@ -108,7 +111,9 @@ def timeline_figure(run: StoredRun, frames: pd.DataFrame, names: list[str], metr
             marker={"symbol": style.symbol, "size": 7},
             hovertemplate=f"%{{text}}<br>{text(method)} %{{y:.3f}}<extra></extra>",
         )
-    return finished(figure.update_layout(xaxis_title="Frame", yaxis_title=metric.heading), 340)
+    ticks = list(range(0, len(names), len(names) // 10 + 1))
+    axis = {"title": "Frame", "tickvals": ticks, "ticktext": [text(names[at].rpartition("/")[2]) for at in ticks]}
+    return finished(figure.update_layout(xaxis=axis, yaxis_title=metric.heading), 340)
 
 
 def _grid(
@@ -116,7 +121,9 @@ def _grid(
 ) -> go.Figure:
     figure = go.Figure(
         go.Heatmap(
-            z=values,
+            z=np.where(labels == "", np.nan, values),
+            textfont={"color": "black", "size": 13},
+            hoverongaps=False,
             text=labels,
             texttemplate="%{text}",
             colorscale=scale,
@@ -137,7 +144,7 @@ def _grid(
 def ranks_figure(frequencies: pd.DataFrame) -> go.Figure:
     labels = frequencies.map(lambda share: f"{share:.0%}" if share >= 0.005 else "").to_numpy()
     ranks = [f"#{rank}" for rank in frequencies.columns]
-    return _grid(frequencies.to_numpy(), labels, list(frequencies.index), ranks, ["#eef2f6", _BETTER], 0)
+    return _grid(frequencies.to_numpy(), labels, list(frequencies.index), ranks, [_NEUTRAL, _BETTER_FILL], 0)
 
 
 def pairwise_figure(tests: pd.DataFrame, methods: list[str], metric: Metric) -> go.Figure:
@@ -147,5 +154,5 @@ def pairwise_figure(tests: pd.DataFrame, methods: list[str], metric: Metric) -> 
         row, column = methods.index(test.a), methods.index(test.b)
         values[row, column] = metric.sign * np.sign(test.difference) * (test.p_holm < LEVEL)
         values[column, row] = -values[row, column]
-        labels[row, column] = labels[column, row] = "&lt;.001" if test.p_holm < 0.001 else f"{test.p_holm:.3f}"
-    return _grid(values, labels, methods, methods, ["#f2b27f", "#eef2f6", "#8cc4e8"], -1)
+        labels[row, column] = labels[column, row] = text(print_p(test.p_holm))
+    return _grid(values, labels, methods, methods, [_WORSE_FILL, _NEUTRAL, _BETTER_FILL], -1)

@@ -94,7 +94,7 @@ def _methods_as_columns(board: Leaderboard, options: ExportOptions) -> tuple[str
 def latex_table(board: Leaderboard, options: ExportOptions) -> str:
     columns, lines = (_methods_as_columns if options.transpose else _methods_as_rows)(board, options)
     caption = [r"Quantitative comparison. The best result is in \textbf{bold}, the second best \underline{underlined}."]
-    if differences := board.results.view.differences():
+    if differences := board.results.view_in_words():
         caption.append(escape(f"Options: {'; '.join(differences)}."))
     if any(coverage.n < coverage.expected for coverage in board.coverage.values()):
         caption.append(r"$^\dagger$Incomplete.")

@@ -40,4 +40,4 @@ def previews_html(plan: Plan) -> str:
         ]
         figures += [_figure(label, file) for label, file in files[: _METHODS + 1] if file]
         rows.append(f'<div class="previews">{"".join(figures)}</div>')
-    return "".join(rows)
+    return f'<div class="preview-rows">{"".join(rows)}</div>'

@@ -54,6 +54,12 @@ class Results:
     def only(self, datasets: Sequence[str] | None = None, methods: Sequence[str] | None = None) -> "Results":
         return Results(self.run, self.view, datasets or self.datasets, methods or self.methods)
 
+    def view_in_words(self) -> list[str]:
+        """Each option that is not at its default, and what would surprise about it here."""
+        plain = [dataset for dataset in self.datasets if not self.run.has_groups(dataset)]
+        caution = f"without groups, so trimmed as one sequence: {', '.join(plain)}"
+        return self.view.differences() + [caution] * bool(plain and any(self.view.trim))
+
     def methods_on(self, dataset: str) -> list[str]:
         return [method for method in self.methods if (dataset, method) in self.run.cells]
 

@@ -55,14 +55,16 @@ def show_hard_images(results: Results, metric: Metric) -> None:
     dataset = choose_dataset(results)
     questions: dict[failures.Order, tuple[str, str]] = {
         "all fail": (
-            "All methods fail",
-            "The number is the best method's score. Such images often have a wrong mask.",
+            "Hardest for all methods",
+            "The number is the best method's score. Where it is poor, check the mask.",
         ),
         "disagreement": (
             "Methods disagree most",
             "The number is the gap between the best and the worst method.",
         ),
     }
+    if len(results.methods_on(dataset)) < 2:
+        del questions["disagreement"]
     for order, (title, about) in questions.items():
         table = failures.image_table(results, dataset, metric.key, order).dropna(how="all").head(_HARDEST)
         best = table.max(axis=1) if metric.higher_is_better else table.min(axis=1)
@@ -110,12 +112,14 @@ def show_sequences(results: Results, metric: Metric) -> None:
     with widgets.toolbar():
         dataset = choose_dataset(results.only(grouped))
         means, counts = failures.by_sequence(results, dataset, metric.key)
-        group = widgets.select("Timeline of", "sequence", list(means.index), width=240)
+        group = widgets.select("Sequence", "sequence", list(means.index), width=240)
     frames = failures.timeline(results, dataset, metric.key, group)
     names = results.run.masks(dataset).image
-    if point := clickable_chart(
-        charts.timeline_figure(results.run, frames, names[frames.index].tolist(), metric), "timeline"
-    ):
+    left, right = st.columns([2, 3], gap="medium")
+    with right:
+        figure = charts.timeline_figure(results.run, frames, names[frames.index].tolist(), metric)
+        point = clickable_chart(figure, "timeline")
+    if point:
         open_samples(dataset, image=names[int(point[0])])
     fewest, most = counts.min(axis=1), counts.max(axis=1)
     table = means.set_axis([f"m{i}" for i in range(means.shape[1])], axis=1)
@@ -123,7 +127,7 @@ def show_sequences(results: Results, metric: Metric) -> None:
     config = {
         f"m{i}": st.column_config.NumberColumn(name, format=f"%.{metric.decimals}f") for i, name in enumerate(means)
     }
-    event = st.dataframe(
+    event = left.dataframe(
         table.reset_index(names="sequence"),
         hide_index=True,
         column_config=config | {"sequence": "Sequence", "frames": "Frames"},

@@ -51,26 +51,17 @@ def _choose_run(runs: list[store.RunInfo]) -> store.RunInfo | None:
     def label(run_id: str) -> str:
         info = by_id[run_id]
         twins = sum((other.name, other.created) == (info.name, info.created) for other in runs) > 1
-        return " · ".join(
-            filter(
-                None,
-                [
-                    info.name,
-                    run_id if twins else info.created,
-                    "" if info.state == "complete" else info.state,
-                ],
-            )
-        )
+        parts = [info.name, run_id if twins else info.created, "" if info.state == "complete" else info.state]
+        return " · ".join(filter(None, parts))
 
     st.selectbox(
         "Run",
         list(by_id),
-        None,
+        0 if state.get("run") in by_id else None,
         label,
         "run-choice",
         on_change=lambda: state.switch_run(st.session_state["run-choice"]),
         width=380,
-        required=True,
     )
     return by_id.get(state.get("run"))
 
@@ -128,7 +119,7 @@ def _preset(run: StoredRun) -> tuple[dict[str, Preset], str, Preset]:
 def _show_view(results: Results) -> None:
     """Whatever narrows or reweighs the numbers stays in sight."""
     slices = [results.slices.label(text) for text in results.view.subset]
-    options = [*slices, *results.with_view(subset=()).view.differences()]
+    options = [*slices, *results.with_view(subset=()).view_in_words()]
     if not options:
         return
     kept = sum(int(results.kept(dataset).sum()) for dataset in results.datasets)

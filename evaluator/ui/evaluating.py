@@ -6,6 +6,7 @@ from typing import Any, TypeVar, get_args
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from evaluator.engine.checking import check_files, quick_sample_size
 from evaluator.engine.requests import extra_keys
@@ -23,7 +24,7 @@ from evaluator.runs.notes import Notes
 from evaluator.ui import frame, server, state, widgets
 from evaluator.ui.components import clickable
 from evaluator.ui.context import metric_label
-from evaluator.ui.problems import show_problems
+from evaluator.ui.problems import show_problems, summary_line
 from evaluator.ui.progress import show_progress
 from evaluator.ui.text import literal
 
@@ -88,13 +89,12 @@ def _edit(layout: Layout, earlier: tuple[Correction, ...]) -> tuple[Correction, 
     )
 
 
-def correct_layout(recipe: Recipe, base: Recipe) -> tuple[Recipe, Plan]:
+def correct_layout(recipe: Recipe, base: Recipe, top: DeltaGenerator) -> tuple[Recipe, Plan]:
     layout = _remembered("layout", recipe, "Looking at the files", lambda: find_layout(recipe, server.roots()))
-    title = st.empty()
     recipe = replace(recipe, corrections=_edit(layout, base.corrections) if layout.sets else ())
     st.session_state["corrections"] = recipe.corrections
     plan = _remembered("plan", recipe, "Pairing", lambda: pair_files(apply_corrections(layout, recipe.corrections)))
-    title.subheader(f"Found {plan.headline}", anchor=False)
+    top.subheader(f"Found {plan.headline}", anchor=False)
     clickable(_remembered("previews", recipe, "Reading a few files", lambda: previews_html(plan)), "previews")
     return recipe, plan
 
@@ -132,17 +132,23 @@ def choose_settings(recipe: Recipe, base: Recipe) -> Recipe:
     return replace(recipe, settings=settings, metrics=extra_keys(extras))
 
 
-def check_and_start(recipe: Recipe, plan: Plan, notes: Notes) -> None:
+def check_and_start(recipe: Recipe, plan: Plan, notes: Notes, top: DeltaGenerator) -> None:
+    """The button goes into `top`, so that it is in sight however long the report is."""
     inputs = replace(recipe, metrics=())
     most = None if st.session_state.get("check-all") == inputs else quick_sample_size(plan)
     check = _remembered("check", (inputs, most), "Checking the files", lambda: check_files(plan, recipe.settings, most))
-    show_problems(group_problems(check.problems))
+    groups = group_problems(check.problems)
+    show_problems(groups)
     is_sample = most is not None and plan.pairs > most
     if is_sample:
         st.caption(f"{check.opened:,} of {plan.pairs:,} pairs were opened. The others are checked as they are scored.")
-    elif not check.problems:
-        st.success("All files pair and can be read.")
-    with widgets.toolbar():
+    if groups:
+        alert = st.info if groups[0].about.severity == "note" else st.warning
+        with top:
+            alert(literal(f"{summary_line(groups)}. The details are below."))
+    elif not is_sample:
+        top.success("All files pair and can be read.")
+    with top, widgets.toolbar():
         name = st.text_input("Name of the run", notes.name or recipe.default_name, width=360)
         start = st.button(f"Score {plan.pairs:,} pairs", type="primary", disabled=not check.can_score)
         st.button(

@@ -21,6 +21,7 @@ from evaluator.runs.sharing import EXTENSION
 from evaluator.ui import server, state, widgets
 from evaluator.ui.components import clickable
 from evaluator.ui.context import Context
+from evaluator.ui.text import literal
 
 _PREVIEW_ROWS = 200
 _WIDTHS = {"one": "One column", "two": "Two columns"}
@@ -133,6 +134,9 @@ def show_qualitative_figure(results: Results, options: ExportOptions) -> None:
             "starred" if results.run.notes.stars else "spread",
             choices.__getitem__,
         )
+        if rows == "spread":
+            whose = options.ours or "all methods"
+            st.caption(literal(f"Three rows for each dataset, by the leaderboard's first metric for {whose}."))
         options = replace(
             options,
             figure="qualitative",

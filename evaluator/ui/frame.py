@@ -30,7 +30,7 @@ def end_page() -> NoReturn:
 
 def go(page: str, /, **selection: state.Value) -> NoReturn:
     state.update(**selection)
-    st.switch_page(page_path(page))
+    st.switch_page(page_path(page), query_params=state.as_query())
 
 
 def show(page: Callable[[], None]) -> None:

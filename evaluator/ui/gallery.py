@@ -33,7 +33,8 @@ def show_gallery(
         parts.append(
             f'<div class="card{" current" * (sample.row == current)}" {action(row=sample.row)}>'
             f'<div class="pictures">{pictures}</div>'
-            f'<p title="{escape(sample.image)}"><span>{escape(sample.image)}</span><b>{escape(caption)}</b></p></div>'
+            f'<p title="{escape(sample.image)}"><span><bdi dir="ltr">{escape(sample.image)}</bdi></span>'
+            f"<b>{escape(caption)}</b></p></div>"
         )
     clicked = clickable(f'<div class="gallery{" wide" * (len(methods) > 1)}">{"".join(parts)}</div>', key)
     return int(clicked["row"]) if clicked else None

@@ -19,10 +19,16 @@ def show_problems(groups: Sequence[ProblemGroup]) -> None:
             icon=_ICONS[about.severity],
         )
 
+    if any("--" in group.about.remedy + group.problems[0].message for group in groups):
+        st.caption("Here, these flags are under Settings on the Evaluate page, or under Options beside the results.")
+
+
+def summary_line(groups: Sequence[ProblemGroup]) -> str:
+    return " · ".join(group.headline for group in groups[:3]) + " · …" * (len(groups) > 3)
+
 
 def show_run_problems(groups: Sequence[ProblemGroup]) -> None:
     if groups:
-        label = literal("Inputs · " + " · ".join(group.headline for group in groups[:3]) + " · …" * (len(groups) > 3))
-        with st.expander(label, icon=_ICONS[groups[0].about.severity]):
+        with st.expander(literal(f"Inputs · {summary_line(groups)}"), icon=_ICONS[groups[0].about.severity]):
             show_problems(groups)
             st.caption("The Export page has the full list.")

@@ -126,7 +126,7 @@ def show_thumbnails(browse: Browse) -> None:
         browse.open(row)
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center"):
-        turned_to = st.pagination(pages, default=page, key=f"gallery-{page}-of-{pages}")
+        turned_to = st.pagination(pages, default=page, width="stretch", key=f"gallery-{page}-of-{pages}")
         st.text(f"Errors of {method}")
     if turned_to != page:
         state.update(page=turned_to)

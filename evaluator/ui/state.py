@@ -9,11 +9,13 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 Value = str | int | float | bool | Iterable[str] | None
+_DRAFT = ("source", "base")  # the Evaluate page's files, which belong to no run
 
 
 @dataclass
 class _State:
     values: dict[str, list[str]] = field(default_factory=dict)
+    by_run: dict[str, dict[str, list[str]]] = field(default_factory=dict)
     published: dict[str, list[str]] | None = None
     read: set[str] = field(default_factory=set)
     changed: bool = False
@@ -40,8 +42,11 @@ def publish_url() -> None:
     wanted = {
         name: state.values[name] for name in sorted(state.read & set(state.values), key=lambda n: (n != "run", n))
     }
-    state.published, state.changed = wanted, False
-    if wanted != _url():
+    url = _url()
+    # A URL that says more than is needed stays: rewriting it would cost a press of the Back button.
+    is_current = all(url.get(name) == state.values.get(name) for name in {*url, *wanted})
+    state.published, state.changed = url if is_current else wanted, False
+    if not is_current:
         st.query_params.from_dict(wanted)
 
 
@@ -66,7 +71,14 @@ def update(**values: Value) -> None:
 
 
 def switch_run(run_id: str | None, keep: bool = False) -> None:
-    """Another run has other names, so the selection starts afresh unless it is to be kept."""
+    """Another run has other names, so each run has a selection of its own, unless this one is to be kept."""
+    state = _state()
     if not keep:
-        _state().values = {}
+        state.by_run[get("run")] = {name: values for name, values in state.values.items() if name not in _DRAFT}
+        state.values = state.by_run.get(run_id or "", {}) if run_id else {}
     update(run=run_id)
+
+
+def as_query() -> dict[str, list[str]]:
+    """The whole selection, for the URL of a page that is about to open."""
+    return dict(_state().values)

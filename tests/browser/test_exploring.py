@@ -49,6 +49,11 @@ def test_a_slice_filters_every_page_and_stays_in_sight(serve, visit, sample, tmp
         go(page, name)
         expect(page.get_by_text(f"{small.n[0] + small.n[4]} of 48 images · Object size: small")).to_be_visible()
     expect(page.locator(".position")).to_have_text(f"1 of {small.n[0]}")
+    evaluator.evaluate(write_benchmark(tmp_path / "other"), name="Other run")
+    go(page, "Leaderboard")
+    choose(page, "Run", "Other run")
+    expect(page.get_by_role("button", name="Reset")).to_have_count(0)
+    choose(page, "Run", "sample_data")  # Each run has its own selection.
     press(page, "Reset")
 
     go(page, "Compare")
