@@ -113,7 +113,7 @@ def run_command(*arguments: object) -> tuple[float, float, dict[str, Any]]:
         )
         while child.poll() is None:
             peak = max(peak, peak_memory(child))
-            time.sleep(0.05)
+            time.sleep(0.1)
         elapsed = time.perf_counter() - start
         out.seek(0)
         return elapsed, peak / 1e9, json.load(out)

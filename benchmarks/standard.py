@@ -5,6 +5,7 @@ Usage: python -m benchmarks.standard [FOLDER] [--pairs N]
 
 import argparse
 import shutil
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import mean
@@ -23,29 +24,31 @@ def decode_only(pairs: list[list[str]]) -> None:
             pass
 
 
+def in_process(folder: Path, scratch: Path) -> dict[str, Callable[[], object]]:
+    pairs, archive = common.list_pairs(folder), shutil.make_archive(str(scratch / "results"), "zip", folder)
+    evaluator.evaluate(folder).summary()  # loads the kernels and fills the cache
+    return {
+        "Maskboard, kernels loaded": lambda: evaluator.evaluate(folder, cache=False).summary(),
+        "the same from a zip": lambda: evaluator.evaluate(archive, cache=False).summary(),
+        "the same from the cache": lambda: evaluator.evaluate(folder).summary(),
+        "only decoding": lambda: decode_only(pairs),
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, help="8-bit grey files; by default, generated ones")
-    parser.add_argument("--pairs", type=int, help="multiply the folder to this many distinct pairs")
+    parser.add_argument("--pairs", type=int, help="multiply the folder to this many pairs; times the command only")
     arguments = parser.parse_args()
     with common.scratch_folder() as scratch:
         folder = common.given_or_generated(arguments.folder, scratch)
-        folder = common.multiply(folder, scratch / "many", arguments.pairs) if arguments.pairs else folder
-        pairs, archive = (
-            common.list_pairs(folder),
-            shutil.make_archive(str(scratch / "results"), "zip", folder),
-        )
-        evaluator.evaluate(folder).summary()  # loads the kernels and fills the cache
-        work = {
-            "Maskboard, kernels loaded": lambda: evaluator.evaluate(folder, cache=False).summary(),
-            "the same from a zip": lambda: evaluator.evaluate(archive, cache=False).summary(),
-            "the same from the cache": lambda: evaluator.evaluate(folder).summary(),
-            "only decoding": lambda: decode_only(pairs),
-        }
+        if arguments.pairs:
+            folder = common.multiply(folder, scratch / "many", arguments.pairs)
+        pairs, work = common.list_pairs(folder), {} if arguments.pairs else in_process(folder, scratch)
         # The loop runs in pieces, with a round of ours before each: a shared machine's speed drifts.
         rounds, looped, theirs = [], 0.0, dict[str, dict[str, float]]()
         for cell in dict.fromkeys(pair[0] for pair in pairs):
-            for _ in range(1 if arguments.pairs else 3):
+            for _ in range(1 if arguments.pairs else 2):
                 rounds.append({name: common.seconds(step) for name, step in work.items()})
                 rounds[-1]["the whole command"], memory, printed = common.run_command(folder)
             elapsed, scores = common.run_reference("standard", [pair for pair in pairs if pair[0] == cell])

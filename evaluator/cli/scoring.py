@@ -1,5 +1,6 @@
 """The commands that read images: evaluate, check and resume."""
 
+import gc
 import sys
 from contextlib import nullcontext
 from pathlib import Path
@@ -39,6 +40,7 @@ def _named_paths(preds: list[str] | None) -> dict[str, list[str]]:
 
 
 def _score(scoring: "Scoring", resources: "Resources") -> "StoredRun":
+    gc.freeze()  # The collector would keep going over the libraries' objects, with every worker waiting.
     try:
         with progress_bar() as monitor:
             run = scoring.run(resources, monitor)

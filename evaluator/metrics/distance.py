@@ -11,16 +11,18 @@ FAR = 256  # `squared_distances` saturates here, where 0.5 ** (distance / 5) is 
 def _column_gaps(target: np.ndarray, gaps: np.ndarray, cap: int) -> None:
     """Each pixel's distance to the nearest target pixel in its own column, at most `cap`."""
     height, width = target.shape
+    narrow = gaps.dtype.type  # Kept narrow, the loops take many pixels a step.
+    most = narrow(cap)
     for x in range(width):
         gaps[0, x] = 0 if target[0, x] else cap
     for y in range(1, height):
         row, above, hit = gaps[y], gaps[y - 1], target[y]
         for x in range(width):
-            row[x] = 0 if hit[x] else min(above[x] + 1, cap)
+            row[x] = min(narrow(above[x] + 1), most) * narrow(hit[x] == 0)
     for y in range(height - 2, -1, -1):
         row, below = gaps[y], gaps[y + 1]
         for x in range(width):
-            row[x] = min(row[x], below[x] + 1)
+            row[x] = min(row[x], narrow(below[x] + 1))
 
 
 @kernel
@@ -32,30 +34,36 @@ def squared_distances(target: np.ndarray) -> np.ndarray:
     height, width = target.shape
     result = np.empty((height, width), np.uint16)
     _column_gaps(target, result, FAR)
-    columns, offsets = np.empty(width, np.int64), np.empty(width, np.int64)
-    starts = np.empty(width + 1, np.int64)
+    columns, offsets, starts = np.empty(width, np.int64), np.empty(width, np.int64), np.empty(width, np.int64)
+    pieces = np.zeros(width, np.uint32)
+    one = np.uint64(1)  # Unsigned indices spare Numba its checks for negative ones.
     for y in range(height):
         row = result[y]
-        size = 0
+        size = np.uint64(0)
         for column in range(width):
             gap = np.int64(row[column])
             if gap >= FAR or (gap == 0 and 0 < column < width - 1 and row[column - 1] + row[column + 1] == 0):
                 continue
-            offset = gap * gap + column * column
-            while size and offset - offsets[size - 1] <= 2 * (column - columns[size - 1]) * starts[size - 1]:
-                size -= 1
-            start = int((offset - offsets[size - 1]) / (2 * (column - columns[size - 1]))) + 1 if size else 0
+            offset, start = gap * gap + column * column, 0
+            while size:
+                rise, run = offset - offsets[size - one], 2 * (column - columns[size - one])
+                if rise > run * starts[size - one]:
+                    start = int(rise / run) + 1
+                    break
+                size -= one
             if start < width:
                 columns[size], offsets[size], starts[size] = column, offset, start
-                size += 1
+                size += one
         if size == 0:
             row[:] = 65535
-        starts[size] = width
-        for piece in range(size):
-            column, offset = columns[piece], offsets[piece]
-            for x in range(starts[piece], starts[piece + 1]):
-                at = np.uint64(x)
-                row[at] = min(offset + x * (x - 2 * column), 65535) if row[at] else 0
+            continue
+        # Pieces are mostly a pixel or two long, so one loop over the row beats a loop for each.
+        for piece in range(np.int64(size)):
+            pieces[np.uint64(starts[piece])] = piece
+        current = np.uint32(0)
+        for x in range(width):
+            current, pieces[x] = max(current, pieces[x]), 0
+            row[x] = min(offsets[current] + x * (x - 2 * columns[current]), 65535) * (row[x] != 0)
     return result
 
 

@@ -27,9 +27,9 @@ def _halo(distances: np.ndarray) -> np.ndarray:
     height, width = distances.shape
     per_row = np.zeros(height, np.int64)
     for y in range(height):
-        row, count = distances[y], 0
+        row, count = distances[y], np.int32(0)
         for x in range(width):
-            count += (row[x] > 0) & (row[x] <= _REACH)
+            count = np.int32(count + (np.uint16(row[x] - 1) < np.uint16(_REACH)))
         per_row[y] = count
     halo = np.empty((per_row.sum(), 4), np.int32)
     found = 0
@@ -37,8 +37,8 @@ def _halo(distances: np.ndarray) -> np.ndarray:
         row, stop, x = distances[y], found + per_row[y], 0
         while found < stop:
             distance = row[x]
-            if distance > 2500:
-                x += 45  # Over 50 pixels from the object, so these are all out of reach.
+            if distance >= 169:
+                x += 45 if distance >= 2500 else 8  # From so far away, these are all out of reach.
             elif 0 < distance <= _REACH:
                 for step in range(_FIRST_STEP[distance], len(_STEPS)):
                     near_x, near_y = x + _STEPS[step, 1], y + _STEPS[step, 2]
