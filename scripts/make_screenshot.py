@@ -36,4 +36,7 @@ def main(command: str, target: Path) -> None:
 
 if __name__ == "__main__":
     default = Path(__file__).resolve().parents[1] / "docs" / "leaderboard.png"
-    main(str(shutil.which("maskboard")), Path(sys.argv[1]) if len(sys.argv) > 1 else default)
+    main(
+        shutil.which("maskboard") or str(Path(sys.executable).with_name("maskboard")),
+        Path(sys.argv[1]) if len(sys.argv) > 1 else default,
+    )

@@ -1,7 +1,8 @@
 """Is one method really better than another? Paired statistics on the images that both have."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -73,11 +74,10 @@ def _verdict(row: pd.Series, a: str, b: str, metric: Metric) -> str:
     return f"{better} leads {worse} by {lead} on average, but the rank test does not confirm it."
 
 
-def compare(results: Results, a: str, b: str, key: str = "s") -> pd.DataFrame:
-    """A row per dataset that both methods have. `difference` is A − B; `wins` are images where A is better."""
+def _paired_rows(results: Results, a: str, b: str, key: str) -> list[dict[str, Any]]:
     if a == b:
         raise InputError("Choose two different methods.")
-    metric, pair = results.metric(key, per_image=True), results.only(methods=[a, b])
+    pair = results.only(methods=[a, b])
     rows = []
     for dataset in [dataset for dataset in pair.datasets if len(pair.methods_on(dataset)) == 2]:
         scores = paired_scores(pair, dataset, a, b, key)
@@ -100,14 +100,30 @@ def compare(results: Results, a: str, b: str, key: str = "s") -> pd.DataFrame:
                 for name, sign in (("wins", 1), ("ties", 0), ("losses", -1))
             }
             | {"n_expected": int(pair.kept(dataset).sum()), "units": len(units), "resampled": units.kind}
-            | {"lean": _lean(units.unit_means[:, 0])}
+            | {"lean": _lean(units.unit_means[:, 0]), "b": b}
         )
-    if not rows:
-        raise InputError(f"{a} and {b} have no dataset in common.")
-    table = pd.DataFrame(rows)
+    return rows
+
+
+def compare_with_each(
+    results: Results, a: str, others: Sequence[str], key: str, name: Callable[[str], str] = str
+) -> pd.DataFrame:
+    """As `compare`, for several methods B in turn, with Holm's correction over all the rows."""
+    metric = results.metric(key, per_image=True)
+    table = pd.DataFrame([row for b in others for row in _paired_rows(results, a, b, key)])
+    if table.empty:
+        return table
     table["p_holm"] = holm(table.p_value)
-    table["verdict"] = [_verdict(row, a, b, metric) for _, row in table.iterrows()]
-    return table.drop(columns="lean")
+    table["verdict"] = [_verdict(row, name(a), name(row.b), metric) for _, row in table.iterrows()]
+    return table.drop(columns=["lean", "b"])
+
+
+def compare(results: Results, a: str, b: str, key: str = "s") -> pd.DataFrame:
+    """A row per dataset that both methods have. `difference` is A − B; `wins` are images where A is better."""
+    table = compare_with_each(results, a, [b], key)
+    if table.empty:
+        raise InputError(f"{a} and {b} have no dataset in common.")
+    return table
 
 
 def caveats(results: Results, key: str) -> list[str]:

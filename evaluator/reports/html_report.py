@@ -7,7 +7,7 @@ from plotly.io import templates
 from plotly.offline import get_plotlyjs
 
 from evaluator.analysis.failures import image_table
-from evaluator.analysis.paired import caveats, compare
+from evaluator.analysis.paired import caveats, compare_with_each
 from evaluator.errors import InputError
 from evaluator.metrics.registry import Metric
 from evaluator.reports.board_html import BOARD_CSS, BoardStyle, board_html
@@ -27,7 +27,7 @@ _POLICY = "default-src 'none'; img-src data: blob:; style-src 'unsafe-inline'; s
 _CSS = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1d2430; max-width: 1180px; margin: 2rem auto; padding: 0 1rem; }
 h2 { margin-top: 2.2rem; } pre { white-space: pre-wrap; font-size: 0.8rem; }
-.text td { white-space: normal !important; } .text td:first-child, .text td:last-child { text-align: left; }
+.text td:last-child { white-space: normal !important; } .text td:first-child, .text td:last-child { text-align: left; }
 .case { display: flex; gap: 6px; flex-wrap: wrap; }
 figure { margin: 0; width: 150px; font-size: 0.8rem; overflow-wrap: anywhere; }
 figure img { width: 100%; display: block; }
@@ -52,15 +52,13 @@ def _curves(results: Results, options: ExportOptions) -> str:
 def _significance(board: Leaderboard, metric: Metric, options: ExportOptions) -> str:
     results = board.results
     leader = options.ours or min(board.methods, key=lambda method: board.mean_ranks.get(method, float("inf")))
-    tables = [
-        comparison_table(compare(results, leader, other, metric.key), metric)
-        for other in board.methods
-        if other != leader and any({leader, other} <= set(results.methods_on(d)) for d in board.datasets)
-    ]
-    if not tables:
+    others = [method for method in board.methods if method != leader]
+    comparison = compare_with_each(results, leader, others, metric.key, options.name)
+    if comparison.empty:
         return "<p>It takes two methods on one dataset to compare.</p>"
-    about = f"{leader} against each other method in {metric.label}: paired bootstrap and Wilcoxon's signed-rank test."
-    return f"<p>{escape(' '.join([about, *caveats(results, metric.key)]))}</p>{_table(pd.concat(tables).fillna(''))}"
+    about = f"{options.name(leader)} (A) against each other method in {metric.label}, by paired bootstrap and Wilcoxon."
+    notes = " ".join([about, *caveats(results, metric.key)])
+    return f"<p>{escape(notes)}</p>{_table(comparison_table(comparison, metric))}"
 
 
 def _tile(sample: Sample, kind: str, caption: str, method: str = "") -> str:
@@ -72,7 +70,7 @@ def _tile(sample: Sample, kind: str, caption: str, method: str = "") -> str:
 
 
 def _worst_cases(results: Results, metric: Metric, options: ExportOptions) -> str:
-    whose = f"for {options.ours}" if options.ours else "on average over the methods"
+    whose = f"for {options.name(options.ours)}" if options.ours else "on average over the methods"
     parts = [f"<p>{escape(f'The images with the worst {metric.label}, {whose}.')}</p>"]
     for dataset in results.datasets:
         for row, scores in (

@@ -106,6 +106,7 @@ def latex_table(board: Leaderboard, options: ExportOptions) -> str:
             r"\centering",
             rf"\caption[Quantitative comparison]{{{' '.join(caption)}}}",
             r"\label{tab:comparison}",
+            r"\smallskip",
             r"\setlength{\tabcolsep}{4pt}",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{columns}}}",

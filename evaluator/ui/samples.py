@@ -1,7 +1,7 @@
 """The panels of the Samples page."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, cast
 
 import pandas as pd
@@ -137,5 +137,7 @@ def show_own_curves(browse: Browse) -> None:
     single = browse.results.only(methods=browse.shown).at_image(browse.dataset, browse.sample.row)
     st.subheader("This image's curves", anchor=False)
     for kind, column in zip(("pr", "f"), st.columns(2), strict=True):
+        curves = curve_chart(single, kind)
+        panels = [replace(panel, dataset=browse.sample.image) for panel in curves.panels]
         with column:
-            chart(curves_figure(curve_chart(single, kind), 330), f"own-{kind}")
+            chart(curves_figure(replace(curves, panels=panels), 330), f"own-{kind}")

@@ -134,3 +134,11 @@ def test_a_lead_from_a_few_images_is_not_called_better(sample_results, monkeypat
     row = paired.compare(sample_results, "BorderPrior", "CentreRarity").iloc[0]
     assert row.low > 0 and row.p_holm < 0.05
     assert row.verdict.endswith("on most images CentreRarity is better.")
+
+
+def test_holm_runs_over_all_the_comparisons_that_are_shown_together(sample, sample_results):
+    others = ["CentreRarity", "ColourContrast"]
+    table = paired.compare_with_each(sample_results, "BorderPrior", others, "s", str.upper)
+    plain = np.concatenate([sample.compare("BorderPrior", other).p_value for other in others])
+    np.testing.assert_array_equal(table.p_holm, paired.holm(plain))
+    assert table.verdict[3].startswith("BORDERPRIOR is better than COLOURCONTRAST")
