@@ -49,5 +49,17 @@ def click_point(page, locator):
     page.mouse.click(x, y)
 
 
+def click_cell(page, row, across):
+    """Tables are drawn on a canvas, so a cell is found by its position. The pointer must be over it first."""
+    settle(page)
+    grid = page.locator("[data-testid=stDataFrame]")
+    grid.evaluate("(node) => node.scrollIntoView({ block: 'center' })")
+    position = {"x": across * grid.bounding_box()["width"], "y": (row + 1.5) * 33}
+    grid.hover(position=position)
+    settle(page)
+    grid.click(position=position, delay=100)
+    settle(page)
+
+
 def board_row(page, method):
     return page.locator(".board tbody tr").filter(has=page.get_by_text(method, exact=True))

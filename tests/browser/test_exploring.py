@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 import evaluator
 from evaluator.runs import store
 from tests import oracles
-from tests.browser.actions import board_row, centre, choose, click_point, go, press, settle
+from tests.browser.actions import board_row, centre, choose, click_cell, click_point, go, press, settle
 from tests.support import AWKWARD_NAMES, make_map, make_mask, write, write_benchmark
 
 PIXELS = """(canvas) => Array.from(
@@ -128,8 +128,7 @@ def test_the_viewer(serve, visit, tmp_path):
         expect(page.locator(".title")).to_have_text(title)
     press(page, "Star")
     assert store.open_run(run.id).notes.stars == (("One", "0002"),)
-    grid = page.locator("[data-testid=stDataFrame]").bounding_box()
-    page.mouse.click(grid["x"] + grid["width"] / 2, grid["y"] + 4.5 * 33)
+    click_cell(page, row=3, across=0.5)
     expect(page.locator(".title")).to_have_text("0004")
     page.get_by_role("button", name="Page 2").click()
     page.locator(".card", has_text="0011").click()

@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 import evaluator
 from evaluator import workspace
 from evaluator.runs import store
-from tests.browser.actions import board_row, centre, choose, go, press, settle
+from tests.browser.actions import board_row, centre, choose, click_cell, go, press, settle
 from tests.support import ROOT, write, write_benchmark, zipped
 
 
@@ -38,7 +38,7 @@ def test_upload_leaderboard_curve_sample_and_a_deep_link_after_a_restart(serve, 
     press(page, "Remove")
     upload(page, zipped(workspace.SAMPLE_DATA, tmp_path / "results.zip"))
     expect(page.get_by_text("Found 4 methods, 2 datasets, 192 pairs")).to_be_visible()
-    expect(page.get_by_text("Empty masks: 1")).to_be_visible()
+    expect(page.get_by_text("Empty masks: 1", exact=True)).to_be_visible()
     settle(page)
     page.reload()
     press(page, "Score 192 pairs")
@@ -91,9 +91,8 @@ def test_browsing_correcting_adding_a_method_and_refreshing(serve, visit, tmp_pa
     press(page, "bench/")
     press(page, "Add this folder")
     expect(page.get_by_text("Found 2 methods")).to_be_visible()
-    settle(page)
-    grid = page.locator("[data-testid=stDataFrame]").bounding_box()
-    page.mouse.dblclick(grid["x"] + 0.3 * grid["width"], grid["y"] + 2.5 * grid["height"] / 4)
+    click_cell(page, row=1, across=0.3)
+    page.keyboard.press("Enter")
     page.locator(".gdg-input").fill("Ours")
     page.keyboard.press("Enter")
     expect(page.locator(".previews b", has_text="Ours").first).to_be_visible()
