@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -118,17 +119,7 @@ def _listed(found: FileSet, index: Path, entry: dict[str, Any], problems: list[P
 
 def _restricted(sets: Iterable[FileSet], masks: FileSet, kept: set[str]) -> list[FileSet]:
     dropped = {fold(image) for image, _ in masks.files if image not in kept}
-    return [
-        FileSet(
-            s.key,
-            s.role,
-            s.dataset,
-            s.method,
-            s.where,
-            tuple(f for f in s.files if fold(f.image) not in dropped),
-        )
-        for s in sets
-    ]
+    return [replace(s, files=tuple(f for f in s.files if fold(f.image) not in dropped)) for s in sets]
 
 
 def read_configs(dataset_json: Path, method_jsons: Sequence[Path], roots: Roots) -> Layout:

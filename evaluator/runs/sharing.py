@@ -28,15 +28,14 @@ from evaluator.runs.stored import StoredRun, check_files
 EXTENSION = "maskboard"
 
 
-def _detach(folder: Path, manifest: Manifest, bundled: set[str]) -> Manifest:
+def _detach(folder: Path, manifest: Manifest, bundled: set[str]) -> None:
     """Rewrite a run's folder so that it points at its bundled images and at nothing else."""
     sizes = dict(manifest.files)
     prefixes: dict[str, tuple[str, ...]] = {
         tables.masks_name(index): ("mask", "photo") for index in range(len(manifest.datasets))
     }
-    for name, kinds in (
-        prefixes | {tables.cell_name(i, "pairs"): ("map",) for i in range(len(manifest.cells))}
-    ).items():
+    prefixes |= {tables.cell_name(index, "pairs"): ("map",) for index in range(len(manifest.cells))}
+    for name, kinds in prefixes.items():
         table = tables.read(folder / name)
         with tables.reading(folder / name):
             for kind in kinds:
@@ -49,12 +48,11 @@ def _detach(folder: Path, manifest: Manifest, bundled: set[str]) -> Manifest:
                 ]
                 for column, values in tables.file_columns(kind, files).items():
                     table = table.drop_columns(column).append_column(column, values)
-            table["digest"].cast(pa.string())
+            table["digest"].cast(pa.string())  # refuses a table without usable digests
         sizes[name] = tables.write(folder / name, table)
     recipe = Recipe(settings=manifest.recipe.settings, metrics=manifest.recipe.metrics)
     detached = replace(manifest, recipe=recipe, files=sizes, archives=(), mask_sources=())
     write_json(folder / FILE_NAME, detached)
-    return detached
 
 
 def _member(table: str, kind: str, row: int) -> str:
@@ -119,7 +117,7 @@ def _verify(run: StoredRun) -> None:
 
 def open_shared(path: Path) -> StoredRun:
     """Add a shared run to the workspace, under an id of its own. Opening the same file again finds that run."""
-    run_id = "shared"
+    run_id = "shared"  # for the message, if the file cannot even be read
     try:
         with path.open("rb") as file:
             run_id = f"shared-{hashlib.file_digest(file, 'sha256').hexdigest()[:12]}"
