@@ -1,6 +1,8 @@
 """Reading a file's bytes, from a folder or in place from a zip."""
 
+import errno
 import hashlib
+import io
 import lzma
 import os
 import threading
@@ -23,15 +25,53 @@ class FileRef(NamedTuple):
     member: str = ""
 
 
+class _Position(threading.local):
+    offset = 0
+
+
+class _SharedFile(io.RawIOBase):
+    """An open file in which each thread has a position of its own.
+
+    In some releases of Python 3.12 and 3.13, zipfile seeks from wherever another thread left the file.
+    """
+
+    def __init__(self, file: io.BufferedReader) -> None:
+        self._file, self._lock, self._position = file, threading.Lock(), _Position()
+        self._size = os.fstat(file.fileno()).st_size
+
+    def seekable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._position.offset
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        offset += (0, self._position.offset, self._size)[whence]
+        if offset < 0:
+            raise OSError(errno.EINVAL, "a position before the start of the file")
+        self._position.offset = offset
+        return offset
+
+    def read(self, size: int = -1) -> bytes:
+        with self._lock:
+            self._file.seek(self._position.offset)
+            data = self._file.read(size)
+        self._position.offset += len(data)
+        return data
+
+    def close(self) -> None:
+        self._file.close()
+        super().close()
+
+
 @lru_cache(maxsize=200)
 def _cached_zip(path: str, size: int, changed: int) -> zipfile.ZipFile:
-    with open(path, "rb") as file:  # noqa: PTH123
-        # The directory's own summary, so that a huge one is refused before it is parsed.
-        summary = zipfile._EndRecData(file)  # type: ignore[attr-defined]
-    if summary:
+    file = _SharedFile(open(path, "rb"))  # noqa: PTH123, SIM115
+    # The directory's own summary, so that a huge one is refused before it is parsed.
+    if summary := zipfile._EndRecData(file):  # type: ignore[attr-defined]
         entries, directory_bytes = summary[4], summary[5]
         limits.ENTRIES.check(max(entries, directory_bytes // 512), "The archive")
-    return zipfile.ZipFile(path)
+    return zipfile.ZipFile(file)
 
 
 def open_zip(path: str) -> zipfile.ZipFile:

@@ -5,14 +5,17 @@ import struct
 import subprocess
 import sys
 import tarfile
+import time
 import zipfile
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 
 import py7zr
 import pytest
 
 import evaluator
 from evaluator.errors import InputError
+from evaluator.inputs.files import FileRef, read_bytes
 from tests.support import COMMAND, assert_same_scores, kinds, write, write_benchmark, zipped
 
 
@@ -82,6 +85,23 @@ def test_a_cut_archive_gets_a_clear_message(tree, tmp_path, name, share):
 def test_a_zip_is_read_in_place(tree, tmp_path, home):
     evaluator.evaluate(zipped(tree, tmp_path / "a.zip"))
     assert not (home / "unpacked").exists()
+
+
+def test_threads_read_one_zip_at_once(tmp_path):
+    entries = {str(index): bytes([index]) * (50 + index) for index in range(200)}
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        for name, data in entries.items():
+            info = zipfile.ZipInfo(name)
+            info.extra = struct.pack("<HHBI", 0x5455, 5, 1, 0)  # a time stamp, as the zip program adds
+            archive.writestr(info, data)
+
+    def read(name):
+        # Another thread gets a turn after every call, as it may by chance.
+        sys.setprofile(lambda _, event, __: event == "return" and time.sleep(0))
+        return read_bytes(FileRef(name, str(tmp_path / "a.zip"), name))
+
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(read, entries)) == list(entries.values())
 
 
 def test_one_archive_each_nested_or_mixed_with_folders(tree, tmp_path):
