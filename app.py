@@ -19,6 +19,7 @@ def main() -> None:
         st.Page(frame.page_path("runs"), title="Runs"),
     ]
     frame.show(st.navigation(pages, position="top").run)
+    server.read_ahead()
 
 
 # With a bare script, a deep link after a restart would run its page without this navigation.

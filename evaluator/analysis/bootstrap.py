@@ -10,14 +10,14 @@ from evaluator.runs.results import Results
 
 RESAMPLES = 2000
 FEWEST_UNITS = 10  # Below it, an interval says little and gets a caution instead of a verdict.
-_SEED, _BLOCK, _LARGEST_KEPT = 0, 250, 8000
+_SEED, _BLOCK, _LARGEST_KEPT = 0, 100, 8000
 
 
 def _draw(units: int) -> Iterator[np.ndarray]:
     """How often each resample takes each unit, in blocks of resamples."""
     generator = np.random.default_rng(_SEED)
     for _ in range(RESAMPLES // _BLOCK):
-        draws = (generator.integers(units, size=units, dtype=np.int32) for _ in range(_BLOCK))
+        draws = generator.integers(units, size=(_BLOCK, units), dtype=np.int32)
         yield np.array([np.bincount(draw, minlength=units) for draw in draws], np.uint8)
 
 

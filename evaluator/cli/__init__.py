@@ -1,6 +1,7 @@
 """The `maskboard` command. Heavy libraries load inside the commands, so that --help is quick."""
 
 import io
+import os
 import sys
 
 import typer
@@ -31,6 +32,8 @@ def main(arguments: list[str] | None = None) -> None:
         return
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help")):
         arguments = ["serve", *arguments]
+    # Work is spread over our own threads. Those of NumPy's BLAS would only spin beside them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows would write pipes in a legacy code page.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

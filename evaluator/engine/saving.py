@@ -18,6 +18,7 @@ from evaluator.metrics.measures import MEASURES
 from evaluator.metrics.scores import Records
 from evaluator.runs import store, tables
 from evaluator.runs.manifest import CellEntry, DatasetEntry, Manifest
+from evaluator.runs.overview import write_overview
 
 
 class RunWriter:
@@ -68,6 +69,7 @@ class RunWriter:
         }
         for name, own in records.items():
             self._write(tables.cell_name(cell, name), tables.records_table(own))
+        write_overview(self._folder, cell, records["standard"])
         self._cells.append(CellEntry(dataset.name, method, len(scored), set_range))
         self._reused += sum(one.reused for one in scored.values())
         return np.array(list(scored), np.int64), records["standard"]

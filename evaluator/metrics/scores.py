@@ -52,14 +52,31 @@ class Cut:
         return self.beta2 if metric.source == "f" else None, self.threshold if is_fixed else None
 
 
+@dataclass(frozen=True)
+class Overview:
+    """Standard scores of all of a cell's pairs, at the default cut and averaged over images."""
+
+    pairs: int
+    per_image: Mapping[str, np.ndarray]  # by metric key
+    curves: Mapping[str, np.ndarray]  # by formula
+
+
 class Scores:
     """The scores of some pairs of one method on one dataset.
 
     `rows` picks the pairs. With `groups`, a code for each of them, every group weighs the same.
+    Where the `overview` holds an answer, the records are not asked for.
     """
 
-    def __init__(self, records: Callable[[str], Records], rows: np.ndarray, groups: np.ndarray | None = None) -> None:
+    def __init__(
+        self,
+        records: Callable[[str], Records],
+        rows: np.ndarray,
+        groups: np.ndarray | None = None,
+        overview: Overview | None = None,
+    ) -> None:
         self._records, self.rows, self._groups = records, plain(rows, np.int64), groups
+        self._overview = overview
         self._memo: dict[tuple[Any, ...], Any] = {}
 
     def value(self, metric: Metric, cut: Cut) -> float:
@@ -67,7 +84,7 @@ class Scores:
         if not len(self.rows):
             return np.nan
         if metric.mode == "best":
-            return float(self._sweep(metric, cut).curve[self.best_level(metric, cut)])
+            return float(self._curve(metric, cut)[self.best_level(metric, cut)])
         if metric.mode == "best_pr":
             precision, recall = self.curve("precision", cut), self.curve("recall", cut)
             return float(max(f_score(p, r, cut.beta2) for p, r in zip(precision, recall, strict=True)))
@@ -78,8 +95,9 @@ class Scores:
         defined = ~np.isnan(values)
         if not defined.any():
             return np.nan
-        weights = self._weights if defined.all() else group_weights(self._groups, defined)
-        return float(np.average(values[defined], weights=weights))
+        if self._groups is None:
+            return float(values[defined].mean())
+        return float(np.average(values[defined], weights=group_weights(self._groups, defined)))
 
     def per_image(self, metric: Metric, cut: Cut) -> np.ndarray:
         """Values that average to `value`: for `_max`, those at the dataset's best threshold."""
@@ -87,6 +105,9 @@ class Scores:
             raise ValueError(f"{metric.key} has no per-image value.")
         if not len(self.rows):
             return np.empty(0)
+        overview = self._overview_for(metric, cut, needs_all=metric.mode == "best")
+        if overview and metric.key in overview.per_image:
+            return overview.per_image[metric.key][self.rows]
         records = self._records(metric.measure)
         if metric.key in records.columns:
             return records.columns[metric.key][records.starts[self.rows]]
@@ -102,10 +123,10 @@ class Scores:
 
     def curve(self, name: str, cut: Cut) -> np.ndarray:
         """The mean curve at `level >= t`, for t = 0..255."""
-        return self._sweep(CURVES[name], cut).curve[:256] if len(self.rows) else np.full(256, np.nan)
+        return self._curve(CURVES[name], cut)[:256] if len(self.rows) else np.full(256, np.nan)
 
     def best_level(self, metric: Metric, cut: Cut) -> int:
-        return int(np.argmax(metric.sign * self._sweep(metric, cut).curve))
+        return int(np.argmax(metric.sign * self._curve(metric, cut)))
 
     @cached_property
     def _weights(self) -> np.ndarray:
@@ -119,6 +140,19 @@ class Scores:
                 self._memo = {}
             found = self._memo[key] = compute()
         return found
+
+    def _overview_for(self, metric: Metric, cut: Cut, needs_all: bool) -> Overview | None:
+        """The overview, if it speaks for this view. A curve, and so its best threshold, depends on all the pairs."""
+        overview = self._overview
+        if not overview or metric.measure != "standard" or cut.as_it_affects(metric) != Cut().as_it_affects(metric):
+            return None
+        return None if needs_all and (self._groups is not None or len(self.rows) != overview.pairs) else overview
+
+    def _curve(self, metric: Metric, cut: Cut) -> np.ndarray:
+        overview = self._overview_for(metric, cut, needs_all=True)
+        if overview and metric.source in overview.curves:
+            return overview.curves[metric.source]
+        return self._sweep(metric, cut).curve
 
     def _sweep(self, metric: Metric, cut: Cut) -> Sweep:
         def compute() -> Sweep:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from html import escape
 from importlib.resources import files
 
-from evaluator.analysis.ranks import Standing, standings
+from evaluator.analysis.ranks import standings
 from evaluator.metrics.registry import Metric
 from evaluator.reports.leaderboard import Leaderboard, print_number
 from evaluator.reports.palette import style_of
@@ -32,9 +32,7 @@ class _Table:
     def __init__(self, board: Leaderboard, style: BoardStyle) -> None:
         self.board, self.style = board, style
         keys = [metric.key for metric in board.metrics]
-        self.standings: dict[str, dict[tuple[str, str], Standing]] = {
-            dataset: standings(board.results, dataset, keys) for dataset in board.datasets
-        }
+        self.standings = board.results.for_datasets(lambda dataset: standings(board.results, dataset, keys))
         # A column of counts that only repeats the dataset's is left out.
         self.counted = {dataset for (dataset, _), coverage in board.coverage.items() if coverage.n < coverage.expected}
         self.counted |= {cell[0] for cell in board.results.run.flags if cell in board.coverage}

@@ -1,5 +1,6 @@
 """A run seen through view options: summaries, per-image scores and curves."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
@@ -15,8 +16,10 @@ from evaluator.runs.slices import Slices
 from evaluator.runs.stored import StoredRun
 from evaluator.runs.view import View
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
-_WORTH_THREADS = 20_000  # pairs
+_WORTH_THREADS = 50_000  # pairs
+_THREADS = min(os.cpu_count() or 1, 4)
 
 
 def _chosen(wanted: Sequence[str] | None, known: Sequence[str], kind: str) -> tuple[str, ...]:
@@ -41,6 +44,7 @@ class Results:
         self.methods = _chosen(methods, run.methods, "method")
         self.cells = [(d, m) for d in self.datasets for m in self.methods if (d, m) in run.cells]
         self._kept: dict[str, np.ndarray] = {}
+        self._possible: dict[str, int] = {}
         if self.view.subset:
             self.slices.parse(self.view.subset)
 
@@ -101,17 +105,22 @@ class Results:
 
     def is_whole(self, dataset: str, method: str) -> bool:
         """Whether the method has every kept image that any method could have."""
-        possible = np.count_nonzero(self.kept(dataset) & self.run.masks(dataset).readable.to_numpy())
-        return bool(len(self.rows(dataset, method)) == possible > 0)
+        if dataset not in self._possible:
+            self._possible[dataset] = int((self.kept(dataset) & self.run.masks(dataset).readable.to_numpy()).sum())
+        return len(self.scores(dataset, method).rows) == self._possible[dataset] > 0
+
+    def _for_each(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """On threads, if the view is large."""
+        if sum(int(self.kept(dataset).sum()) for dataset in self.datasets) * len(self.methods) < _WORTH_THREADS:
+            return list(map(work, items))
+        with ThreadPoolExecutor(_THREADS) as pool:
+            return list(pool.map(work, items))
 
     def for_cells(self, work: Callable[[str, str], Result]) -> list[Result]:
-        """`work(dataset, method)` for each cell, on threads if the run is large."""
-        for dataset in self.datasets:
-            self.kept(dataset)
-        if self.run.manifest.pairs < _WORTH_THREADS:
-            return [work(*cell) for cell in self.cells]
-        with ThreadPoolExecutor(4) as pool:
-            return list(pool.map(lambda cell: work(*cell), self.cells))
+        return self._for_each(lambda cell: work(*cell), self.cells)
+
+    def for_datasets(self, work: Callable[[str], Result]) -> dict[str, Result]:
+        return dict(zip(self.datasets, self._for_each(work, self.datasets), strict=True))
 
     def summary(self, keys: Iterable[str] | None = None) -> pd.DataFrame:
         """A row per dataset and method: dataset, method, n, n_expected, then the keys."""
@@ -146,7 +155,9 @@ class Results:
             names = {"dataset": dataset, "method": method, "image": images.array[self.rows(dataset, method)]}
             return pd.DataFrame(names | {metric.key: scores.per_image(metric, self.view.cut) for metric in metrics})
 
-        return _joined(self.for_cells(part), ["dataset", "method", "image", *(metric.key for metric in metrics)])
+        if not self.cells:
+            return pd.DataFrame(columns=["dataset", "method", "image", *(metric.key for metric in metrics)])
+        return pd.concat(self.for_cells(part), ignore_index=True)
 
     def matrix(self, dataset: str, key: str) -> pd.DataFrame:
         """One metric with a row per kept, readable mask and a column per method; NaN where there is no score.
@@ -170,18 +181,17 @@ class Results:
         if unknown := [name for name in names if name not in self.curve_names]:
             raise InputError(f"This run has no curve {unknown[0]!r}. It has {', '.join(self.curve_names)}.")
 
-        def part(dataset: str, method: str) -> pd.DataFrame:
-            curves = {name: self.scores(dataset, method).curve(name, self.view.cut) for name in names}
-            return pd.DataFrame({"dataset": dataset, "method": method, "threshold": np.arange(256)} | curves)
+        def part(dataset: str, method: str) -> list[np.ndarray]:
+            return [self.scores(dataset, method).curve(name, self.view.cut) for name in names]
 
-        return _joined(self.for_cells(part), ["dataset", "method", "threshold", *names])
+        curves = np.reshape(self.for_cells(part), (len(self.cells), len(names), 256))
+        table = pd.DataFrame(self.cells, columns=["dataset", "method"])
+        table = table.loc[table.index.repeat(256)].reset_index(drop=True)
+        columns = {name: curves[:, index].ravel() for index, name in enumerate(names)}
+        return table.assign(threshold=np.tile(np.arange(256), len(self.cells)), **columns)
 
     def at_image(self, dataset: str, row: int) -> "Results":
         """The results on one image alone, for its own curves."""
         single = Results(self.run, View(self.view.beta2, self.view.threshold), [dataset], self.methods)
         single._kept[dataset] = np.arange(len(self.run.masks(dataset))) == row
         return single
-
-
-def _joined(parts: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
-    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=columns)

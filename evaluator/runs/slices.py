@@ -67,9 +67,16 @@ class Slices:
         is_thin = masks.perimeter.to_numpy(float) ** 2 >= 64.0 * area * objects
         return np.select([area == 0, is_thin], ["", "thin"], "compact")
 
+    def _distinct(self, dataset: str, facet: str) -> set[str]:
+        def find() -> set[str]:
+            return set(self.values(dataset, facet).tolist())
+
+        can_change = facet == "starred" or facet in self._notes.attributes
+        return find() if can_change else self._run.remember(("facet", dataset, facet), find)
+
     def present(self, facet: str, datasets: Iterable[str] | None = None) -> list[str]:
         """The values that some image has."""
-        found = {str(value) for dataset in datasets or self._run.datasets for value in set(self.values(dataset, facet))}
+        found = set().union(*(self._distinct(dataset, facet) for dataset in datasets or self._run.datasets))
         return [value for value in self.facets[facet].values or sorted(found - {""}, key=natural_key) if value in found]
 
     def options(self) -> list[str]:

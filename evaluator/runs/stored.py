@@ -16,10 +16,11 @@ from evaluator.inputs.problems import KINDS, Problem, ProblemGroup, group_proble
 from evaluator.inputs.settings import Settings
 from evaluator.metrics.measures import MEASURES
 from evaluator.metrics.registry import METRICS, STANDARD_KEYS
-from evaluator.metrics.scores import Records, Scores
+from evaluator.metrics.scores import Overview, Records, Scores
 from evaluator.runs import tables
 from evaluator.runs.manifest import FILE_NAME, Manifest, read_json
 from evaluator.runs.notes import Attributes, Notes, read_notes, update_notes
+from evaluator.runs.overview import read_overview, write_overview
 from evaluator.runs.presets import BUILT_IN, DEFAULT, Preset, find_preset
 
 Loaded = TypeVar("Loaded")
@@ -99,7 +100,8 @@ class StoredRun:
             raise InputError(f"The preset {name} needs the stretch {state}. Score again with --preset {name}.")
         return preset
 
-    def _once(self, key: tuple[Any, ...], load: Callable[[], Loaded]) -> Loaded:
+    def remember(self, key: tuple[Any, ...], load: Callable[[], Loaded]) -> Loaded:
+        """Keep something that follows from the run's tables alone for as long as the run is open."""
         if key not in self._loaded:
             self._loaded[key] = load()
         return self._loaded[key]
@@ -107,7 +109,7 @@ class StoredRun:
     def _masks_table(self, dataset: str) -> Any:
         index = self.datasets.index(dataset)
         path, images = self.folder / tables.masks_name(index), self.manifest.datasets[index].images
-        return self._once(("masks", index), lambda: tables.read(path, images))
+        return self.remember(("masks", index), lambda: tables.read(path, images))
 
     def masks(self, dataset: str) -> pd.DataFrame:
         """A row for each mask, in natural order: image, group, group_code, readable and the mask's facts."""
@@ -120,7 +122,7 @@ class StoredRun:
             groups = pd.Series([image.rpartition("/")[0] for image in images])
             return frame.assign(image=images, group=groups, group_code=groups.factorize()[0], readable=frame.height > 0)
 
-        return self._once(("frame", dataset), load)
+        return self.remember(("frame", dataset), load)
 
     def has_groups(self, dataset: str) -> bool:
         return bool(self.masks(dataset).group_code.any())
@@ -131,25 +133,40 @@ class StoredRun:
     def rows(self, dataset: str, method: str) -> np.ndarray:
         """The rows of `masks(dataset)` that the method was scored on."""
         cell = self.cells[dataset, method]
-        path, pairs = self.folder / tables.cell_name(cell, "pairs"), self.manifest.cells[cell].pairs
-        images = self.manifest.datasets[self.datasets.index(dataset)].images
-        return self._once(("rows", cell), lambda: tables.read_rows(path, pairs, images))
+
+        def load() -> np.ndarray:
+            path, pairs = self.folder / tables.cell_name(cell, "pairs"), self.manifest.cells[cell].pairs
+            return tables.read_rows(path, pairs, self.manifest.datasets[self.datasets.index(dataset)].images)
+
+        return self.remember(("rows", cell), load)
 
     def records(self, dataset: str, method: str, measure: str) -> Records:
         cell = self.cells[dataset, method]
-        path, pairs = self.folder / tables.cell_name(cell, measure), self.manifest.cells[cell].pairs
-        return self._once((measure, cell), lambda: tables.read_records(path, measure, pairs))
+        name, pairs = tables.cell_name(cell, measure), self.manifest.cells[cell].pairs
+        return self.remember((measure, cell), lambda: tables.read_records(self.folder / name, measure, pairs))
+
+    def _overview(self, cell: int) -> Overview | None:
+        pairs = self.manifest.cells[cell].pairs
+        return self.remember(("overview", cell), lambda: read_overview(self.folder, cell, pairs))
+
+    def read_ahead(self) -> None:
+        """Load the standard records before a view needs them, and write any overview that is out of date."""
+        for (dataset, method), cell in self.cells.items():
+            records = self.records(dataset, method, "standard")
+            if self._overview(cell) is None:
+                write_overview(self.folder, cell, records)
 
     def scores(self, dataset: str, method: str, kept: np.ndarray, by_group: bool = False) -> Scores:
         """The method's scores on the kept masks. The last few selections remember their curves."""
-        recent = self._scores.setdefault(self.cells[dataset, method], {})
+        cell = self.cells[dataset, method]
+        recent = self._scores.setdefault(cell, {})
         key = np.packbits(kept).tobytes(), by_group
         scores = recent.pop(key, None)
         if scores is None:
             rows = self.rows(dataset, method)
             picked = np.flatnonzero(kept[rows])
             groups = self.masks(dataset).group_code.to_numpy()[rows[picked]] if by_group else None
-            scores = Scores(partial(self.records, dataset, method), picked, groups)
+            scores = Scores(partial(self.records, dataset, method), picked, groups, self._overview(cell))
         recent[key] = scores
         for stale in list(recent)[:-_VIEWS_KEPT]:
             recent.pop(stale, None)
@@ -167,7 +184,7 @@ class StoredRun:
         cell = self.cells.get((dataset, method))
         if cell is None or not (found := np.flatnonzero(self.rows(dataset, method) == row)).size:
             return None, ""
-        table = self._once(("pairs", cell), lambda: tables.read(self.folder / tables.cell_name(cell, "pairs")))
+        table = self.remember(("pairs", cell), lambda: tables.read(self.folder / tables.cell_name(cell, "pairs")))
         return tables.file_at(table, "map", int(found[0])), table["digest"][int(found[0])].as_py()
 
     @cached_property

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from importlib import import_module
 from pathlib import Path
+from weakref import WeakSet
 
 import streamlit as st
 
@@ -18,7 +19,6 @@ from evaluator.inputs.recipe import Recipe, Source
 from evaluator.inputs.roots import Roots
 from evaluator.runs import store
 from evaluator.runs.notes import Notes
-from evaluator.runs.results import Results
 from evaluator.runs.stored import StoredRun
 from evaluator.ui.access import roots_for
 
@@ -26,6 +26,7 @@ _OPEN_RUNS, _OPEN_PAIRS = 8, 400_000  # An open pair takes about 2 KB.
 
 jobs = Jobs()
 _open: dict[Path, StoredRun] = {}
+_read_ahead: WeakSet[StoredRun] = WeakSet()
 _opening, _first_launch = threading.Lock(), threading.Lock()
 
 
@@ -43,6 +44,20 @@ def open_run(run_id: str) -> StoredRun:
         ):
             del _open[next(iter(_open))]
     return run
+
+
+def _load_records(run: StoredRun) -> None:
+    with suppress(MaskboardError):  # The page that needs a damaged table reports it.
+        run.read_ahead()
+
+
+def read_ahead() -> None:
+    """Pages open on a run's overviews. The records that a slice or another β² needs follow in the background."""
+    with _opening:
+        for run in _open.values():
+            if run not in _read_ahead and run.manifest.pairs <= _OPEN_PAIRS:
+                _read_ahead.add(run)
+                threading.Thread(target=_load_records, args=(run,), daemon=True).start()
 
 
 def delete_run(run_id: str) -> None:
@@ -70,14 +85,14 @@ def _prepare() -> None:
     store.sweep_leftovers()
     warm_up()
     with suppress(MaskboardError, StopIteration):
-        run = open_run(next(info.id for info in store.list_runs() if info.state == "complete"))
-        Results(run, run.preset().view).summary(run.preset().columns)
+        open_run(next(info.id for info in store.list_runs() if info.state == "complete"))
+    read_ahead()
 
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
     # Imported before any thread starts: packages that two threads import at once can come out half made.
-    for module in ("scipy.stats", "scipy.linalg", "evaluator.reports.charts"):
+    for module in ("scipy.stats", "scipy.linalg", "evaluator.ui.leaderboard", "streamlit.emojis"):
         import_module(module)
     gc.freeze()  # Streamlit collects after every rerun; the libraries' objects need no look.
     threading.Thread(target=_prepare, daemon=True).start()
