@@ -137,7 +137,10 @@ def caveats(results: Results, key: str) -> list[str]:
 
 
 def pairwise_tests(results: Results, dataset: str, key: str) -> pd.DataFrame:
-    """A row per pair of methods: a, b, n, difference, p_value, and p_holm over all pairs."""
+    """A row per pair of methods: a, b, n, difference, p_value, p_holm over all pairs, and the winner or "".
+
+    A winner has the better mean, and the corrected test speaks for it.
+    """
     matrix, rows, samples = results.matrix(dataset, key), [], []
     columns = dict(zip(matrix.columns, matrix.to_numpy().T, strict=True))
     for a, b in combinations(columns, 2):
@@ -149,4 +152,12 @@ def pairwise_tests(results: Results, dataset: str, key: str) -> pd.DataFrame:
         samples.append(units.unit_means[:, 0])
     p_values = wilcoxon_p(samples)
     table = pd.DataFrame(rows, columns=["a", "b", "n", "difference"])
-    return table.assign(p_value=p_values, p_holm=holm(p_values))
+    table = table.assign(p_value=p_values, p_holm=holm(p_values))
+    sign = results.metric(key).sign
+    winners = [
+        (row.a if sign * row.difference > 0 else row.b)
+        if row.p_holm < LEVEL and _lean(own) * row.difference > 0
+        else ""
+        for row, own in zip(table.itertuples(), samples, strict=True)
+    ]
+    return table.assign(winner=winners)

@@ -4,16 +4,12 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from evaluator.analysis.paired import LEVEL
 from evaluator.metrics.registry import Metric
-from evaluator.reports.charts import GUIDE, finished, text
-from evaluator.reports.comparison import print_p
+from evaluator.reports.charts import GUIDE, Column, finished, numbers, text
 from evaluator.reports.palette import COLOURS, style_of
 from evaluator.runs.stored import StoredRun
 
-_BETTER, _WORSE, _EVEN = COLOURS[0], COLOURS[5], COLOURS[6]
-# Mid-tones, on which black text is readable in either theme.
-_BETTER_FILL, _WORSE_FILL, _NEUTRAL = "#56B4E9", "#F0A35E", "#B9BFC7"
+_BY_GAIN = {1: COLOURS[0], 0: COLOURS[6], -1: COLOURS[5]}  # better, even, worse
 
 
 def _names_axis(names: list[str]) -> dict[str, object]:
@@ -28,27 +24,35 @@ def _names_axis(names: list[str]) -> dict[str, object]:
     }
 
 
-def _gain_colours(gain: pd.Series) -> np.ndarray:
-    return np.select([gain > 0, gain < 0], [_BETTER, _WORSE], _EVEN)
+def _with_axes(figure: go.Figure, x_title: str, y_title: str) -> go.Figure:
+    """With fixed margins, which spare the browser a second drawing of every point."""
+    axes = {
+        name: {"title": {"text": text(title), "standoff": 8}, "automargin": False}
+        for name, title in (("xaxis", x_title), ("yaxis", y_title))
+    }
+    return finished(figure, 380, legend=False).update_layout(axes, margin={"l": 60, "b": 50})
 
 
 def scatter_figure(scores: pd.DataFrame, a: str, b: str, metric: Metric) -> go.Figure:
     """A against B per image. A point's custom data is its row."""
     ends = [scores[["a", "b"]].min().min(), scores[["a", "b"]].max().max()]
-    figure = go.Figure(
-        go.Scatter(
-            x=scores.b,
-            y=scores.a,
-            mode="markers",
-            customdata=[[row] for row in scores.index],
-            text=list(map(text, scores.image)),
-            marker={"color": _gain_colours(scores.gain), "size": 7, "opacity": 0.65},
-            hovertemplate=f"%{{text}}<br>{text(a)} %{{y:.3f}}<br>{text(b)} %{{x:.3f}}<extra></extra>",
-        )
-    )
+    # A trace for each colour: a colour for each point takes the browser twice as long.
+    traces = [
+        {
+            "type": "scatter",
+            "x": numbers(own.b),
+            "y": numbers(own.a),
+            "mode": "markers",
+            "customdata": Column([row] for row in own.index),
+            "text": Column(map(text, own.image)),
+            "marker": {"color": _BY_GAIN[gain], "size": 7, "opacity": 0.65},
+            "hovertemplate": f"%{{text}}<br>{text(a)} %{{y:.3f}}<br>{text(b)} %{{x:.3f}}<extra></extra>",
+        }
+        for gain, own in scores.groupby(np.sign(scores.gain))
+    ]
+    figure = go.Figure(traces, _validate=False)
     figure.add_shape(type="line", x0=ends[0], y0=ends[0], x1=ends[1], y1=ends[1], line={"color": GUIDE}, layer="below")
-    figure.update_layout(xaxis_title=text(f"{b}: {metric.heading}"), yaxis_title=text(f"{a}: {metric.heading}"))
-    return finished(figure, 380, legend=False)
+    return _with_axes(figure, f"{b}: {metric.heading}", f"{a}: {metric.heading}")
 
 
 def differences_figure(scores: pd.DataFrame, a: str, b: str, metric: Metric) -> go.Figure:
@@ -60,16 +64,15 @@ def differences_figure(scores: pd.DataFrame, a: str, b: str, metric: Metric) -> 
     counts, index = bins.size(), bins.size().index.to_series()
     figure = go.Figure(
         go.Bar(
-            x=(index - np.sign(index) / 2) * width,
-            y=counts,
-            width=np.where(index == 0, 0.3, 0.92) * width,
+            x=numbers((index - np.sign(index) / 2) * width),
+            y=counts.tolist(),
+            width=numbers(np.where(index == 0, 0.3, 0.92) * width),
             customdata=[[row] for row in bins["size"].idxmax()],
-            marker_color=_gain_colours(metric.sign * index),
+            marker_color=np.sign(metric.sign * index).map(_BY_GAIN).tolist(),
             hovertemplate="%{y} images near %{x:+.3f}<extra></extra>",
         )
     )
-    figure.update_layout(xaxis_title=text(f"{a} − {b}"), yaxis_title="Images", barmode="overlay")
-    return finished(figure, 380, legend=False)
+    return _with_axes(figure.update_layout(barmode="overlay"), f"{a} − {b}", "Images")
 
 
 def slices_figure(run: StoredRun, table: pd.DataFrame, metric: Metric) -> go.Figure:
@@ -90,7 +93,7 @@ def slices_figure(run: StoredRun, table: pd.DataFrame, metric: Metric) -> go.Fig
         )
     labels = [f"{row.label} ({row.n_expected:,})" for row in slices.itertuples()]
     figure.update_layout(
-        xaxis={"title": metric.heading, "showgrid": True},
+        xaxis={"title": metric.heading, "automargin": True},
         yaxis=_names_axis(labels) | {"autorange": "reversed", "showgrid": True},
     )
     return finished(figure, max(120 + 34 * len(labels), 60 + 21 * len(figure.data)))
@@ -113,46 +116,5 @@ def timeline_figure(run: StoredRun, frames: pd.DataFrame, names: list[str], metr
         )
     ticks = list(range(0, len(names), len(names) // 10 + 1))
     axis = {"title": "Frame", "tickvals": ticks, "ticktext": [text(names[at].rpartition("/")[2]) for at in ticks]}
-    return finished(figure.update_layout(xaxis=axis, yaxis_title=metric.heading), 340)
-
-
-def _grid(
-    values: np.ndarray, labels: np.ndarray, rows: list[str], columns: list[str], scale: list[str], low: float
-) -> go.Figure:
-    figure = go.Figure(
-        go.Heatmap(
-            z=np.where(labels == "", np.nan, values),
-            textfont={"color": "black", "size": 13},
-            hoverongaps=False,
-            text=labels,
-            texttemplate="%{text}",
-            colorscale=scale,
-            zmin=low,
-            zmax=1,
-            showscale=False,
-            xgap=2,
-            ygap=2,
-            hoverinfo="text",
-        )
-    )
-    figure.update_layout(
-        xaxis=_names_axis(columns) | {"side": "top"}, yaxis=_names_axis(rows) | {"autorange": "reversed"}
-    )
-    return finished(figure, 90 + 38 * len(rows), legend=False)
-
-
-def ranks_figure(frequencies: pd.DataFrame) -> go.Figure:
-    labels = frequencies.map(lambda share: f"{share:.0%}" if share >= 0.005 else "").to_numpy()
-    ranks = [f"#{rank}" for rank in frequencies.columns]
-    return _grid(frequencies.to_numpy(), labels, list(frequencies.index), ranks, [_NEUTRAL, _BETTER_FILL], 0)
-
-
-def pairwise_figure(tests: pd.DataFrame, methods: list[str], metric: Metric) -> go.Figure:
-    """Holm's p for each pair, blue where the row's method is better and orange where it is worse."""
-    values, labels = np.zeros((len(methods),) * 2), np.full((len(methods),) * 2, "", object)
-    for test in tests.dropna().itertuples():
-        row, column = methods.index(test.a), methods.index(test.b)
-        values[row, column] = metric.sign * np.sign(test.difference) * (test.p_holm < LEVEL)
-        values[column, row] = -values[row, column]
-        labels[row, column] = labels[column, row] = text(print_p(test.p_holm))
-    return _grid(values, labels, methods, methods, [_WORSE_FILL, _NEUTRAL, _BETTER_FILL], -1)
+    figure.update_layout(xaxis=axis | {"automargin": True}, yaxis={"title": metric.heading, "automargin": True})
+    return finished(figure, 340)

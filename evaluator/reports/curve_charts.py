@@ -3,13 +3,12 @@
 import math
 from typing import Any
 
-import numpy as np
 import plotly.graph_objects as go
 
-from evaluator.reports.charts import GUIDE, finished, text
+from evaluator.reports.charts import GUIDE, Column, finished, numbers, text
 from evaluator.reports.curves import CurveChart, Line, Panel
 
-_THRESHOLDS = np.arange(256, dtype=np.uint8)
+_THRESHOLDS = numbers(range(256))
 
 
 def _iso_trace(chart: CurveChart, panel: Panel) -> list[dict[str, Any]]:
@@ -17,7 +16,7 @@ def _iso_trace(chart: CurveChart, panel: Panel) -> list[dict[str, Any]]:
     lines = list(chart.iso_lines(panel))
     if not lines:
         return []
-    x, y = (np.concatenate([np.append(line[axis], np.nan) for line in lines]) for axis in (1, 2))
+    x, y = (Column(value for line in lines for value in (*numbers(line[axis]), None)) for axis in (1, 2))
     ends = {"x": [line[1][-1] for line in lines], "y": [line[2][-1] for line in lines]}
     labels = {"text": [f"F={line[0]:g}" for line in lines], "textfont": {"size": 10, "color": "gray"}}
     quiet = {"hoverinfo": "skip", "showlegend": False}
@@ -28,16 +27,17 @@ def _iso_trace(chart: CurveChart, panel: Panel) -> list[dict[str, Any]]:
 
 
 def _hover(chart: CurveChart, name: str, extra: str = "") -> str:
-    values = [f"<b>{name}</b>", f"threshold %{{customdata}}{extra}", f"{chart.y_label} %{{y:.3f}}"]
-    values += [f"{chart.x_label} %{{x:.3f}}"] * (chart.x_label != "Threshold")
+    threshold = "%{x}" if chart.is_by_threshold else "%{customdata}"
+    values = [f"<b>{name}</b>", f"threshold {threshold}{extra}", f"{chart.y_label} %{{y:.3f}}"]
+    values += [f"{chart.x_label} %{{x:.3f}}"] * (not chart.is_by_threshold)
     return "<br>".join(values) + "<extra></extra>"
 
 
 def _line_trace(chart: CurveChart, line: Line, in_legend: bool) -> dict[str, Any]:
-    return {
-        "x": line.x,
-        "y": line.y,
-        "customdata": _THRESHOLDS,
+    # Without x, Plotly counts from 0.
+    across = {} if chart.is_by_threshold else {"x": numbers(line.x), "customdata": _THRESHOLDS}
+    return across | {
+        "y": numbers(line.y),
         "mode": "lines",
         "line": {"color": line.style.colour, "dash": line.style.dash, "width": 2},
         "hovertemplate": _hover(chart, text(line.label)),
@@ -62,13 +62,15 @@ def _best_points(chart: CurveChart, lines: list[Line]) -> dict[str, Any]:
     }
 
 
-def curves_figure(chart: CurveChart, panel_height: int = 480) -> go.Figure:
-    count = max(len(chart.panels), 1)
+def curves_figure(*charts: CurveChart, panel_height: int = 480) -> go.Figure:
+    """The panels of one chart or several, with one legend."""
+    panels = [(chart, panel) for chart in charts for panel in chart.panels]
+    count, are_alike = max(len(panels), 1), len(charts) == 1
     columns = 2 if count == 4 else min(count, 3)
     rows = math.ceil(count / columns)
     traces, titles, in_legend = [], [], set()
     axes: dict[str, dict[str, Any]] = {}
-    for index, panel in enumerate(chart.panels):
+    for index, (chart, panel) in enumerate(panels):
         number, (row, column) = str(index + 1) if index else "", divmod(index, columns)
         own = _iso_trace(chart, panel)
         for line in panel.lines:
@@ -78,13 +80,13 @@ def curves_figure(chart: CurveChart, panel_height: int = 480) -> go.Figure:
         batches = [panel.lines] if count * len(panel.lines) > 40 else [[line] for line in panel.lines]
         own += [_best_points(chart, lines) for lines in batches]
         traces += [trace | {"type": "scatter", "xaxis": f"x{number}", "yaxis": f"y{number}"} for trace in own]
-        across, down = _span(column, columns, 0.05), _span(rows - 1 - row, rows, 0.26 / rows)
+        across, down = _span(column, columns, 0.05 if are_alike else 0.08), _span(rows - 1 - row, rows, 0.26 / rows)
         # Fixed margins spare the browser a second layout of every curve.
         plain = {"zeroline": False, "automargin": False}
         axes[f"xaxis{number}"] = plain | {"domain": across, "anchor": f"y{number}", "range": panel.x_range}
         axes[f"yaxis{number}"] = plain | {"domain": down, "anchor": f"x{number}", "range": panel.y_range}
         axes[f"xaxis{number}"]["title"] = {"text": chart.x_label, "standoff": 8}
-        axes[f"yaxis{number}"]["title"] = {"text": "" if column else chart.y_label, "standoff": 8}
+        axes[f"yaxis{number}"]["title"] = {"text": "" if column and are_alike else chart.y_label, "standoff": 8}
         position = {"x": sum(across) / 2, "y": down[1], "xref": "paper", "yref": "paper", "xanchor": "center"}
         titles.append(
             position | {"text": text(panel.dataset), "yanchor": "bottom", "showarrow": False, "font": {"size": 15}}

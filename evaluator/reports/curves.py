@@ -39,6 +39,10 @@ class CurveChart:
     panels: list[Panel]
     iso_beta2: float | None  # for the lines of equal F on a precision-recall chart
 
+    @property
+    def is_by_threshold(self) -> bool:
+        return self.x_label == "Threshold"
+
     def iso_lines(self, panel: Panel) -> Iterator[tuple[float, np.ndarray, np.ndarray]]:
         """(F, recall, precision), cut to the panel."""
         if (beta2 := self.iso_beta2) is None:

@@ -7,10 +7,11 @@ from evaluator.analysis.bootstrap import FEWEST_UNITS
 from evaluator.metrics.registry import Metric
 from evaluator.reports import comparison_charts as charts
 from evaluator.reports.leaderboard import print_number
+from evaluator.reports.rank_grids import pairwise_html, ranks_html
 from evaluator.runs.attributes import read_attributes
 from evaluator.runs.results import Results
-from evaluator.ui import widgets
-from evaluator.ui.components import chart, clickable_chart
+from evaluator.ui import state, widgets
+from evaluator.ui.components import clickable, clickable_chart
 from evaluator.ui.context import choose_dataset
 from evaluator.ui.gallery import open_samples, show_gallery
 from evaluator.ui.text import literal
@@ -31,24 +32,17 @@ def show_ranks(results: Results, metric: Metric) -> None:
     with left:
         st.markdown("**How often each method takes each rank under resampling**")
         if not frequencies.empty:
-            chart(charts.ranks_figure(frequencies), "ranks")
+            clickable(ranks_html(frequencies), "ranks")
         if len(frequencies) < len(methods):
             st.caption("Methods that miss images are not ranked.")
     with right:
         st.markdown("**Pairwise Wilcoxon tests, with Holm's correction**")
         order = list(dict.fromkeys([*frequencies.index, *methods]))
-        chart(
-            charts.pairwise_figure(paired.pairwise_tests(results, dataset, metric.key), order, metric),
-            "pairwise",
-        )
-    st.caption(
-        " ".join(
-            [
-                "Blue: the row's method is better at p < 0.05. Orange: it is worse.",
-                *paired.caveats(results, metric.key),
-            ]
-        )
-    )
+        if pair := clickable(pairwise_html(paired.pairwise_tests(results, dataset, metric.key), order), "pairwise"):
+            state.update(question=None, a=pair["a"], b=pair["b"], dataset=dataset)
+            st.rerun()
+    key = "Blue: the row's method is better at p < 0.05. Orange: it is worse. Click a cell to compare the two."
+    st.caption(" ".join([key, *paired.caveats(results, metric.key)]))
 
 
 def show_hard_images(results: Results, metric: Metric) -> None:

@@ -26,6 +26,13 @@ _SOURCES = {
         "html": _read("viewer.html"),
     },
 }
+_CLEAR, _GRID = "rgba(0,0,0,0)", "rgba(128,128,128,0.16)"
+_CHART_STYLE = {
+    "paper_bgcolor": _CLEAR,
+    "plot_bgcolor": _CLEAR,
+    "font": {"family": '"Source Sans", sans-serif', "size": 12},
+    "modebar": {"bgcolor": _CLEAR, "color": "gray", "activecolor": "#2F8FCB"},
+}
 
 
 def mount(name: str, data: Any, key: str, on_event: Callable[[], None] = lambda: None) -> dict[str, Any] | None:
@@ -40,14 +47,26 @@ def clickable(html: str, key: str) -> dict[str, Any] | None:
     return mount("clickable", {"html": html}, key)
 
 
+def _show_chart(figure: go.Figure, key: str, **options: Any) -> Any:
+    """Streamlit hands Plotly a copy of each new chart, which is drawn again unless nothing seems to differ.
+
+    A template always does, so these colours suit both themes and page.css colours the text. Other data
+    makes another element, so the fixed revision never keeps an old picture.
+    """
+    figure.update_layout(template=None, datarevision=0, autosize=True, overwrite=True)
+    figure.update_layout(_CHART_STYLE)
+    for axis in (*figure.select_xaxes(), *figure.select_yaxes()):
+        axis.update(gridcolor=_GRID, zeroline=False, title_font_size=13)
+    return st.plotly_chart(figure, key=key, theme=None, **options)
+
+
 def chart(figure: go.Figure, key: str) -> None:
-    st.plotly_chart(figure, key=key, config={"displaylogo": False})
+    _show_chart(figure, key)
 
 
 def clickable_chart(figure: go.Figure, key: str) -> list[Any] | None:
     """Returns the custom data of the point that was clicked."""
-    event = st.plotly_chart(
-        figure, key=key, on_select="rerun", selection_mode="points", config={"displayModeBar": False}
-    )
+    figure.update_layout(clickmode="event+select", dragmode="pan")  # as Streamlit would, after the first drawing
+    event = _show_chart(figure, key, on_select="rerun", selection_mode="points", config={"displayModeBar": False})
     data = next((point["customdata"] for point in event.selection.points if "customdata" in point), None)
     return list(data.values()) if isinstance(data, dict) else data

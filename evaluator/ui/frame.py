@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import NoReturn
 
@@ -33,6 +34,14 @@ def go(page: str, /, **selection: state.Value) -> NoReturn:
     st.switch_page(page_path(page), query_params=state.as_query())
 
 
+@cache
+def _chart_preloader() -> str:
+    """A script that loads Streamlit's 5 MB of chart code while the user reads, and not at the first chart."""
+    files = Path(st.__file__).parent.glob("static/static/js/PlotlyChart.*.js")
+    loads = "".join(f'import(new URL("static/js/{file.name}", location));' for file in files)
+    return f"<script>setTimeout(() => {{ {loads} }}, 300)</script>"
+
+
 def show(page: Callable[[], None]) -> None:
     st.logo(str(ASSETS / "logo.svg"), size="large")
     st.html(ASSETS / "page.css")
@@ -44,6 +53,7 @@ def show(page: Callable[[], None]) -> None:
     except MaskboardError as error:
         st.error(literal(str(error)))
     state.publish_url()
+    st.html(_chart_preloader(), unsafe_allow_javascript=True)
 
 
 def show_fault(error: Exception) -> bool:

@@ -136,8 +136,6 @@ def show_thumbnails(browse: Browse) -> None:
 def show_own_curves(browse: Browse) -> None:
     single = browse.results.only(methods=browse.shown).at_image(browse.dataset, browse.sample.row)
     st.subheader("This image's curves", anchor=False)
-    for kind, column in zip(("pr", "f"), st.columns(2), strict=True):
-        curves = curve_chart(single, kind)
-        panels = [replace(panel, dataset=browse.sample.image) for panel in curves.panels]
-        with column:
-            chart(curves_figure(replace(curves, panels=panels), 330), f"own-{kind}")
+    charts = [curve_chart(single, kind) for kind in ("pr", "f")]
+    named = [replace(own, panels=[replace(p, dataset=browse.sample.image) for p in own.panels]) for own in charts]
+    chart(curves_figure(*named, panel_height=330), "own-curves")

@@ -99,6 +99,21 @@ def test_rank_frequencies_and_pairwise_tests(sample, sample_results):
     assert tests.p_value[0] == sample.compare(tests.a[0], tests.b[0], "mae", dataset="Seabed").p_value[0]
 
 
+@pytest.mark.parametrize(
+    ("key", "differences", "winner"),
+    [
+        ("s", [0.01] * 60, "A"),
+        ("mae", [0.01] * 60, "B"),
+        ("s", [0.01, -0.01] * 30, ""),
+        ("s", [-0.001] * 58 + [0.4] * 2, ""),  # A has the better mean, but the test speaks for B.
+    ],
+)
+def test_a_winner_has_both_the_mean_and_the_test_on_its_side(tmp_path, monkeypatch, key, differences, winner):
+    results = Results(find_run(evaluator.evaluate(write_benchmark(tmp_path, images=60, shape=(8, 8))).id))
+    monkeypatch.setattr(results, "matrix", lambda *_: pd.DataFrame({"A": 0.5 + np.array(differences), "B": 0.5}))
+    assert paired.pairwise_tests(results, "One", key).winner.tolist() == [winner]
+
+
 @pytest.mark.parametrize("key", ["s", "mae"])
 def test_hard_images_and_slices(sample, sample_results, key):
     scores = (

@@ -30,12 +30,17 @@ def test_from_a_verdict_to_the_image_of_the_largest_loss(serve, visit, sample):
     expect(page.locator(".panels b")).to_have_text(["Photo", "Mask", "BorderPrior", "CentreRarity"])
 
     go(page, "Compare")
-    click_point(page, page.locator(".scatterlayer .point").nth(int(np.argmax(lead))))
+    wins = page.locator(".scatterlayer .trace").last.locator(".point")
+    click_point(page, wins.nth(int(np.argmax(lead[lead > 0]))))
     expect(page.locator(".title")).to_have_text(lead.idxmax())
 
     go(page, "Compare")
     press(page, "All methods", "radio")
-    expect(page.locator(".heatmaplayer image")).to_have_count(2)
+    expect(page.locator(".grid")).to_have_count(2)
+    cell = page.locator(".grid .worse").last
+    loser = cell.locator("xpath=../th").inner_text()
+    cell.click()
+    expect(page.locator(".verdicts .current")).to_contain_text(f"is better than {loser}")
     press(page, "Hard images", "radio")
     expect(page.locator(".card").first).to_contain_text(scores.max(axis=1).idxmin())
 
@@ -67,6 +72,19 @@ def test_a_slice_filters_every_page_and_stays_in_sight(serve, visit, sample, tmp
     settle(page)
     click_point(page, page.locator(".scatterlayer .trace").first.locator(".point").last)
     expect(page.locator(".position")).to_have_text("1 of 2")
+
+
+def test_a_curve_follows_the_view_and_reads_out_its_values(serve, visit, sample):
+    page = visit(f"{serve().url}/curves?curve=f&datasets=Meadow&methods=BorderPrior")
+    for beta2 in (0.3, 4):
+        press(page, "Options")
+        page.get_by_label("β² of the F-measure").first.fill(str(beta2))
+        page.keyboard.press("Enter")
+        settle(page)
+        press(page, "Options")
+        curve = sample.curves(dataset="Meadow", method="BorderPrior", beta2=beta2).f
+        page.mouse.move(*centre(page.locator(".scatterlayer .point")))
+        expect(page.locator(".hovertext")).to_contain_text(re.compile(rf"{curve.idxmax()}\D.*{curve.max():.3f}"))
 
 
 def test_sequences_have_a_table_and_a_timeline(serve, visit, tmp_path):
@@ -184,4 +202,5 @@ def test_names_appear_as_typed_on_every_page(serve, visit, tmp_path):
     assert_shown(page, "[role=radio]", names)
     assert_shown(page, "strong, .xtitle", [f"Where {names[-1]} wins most", f"{names[-1]} − {names[-2]}"])
     press(page, "All methods", "radio")
-    assert_shown(page, ".ytick text", names)
+    assert_shown(page, ".grid tbody th", names)
+    assert_shown(page, ".grid thead span", names)

@@ -241,7 +241,13 @@ class Viewer {
           .join("   ");
       }
       if (panel.kind === "versus" && maps.length === 2) layer = versusLayer(...maps, mask, data.colours);
-      paint(panel.node.querySelector("canvas"), layer ?? {}, this.place);
+      // Each file that arrives asks for a redraw; only the panels that it changes are painted.
+      const canvas = panel.node.querySelector("canvas");
+      const size = [canvas.clientWidth, canvas.clientHeight, devicePixelRatio];
+      const sources = panel.kind === "versus" ? data.methods.map((method) => method.url) : panel.url;
+      const shows = JSON.stringify([sources, !!layer, !!layer?.photo, mode, this.cut, this.place, size]);
+      if (canvas.shows !== shows) paint(canvas, layer ?? {}, this.place);
+      canvas.shows = shows;
       panel.node.querySelector(".counts").textContent = counts;
       panel.node.querySelector(".notice").textContent = layer ? "" : (file.error ?? (panel.url ? "Loading…" : ""));
     }
