@@ -3,15 +3,17 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
 from evaluator.engine.progress import Monitor
 from evaluator.engine.units import Task, Unit, UnitResult
 from evaluator.errors import InputError
-from evaluator.inputs.files import FileRef
+from evaluator.inputs.decoding import Form
+from evaluator.inputs.files import FileRef, read_bytes
 from evaluator.inputs.pairing import DatasetPlan
-from evaluator.inputs.ranges import SetRange, decide_range
+from evaluator.inputs.ranges import Glance, SetRange, decide_range, glance_at
 from evaluator.inputs.settings import Settings
 
 MASKS = ""  # stands for the masks' set among the methods'
@@ -31,6 +33,7 @@ class Pass:
     measures: tuple[str, ...]
     workers: int
     monitor: Monitor
+    glance: Callable[[bytes, bool], Glance] = glance_at
 
     def _in_order(self, units: Iterable[Unit]) -> Iterator[UnitResult]:
         def guarded(unit: Unit) -> UnitResult:
@@ -51,11 +54,12 @@ class Pass:
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _checked(self, files: Iterable[FileRef]) -> Iterator[FileRef]:
+    def _glances(self, files: Iterable[FileRef], is_mask: bool) -> Iterator[Glance]:
         """A set of 0/1 files is scanned to its end, which must not hold up a cancel."""
         for file in files:
             self.monitor.check()
-            yield file
+            with suppress(InputError):  # Scoring reports it.
+                yield self.glance(read_bytes(file), is_mask)
 
     def _unit(self, dataset: DatasetPlan, row: int, ranges: dict[str, SetRange]) -> Unit:
         tasks = tuple(
@@ -75,8 +79,12 @@ class Pass:
         sets = {
             name: list(filter(None, files)) for name, files in {MASKS: dataset.masks, **dataset.predictions}.items()
         }
+
+        def scan(name: str, form: Form | None = None, known: SetRange | None = None) -> SetRange:
+            return decide_range(self._glances(sets[name], name == MASKS), name == MASKS, form, known)
+
         with ThreadPoolExecutor(self.workers, "maskboard") as pool:
-            decided = pool.map(lambda name: decide_range(self._checked(sets[name]), name == MASKS), sets)
+            decided = pool.map(scan, sets)
             try:
                 ranges = dict(zip(sets, decided, strict=True))
             except BaseException:
@@ -98,5 +106,5 @@ class Pass:
             if not (rows := again):
                 return outcomes, ranges
             for name, form in undecided:
-                ranges[name] = decide_range(self._checked(sets[name]), name == MASKS, form, ranges[name])
+                ranges[name] = scan(name, form, ranges[name])
         raise InputError(f"The files of {dataset.name} keep changing while they are read.")

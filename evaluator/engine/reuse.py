@@ -11,6 +11,7 @@ from evaluator.engine.cache import Cache
 from evaluator.engine.units import FileResult, Task, Unit, UnitResult
 from evaluator.errors import InputError
 from evaluator.inputs.files import FileRef, digest, read_bytes
+from evaluator.inputs.ranges import Glance, glance_at
 from evaluator.metrics.mask import MaskFacts
 from evaluator.metrics.measures import MEASURES
 
@@ -67,6 +68,16 @@ def _entries(unit: Unit, result: UnitResult) -> dict[bytes, bytes]:
             entries[pair] = _pack(scored)
             entries |= {keys.record(pair, measure): record for measure, record in scored.records.items()}
     return entries
+
+
+def glance_with_cache(data: bytes, is_mask: bool, cache: Cache) -> Glance:
+    """Every file of a set of labels is looked at before scoring; only new ones need to be decoded for it."""
+    key = _key("glance", READING_VERSION, cv2.__version__, digest(data), is_mask)
+    if found := cache.get([key]):
+        return Glance(*json.loads(found[key]))
+    glance = glance_at(data, is_mask)
+    cache.put({key: json.dumps(glance).encode()})
+    return glance
 
 
 def score_with_cache(unit: Unit, cache: Cache, compute: Callable[[Unit], UnitResult]) -> UnitResult:

@@ -13,7 +13,7 @@ from evaluator.engine import cluster
 from evaluator.engine.cache import Cache
 from evaluator.engine.passes import Pass, default_workers
 from evaluator.engine.progress import Monitor
-from evaluator.engine.reuse import score_with_cache
+from evaluator.engine.reuse import glance_with_cache, score_with_cache
 from evaluator.engine.saving import RunWriter
 from evaluator.engine.units import score_unit
 from evaluator.engine.warmup import COMPILING, warm_up
@@ -111,13 +111,16 @@ class Scoring:
             if resources.client is not None:
                 work = partial(cluster.score_remotely, client=resources.client, monitor=monitor)
                 workers = min(max(3 * cluster.cluster_threads(resources.client), workers), 256)
+            scoring = Pass(work, recipe.settings, measures, workers, monitor)
             if resources.cache:
-                work = partial(score_with_cache, cache=stack.enter_context(closing(Cache())), compute=work)
+                cache = stack.enter_context(closing(Cache()))
+                scoring = replace(
+                    scoring,
+                    work=partial(score_with_cache, cache=cache, compute=work),
+                    glance=partial(glance_with_cache, cache=cache),
+                )
             monitor.begin("Scoring", plan.pairs)
-            scoring, writer = (
-                Pass(work, recipe.settings, measures, workers, monitor),
-                RunWriter(self._manifest, plan, measures),
-            )
+            writer = RunWriter(self._manifest, plan, measures)
             for dataset in plan.datasets:
                 writer.add(dataset, *scoring.over(dataset))
         writer.finish()

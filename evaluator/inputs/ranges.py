@@ -6,12 +6,11 @@ that one faint or empty image never changes how it is read.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from evaluator.errors import InputError
 from evaluator.inputs.decoding import Form, Raster, decode
-from evaluator.inputs.files import FileRef, read_bytes
 
 HIGHEST_LABEL = 20
 
@@ -56,23 +55,31 @@ def as_whole_numbers(raster: Raster) -> Raster:
     return raster
 
 
+class Glance(NamedTuple):
+    """What one file says about its set's range."""
+
+    form: Form
+    is_blank: bool
+    peak: int  # of whole numbers; else 0
+
+
+def glance_at(data: bytes, is_mask: bool) -> Glance:
+    raster = as_whole_numbers(decode(data)) if is_mask else decode(data)
+    return Glance(raster.form, not raster.pixels.any(), 0 if raster.form == "float" else int(raster.pixels.max()))
+
+
 def decide_range(
-    files: Iterable[FileRef], is_mask: bool, form: Form | None = None, known: SetRange | None = None
+    files: Iterable[Glance], is_mask: bool, form: Form | None = None, known: SetRange | None = None
 ) -> SetRange:
     """Scan the files of one depth until one settles it. Without `form`, the first file that is not blank chooses."""
     known, peak = known or SetRange(), 0
     for file in files:
-        try:
-            raster = decode(read_bytes(file))
-        except InputError:
-            continue  # Scoring reports it.
-        raster = as_whole_numbers(raster) if is_mask else raster
-        if form is None and raster.pixels.any():
-            form, known = raster.form, replace(known, cutout=raster.form == "alpha")
+        if form is None and not file.is_blank:
+            form, known = file.form, replace(known, cutout=file.form == "alpha")
         if form not in (None, "grey", "wide"):
             return known
-        if raster.form == form:
-            peak = max(peak, int(raster.pixels.max()))
+        if file.form == form:
+            peak = max(peak, file.peak)
             if _ceiling_of(peak, is_mask) == (65535 if form == "wide" else 255):
                 break
     ceiling = _ceiling_of(peak, is_mask)

@@ -2,6 +2,7 @@ import shutil
 import sqlite3
 from contextlib import closing
 
+import cv2
 import pytest
 
 import evaluator
@@ -52,6 +53,18 @@ def test_only_new_work_is_scored(tree, tmp_path, computed):
     write(tree / "gt/One/0001.png", make_mask(77))
     assert computed(tree) == ["standard"] * 3
     assert computed(tree, metrics="hce") == ["hce"] * 9
+
+
+def test_a_set_of_labels_is_not_decoded_again_until_it_changes(tree, computed, monkeypatch):
+    for seed, path in enumerate(sorted((tree / "gt/One").iterdir())):
+        write(path, make_mask(seed) // 255)
+        write(tree / "pred/A/One" / path.name, make_mask(seed + 9) // 255)
+    computed(tree)
+    with monkeypatch.context() as patch:
+        patch.setattr(cv2, "imdecode", None)
+        assert evaluator.evaluate(tree).summary().n.tolist() == [3, 3]
+    write(tree / "pred/A/One/0003.png", make_mask(5))  # Now the others' 1 is a faint grey.
+    assert len(computed(tree)) == 3
 
 
 @pytest.mark.parametrize(
