@@ -149,9 +149,11 @@ class StoredRun:
         pairs = self.manifest.cells[cell].pairs
         return self.remember(("overview", cell), lambda: read_overview(self.folder, cell, pairs))
 
-    def read_ahead(self) -> None:
+    def read_ahead(self, stop: Callable[[], bool] = lambda: False) -> None:
         """Load the standard records before a view needs them, and write any overview that is out of date."""
         for (dataset, method), cell in self.cells.items():
+            if stop():
+                return
             records = self.records(dataset, method, "standard")
             if self._overview(cell) is None:
                 write_overview(self.folder, cell, records)

@@ -59,8 +59,9 @@ def test_the_usual_tables_need_no_records(run, monkeypatch):
         assert table.equals(expected[table.columns])
 
 
-@pytest.mark.parametrize("fault", ["flipped", "cut", "of another size", "of other formulas"])
-def test_a_bad_overview_is_passed_over_and_written_again(run, monkeypatch, fault):
+@pytest.mark.parametrize("fault", ["flipped", "cut", "of another cell", "of another run", "of other formulas"])
+def test_a_bad_overview_is_passed_over_and_written_again(tmp_path, monkeypatch, fault):
+    run = evaluator.evaluate(write_benchmark(tmp_path))
     expected, (path, other) = results_of(run.id), overviews(run)
     good, folder = path.read_bytes(), path.parent
     if fault == "of other formulas":
@@ -69,8 +70,10 @@ def test_a_bad_overview_is_passed_over_and_written_again(run, monkeypatch, fault
         with monkeypatch.context() as patch:
             patch.setattr(overview, "_ARITHMETIC", "older")
             overview.write_overview(folder, 0, records)
-    elif fault == "of another size":
+    elif fault == "of another cell":
         shutil.copyfile(other, path)
+    elif fault == "of another run":
+        shutil.copyfile(overviews(evaluator.evaluate(tmp_path, stretch=False))[0], path)
     else:
         path.write_bytes(good[:-9] if fault == "cut" else good[:50] + bytes([good[50] ^ 1]) + good[51:])
     assert_same(results_of(run.id), expected)
