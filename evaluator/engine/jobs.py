@@ -8,7 +8,7 @@ from evaluator.engine.progress import Monitor
 from evaluator.engine.scoring import WAITING, Resources, Scoring
 from evaluator.errors import MaskboardError
 
-_FINISHED_KEPT = 20
+_FINISHED_KEPT, _SECONDS_TO_STOP = 20, 10
 
 
 @dataclass
@@ -31,6 +31,14 @@ class Jobs:
 
     def active(self) -> list[Job]:
         return [job for job in list(self._jobs.values()) if not job.finished.is_set()]
+
+    def cancel_all(self) -> None:
+        """Stop every job, and give each a moment to store how far it got."""
+        active = self.active()
+        for job in active:
+            job.monitor.cancel()
+        for job in active:
+            job.finished.wait(_SECONDS_TO_STOP)
 
     def start(self, scoring: Scoring, resources: Resources) -> Job:
         job = Job(scoring.id)

@@ -67,11 +67,15 @@ class _SharedFile(io.RawIOBase):
 @lru_cache(maxsize=200)
 def _cached_zip(path: str, size: int, changed: int) -> zipfile.ZipFile:
     file = _SharedFile(open(path, "rb"))  # noqa: PTH123, SIM115
-    # The directory's own summary, so that a huge one is refused before it is parsed.
-    if summary := zipfile._EndRecData(file):  # type: ignore[attr-defined]
-        entries, directory_bytes = summary[4], summary[5]
-        limits.ENTRIES.check(max(entries, directory_bytes // 512), "The archive")
-    return zipfile.ZipFile(file)
+    try:
+        # The directory's own summary, so that a huge one is refused before it is parsed.
+        if summary := zipfile._EndRecData(file):  # type: ignore[attr-defined]
+            entries, directory_bytes = summary[4], summary[5]
+            limits.ENTRIES.check(max(entries, directory_bytes // 512), "The archive")
+        return zipfile.ZipFile(file)
+    except BaseException:
+        file.close()
+        raise
 
 
 def open_zip(path: str) -> zipfile.ZipFile:

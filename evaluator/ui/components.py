@@ -28,7 +28,8 @@ _SOURCES = {
 }
 _CLEAR, _GRID = "rgba(0,0,0,0)", "rgba(128,128,128,0.16)"
 _CHART_STYLE = {
-    "paper_bgcolor": _CLEAR,
+    "paper_bgcolor": "white",  # for a downloaded picture; page.css clears it on the page
+    "legend": {"bgcolor": _CLEAR},
     "plot_bgcolor": _CLEAR,
     "font": {"family": '"Source Sans", sans-serif', "size": 12},
     "modebar": {"bgcolor": _CLEAR, "color": "gray", "activecolor": "#2F8FCB"},

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from importlib import import_module
 from pathlib import Path
-from weakref import WeakSet
+from weakref import WeakKeyDictionary
 
 import streamlit as st
 
@@ -26,7 +26,8 @@ _OPEN_RUNS, _OPEN_PAIRS = 8, 400_000  # An open pair takes about 2 KB.
 
 jobs = Jobs()
 _open: dict[Path, StoredRun] = {}
-_read_ahead: WeakSet[StoredRun] = WeakSet()
+_readers: WeakKeyDictionary[StoredRun, threading.Thread] = WeakKeyDictionary()
+_stopping = threading.Event()
 _opening, _first_launch = threading.Lock(), threading.Lock()
 
 
@@ -48,16 +49,16 @@ def open_run(run_id: str) -> StoredRun:
 
 def _load_records(run: StoredRun) -> None:
     with suppress(MaskboardError):  # The page that needs a damaged table reports it.
-        run.read_ahead()
+        run.read_ahead(_stopping.is_set)
 
 
 def read_ahead() -> None:
     """Pages open on a run's overviews. The records that a slice or another β² needs follow in the background."""
     with _opening:
         for run in _open.values():
-            if run not in _read_ahead and run.manifest.pairs <= _OPEN_PAIRS:
-                _read_ahead.add(run)
-                threading.Thread(target=_load_records, args=(run,), daemon=True).start()
+            if run not in _readers and run.manifest.pairs <= _OPEN_PAIRS and not _stopping.is_set():
+                _readers[run] = threading.Thread(target=_load_records, args=(run,), daemon=True)
+                _readers[run].start()
 
 
 def delete_run(run_id: str) -> None:
@@ -89,6 +90,16 @@ def _prepare() -> None:
     read_ahead()
 
 
+def _stop_background_work() -> None:
+    """A thread that is inside Arrow when Python exits can hang or abort the process."""
+    with _opening:
+        _stopping.set()
+        readers = list(_readers.values())
+    jobs.cancel_all()
+    for reader in readers:
+        reader.join()
+
+
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
     # Imported before any thread starts: packages that two threads import at once can come out half made.
@@ -96,4 +107,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
         import_module(module)
     gc.freeze()  # Streamlit collects after every rerun; the libraries' objects need no look.
     threading.Thread(target=_prepare, daemon=True).start()
-    yield
+    try:
+        yield
+    finally:
+        _stop_background_work()

@@ -151,6 +151,16 @@ def test_a_job_survives_a_reload_a_cancel_and_a_kill(serve, visit, sample):
     assert_same_scores(evaluator.load_run(store.list_runs()[0].id), sample)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signal for a graceful stop")
+def test_a_stopped_server_winds_its_job_down(serve, visit):
+    with taking_turn(Monitor()):
+        server = serve()
+        expect(visit(server.url).get_by_text("Waiting for another job")).to_be_visible()
+        server.process.terminate()
+        server.process.wait(60)
+    assert [info.state for info in store.list_runs()] == ["cancelled"]
+
+
 def test_the_runs_page_renames_and_deletes_and_shows_damage(serve, visit, sample, tmp_path, home):
     damaged = evaluator.evaluate(write_benchmark(tmp_path))
     (home / "runs" / damaged.id / "manifest.json").write_text("{")
