@@ -38,7 +38,8 @@ def go(page: str, /, **selection: state.Value) -> NoReturn:
 def _chart_preloader() -> str:
     """A script that loads Streamlit's 5 MB of chart code while the user reads, and not at the first chart."""
     files = Path(st.__file__).parent.glob("static/static/js/PlotlyChart.*.js")
-    loads = "".join(f'import(new URL("static/js/{file.name}", location));' for file in files)
+    # If the server is gone meanwhile, Streamlit says so itself.
+    loads = "".join(f'import(new URL("static/js/{file.name}", location)).catch(() => {{}});' for file in files)
     return f"<script>setTimeout(() => {{ {loads} }}, 300)</script>"
 
 
