@@ -79,21 +79,27 @@ def slices_figure(run: StoredRun, table: pd.DataFrame, metric: Metric) -> go.Fig
     """Every method on every slice. A point's custom data is its slice and method."""
     slices = table.drop_duplicates("slice")
     positions = {name: index for index, name in enumerate(slices["slice"])}
-    figure = go.Figure()
+    table = table.assign(position=table["slice"].map(positions))
+    traces = []
     for method, own in table.groupby("method", sort=False):
         style = style_of(run, method)
-        figure.add_scatter(
-            x=own.value,
-            y=own["slice"].map(positions),
-            mode="markers",
-            name=text(method),
-            customdata=own[["slice", "method", "n", "n_expected"]].to_numpy().tolist(),
-            marker={"color": style.colour, "symbol": style.symbol, "size": 11},
-            hovertemplate=f"{text(method)}: %{{x:.3f}}<br>%{{customdata[2]}}/%{{customdata[3]}} images<extra></extra>",
+        hover = f"{text(method)}: %{{x:.3f}}<br>%{{customdata[2]}}/%{{customdata[3]}} images<extra></extra>"
+        traces.append(
+            {
+                "type": "scatter",
+                "x": numbers(own.value),
+                "y": numbers(own.position),
+                "mode": "markers",
+                "name": text(method),
+                "customdata": Column(own[["slice", "method", "n", "n_expected"]].to_numpy().tolist()),
+                "marker": {"color": style.colour, "symbol": style.symbol, "size": 11},
+                "hovertemplate": hover,
+            }
         )
+    figure = go.Figure(traces, _validate=False)
     labels = [f"{row.label} ({row.n_expected:,})" for row in slices.itertuples()]
     figure.update_layout(
-        xaxis={"title": metric.heading, "automargin": True},
+        xaxis={"title": {"text": metric.heading}, "automargin": True},
         yaxis=_names_axis(labels) | {"autorange": "reversed", "showgrid": True},
     )
     return finished(figure, max(120 + 34 * len(labels), 60 + 21 * len(figure.data)))

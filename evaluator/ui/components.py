@@ -57,7 +57,7 @@ def _show_chart(figure: go.Figure, key: str, **options: Any) -> Any:
     figure.update_layout(template=None, datarevision=0, autosize=True, overwrite=True)
     figure.update_layout(_CHART_STYLE)
     for axis in (*figure.select_xaxes(), *figure.select_yaxes()):
-        axis.update(gridcolor=_GRID, zeroline=False, title_font_size=13)
+        axis.gridcolor, axis.zeroline = _GRID, False
     return st.plotly_chart(figure, key=key, theme=None, **options)
 
 

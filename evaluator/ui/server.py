@@ -44,6 +44,7 @@ def open_run(run_id: str) -> StoredRun:
             len(_open) > 1 and sum(r.manifest.pairs for r in _open.values()) > _OPEN_PAIRS
         ):
             del _open[next(iter(_open))]
+            gc.collect()  # A run and its scores refer to each other.
     return run
 
 
@@ -64,6 +65,7 @@ def read_ahead() -> None:
 def delete_run(run_id: str) -> None:
     with _opening:
         _open.pop(store.folder_of(run_id), None)
+    gc.collect()
     store.delete(run_id)
 
 
@@ -105,7 +107,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     # Imported before any thread starts: packages that two threads import at once can come out half made.
     for module in ("scipy.stats", "scipy.linalg", "evaluator.ui.leaderboard", "streamlit.emojis"):
         import_module(module)
-    gc.freeze()  # Streamlit collects after every rerun; the libraries' objects need no look.
+    gc.freeze()  # The collector need not go over the libraries' objects.
     threading.Thread(target=_prepare, daemon=True).start()
     try:
         yield
