@@ -13,13 +13,12 @@ _BY_GAIN = {1: COLOURS[0], 0: COLOURS[6], -1: COLOURS[5]}  # better, even, worse
 
 
 def _names_axis(names: list[str]) -> dict[str, object]:
-    """Names at the positions 0, 1, ...; as categories, 0001 would turn into a number."""
+    """Names at the positions 0, 1, ... from the top; as categories, 0001 would turn into a number."""
     return {
         "tickmode": "array",
         "tickvals": list(range(len(names))),
         "ticktext": list(map(text, names)),
-        "showgrid": False,
-        "zeroline": False,
+        "autorange": "reversed",
         "automargin": True,
     }
 
@@ -100,7 +99,7 @@ def slices_figure(run: StoredRun, table: pd.DataFrame, metric: Metric) -> go.Fig
     labels = [f"{row.label} ({row.n_expected:,})" for row in slices.itertuples()]
     figure.update_layout(
         xaxis={"title": {"text": metric.heading}, "automargin": True},
-        yaxis=_names_axis(labels) | {"autorange": "reversed", "showgrid": True},
+        yaxis=_names_axis(labels),
     )
     return finished(figure, max(120 + 34 * len(labels), 60 + 21 * len(figure.data)))
 
