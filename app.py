@@ -3,8 +3,9 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from evaluator.ui import frame, routes, server
-from evaluator.ui.guard import Guard
+from evaluator.ui.kit import frame
+from evaluator.ui.server import routes, shared
+from evaluator.ui.server.guard import Guard
 
 
 def main() -> None:
@@ -19,7 +20,7 @@ def main() -> None:
         st.Page(frame.page_path("runs"), title="Runs"),
     ]
     frame.show(st.navigation(pages, position="top").run)
-    server.read_ahead()
+    shared.read_ahead()
 
 
 # With a bare script, a deep link after a restart would run its page without this navigation.
@@ -27,6 +28,6 @@ app = st.App(
     main,
     routes=routes.ROUTES,
     middleware=[Middleware(Guard)],
-    lifespan=server.lifespan,
+    lifespan=shared.lifespan,
     on_script_error=frame.show_fault,
 )

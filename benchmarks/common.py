@@ -19,7 +19,7 @@ import psutil
 
 from evaluator import workspace
 from evaluator.engine.requests import make_recipe
-from evaluator.inputs.recipe import make_plan
+from evaluator.inputs.layout.recipe import make_plan
 
 REFERENCES = ("pysodmetrics==1.6.2", "medpy==0.5.2", "surface-distance==0.1")
 COMMAND = (sys.executable, "-c", "from evaluator.cli import main; main()")

@@ -13,10 +13,10 @@ from evaluator.engine.progress import Monitor
 from evaluator.engine.requests import make_recipe
 from evaluator.engine.saving import RunWriter
 from evaluator.engine.units import score_unit
-from evaluator.inputs.pairing import DatasetPlan, Plan
-from evaluator.inputs.recipe import make_plan
-from evaluator.runs import store
-from evaluator.runs.notes import Notes
+from evaluator.inputs.layout.pairing import DatasetPlan, Plan
+from evaluator.inputs.layout.recipe import make_plan
+from evaluator.storage import store
+from evaluator.storage.notes import Notes
 
 METHODS, DATASETS, IMAGES = [f"Method {index + 1}" for index in range(20)], 5, 3000
 

@@ -4,11 +4,11 @@ Usage: python -m benchmarks.layouts
 """
 
 from benchmarks import common
-from evaluator.inputs.appearance import Look
-from evaluator.inputs.detection import detect_layout
-from evaluator.inputs.files import FileRef
-from evaluator.inputs.listing import Listing
-from evaluator.inputs.pairing import pair_files
+from evaluator.inputs.files.listing import Listing
+from evaluator.inputs.files.refs import FileRef
+from evaluator.inputs.layout.appearance import Look
+from evaluator.inputs.layout.detection import detect_layout
+from evaluator.inputs.layout.pairing import pair_files
 
 METHODS = 9
 LAYOUTS = {

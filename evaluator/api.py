@@ -15,19 +15,19 @@ from evaluator.engine.progress import Monitor
 from evaluator.engine.requests import PathLike, Paths, make_recipe
 from evaluator.engine.scoring import Resources, Scoring
 from evaluator.errors import InputError
-from evaluator.inputs.files import FileRef, read_bytes
+from evaluator.inputs.files.refs import FileRef, read_bytes
 from evaluator.inputs.problems import Problem
 from evaluator.inputs.settings import Resize
 from evaluator.metrics.registry import parse_keys
 from evaluator.reports.export import export_file
 from evaluator.reports.options import ExportOptions
-from evaluator.runs.attributes import read_attributes
-from evaluator.runs.manifest import to_plain
-from evaluator.runs.notes import Notes
-from evaluator.runs.opening import find_run
-from evaluator.runs.presets import find_preset
-from evaluator.runs.results import Results
-from evaluator.runs.stored import StoredRun
+from evaluator.results.attributes import read_attributes
+from evaluator.results.results import Results
+from evaluator.storage.manifest import to_plain
+from evaluator.storage.notes import Notes
+from evaluator.storage.opening import find_run
+from evaluator.storage.presets import find_preset
+from evaluator.storage.stored import StoredRun
 
 Keys = str | Iterable[str] | None
 Names = str | Sequence[str] | None

@@ -1,8 +1,9 @@
 """Is a gain real, and where do methods win and fail?"""
 
-from evaluator.ui import compare_all, widgets
-from evaluator.ui.compare_pair import show_pair
-from evaluator.ui.context import choose_metric, open_context, require
+from evaluator.ui.kit import widgets
+from evaluator.ui.kit.context import choose_metric, open_context, require
+from evaluator.ui.panels import compare_all
+from evaluator.ui.panels.compare_pair import show_pair
 
 context = open_context()
 results = context.results

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from evaluator.ui import evaluating
-from evaluator.ui.sources import choose_sources
+from evaluator.ui.panels import evaluate
+from evaluator.ui.panels.evaluate_sources import choose_sources
 
 st.header("Evaluate results", anchor=False)
-evaluating.show_jobs()
-base, notes = evaluating.base_run()
+evaluate.show_jobs()
+base, notes = evaluate.base_run()
 recipe = choose_sources()
 top = st.container()
-recipe, plan = evaluating.correct_layout(recipe, base, top)
-evaluating.check_and_start(evaluating.choose_settings(recipe, base), plan, notes, top)
+recipe, plan = evaluate.correct_layout(recipe, base, top)
+evaluate.check_and_start(evaluate.choose_settings(recipe, base), plan, notes, top)

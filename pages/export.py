@@ -1,19 +1,20 @@
 """Tables, figures, the report and the shared run."""
 
-from evaluator.ui import exporting, widgets
-from evaluator.ui.context import open_context
+from evaluator.ui.kit import widgets
+from evaluator.ui.kit.context import open_context
+from evaluator.ui.panels import export
 
 context = open_context()
 panels = {
-    "Table": exporting.show_table,
-    "Curve figure": exporting.show_curve_figure,
-    "Qualitative figure": exporting.show_qualitative_figure,
-    "Data": exporting.show_data,
-    "Report": exporting.show_report,
-    "Share": exporting.show_share,
+    "Table": export.show_table,
+    "Curve figure": export.show_curve_figure,
+    "Qualitative figure": export.show_qualitative_figure,
+    "Data": export.show_data,
+    "Report": export.show_report,
+    "Share": export.show_share,
 }
 with widgets.toolbar():
     panel = widgets.segments("Export", "what", list(panels), label_visibility="collapsed")
-    results, options = exporting.choose_names(context)
+    results, options = export.choose_names(context)
 panels[panel](results, options)
-exporting.show_protocol(results)
+export.show_protocol(results)

@@ -1,8 +1,8 @@
 """Methods by datasets."""
 
-from evaluator.ui import leaderboard
-from evaluator.ui.context import open_context
-from evaluator.ui.problems import show_run_problems
+from evaluator.ui.kit.context import open_context
+from evaluator.ui.kit.problems import show_run_problems
+from evaluator.ui.panels import leaderboard
 
 context = open_context()
 leaderboard.show_board(context, leaderboard.show_controls(context))

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from evaluator.ui import run_list
+from evaluator.ui.panels import runs
 
 st.header("Runs", anchor=False)
-run_list.show_disk_use()
-run_list.show_runs()
+runs.show_disk_use()
+runs.show_runs()

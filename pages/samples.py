@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from evaluator.ui import samples
-from evaluator.ui.context import open_context
-from evaluator.ui.viewer import show_viewer
+from evaluator.ui.kit.context import open_context
+from evaluator.ui.panels import samples
+from evaluator.ui.panels.samples_viewer import show_viewer
 
 browse = samples.choose_images(open_context())
 show_viewer(browse)

@@ -7,8 +7,8 @@ from hypothesis import HealthCheck, settings
 import evaluator
 from evaluator import workspace
 from evaluator.cli import main
-from evaluator.runs.opening import find_run
-from evaluator.runs.results import Results
+from evaluator.results.results import Results
+from evaluator.storage.opening import find_run
 
 settings.register_profile(
     "quick",

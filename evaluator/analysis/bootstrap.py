@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from evaluator.runs.results import Results
+from evaluator.results.results import Results
 
 RESAMPLES = 2000
 FEWEST_UNITS = 10  # Below it, an interval says little and gets a caution instead of a verdict.

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from evaluator.runs.results import Results
+from evaluator.results.results import Results
 
 Order = Literal["name", "worst", "best", "all fail", "disagreement"]
 

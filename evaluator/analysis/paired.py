@@ -10,7 +10,7 @@ import pandas as pd
 from evaluator.analysis.bootstrap import FEWEST_UNITS, Units
 from evaluator.errors import InputError
 from evaluator.metrics.registry import Metric
-from evaluator.runs.results import Results
+from evaluator.results.results import Results
 
 LEVEL = 0.05
 _TIE = 1e-12  # Smaller differences are rounding.

@@ -9,8 +9,8 @@ import pandas as pd
 
 from evaluator.errors import InputError
 from evaluator.metrics.registry import METRICS, Metric
-from evaluator.runs.results import Results
-from evaluator.runs.view import View
+from evaluator.results.results import Results
+from evaluator.storage.view import View
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from evaluator.analysis.bootstrap import FEWEST_UNITS, Units
 from evaluator.metrics.registry import Metric
-from evaluator.runs.results import Results
+from evaluator.results.results import Results
 
 
 @dataclass(frozen=True)

@@ -30,10 +30,10 @@ def compare(
     """Test whether A is really better than B."""
     from evaluator.analysis import paired
     from evaluator.api import Run
-    from evaluator.reports.comparison import comparison_table
-    from evaluator.reports.tabular import strict_json
-    from evaluator.runs.opening import find_run
-    from evaluator.runs.results import Results
+    from evaluator.reports.models.comparison import comparison_table
+    from evaluator.reports.tables.tabular import strict_json
+    from evaluator.results.results import Results
+    from evaluator.storage.opening import find_run
 
     stored = find_run(run)
     if attributes:
@@ -70,9 +70,9 @@ def explain(
 ) -> None:
     """Find the variant of a metric that gives a published number."""
     from evaluator.analysis import published
-    from evaluator.reports.tabular import strict_json
-    from evaluator.runs.opening import find_run
-    from evaluator.runs.results import Results
+    from evaluator.reports.tables.tabular import strict_json
+    from evaluator.results.results import Results
+    from evaluator.storage.opening import find_run
 
     stored = find_run(run)
     if dataset is None and len(stored.datasets) > 1:

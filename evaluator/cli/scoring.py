@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from evaluator.engine.scoring import Resources, Scoring
     from evaluator.inputs.problems import ProblemGroup
-    from evaluator.runs.stored import StoredRun
+    from evaluator.storage.stored import StoredRun
 
 _EXTENSIONS = {"json": "json", "csv": "csv", "markdown": "md", "latex": "tex"}
 
@@ -93,18 +93,18 @@ def evaluate(
     strict: flags.Strict = False,
 ) -> None:
     """Score predictions against masks, store the run and print its summary."""
+    from evaluator.analysis.leaderboard import Leaderboard
     from evaluator.api import Run
     from evaluator.engine import cluster
     from evaluator.engine.requests import make_recipe
     from evaluator.engine.scoring import Resources, Scoring
     from evaluator.metrics.registry import parse_keys
     from evaluator.reports.export import export_bytes, export_file, extension_of
-    from evaluator.reports.leaderboard import Leaderboard
     from evaluator.reports.options import ExportOptions
-    from evaluator.runs.notes import Notes
-    from evaluator.runs.presets import find_preset
-    from evaluator.runs.results import Results
-    from evaluator.runs.view import View
+    from evaluator.results.results import Results
+    from evaluator.storage.notes import Notes
+    from evaluator.storage.presets import find_preset
+    from evaluator.storage.view import View
 
     # Options are checked before the slow part.
     chosen, keys = find_preset(preset) if preset else None, parse_keys(metrics)
@@ -162,9 +162,9 @@ def check(
     """Show the detected layout and its problems, without scoring."""
     from evaluator.engine.checking import check_files
     from evaluator.engine.requests import make_recipe
-    from evaluator.inputs.pairing import pair_files
+    from evaluator.inputs.layout.pairing import pair_files
+    from evaluator.inputs.layout.recipe import find_layout
     from evaluator.inputs.problems import group_problems
-    from evaluator.inputs.recipe import find_layout
 
     recipe = make_recipe(
         [sources], gt=gt, preds=_named_paths(pred), images=images, dataset_json=dataset_json, method_json=method_json,
@@ -186,9 +186,9 @@ def check(
 
 def resume(run: Annotated[str, typer.Argument(help="The id of a stopped run.")], workers: flags.Workers = None) -> None:
     """Finish a run that was cancelled or interrupted."""
+    from evaluator.analysis.leaderboard import Leaderboard
     from evaluator.engine.scoring import Resources, Scoring
-    from evaluator.reports.leaderboard import Leaderboard
-    from evaluator.runs.results import Results
+    from evaluator.results.results import Results
 
     finished = _score(Scoring.resume(run), Resources(workers))
     preset = finished.preset()

@@ -18,6 +18,6 @@ def serve(
     browser: Annotated[bool, Option(help="Open a browser.")] = True,
 ) -> None:
     """Open the dashboard."""
-    from evaluator.ui.launcher import launch
+    from evaluator.ui.server.launcher import launch
 
     launch(host, port, root or [], browser)

@@ -13,9 +13,9 @@ from rich.table import Table
 from rich.text import Text
 
 if TYPE_CHECKING:
+    from evaluator.analysis.leaderboard import Leaderboard
     from evaluator.engine.progress import Monitor, Progress
     from evaluator.inputs.problems import ProblemGroup
-    from evaluator.reports.leaderboard import Leaderboard
 
 _COLOURS = {"error": "bold red", "warning": "yellow", "note": "dim"}
 _LOG_SECONDS = 10

@@ -10,7 +10,7 @@ from evaluator.cli.terminal import print_table, say
 
 def runs() -> None:
     """List the stored runs, newest first."""
-    from evaluator.runs import store
+    from evaluator.storage import store
 
     infos = store.list_runs()
     if not infos:

@@ -9,9 +9,9 @@ from evaluator.engine.passes import Pass, default_workers
 from evaluator.engine.progress import Monitor
 from evaluator.engine.units import score_unit
 from evaluator.errors import InputError
-from evaluator.inputs.files import read_bytes
-from evaluator.inputs.headers import read_header
-from evaluator.inputs.pairing import Plan
+from evaluator.inputs.files.refs import read_bytes
+from evaluator.inputs.formats.headers import read_header
+from evaluator.inputs.layout.pairing import Plan
 from evaluator.inputs.problems import Problem
 from evaluator.inputs.settings import Settings
 

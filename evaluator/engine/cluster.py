@@ -8,7 +8,7 @@ from typing import Any
 from evaluator.engine.progress import Monitor
 from evaluator.engine.units import Unit, UnitResult, score_unit
 from evaluator.errors import InputError, MaskboardError
-from evaluator.inputs.files import GONE
+from evaluator.inputs.files.refs import GONE
 
 
 @contextmanager

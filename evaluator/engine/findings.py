@@ -6,11 +6,11 @@ from itertools import combinations
 import numpy as np
 
 from evaluator.engine.units import FileResult, UnitResult
-from evaluator.inputs.files import FileRef
-from evaluator.inputs.pairing import DatasetPlan
+from evaluator.inputs.files.refs import FileRef
+from evaluator.inputs.layout.pairing import DatasetPlan
+from evaluator.inputs.pixels.ranges import HIGHEST_LABEL
+from evaluator.inputs.pixels.reading import NOTES
 from evaluator.inputs.problems import Problem
-from evaluator.inputs.ranges import HIGHEST_LABEL
-from evaluator.inputs.reading import NOTES
 from evaluator.inputs.settings import Settings
 from evaluator.metrics.scores import Records
 

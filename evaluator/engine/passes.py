@@ -10,10 +10,10 @@ from itertools import islice
 from evaluator.engine.progress import Monitor
 from evaluator.engine.units import Task, Unit, UnitResult
 from evaluator.errors import InputError
-from evaluator.inputs.decoding import Form
-from evaluator.inputs.files import FileRef, read_bytes
-from evaluator.inputs.pairing import DatasetPlan
-from evaluator.inputs.ranges import Glance, SetRange, decide_range, glance_at
+from evaluator.inputs.files.refs import FileRef, read_bytes
+from evaluator.inputs.layout.pairing import DatasetPlan
+from evaluator.inputs.pixels.decoding import Form
+from evaluator.inputs.pixels.ranges import Glance, SetRange, decide_range, glance_at
 from evaluator.inputs.settings import Settings
 
 MASKS = ""  # stands for the masks' set among the methods'

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from evaluator import workspace
-from evaluator.inputs.recipe import Recipe, Source
+from evaluator.inputs.layout.recipe import Recipe, Source
 from evaluator.inputs.settings import Settings, parse_numbers
 from evaluator.metrics.registry import STANDARD_KEYS, parse_keys
-from evaluator.runs.presets import Preset
+from evaluator.storage.presets import Preset
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike] | None

@@ -10,8 +10,8 @@ import cv2
 from evaluator.engine.cache import Cache
 from evaluator.engine.units import FileResult, Task, Unit, UnitResult
 from evaluator.errors import InputError
-from evaluator.inputs.files import FileRef, digest, read_bytes
-from evaluator.inputs.ranges import Glance, glance_at
+from evaluator.inputs.files.refs import FileRef, digest, read_bytes
+from evaluator.inputs.pixels.ranges import Glance, glance_at
 from evaluator.metrics.mask import MaskFacts
 from evaluator.metrics.measures import MEASURES
 

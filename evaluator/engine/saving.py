@@ -10,15 +10,15 @@ from evaluator import workspace
 from evaluator.engine.findings import Outcomes, ambiguous_masks, file_problems, score_problems
 from evaluator.engine.passes import MASKS
 from evaluator.errors import InputError
-from evaluator.inputs.files import digest
-from evaluator.inputs.pairing import DatasetPlan, Plan
+from evaluator.inputs.files.refs import digest
+from evaluator.inputs.layout.pairing import DatasetPlan, Plan
+from evaluator.inputs.pixels.ranges import SetRange
 from evaluator.inputs.problems import group_problems
-from evaluator.inputs.ranges import SetRange
 from evaluator.metrics.measures import MEASURES
 from evaluator.metrics.scores import Records
-from evaluator.runs import store, tables
-from evaluator.runs.manifest import CellEntry, DatasetEntry, Manifest
-from evaluator.runs.overview import write_overview
+from evaluator.storage import store, tables
+from evaluator.storage.manifest import CellEntry, DatasetEntry, Manifest
+from evaluator.storage.overview import write_overview
 
 
 class RunWriter:

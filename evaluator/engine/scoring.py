@@ -18,14 +18,14 @@ from evaluator.engine.saving import RunWriter
 from evaluator.engine.units import score_unit
 from evaluator.engine.warmup import COMPILING, warm_up
 from evaluator.errors import Cancelled, InputError, StorageError
-from evaluator.inputs.files import close_zips
-from evaluator.inputs.recipe import Recipe, make_plan
-from evaluator.inputs.roots import ANYWHERE, Roots
+from evaluator.inputs.files.refs import close_zips
+from evaluator.inputs.files.roots import ANYWHERE, Roots
+from evaluator.inputs.layout.recipe import Recipe, make_plan
 from evaluator.metrics.registry import measures_for
-from evaluator.runs import store
-from evaluator.runs.manifest import Manifest, program_version
-from evaluator.runs.notes import Notes
-from evaluator.runs.stored import StoredRun
+from evaluator.storage import store
+from evaluator.storage.manifest import Manifest, program_version
+from evaluator.storage.notes import Notes
+from evaluator.storage.stored import StoredRun
 
 WAITING = "Waiting for another job to finish"
 

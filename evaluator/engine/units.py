@@ -6,11 +6,11 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 
 from evaluator.errors import InputError
-from evaluator.inputs.decoding import Form, decode, decode_photo
-from evaluator.inputs.files import FileRef, digest, read_bytes
-from evaluator.inputs.headers import read_header
-from evaluator.inputs.ranges import SetRange, Undecided
-from evaluator.inputs.reading import MaskReading, fit_photo, fit_to_mask, read_mask, read_prediction
+from evaluator.inputs.files.refs import FileRef, digest, read_bytes
+from evaluator.inputs.formats.headers import read_header
+from evaluator.inputs.pixels.decoding import Form, decode, decode_photo
+from evaluator.inputs.pixels.ranges import SetRange, Undecided
+from evaluator.inputs.pixels.reading import MaskReading, fit_photo, fit_to_mask, read_mask, read_prediction
 from evaluator.inputs.settings import Settings
 from evaluator.metrics.mask import Mask, MaskFacts
 from evaluator.metrics.measures import MEASURES

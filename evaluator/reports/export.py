@@ -4,13 +4,13 @@ import io
 from pathlib import Path
 
 from evaluator import workspace
+from evaluator.analysis.leaderboard import Leaderboard
 from evaluator.errors import InputError
-from evaluator.reports import tabular
-from evaluator.reports.latex import latex_table
-from evaluator.reports.leaderboard import Leaderboard
 from evaluator.reports.options import ExportOptions
-from evaluator.runs import sharing
-from evaluator.runs.results import Results
+from evaluator.reports.tables import tabular
+from evaluator.reports.tables.latex import latex_table
+from evaluator.results.results import Results
+from evaluator.storage import sharing
 
 FIGURES = ("pdf", "svg", "png")
 EXTENSIONS = ("tex", "md", "csv", "json", "xlsx", *FIGURES, "html", "npy", sharing.EXTENSION)
@@ -27,9 +27,9 @@ def _check_names(results: Results, options: ExportOptions) -> None:
 
 
 def _figure(results: Results, extension: str, options: ExportOptions, dpi: int) -> bytes:
-    from evaluator.reports.curve_figure import curve_figure
-    from evaluator.reports.paper import render
-    from evaluator.reports.qualitative import qualitative_figure
+    from evaluator.reports.matplotlib.curves import curve_figure
+    from evaluator.reports.matplotlib.qualitative import qualitative_figure
+    from evaluator.reports.matplotlib.style import render
 
     draw = qualitative_figure if options.figure == "qualitative" else curve_figure
     return render(lambda: draw(results, options), results, extension, dpi)
@@ -40,7 +40,7 @@ def export_bytes(results: Results, extension: str, options: ExportOptions, dpi: 
     if extension in FIGURES:
         return _figure(results, extension, options, dpi)
     if extension == "html":
-        from evaluator.reports.html_report import html_report
+        from evaluator.reports.html.report import html_report
 
         return html_report(results, options).encode()
     if extension == "tex":

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from evaluator.errors import InputError
-from evaluator.inputs.roots import ANYWHERE, Roots
+from evaluator.inputs.files.roots import ANYWHERE, Roots
 
 Table = Literal["summary", "per-image", "curves", "problems"]
 Width = Literal["one", "two"]

@@ -7,8 +7,8 @@ import evaluator
 from evaluator.analysis import failures, paired, published, ranks
 from evaluator.analysis.bootstrap import Units
 from evaluator.errors import InputError
-from evaluator.runs.opening import find_run
-from evaluator.runs.results import Results
+from evaluator.results.results import Results
+from evaluator.storage.opening import find_run
 from tests.support import write_benchmark
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 import evaluator
-from evaluator.runs import store
+from evaluator.storage import store
 from tests import oracles
 from tests.browser.actions import board_row, centre, choose, click_cell, click_point, go, press, settle
 from tests.support import AWKWARD_NAMES, make_map, make_mask, write, write_benchmark

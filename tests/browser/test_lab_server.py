@@ -15,7 +15,7 @@ import evaluator
 from evaluator import workspace
 from evaluator.engine.progress import Monitor
 from evaluator.engine.scoring import taking_turn
-from evaluator.runs import store
+from evaluator.storage import store
 from tests.browser.actions import board_row, choose, go, press, settle
 from tests.support import COMMAND, assert_same_scores, wait_until, write_benchmark
 

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 import evaluator
 from evaluator import workspace
-from evaluator.runs import store
+from evaluator.storage import store
 from tests.browser.actions import board_row, centre, choose, click_cell, go, press, settle
 from tests.support import ROOT, write, write_benchmark, zipped
 

@@ -9,7 +9,7 @@ from evaluator.engine.progress import Monitor
 from evaluator.engine.requests import make_recipe
 from evaluator.engine.scoring import WAITING, Resources, Scoring, taking_turn
 from evaluator.errors import Cancelled, StorageError
-from evaluator.runs import store
+from evaluator.storage import store
 from tests.support import assert_same_scores, wait_until, write_benchmark
 
 

@@ -10,7 +10,7 @@ import evaluator
 from evaluator.engine.progress import Monitor
 from evaluator.engine.requests import make_recipe
 from evaluator.engine.scoring import Resources, Scoring
-from evaluator.runs import store
+from evaluator.storage import store
 from tests.support import COMMAND, assert_same_scores, wait_until, write_benchmark
 
 # Kills its own process, as `kill -9` does, once it has made some atomic writes.

@@ -4,12 +4,12 @@ import pytest
 from PIL import Image
 
 import evaluator
-from evaluator.reports.curve_figure import curve_figure
+from evaluator.reports.matplotlib.curves import curve_figure
+from evaluator.reports.matplotlib.qualitative import chosen_samples
+from evaluator.reports.models.palette import style_of
 from evaluator.reports.options import ExportOptions
-from evaluator.reports.palette import style_of
-from evaluator.reports.qualitative import chosen_samples
-from evaluator.runs.opening import find_run
-from evaluator.runs.results import Results
+from evaluator.results.results import Results
+from evaluator.storage.opening import find_run
 from tests.support import need, write_benchmark
 
 

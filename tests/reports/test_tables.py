@@ -10,10 +10,10 @@ import pytest
 
 import evaluator
 from evaluator import workspace
+from evaluator.analysis.leaderboard import Leaderboard, print_number
 from evaluator.errors import InputError
-from evaluator.reports.leaderboard import Leaderboard, print_number
-from evaluator.runs.opening import find_run
-from evaluator.runs.results import Results
+from evaluator.results.results import Results
+from evaluator.storage.opening import find_run
 from tests.support import AWKWARD_NAMES, need, write_benchmark
 
 

@@ -1,0 +1,1 @@
+"""Folders and archives: listing them, and reading their bytes."""

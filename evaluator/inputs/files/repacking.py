@@ -1,0 +1,199 @@
+"""Archives that cannot be read in place, copied into plain zips in the workspace.
+
+Entry names stay inside the new zip and never reach the file system, so no entry can land outside
+the workspace or become a link.
+"""
+
+import lzma
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import IO, Any
+
+from evaluator import workspace
+from evaluator.errors import InputError
+from evaluator.inputs import limits
+from evaluator.inputs.files.refs import ZIP_ERRORS, digest, open_zip, read_step
+from evaluator.inputs.names import printable
+
+DAMAGED = "The archive is damaged or incomplete. Download or pack it again."
+ENCRYPTED = "The archive is encrypted. Pack it again without a password."
+
+
+class Budget:
+    """Counts the entries and bytes of an archive, with those nested in it, against the limits."""
+
+    def __init__(self) -> None:
+        self._entries = self._bytes = 0
+
+    def add(self, entries: int, total: int, largest: int) -> None:
+        self._entries += entries
+        self._bytes += total
+        limits.ENTRIES.check(self._entries, "The archive")
+        limits.ENTRY.check(largest, "An entry of the archive")
+        limits.UNPACKED.check(self._bytes, "The unpacked archive")
+
+
+class _Copy:
+    """The zip being written. It counts the bytes that really arrive, whatever the headers claimed."""
+
+    def __init__(self, target: zipfile.ZipFile) -> None:
+        self._target, self._budget = target, Budget()
+        self._entry: IO[bytes] | None = None
+        self.size = 0
+
+    def start(self, name: str) -> None:
+        self.close()
+        self._budget.add(1, 0, 0)
+        self._entry, self.size = self._target.open(printable(name), "w", force_zip64=True), 0
+
+    def write(self, data: bytes | bytearray) -> int:
+        assert self._entry is not None
+        self.size += len(data)
+        self._budget.add(0, len(data), self.size)
+        with workspace.writing():
+            return self._entry.write(data)
+
+    def add(self, name: str, stream: IO[bytes]) -> None:
+        self.start(name)
+        while chunk := stream.read(1 << 20):
+            self.write(chunk)
+
+    def close(self) -> None:
+        if self._entry is not None:
+            self._entry.close()
+
+
+def _extra(module: str) -> Any:
+    try:
+        return import_module(module)
+    except ImportError:
+        raise InputError('Reading 7z and RAR needs the "archives" extra: pip install py7zr rarfile') from None
+
+
+@contextmanager
+def _damage(*errors: type[BaseException]) -> Iterator[None]:
+    caught: tuple[type[BaseException], ...] = (*errors, EOFError, OSError, lzma.LZMAError, zlib.error)
+    try:
+        yield
+    except caught:
+        raise InputError(DAMAGED) from None
+
+
+def _copy_tar(path: Path, copy: _Copy) -> None:
+    declared = Budget()
+    with _damage(tarfile.TarError), tarfile.open(path) as archive:
+        for member in archive:
+            declared.add(1, member.size, member.size)
+            if member.isfile() and (stream := archive.extractfile(member)):
+                copy.add(member.name, stream)
+        # tarfile takes a cut between entries for the end, and checks no checksum unless read to the end.
+        assert archive.fileobj is not None
+        archive.fileobj.seek(archive.offset)
+        if archive.fileobj.read(1 << 24)[:512] != bytes(512):
+            raise InputError(DAMAGED)
+
+
+def _copy_7z(path: Path, copy: _Copy) -> None:
+    py7zr = _extra("py7zr")
+
+    class Sink:
+        """What py7zr expects of a writer and of its factory."""
+
+        def create(self, filename: str) -> "Sink":
+            copy.start(filename)
+            return self
+
+        def write(self, data: bytes) -> int:
+            return copy.write(data)
+
+        def size(self) -> int:
+            return copy.size
+
+        def seek(self, *_: int) -> int:
+            return 0
+
+        flush = close = seekable = seek
+
+    try:
+        # Given a stream and not a path, py7zr unpacks in one thread, entry after entry.
+        with (
+            _damage(py7zr.exceptions.ArchiveError),
+            path.open("rb") as stream,
+            py7zr.SevenZipFile(stream) as archive,
+        ):
+            if archive.needs_password():
+                raise InputError(ENCRYPTED)
+            files = [entry for entry in archive.list() if entry.is_file]
+            sizes = [entry.uncompressed for entry in files]
+            Budget().add(len(sizes), sum(sizes), max(sizes, default=0))
+            archive.extract(targets=[entry.filename for entry in files], factory=Sink())
+    except py7zr.PasswordRequired:
+        raise InputError(ENCRYPTED) from None
+
+
+def _copy_rar(path: Path, copy: _Copy) -> None:
+    rarfile = _extra("rarfile")
+    with _damage(rarfile.Error), rarfile.RarFile(path, errors="strict") as archive:
+        if archive.needs_password():
+            raise InputError(ENCRYPTED)
+        files = [entry for entry in archive.infolist() if entry.is_file()]
+        sizes = [entry.file_size for entry in files]
+        Budget().add(len(sizes), sum(sizes), max(sizes, default=0))
+        try:
+            for entry in files:
+                with archive.open(entry) as stream:
+                    copy.add(entry.filename, stream)
+        except rarfile.RarCannotExec:
+            raise InputError("Unpacking this RAR needs one of the programs unrar, unar or 7z.") from None
+
+
+def _kept(path: Path, member: str, write: Callable[[Path], None]) -> Path:
+    """The workspace's copy for this version of an archive or its member, written if there is none."""
+    status = path.stat()
+    name = digest(ascii((str(path), status.st_size, status.st_mtime_ns, member)).encode())
+    target = workspace.folder("unpacked") / f"{name}.zip"
+    with workspace.writing():
+        if not target.exists():
+            with workspace.replacing(target) as scratch:
+                write(scratch)
+    return target
+
+
+def extract_member(path: Path, info: zipfile.ZipInfo) -> Path:
+    """An archive inside a zip, as a file of its own."""
+
+    def write(scratch: Path) -> None:
+        try:
+            with open_zip(str(path)).open(info) as source, scratch.open("wb") as target:
+                while chunk := source.read(read_step(info)):
+                    target.write(chunk)
+        except ZIP_ERRORS:
+            raise InputError(DAMAGED) from None
+
+    return _kept(path, info.filename, write)
+
+
+def as_zip(path: Path) -> Path:
+    """The archive itself if it is a zip, else a zip of its files. The kind is told by content."""
+    with path.open("rb") as stream:
+        start = stream.read(64)
+    if start.startswith(b"version https://git-lfs"):
+        raise InputError("This is a Git LFS pointer, not the archive. Run `git lfs pull`.")
+    if start.startswith(b"PK"):
+        return path
+    copy_files = _copy_7z if start.startswith(b"7z\xbc\xaf") else _copy_rar if start.startswith(b"Rar!") else _copy_tar
+
+    def write(scratch: Path) -> None:
+        with zipfile.ZipFile(scratch, "w") as target:
+            copy = _Copy(target)
+            try:
+                copy_files(path, copy)
+            finally:
+                copy.close()
+
+    return _kept(path, "", write)

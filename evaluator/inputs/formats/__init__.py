@@ -1,0 +1,1 @@
+"""From a file's bytes to the array or table that it stores."""

@@ -1,0 +1,1 @@
+"""Which files are masks, predictions and photos, and which belong together."""

@@ -1,0 +1,192 @@
+"""Matching a folder's file names to masks: whole names first, then without a common prefix or suffix."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from evaluator.inputs.layout.detection.masks import Masks
+from evaluator.inputs.layout.detection.series import File, shared_start
+from evaluator.inputs.layout.detection.vocabulary import meaning
+from evaluator.inputs.names import TOKEN, fold
+
+Affixes = tuple[str, str]
+EXACT: Affixes = ("", "")
+_SAMPLE = 2000
+
+
+class Owner(NamedTuple):
+    masks: Masks
+    image: str
+    dropped: Affixes  # what was cut from the mask's name to give this key
+
+
+class Match(NamedTuple):
+    file: File
+    masks: Masks
+    image: str
+
+
+@dataclass
+class Matches:
+    variants: dict[Affixes, list[Match]] = field(default_factory=dict)
+    lone: list[Match] = field(default_factory=list)  # with an affix that no other file has
+    strays: list[File] = field(default_factory=list)
+
+
+def _common_affixes(names: Sequence[str]) -> Affixes:
+    """The prefix and suffix that all names share, cut back so that no word or number is split."""
+    if len(names) < 2:
+        return EXACT
+    first, backwards = names[0], [name[::-1] for name in names]
+    prefix = shared_start([min(names), max(names)])
+    suffix = shared_start([min(backwards), max(backwards)])
+    tokens = list(TOKEN.finditer(first))
+
+    def is_whole(token: str, start: int, from_end: bool) -> bool:
+        """Whether the token ends there in every name."""
+        edge = -start - len(token) - 1 if from_end else start + len(token)
+        beside = {name[edge] for name in names if -len(name) <= edge < len(name)}
+        return not any(c.isdigit() if token.isdigit() else c.isalpha() for c in beside)
+
+    varying = [
+        token
+        for token in tokens
+        if not (token.end() <= prefix and is_whole(token[0], token.start(), False))
+        and not (len(first) - token.start() <= suffix and is_whole(token[0], len(first) - token.end(), True))
+    ]
+    if not varying:
+        return EXACT
+    return first[: min(varying[0].start(), prefix)], first[max(varying[-1].end(), len(first) - suffix) :]
+
+
+class NameIndex:
+    """The names by which some masks may be asked for."""
+
+    def __init__(self, targets: Sequence[Masks]) -> None:
+        self._targets = targets
+        self.whole: dict[str, list[Owner]] = {}
+        for masks in targets:
+            for file in masks.series.files:
+                image = masks.series.bare(file.stem)
+                for key in {fold(file.stem), fold(image)}:
+                    self.whole.setdefault(key, []).append(Owner(masks, image, EXACT))
+        self._shortened: dict[str, list[Owner]] | None = None
+
+    def shortened(self) -> dict[str, list[Owner]]:
+        """Whole names, and names without what all masks of a folder share."""
+        if self._shortened is None:
+            keys: dict[str, list[Owner]] = {}
+            for masks in self._targets:
+                images = [masks.series.bare(file.stem) for file in masks.series.files]
+                names = [fold(image) for image in images]
+                prefix, suffix = _common_affixes(names)
+                for dropped in sorted({(prefix, ""), ("", suffix), (prefix, suffix)} - {EXACT}):
+                    for image, name in zip(images, names, strict=True):
+                        key = name[len(dropped[0]) : len(name) - len(dropped[1])]
+                        keys.setdefault(key, []).append(Owner(masks, image, dropped))
+            self._shortened = keys | self.whole
+        return self._shortened
+
+
+def _numbers_differ(first: Affixes, second: Affixes) -> bool:
+    """case7_01 is not case8_01."""
+    return second != EXACT and any(
+        a != b and any(map(str.isdigit, a)) and any(map(str.isdigit, b)) for a, b in zip(first, second, strict=True)
+    )
+
+
+def _readings(name: str, keys: dict[str, list[Owner]], lengths: set[int]) -> Iterator[tuple[Affixes, str]]:
+    spans = [token.span() for token in TOKEN.finditer(name)]
+    ends = {len(name), *(end for _, end in spans)}
+    for start in {0, *(start for start, _ in spans)}:
+        for end in ends:
+            if end - start in lengths and (key := name[start:end]) in keys:
+                affixes, dropped = (name[:start], name[end:]), keys[key][0].dropped
+                if not _numbers_differ(affixes, dropped):
+                    yield affixes, key
+
+
+def _all_readings(names: list[str], keys: dict[str, list[Owner]], lengths: set[int]) -> list[list[tuple[Affixes, str]]]:
+    """Every way to read each name. In a large folder, the affixes that a sample agrees on are tried first."""
+    sample = [list(_readings(name, keys, lengths)) for name in names[:: len(names) // _SAMPLE + 1]]
+    if len(sample) == len(names):
+        return sample
+    votes = Counter(affixes for options in sample for affixes, _ in options)
+    winners = Counter(max((a for a, _ in options), key=votes.__getitem__) for options in sample if options)
+    usual = [affixes for affixes, count in winners.most_common(50) if count >= 5]
+
+    def read(name: str) -> list[tuple[Affixes, str]]:
+        for affixes in usual:
+            if name.endswith(affixes[1]) and name.startswith(affixes[0]):
+                key = name[len(affixes[0]) : len(name) - len(affixes[1])]
+                if key in keys and not _numbers_differ(affixes, keys[key][0].dropped):
+                    return [(affixes, key)]
+        return list(_readings(name, keys, lengths))
+
+    return list(map(read, names))
+
+
+def _owner(owners: list[Owner], stem: str, favourite: Masks | None) -> Owner | None:
+    """The one mask that a name means, if the folder's other names leave no doubt."""
+    if len(owners) == 1:
+        return owners[0]
+    places = {owner.masks.place[1:] or owner.masks.place for owner in owners[:50]}
+    own = owners if len(places) == 1 else [owner for owner in owners if owner.masks is favourite]
+    return next((owner for owner in own if owner.image == stem), own[0] if own else None)
+
+
+def _favourite(candidates: Sequence[list[Owner]]) -> Masks | None:
+    """The masks whose names fit clearly best."""
+    if all(len(owners) == 1 for owners in candidates):
+        return None
+    sample = candidates[:: len(candidates) // 200 + 1]
+    votes = Counter(owner.masks for owners in sample for owner in owners[:50])
+    ranked = sorted(
+        (
+            (count, -abs(len(masks.series.files) - len(candidates)), index)
+            for index, (masks, count) in enumerate(votes.items())
+        ),
+        reverse=True,
+    )
+    return list(votes)[ranked[0][2]] if len(ranked) == 1 or ranked[0][:2] > ranked[1][:2] else None
+
+
+def match_names(files: list[File], index: NameIndex) -> Matches:
+    names = [fold(file.stem) for file in files]
+    found: dict[Affixes, list[tuple[File, list[Owner]]]] = {}
+    rest = []
+    for file, name in zip(files, names, strict=True):
+        if name in index.whole:
+            found.setdefault(EXACT, []).append((file, index.whole[name]))
+        else:
+            rest.append((file, name))
+    matches = Matches()
+    if rest:
+        # Where whole names pair, a shortened mask name would only pair the wrong images.
+        keys = index.whole if found else index.shortened()
+        lengths = set(map(len, keys))
+        readings = _all_readings([name for _, name in rest], keys, lengths)
+        votes = Counter(affixes for options in readings for affixes, _ in options)
+        for (file, _), options in zip(rest, readings, strict=True):
+            if not options:
+                matches.strays.append(file)
+                continue
+            affixes, key = max(options, key=lambda option: (votes[option[0]], len(option[1]), not option[0][0]))
+            found.setdefault(affixes, []).append((file, keys[key]))
+    most = max(map(len, found.values()), default=0)
+    for affixes, members in found.items():
+        # An affix on one file alone is chance, unless all variants are as small and the name comes first.
+        is_common = len(members) > 1 or (most == 1 and (not affixes[0] or meaning(affixes[0]).plain))
+        favourite = _favourite([owners for _, owners in members])
+        for file, owners in members:
+            owner = _owner(owners, file.stem, favourite)
+            if owner is None:
+                matches.strays.append(file)
+            else:
+                # The file's own spelling is kept, so that pairing can prefer the exact one.
+                own = file.stem[len(affixes[0]) : len(file.stem) - len(affixes[1])]
+                image = own if own == owner.image or fold(own) == fold(owner.image) else owner.image
+                kept = matches.variants.setdefault(affixes, []) if is_common or affixes == EXACT else matches.lone
+                kept.append(Match(file, owner.masks, image))
+    return matches

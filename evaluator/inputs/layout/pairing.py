@@ -1,0 +1,185 @@
+"""Pairing a layout's files by name, never by order."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from evaluator.errors import InputError
+from evaluator.inputs.files.refs import FileRef, same_bytes
+from evaluator.inputs.layout.file_sets import FileSet, Layout, NamedFile
+from evaluator.inputs.names import fold, folder_key, natural_key
+from evaluator.inputs.problems import Problem, group_problems
+
+Same = Callable[[FileRef, FileRef], bool]
+
+
+@dataclass(frozen=True)
+class DatasetPlan:
+    """Each tuple has an entry for each image, in natural order; None where there is no usable file."""
+
+    name: str
+    images: tuple[str, ...]
+    masks: tuple[FileRef | None, ...]
+    photos: tuple[FileRef | None, ...]
+    predictions: dict[str, tuple[FileRef | None, ...]]
+
+
+@dataclass(frozen=True)
+class Plan:
+    datasets: tuple[DatasetPlan, ...]
+    methods: tuple[str, ...]
+    problems: tuple[Problem, ...]
+    mask_sources: tuple[str, ...] = ()
+
+    @property
+    def headline(self) -> str:
+        return headline(len(self.methods), len(self.datasets), self.pairs)
+
+    @property
+    def pairs(self) -> int:
+        return sum(
+            bool(mask and file)
+            for dataset in self.datasets
+            for files in dataset.predictions.values()
+            for mask, file in zip(dataset.masks, files, strict=True)
+        )
+
+
+def headline(methods: int, datasets: int, pairs: int) -> str:
+    counts = {"method": methods, "dataset": datasets, "pair": pairs}
+    return ", ".join(f"{count:,} {word}{'s' * (count != 1)}" for word, count in counts.items())
+
+
+def _by_image(files: Iterable[NamedFile]) -> dict[str, list[FileRef]]:
+    found: dict[str, list[FileRef]] = {}
+    for image, file in files:
+        found.setdefault(image, []).append(file)
+    return found
+
+
+class _Dataset:
+    def __init__(self, name: str, masks: list[FileSet], same: Same, problems: list[Problem]) -> None:
+        self.name, self._same, self._problems = name, same, problems
+        by_image = _by_image(named for found in masks for named in found.files)
+        self.images = sorted(by_image, key=natural_key)
+        self._rows = {image: row for row, image in enumerate(self.images)}
+        self._folded: dict[str, list[int]] = {}
+        for row, image in enumerate(self.images):
+            self._folded.setdefault(fold(image), []).append(row)
+        self.masks = tuple(self._only(by_image[image], "") for image in self.images)
+        self._shown = [by_image[image][0].shown for image in self.images]
+
+    def _report(self, kind: str, path: str, message: str, method: str) -> None:
+        self._problems.append(Problem(kind, path, message, self.name, method))
+
+    def _only(self, files: list[FileRef], method: str) -> FileRef | None:
+        """The one file for an image. Copies of it are no tie."""
+        if len(files) == 1 or all(self._same(files[0], other) for other in files[1:]):
+            return files[0]
+        for file in files:
+            self._report("ambiguous", file.shown, "Different files have this image's name. Keep one.", method)
+        return None
+
+    def _candidates(self, sets: list[FileSet]) -> tuple[dict[int, list[FileRef]], list[FileRef], list[FileRef]]:
+        """The best candidates by row, the files that lost to them, and the files without a mask."""
+        exact: dict[int, list[FileRef]] = {}
+        close: dict[int, list[FileRef]] = {}
+        strays = [named.file for found in sets for named in found.strays]
+        for image, file in (named for found in sets for named in found.files):
+            if (row := self._rows.get(image)) is not None:
+                exact.setdefault(row, []).append(file)
+            elif len(rows := self._folded.get(fold(image), [])) == 1:
+                close.setdefault(rows[0], []).append(file)
+            else:
+                strays.append(file)
+        losers = [file for row, files in close.items() if row in exact for file in files]
+        best = close | exact
+        for image, file in (named for found in sets for named in found.extras):
+            (losers if self._rows.get(image) in best else strays).append(file)
+        return best, losers, strays
+
+    def photos(self, sets: list[FileSet]) -> tuple[FileRef | None, ...]:
+        best, _, _ = self._candidates(sets)
+        return tuple(best[row][0] if row in best else None for row in range(len(self.images)))
+
+    def predictions(self, method: str, sets: list[FileSet]) -> tuple[FileRef | None, ...] | None:
+        """None if no name pairs."""
+        best, losers, strays = self._candidates(sets)
+        for file in losers:
+            self._report("duplicate", file.shown, "Another file has the mask's exact name.", method)
+        for file in strays:
+            self._report("unpaired", file.shown, "No mask has this name.", method)
+        if not best:
+            return None
+        example_row = next(iter(best))
+        for row in range(len(self.images)):
+            if row not in best:
+                path = _path_like(best[example_row][0].shown, self.images[example_row], self.images[row])
+                self._report("missing", path, f"{method} has no prediction for {self._shown[row]}.", method)
+        return tuple(self._only(best[row], method) if row in best else None for row in range(len(self.images)))
+
+
+def _path_like(example: str, example_image: str, image: str) -> str:
+    """Where a missing file would be, judging by one that exists."""
+    path, tail = example, ""
+    for old, new in zip(example_image.split("/")[::-1], image.split("/")[::-1], strict=False):
+        folder, slash, name = path.rpartition("/")
+        while folder and old not in name:
+            tail = slash + name + tail
+            folder, slash, name = folder.rpartition("/")
+        if old not in name:
+            return f"{example.rpartition('/')[0]}/{image}".lstrip("/")
+        path, tail = folder, slash + name.replace(old, new, 1) + tail
+    return path + tail
+
+
+def _nothing_pairs(layout: Layout, problems: list[Problem]) -> InputError:
+    def examples(sets: Iterable[FileSet]) -> str:
+        return ", ".join([named.file.shown for found in sets for named in found.files[:3]][:6])
+
+    masks = examples(found for found in layout.sets if found.role == "mask")
+    others = examples(found for found in layout.sets if found.role in ("prediction", "ignored"))
+    if not layout.sets:
+        message = "No images were found."
+    elif not masks:
+        seen = others or examples(layout.sets)
+        message = f"No masks were found among files such as {seen}. Add them, or name them with --gt."
+    elif not others:
+        message = f"No predictions were found, only masks such as {masks}. Add them, or name them with --pred."
+    else:
+        message = f"Nothing pairs. Masks are named like {masks}; the other files like {others}."
+    causes = [g.examples[0] for g in group_problems(problems) if g.kind in ("unreadable", "guess", "ambiguous")]
+    return InputError("\n".join([message, *causes]))
+
+
+def pair_files(layout: Layout, same: Same = same_bytes) -> Plan:
+    problems = list(layout.problems)
+    by_dataset: dict[str, list[FileSet]] = {}
+    for found in layout.sets:
+        if found.role != "ignored":
+            by_dataset.setdefault(folder_key(found.dataset), []).append(found)
+        elif found.why_ignored:
+            problems.append(found.why_ignored)
+    datasets = []
+    for sets in by_dataset.values():
+        masks = [found for found in sets if found.role == "mask"]
+        by_method: dict[str, list[FileSet]] = {}
+        for found in sets:
+            if found.role == "prediction":
+                by_method.setdefault(found.method, []).append(found)
+        dataset = _Dataset((masks or sets)[0].dataset, masks, same, problems)
+        predictions = {
+            method: files
+            for method in sorted(by_method, key=natural_key)
+            if (files := dataset.predictions(method, by_method[method]))
+        }
+        if predictions:
+            photos = dataset.photos([found for found in sets if found.role == "photo"])
+            datasets.append(DatasetPlan(dataset.name, tuple(dataset.images), dataset.masks, photos, predictions))
+        elif masks:
+            problems.append(Problem("left_out", masks[0].where, "No method has predictions for these masks."))
+    methods = sorted({method for dataset in datasets for method in dataset.predictions}, key=natural_key)
+    sources = tuple(dict.fromkeys(found.source for found in layout.sets if found.role == "mask" and found.source))
+    plan = Plan(tuple(sorted(datasets, key=lambda d: natural_key(d.name))), tuple(methods), tuple(problems), sources)
+    if not plan.pairs:
+        raise _nothing_pairs(layout, problems)
+    return plan

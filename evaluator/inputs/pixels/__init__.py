@@ -1,0 +1,1 @@
+"""From a stored array to a mask or a map."""

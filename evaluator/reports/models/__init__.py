@@ -1,0 +1,1 @@
+"""What a chart, picture or caption shows, whichever library draws it."""

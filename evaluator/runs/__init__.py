@@ -1,1 +1,0 @@
-"""Runs: what is stored, and the views on it."""

@@ -1,0 +1,1 @@
+"""Runs on disk: their manifests, tables and notes, and sharing them."""

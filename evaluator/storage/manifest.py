@@ -1,0 +1,99 @@
+"""A run's manifest: what was scored, and how far it got."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from evaluator import workspace
+from evaluator.errors import StorageError
+from evaluator.inputs.layout.recipe import Recipe
+from evaluator.inputs.pixels.ranges import SetRange
+
+FORMAT = 1
+FILE_NAME = "manifest.json"
+Stored = TypeVar("Stored")
+
+
+@cache
+def program_version() -> str:
+    try:
+        return metadata.version("maskboard")
+    except metadata.PackageNotFoundError:  # run from a checkout that was never installed
+        return "unknown"
+
+
+@dataclass(frozen=True)
+class DatasetEntry:
+    name: str
+    images: int
+    fingerprint: str  # of the masks' names and bytes
+    range: SetRange
+
+
+@dataclass(frozen=True)
+class CellEntry:
+    """One method on one dataset."""
+
+    dataset: str
+    method: str
+    pairs: int
+    range: SetRange
+
+
+@dataclass(frozen=True)
+class Manifest:
+    id: str
+    created: str  # ISO 8601
+    recipe: Recipe
+    status: Literal["started", "cancelled", "complete"] = "started"
+    format: int = FORMAT
+    version: str = field(default_factory=program_version)
+    methods: tuple[str, ...] = ()
+    datasets: tuple[DatasetEntry, ...] = ()
+    cells: tuple[CellEntry, ...] = ()
+    measures: tuple[str, ...] = ()
+    reused: int = 0  # pairs that came from the cache
+    files: dict[str, int] = field(default_factory=dict)  # the size of each table
+    archives: tuple[str, ...] = ()  # the names of the workspace's unpacked archives that it reads
+    mask_sources: tuple[str, ...] = ()  # the paths of the sources that hold its masks
+
+    @property
+    def pairs(self) -> int:
+        return sum(cell.pairs for cell in self.cells)
+
+
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+
+
+def to_plain(value: Any) -> Any:
+    """A dataclass as dicts and lists."""
+    return _adapter(type(value)).dump_python(value)
+
+
+def write_json(path: Path, value: Any) -> None:
+    workspace.write_bytes(path, json.dumps(to_plain(value), indent=1).encode())
+
+
+def read_json(path: Path, kind: type[Stored]) -> Stored:
+    try:
+        content = json.loads(path.read_bytes())
+        stated = content.get("format", FORMAT) if isinstance(content, dict) else FORMAT
+        if isinstance(stated, int) and stated > FORMAT:
+            raise NewerFormat(
+                f"Run {path.parent.name} was stored in format {stated} by a newer Maskboard. "
+                f"This one reads up to format {FORMAT}: upgrade it to open the run."
+            )
+        return _adapter(kind).validate_python(content)
+    except (OSError, ValueError, ValidationError, RecursionError) as error:
+        cause = "is missing" if isinstance(error, FileNotFoundError) else "cannot be read"
+        raise StorageError(f"Run {path.parent.name} is damaged: {path.name} {cause}.") from None
+
+
+class NewerFormat(StorageError):
+    pass

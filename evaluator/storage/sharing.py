@@ -1,0 +1,141 @@
+"""A run as one file: a zip of its folder, optionally with its images.
+
+An incoming file is untrusted. Only known names are taken from it, every table is read once to
+check it, and all that it says about paths is dropped.
+"""
+
+import hashlib
+import shutil
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+from typing import IO
+
+import pyarrow as pa
+
+from evaluator import workspace
+from evaluator.errors import InputError, StorageError
+from evaluator.inputs.files.listing import checked_entries
+from evaluator.inputs.files.refs import ZIP_ERRORS, FileRef, close_zips, read_bytes
+from evaluator.inputs.files.repacking import Budget
+from evaluator.inputs.files.roots import ANYWHERE, Roots
+from evaluator.inputs.layout.recipe import Recipe
+from evaluator.storage import notes, store, tables
+from evaluator.storage.manifest import FILE_NAME, Manifest, read_json, write_json
+from evaluator.storage.pictures import BUNDLED, Sample
+from evaluator.storage.stored import StoredRun, check_files
+
+EXTENSION = "maskboard"
+
+
+def _detach(folder: Path, manifest: Manifest, bundled: set[str]) -> None:
+    """Rewrite a run's folder so that it points at its bundled images and at nothing else."""
+    sizes = dict(manifest.files)
+    prefixes: dict[str, tuple[str, ...]] = {
+        tables.masks_name(index): ("mask", "photo") for index in range(len(manifest.datasets))
+    }
+    prefixes |= {tables.cell_name(index, "pairs"): ("map",) for index in range(len(manifest.cells))}
+    for name, kinds in prefixes.items():
+        table = tables.read(folder / name)
+        with tables.reading(folder / name):
+            for kind in kinds:
+                files = [
+                    FileRef(
+                        shown,
+                        *((BUNDLED, member) if (member := _member(name, kind, row)) in bundled else ("", "")),
+                    )
+                    for row, shown in enumerate(table[f"{kind}_shown"].cast(pa.string()).to_pylist())
+                ]
+                for column, values in tables.file_columns(kind, files).items():
+                    table = table.drop_columns(column).append_column(column, values)
+            table["digest"].cast(pa.string())  # refuses a table without usable digests
+        sizes[name] = tables.write(folder / name, table)
+    recipe = Recipe(settings=manifest.recipe.settings, metrics=manifest.recipe.metrics)
+    detached = replace(manifest, recipe=recipe, files=sizes, archives=(), mask_sources=())
+    write_json(folder / FILE_NAME, detached)
+
+
+def _member(table: str, kind: str, row: int) -> str:
+    return f"{table.removesuffix('.parquet')}/{kind}-{row}"
+
+
+def _bundle_images(run: StoredRun, path: Path, roots: Roots) -> set[str]:
+    with zipfile.ZipFile(path, "w") as bundle:
+        for index, dataset in enumerate(run.datasets):
+            for row in run.masks(dataset).query("readable").index:
+                sample = Sample(run, dataset, row, roots)
+                bundle.writestr(_member(tables.masks_name(index), "mask", row), sample.mask_bytes())
+                if sample.has_photo:
+                    bundle.writestr(_member(tables.masks_name(index), "photo", row), sample.photo_bytes())
+        for (dataset, method), cell in run.cells.items():
+            for pair, row in enumerate(run.rows(dataset, method).tolist()):
+                data = Sample(run, dataset, row, roots).map_bytes(method)
+                bundle.writestr(_member(tables.cell_name(cell, "pairs"), "map", pair), data)
+        return set(bundle.namelist())
+
+
+def write_shared(run: StoredRun, target: IO[bytes], with_images: bool, roots: Roots = ANYWHERE) -> None:
+    scratch = workspace.folder("runs", f".share-{store.new_id()}")
+    try:
+        with workspace.writing():
+            for name in run.manifest.files:
+                shutil.copyfile(run.folder / name, scratch / name)
+            bundled = _bundle_images(run, scratch / BUNDLED, roots) if with_images else set()
+        write_json(scratch / notes.FILE_NAME, run.notes)
+        _detach(scratch, run.manifest, bundled)
+        with zipfile.ZipFile(target, "w") as archive:
+            for path in sorted(scratch.iterdir()):
+                archive.write(path, path.name)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _unpack(path: Path, folder: Path) -> None:
+    names = {info.filename for _, info in checked_entries(path, Budget(), large=BUNDLED)}
+    if FILE_NAME not in names:
+        raise InputError("This is not a shared run: it has no manifest.")
+    workspace.write_bytes(folder / FILE_NAME, read_bytes(FileRef("", str(path), FILE_NAME)))
+    manifest = read_json(folder / FILE_NAME, Manifest)
+    known = {*tables.table_names(manifest), notes.FILE_NAME, BUNDLED}
+    with zipfile.ZipFile(path) as archive:
+        for name in names & known:
+            if archive.getinfo(name).compress_type == zipfile.ZIP_LZMA:
+                raise InputError("It was packed again by another program. Ask for the original file.")
+            with archive.open(name) as source, workspace.writing(), (folder / name).open("wb") as target:
+                shutil.copyfileobj(source, target)
+
+
+def _verify(run: StoredRun) -> None:
+    """Read everything once, so that a bad file fails now and not on some page later."""
+    _ = run.notes, run.problems
+    for dataset, method in run.cells:
+        if not run.masks(dataset).readable.to_numpy()[run.rows(dataset, method)].all():
+            raise StorageError("It has scores for masks that it lacks.")
+        for measure in run.manifest.measures:
+            run.records(dataset, method, measure)
+
+
+def open_shared(path: Path) -> StoredRun:
+    """Add a shared run to the workspace, under an id of its own. Opening the same file again finds that run."""
+    run_id = "shared"  # for the message, if the file cannot even be read
+    try:
+        with path.open("rb") as file:
+            run_id = f"shared-{hashlib.file_digest(file, 'sha256').hexdigest()[:12]}"
+        lock = store.claim(run_id)
+        try:
+            if not (workspace.home() / "runs" / run_id).is_dir():
+                with store.staging(run_id) as folder:
+                    _unpack(path, folder)
+                    manifest = replace(read_json(folder / FILE_NAME, Manifest), id=run_id)
+                    check_files(folder, manifest)
+                    has_images = (folder / BUNDLED).exists()
+                    entries = checked_entries(folder / BUNDLED, Budget()) if has_images else iter(())
+                    _detach(folder, manifest, {info.filename for _, info in entries})
+                    close_zips()
+                    _verify(StoredRun(folder))
+        finally:
+            lock.release()
+    except (InputError, StorageError, OSError, *ZIP_ERRORS) as error:
+        cause = str(error).replace(f"Run .{run_id} ", "The run ")
+        raise InputError(f"{path.name} cannot be opened as a shared run. {cause}") from None
+    return store.open_run(run_id)

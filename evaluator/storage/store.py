@@ -1,0 +1,217 @@
+"""The workspace's runs: creating, finding, listing and deleting them.
+
+A run is complete once its manifest says so, and the manifest is replaced last and atomically.
+Whoever scores a run holds its lock, so a started run whose lock is free was interrupted.
+"""
+
+import os
+import re
+import secrets
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+from filelock import FileLock, Timeout
+
+from evaluator import workspace
+from evaluator.errors import InputError, StorageError
+from evaluator.inputs.files.refs import close_zips
+from evaluator.inputs.layout.pairing import headline
+from evaluator.inputs.layout.recipe import Recipe
+from evaluator.storage import notes
+from evaluator.storage.manifest import FILE_NAME, Manifest, NewerFormat, read_json, write_json
+from evaluator.storage.stored import StoredRun, check_files
+
+State = Literal["complete", "running", "interrupted", "cancelled", "damaged", "newer format"]
+_ID = re.compile(r"\w[\w-]*")
+
+
+@dataclass(frozen=True)
+class RunInfo:
+    id: str
+    state: State
+    notes: notes.Notes
+    manifest: Manifest | None = None
+    error: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.notes.name or self.id
+
+    @property
+    def contents(self) -> str:
+        made = self.manifest
+        return headline(len(made.methods), len(made.datasets), made.pairs) if made and made.cells else ""
+
+    @property
+    def size(self) -> int:
+        """The bytes of its folder, without the uploads that it reads."""
+        return workspace.disk_use(workspace.home() / "runs" / self.id)
+
+    @property
+    def created(self) -> str:
+        """In local time, to the minute."""
+        with suppress(ValueError, OverflowError):
+            moment = datetime.fromisoformat(self.manifest.created if self.manifest else "")
+            return f"{moment.astimezone():%Y-%m-%d %H:%M}"
+        return ""
+
+
+def new_id() -> str:
+    return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+
+
+def folder_of(run_id: str) -> Path:
+    folder = workspace.home() / "runs" / run_id
+    if not (_ID.fullmatch(run_id) and os.path.isdir(folder)):  # noqa: PTH112  (never raises)
+        raise InputError(f"There is no run {run_id!r}. `maskboard runs` and the Runs page list them.")
+    return folder
+
+
+def _lock(run_id: str) -> FileLock:
+    # Outside the run's folder, which Windows would not rename or delete while the lock is open.
+    return FileLock(workspace.folder("locks") / f"{run_id}.lock", thread_local=False)
+
+
+def claim(run_id: str) -> FileLock:
+    """Take the right to write or delete a run; release the lock when done."""
+    lock = _lock(run_id)
+    with workspace.writing(), suppress(Timeout):
+        lock.acquire(timeout=1)
+    if not lock.is_locked:
+        raise StorageError(f"Run {run_id} is being scored. Cancel it first, or wait for it.")
+    return lock
+
+
+@contextmanager
+def staging(run_id: str) -> Iterator[Path]:
+    """Yield a hidden folder that becomes the run on success."""
+    scratch = workspace.folder("runs", f".{run_id}")
+    try:
+        yield scratch
+        with workspace.writing():
+            scratch.rename(scratch.with_name(run_id))
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def create(recipe: Recipe, first_notes: notes.Notes) -> tuple[Manifest, FileLock]:
+    """Start a run, already claimed."""
+    manifest = Manifest(new_id(), datetime.now(UTC).isoformat(), recipe)
+    lock = claim(manifest.id)
+    try:
+        with staging(manifest.id) as folder:
+            write_json(folder / notes.FILE_NAME, first_notes)
+            write_json(folder / FILE_NAME, manifest)
+    except BaseException:
+        lock.release()
+        raise
+    return manifest, lock
+
+
+def save_manifest(manifest: Manifest) -> None:
+    write_json(folder_of(manifest.id) / FILE_NAME, manifest)
+
+
+def open_run(run_id: str) -> StoredRun:
+    return StoredRun(folder_of(run_id))
+
+
+def is_claimed(run_id: str) -> bool:
+    try:
+        with _lock(run_id).acquire(timeout=0):
+            return False
+    except Timeout:
+        return True
+    except OSError:  # a read-only workspace
+        return False
+
+
+def describe(run_id: str) -> RunInfo:
+    folder, own_notes = folder_of(run_id), notes.Notes()
+    try:
+        manifest = read_json(folder / FILE_NAME, Manifest)
+        own_notes = notes.read_notes(folder)
+        if manifest.status != "complete" and is_claimed(run_id):
+            return RunInfo(run_id, "running", own_notes, manifest)
+        if manifest.status != "complete":
+            manifest = read_json(folder / FILE_NAME, Manifest)  # It may have finished just now.
+        if manifest.status == "complete":
+            check_files(folder, manifest)
+        return RunInfo(run_id, "interrupted" if manifest.status == "started" else manifest.status, own_notes, manifest)
+    except StorageError as error:
+        state: State = "newer format" if isinstance(error, NewerFormat) else "damaged"
+        return RunInfo(run_id, state, own_notes, error=str(error))
+
+
+def list_runs() -> list[RunInfo]:
+    """Newest first."""
+    infos = []
+    with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
+        for entry in (workspace.home() / "runs").iterdir():
+            with suppress(InputError):  # not a run, or deleted meanwhile
+                infos.append(describe(entry.name))
+    return sorted(infos, key=lambda info: (info.manifest.created if info.manifest else "", info.id), reverse=True)
+
+
+def _stored_inputs(manifest: Manifest) -> set[Path]:
+    """The uploads and unpacked archives that a run reads."""
+    uploads, unpacked = workspace.home() / "uploads", workspace.home() / "unpacked"
+    paths = [workspace.absolute(path) for path in manifest.recipe.paths]
+    found = {uploads / path.relative_to(uploads).parts[0] for path in paths if uploads in path.parents}
+    return found | {unpacked / Path(name).name for name in manifest.archives}
+
+
+def unused_inputs() -> set[Path]:
+    """Uploads and unpacked archives that no run needs. None while a run's needs are unknown."""
+    runs = list_runs()
+    if any(info.manifest is None for info in runs):
+        return set()
+    kinds = ["uploads"] if any(info.state == "running" for info in runs) else ["uploads", "unpacked"]
+    stored = {path for kind in kinds for path in (workspace.home() / kind).glob("[!.]*")}
+    return stored.difference(*(_stored_inputs(info.manifest) for info in runs if info.manifest))
+
+
+def sweep_leftovers() -> None:
+    """Remove the hidden scratch files that a killed process left a day ago or more."""
+    patterns = ("runs/.*", "runs/*/.*.part", "unpacked/.*.part", "uploads/*/.*.part")
+    with suppress(OSError, StorageError):
+        found = [path for pattern in patterns for path in workspace.home().glob(pattern)]
+        remove_inputs({path for path in found if time.time() - path.lstat().st_mtime > 86_400})
+
+
+def remove_inputs(paths: set[Path]) -> None:
+    close_zips()
+    with workspace.writing():
+        for path in paths:
+            if path.is_dir() and not path.is_symlink():
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)
+
+
+def discard(run_id: str) -> None:
+    """Remove a claimed run's folder. It is hidden first, so that no half of it is ever listed."""
+    folder = folder_of(run_id)
+    with workspace.writing():
+        hidden = folder.rename(folder.with_name(f".{run_id}"))
+    if hidden.is_symlink():
+        hidden.unlink()
+    shutil.rmtree(hidden, ignore_errors=True)
+
+
+def delete(run_id: str) -> None:
+    """Remove a run, with the uploads and unpacked archives that only it used."""
+    manifest = describe(run_id).manifest
+    lock = claim(run_id)
+    try:
+        discard(run_id)
+    finally:
+        lock.release()
+    if manifest:
+        remove_inputs(_stored_inputs(manifest) & unused_inputs())

@@ -1,0 +1,174 @@
+"""A run's Parquet tables. Shared runs are untrusted, so whatever kernels index with is checked."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from evaluator import workspace
+from evaluator.errors import StorageError
+from evaluator.inputs import limits
+from evaluator.inputs.files.refs import FileRef
+from evaluator.inputs.problems import KINDS, Problem
+from evaluator.metrics.jit import plain
+from evaluator.metrics.mask import MaskFacts
+from evaluator.metrics.measures import MEASURES
+from evaluator.metrics.scores import Records
+from evaluator.storage.manifest import Manifest
+
+PROBLEMS = "problems.parquet"
+FACTS = tuple(field.name for field in fields(MaskFacts))
+_PROBLEM_FIELDS = tuple(field.name for field in fields(Problem))
+_NO_FILE = FileRef("", "")
+
+
+def masks_name(dataset: int) -> str:
+    return f"masks-{dataset}.parquet"
+
+
+def cell_name(cell: int, table: str) -> str:
+    """`table` is "pairs" or a measure's name."""
+    return f"{table}-{cell}.parquet"
+
+
+def table_names(manifest: Manifest) -> list[str]:
+    per_cell = ["pairs", *(measure for measure in manifest.measures if measure in MEASURES)]
+    cells = [cell_name(cell, table) for cell in range(len(manifest.cells)) for table in per_cell]
+    return [PROBLEMS, *map(masks_name, range(len(manifest.datasets))), *cells]
+
+
+def write(path: Path, table: pa.Table) -> int:
+    with workspace.writing(), workspace.replacing(path) as scratch, scratch.open("wb") as file:
+        pq.write_table(
+            table,
+            file,
+            compression="lz4",  # with small pages, twice as quick to read as zstd
+            data_page_size=1 << 17,
+            write_batch_size=64,
+            use_dictionary=False,
+            write_statistics=False,
+            write_page_checksum=True,
+        )
+    return path.stat().st_size
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, KeyError, TypeError, pa.ArrowException) as error:
+        raise StorageError(f"Run {path.parent.name} is damaged: {path.name} cannot be read.") from error
+
+
+def read(path: Path, rows: int | None = None, columns: Sequence[str] | None = None) -> pa.Table:
+    with reading(path), path.open("rb") as stream:
+        file = pq.ParquetFile(stream, page_checksum_verification=True)
+        groups = [file.metadata.row_group(index) for index in range(file.num_row_groups)]
+        limits.ENTRY.check(sum(group.total_byte_size for group in groups), "The table")
+        limits.ENTRIES.check(file.metadata.num_rows / 10, "The table")
+        table = file.read(columns, use_threads=False)
+        is_whole = table.num_rows == rows or rows is None
+        if (
+            not is_whole
+            or any(column.null_count for column in table.columns)
+            or len(columns or ()) > len(table.columns)
+        ):
+            raise ValueError("rows or columns are missing")
+        return table
+
+
+def file_columns(prefix: str, files: Sequence[FileRef | None]) -> dict[str, pa.Array]:
+    shown, locations, members = zip(*(file or _NO_FILE for file in files), strict=True) if files else ((), (), ())
+    return {
+        f"{prefix}_shown": pa.array(shown, pa.string()),
+        f"{prefix}_location": pa.array(map(os.fsencode, locations), pa.binary()),  # Paths need not be UTF-8.
+        f"{prefix}_member": pa.array(members, pa.string()),
+    }
+
+
+def file_at(table: pa.Table, prefix: str, row: int) -> FileRef | None:
+    shown, location, member = (table[f"{prefix}_{part}"][row].as_py() for part in FileRef._fields)
+    return FileRef(shown, os.fsdecode(location), member) if shown else None
+
+
+def masks_table(
+    images: Sequence[str],
+    facts: Sequence[MaskFacts | None],
+    digests: Sequence[str],
+    masks: Sequence[FileRef | None],
+    photos: Sequence[FileRef | None],
+) -> pa.Table:
+    """A mask that could not be read has a height of 0."""
+    numbers = np.array([tuple(vars(one).values()) if one else (0,) * len(FACTS) for one in facts], np.int64)
+    return pa.table(
+        {"image": images, "digest": digests}
+        | dict(zip(FACTS, numbers.T, strict=True))
+        | file_columns("mask", masks)
+        | file_columns("photo", photos)
+    )
+
+
+def pairs_table(rows: Sequence[int], digests: Sequence[str], files: Sequence[FileRef | None]) -> pa.Table:
+    columns = {"row": pa.array(rows, pa.int64()), "digest": pa.array(digests, pa.string())}
+    return pa.table(columns | file_columns("map", files))
+
+
+def read_rows(path: Path, pairs: int, images: int) -> np.ndarray:
+    """Which of the dataset's images a cell's pairs are, ascending."""
+    with reading(path):
+        rows = plain(read(path, pairs, ["row"])["row"].to_numpy(), np.int64)
+        if (np.diff(rows, prepend=-1, append=images) <= 0).any():
+            raise ValueError("rows are out of order or out of range")
+        return rows
+
+
+def records_table(records: Records) -> pa.Table:
+    """Arrays are stored as their little-endian bytes, which load many times faster than lists."""
+    sizes = np.diff(records.starts)
+    columns: dict[str, Any] = {"pair": np.repeat(np.arange(len(sizes)), sizes)}
+    for name, values in records.columns.items():
+        kind = pa.binary(int(np.prod(values.shape[1:])) * values.itemsize)
+        is_array = values.ndim > 1
+        columns[name] = pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(values)]) if is_array else values
+    return pa.table(columns)
+
+
+def read_records(path: Path, measure: str, pairs: int) -> Records:
+    table, layout, columns = read(path), MEASURES[measure].fields, {}
+    with reading(path):
+        for name in layout.names or ():
+            column, kind = table[name], layout[name]
+            if not (kind.shape and table.num_rows):
+                columns[name] = plain(column.to_numpy(), kind.base).reshape(-1, *kind.shape)
+                continue
+            if column.type != pa.binary(kind.itemsize):
+                raise ValueError(f"{name} has the wrong size")
+            array = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+            columns[name] = plain(np.frombuffer(array.buffers()[1], kind, len(array), array.offset * kind.itemsize))
+        owners = plain(table["pair"].to_numpy(), np.int64)
+        steps = np.diff(owners, prepend=-1, append=pairs)
+        allowed = (0, 1) if measure == "si" else (1,)
+        if not np.isin(steps, allowed).all() or steps[0] != 1 or steps[-1] != 1:
+            raise ValueError("pairs are missing")
+        if measure == "standard" and (columns["low"] >= columns["high"]).any():
+            raise ValueError("a map's range is empty")
+        return Records(columns, np.flatnonzero(steps).astype(np.int64))
+
+
+def problems_table(problems: Sequence[Problem]) -> pa.Table:
+    return pa.table({name: pa.array([getattr(p, name) for p in problems], pa.string()) for name in _PROBLEM_FIELDS})
+
+
+def read_problems(path: Path) -> tuple[Problem, ...]:
+    table = read(path, columns=_PROBLEM_FIELDS)
+    with reading(path):
+        if not set(table["kind"].unique().to_pylist()) <= set(KINDS):
+            raise ValueError("a kind of problem is unknown")
+        columns = (table[name].cast(pa.string()).to_pylist() for name in _PROBLEM_FIELDS)
+        return tuple(map(Problem, *columns))

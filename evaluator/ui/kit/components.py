@@ -1,0 +1,73 @@
+"""The dashboard's own browser components."""
+
+from collections.abc import Callable
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from evaluator.reports.html.board import BOARD_CSS
+from evaluator.ui.kit.frame import ASSETS
+
+
+def _read(*names: str) -> str:
+    return "\n".join((ASSETS / name).read_text("utf-8") for name in names)
+
+
+_SOURCES = {
+    "clickable": {
+        "css": BOARD_CSS + _read("clickable.css"),
+        "js": _read("clickable.js"),
+        "html": '<div class="content"></div>\n',
+    },
+    "viewer": {
+        "css": _read("viewer.css"),
+        "js": _read("viewer_paint.js", "viewer.js"),
+        "html": _read("viewer.html"),
+    },
+}
+_CLEAR, _GRID = "rgba(0,0,0,0)", "rgba(128,128,128,0.16)"
+_CHART_STYLE = {
+    "paper_bgcolor": "white",  # for a downloaded picture; page.css clears it on the page
+    "legend": {"bgcolor": _CLEAR},
+    "plot_bgcolor": _CLEAR,
+    "font": {"family": '"Source Sans", sans-serif', "size": 12},
+    "modebar": {"bgcolor": _CLEAR, "color": "gray", "activecolor": "#2F8FCB"},
+}
+
+
+def mount(name: str, data: Any, key: str, on_event: Callable[[], None] = lambda: None) -> dict[str, Any] | None:
+    """Show a component. Returns what it reported, on the one rerun that follows."""
+    # Registering the same source again is free, and survives a restart of Streamlit's runtime.
+    component = st.components.v2.component(f"maskboard_{name}", **_SOURCES[name])  # type: ignore[arg-type]
+    return component(data=data, key=key, on_event_change=on_event).event
+
+
+def clickable(html: str, key: str) -> dict[str, Any] | None:
+    """Show HTML in which all users' text is escaped. Returns the `action` of the element that was clicked."""
+    return mount("clickable", {"html": html}, key)
+
+
+def _show_chart(figure: go.Figure, key: str, **options: Any) -> Any:
+    """Streamlit hands Plotly a copy of each new chart, which is drawn again unless nothing seems to differ.
+
+    A template always does, so these colours suit both themes and page.css colours the text. Other data
+    makes another element, so the fixed revision never keeps an old picture.
+    """
+    figure.update_layout(template=None, datarevision=0, autosize=True, overwrite=True)
+    figure.update_layout(_CHART_STYLE)
+    for axis in (*figure.select_xaxes(), *figure.select_yaxes()):
+        axis.gridcolor, axis.zeroline = _GRID, False
+    return st.plotly_chart(figure, key=key, theme=None, **options)
+
+
+def chart(figure: go.Figure, key: str) -> None:
+    _show_chart(figure, key)
+
+
+def clickable_chart(figure: go.Figure, key: str) -> list[Any] | None:
+    """Returns the custom data of the point that was clicked."""
+    figure.update_layout(clickmode="event+select", dragmode="pan")  # as Streamlit would, after the first drawing
+    event = _show_chart(figure, key, on_select="rerun", selection_mode="points", config={"displayModeBar": False})
+    data = next((point["customdata"] for point in event.selection.points if "customdata" in point), None)
+    return list(data.values()) if isinstance(data, dict) else data

@@ -1,0 +1,70 @@
+"""A run that is not ready: its progress, or why it stopped and the way on."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from evaluator.engine.requests import extra_keys
+from evaluator.engine.scoring import Scoring
+from evaluator.metrics.registry import METRICS
+from evaluator.storage import store
+from evaluator.storage.stored import StoredRun
+from evaluator.ui.kit import state
+from evaluator.ui.kit.text import literal
+from evaluator.ui.server import shared
+
+
+def _time_left(seconds: float) -> str:
+    return f"{max(seconds, 1):.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"
+
+
+@st.fragment(run_every=0.5)
+def show_progress(run_id: str) -> None:
+    job = shared.jobs.get(run_id)
+    if job is None or job.finished.is_set():
+        if not store.is_claimed(run_id):
+            st.rerun()
+        st.progress(0, "Another Maskboard process is scoring this run.")
+        return
+    progress = job.monitor.progress
+    text = "Cancelling" if job.monitor.is_cancelled else progress.stage
+    if progress.total:
+        text += f": {progress.done:,} of {progress.total:,} pairs"
+    if progress.seconds_left is not None:
+        text += f", about {_time_left(progress.seconds_left)} left"
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.progress(progress.done / max(progress.total, 1), text)
+        st.button("Cancel", key=f"cancel-{run_id}", on_click=job.monitor.cancel)
+
+
+def show_unfinished(info: store.RunInfo) -> None:
+    if info.state == "running":
+        show_progress(info.id)
+    elif info.error:
+        st.error(literal(info.error))
+    else:
+        job = shared.jobs.get(info.id)
+        cause = job.error if job and info.state == "interrupted" else ""
+        st.warning(literal(f"This run was {info.state}. Resuming reuses the pairs that it has scored.\n{cause}"))
+        if st.button("Resume", key=f"resume-{info.id}", type="primary"):
+            shared.start(Scoring.resume(info.id))
+            st.rerun()
+
+
+def offer_to_score(run: StoredRun, keys: list[str], stretch: bool | None = None) -> bool:
+    """Offer to compute what the run lacks; returns whether it lacks anything."""
+    lacking = [key for key in keys if key not in run.keys]
+    restretch = stretch not in (None, run.settings.stretch)
+    if not (lacking or restretch):
+        return False
+    recipe, labels = run.manifest.recipe, ", ".join(METRICS[key].label for key in lacking)
+    needs = [labels] * bool(lacking) + [f"maps scored with{'out' * (not stretch)} the min-max stretch"] * restretch
+    st.info(literal(f"This needs {' and '.join(needs)}, which this run does not have."))
+    if not recipe.paths:
+        st.caption("A shared run cannot be scored again. Ask its owner, or evaluate the files yourself.")
+    elif st.button("Score again" if restretch else literal(f"Compute {labels}"), type="primary"):
+        settings = replace(run.settings, stretch=run.settings.stretch != restretch)
+        wider = replace(recipe, metrics=extra_keys([*recipe.metrics, *lacking]), settings=settings)
+        state.switch_run(shared.start(Scoring.new(wider, run.notes)), keep=True)
+        st.rerun()
+    return True

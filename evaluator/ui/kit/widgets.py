@@ -1,0 +1,119 @@
+"""Widgets whose values are part of the selection, and so of the URL.
+
+A value in the URL that is not on offer falls back to the default. What the user has not
+touched follows its default and stays out of the URL.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import streamlit as st
+
+from evaluator.ui.kit import state
+from evaluator.ui.kit.text import literal
+
+Label = Callable[[str], str]
+_MOST_PILLS = 7
+
+
+def _bound(name: str, value: Any, resets: Sequence[str] = ()) -> dict[str, Any]:
+    key = f"widget-{name}"
+    st.session_state[key] = value
+
+    def changed() -> None:
+        chosen = st.session_state[key]
+        state.update(**{name: None if chosen == "" else chosen}, **dict.fromkeys(resets))
+
+    return {"key": key, "on_change": changed}
+
+
+def chosen(name: str, options: Sequence[str], default: str | None = None) -> str:
+    fallback = options[0] if default not in options else str(default)
+    return state.get(name) if state.get(name) in options else fallback
+
+
+def select(
+    label: str,
+    name: str,
+    options: Sequence[str],
+    default: str | None = None,
+    show: Label = str,
+    resets: Sequence[str] = (),
+    **extra: Any,
+) -> str:
+    value = chosen(name, options, default)
+    st.selectbox(label, options, format_func=show, **_bound(name, value, resets), **extra)
+    return value
+
+
+def segments(
+    label: str,
+    name: str,
+    options: Sequence[str],
+    default: str | None = None,
+    show: Label = str,
+    resets: Sequence[str] = (),
+    **extra: Any,
+) -> str:
+    """All options in sight, one click each; a list if they are many."""
+    if len(options) > _MOST_PILLS:
+        return select(label, name, options, default, show, resets, width=240, **extra)
+    value = chosen(name, options, default)
+    st.segmented_control(
+        label,
+        options,
+        required=True,
+        format_func=lambda option: literal(show(option)),
+        **_bound(name, value, resets),
+        **extra,
+    )
+    return value
+
+
+def several(
+    label: str,
+    name: str,
+    options: Sequence[str],
+    default: Sequence[str] = (),
+    show: Label = str,
+    **extra: Any,
+) -> list[str]:
+    value = [option for option in dict.fromkeys(state.get_all(name)) if option in options] or list(default)
+    st.multiselect(label, options, format_func=show, select_all=False, **_bound(name, value), **extra)
+    return value
+
+
+def toggle(label: str, name: str, default: bool = False, **extra: Any) -> bool:
+    value = state.get(name, str(int(default))) == "1"
+    st.toggle(label, **_bound(name, value), **extra)
+    return value
+
+
+def number_in(name: str, low: Any, high: Any, default: Any) -> Any:
+    try:
+        value = type(default)(state.get(name))
+    except ValueError:
+        return default
+    return value if low <= value <= high else default
+
+
+def number(label: str, name: str, low: Any, high: Any, default: Any, **extra: Any) -> Any:
+    value = number_in(name, low, high, default)
+    st.number_input(label, low, high, **_bound(name, value), **extra)
+    return value
+
+
+def slider(label: str, name: str, low: Any, high: Any, default: Any, **extra: Any) -> Any:
+    value = number_in(name, low, high, default)
+    st.slider(label, low, high, **_bound(name, value), **extra)
+    return value
+
+
+def text(label: str, name: str, resets: Sequence[str] = (), **extra: Any) -> str:
+    value = state.get(name)
+    st.text_input(label, **_bound(name, value, resets), **extra)
+    return value
+
+
+def toolbar() -> Any:
+    return st.container(horizontal=True, vertical_alignment="bottom")

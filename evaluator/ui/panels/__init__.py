@@ -1,0 +1,1 @@
+"""What pages are made of. Each module is named after its page."""

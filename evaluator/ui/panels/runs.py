@@ -1,0 +1,115 @@
+"""The panels of the Runs page."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from evaluator import workspace
+from evaluator.engine.cache import cache_path, clear_cache
+from evaluator.engine.scoring import Scoring
+from evaluator.storage import store
+from evaluator.storage.notes import update_notes
+from evaluator.ui.kit import frame, state
+from evaluator.ui.kit.progress import show_unfinished
+from evaluator.ui.kit.text import literal
+from evaluator.ui.panels.evaluate_sources import encode_sources
+from evaluator.ui.server import shared
+
+_PAGE = 10
+
+
+@st.dialog("Rename and annotate")
+def _edit(info: store.RunInfo) -> None:
+    with st.form("notes", border=False):
+        name, text = st.text_input("Name", info.name, max_chars=200), st.text_area("Note", info.notes.text)
+        if st.form_submit_button("Save", type="primary"):
+            update_notes(store.folder_of(info.id), lambda notes: replace(notes, name=name.strip(), text=text))
+            st.rerun()
+
+
+@st.dialog("Delete this run?")
+def _delete(info: store.RunInfo) -> None:
+    st.text(f"{info.name}\n{info.created}")
+    st.markdown(
+        "Its scores, stars and notes go for good, with any upload that no other run uses. Your own folders stay."
+    )
+    with st.container(horizontal=True):
+        if st.button("Delete for good", type="primary"):
+            shared.delete_run(info.id)
+            if state.get("run") == info.id:
+                state.switch_run(None)
+            st.rerun()
+        if st.button("Keep it"):
+            st.rerun()
+
+
+def _actions(info: store.RunInfo) -> None:
+    recipe = info.manifest.recipe if info.manifest and info.state == "complete" else None
+    if recipe and st.button("Open", key=f"open-{info.id}"):
+        state.switch_run(info.id)
+        frame.go("leaderboard")
+    if recipe and recipe.paths:
+        if st.button("Add a method", key=f"add-{info.id}"):
+            frame.go("evaluate", base=info.id, source=encode_sources(recipe))
+        if st.button(
+            "Refresh",
+            key=f"refresh-{info.id}",
+            help="Score new and changed files from the same folders, as a new run.",
+        ):
+            state.switch_run(shared.start(Scoring.new(recipe, info.notes)))
+            frame.go("leaderboard")
+    if info.manifest and st.button("Rename", key=f"edit-{info.id}"):
+        _edit(info)
+    if info.state != "running" and st.button("Delete", key=f"delete-{info.id}"):
+        _delete(info)
+
+
+def show_runs() -> None:
+    runs = store.list_runs()
+    if not runs:
+        st.info("There are no runs yet.")
+        st.page_link(frame.page_path("evaluate"), label="Evaluate results", icon=":material/arrow_forward:")
+    cards = st.container()
+    page = st.pagination(-(-len(runs) // _PAGE)) if len(runs) > _PAGE else 1
+    for info in runs[(page - 1) * _PAGE : page * _PAGE]:
+        with cards.container(border=True, key=f"run-{info.id}"):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                with st.container(gap=None):
+                    st.markdown(f"**{literal(info.name)}**")
+                    st.caption(
+                        literal(
+                            " · ".join(
+                                filter(
+                                    None,
+                                    [info.created, info.contents, workspace.print_size(info.size), info.id],
+                                )
+                            )
+                        )
+                    )
+                _actions(info)
+            if info.notes.text:
+                st.text(info.notes.text)
+            if info.state != "complete":
+                show_unfinished(info)
+
+
+def show_disk_use() -> None:
+    home, unused = workspace.home(), store.unused_inputs()
+    parts = {"Runs": ["runs"], "uploads": ["uploads", "unpacked"], "cache": ["cache"]}
+    sizes = {label: sum(workspace.disk_use(home / name) for name in names) for label, names in parts.items()}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.text(
+            f"{', '.join(f'{label} {workspace.print_size(size)}' for label, size in sizes.items())} in {home}",
+            width="stretch",
+        )
+        if unused:
+            with st.popover("Unused uploads"):
+                size = workspace.print_size(sum(map(workspace.disk_use, unused)))
+                st.markdown(f"No run uses {size} of uploads. A colleague may be about to score them.")
+                st.button("Remove them", on_click=lambda: store.remove_inputs(unused & store.unused_inputs()))
+        if cache_path().exists():
+            st.button(
+                "Clear the cache",
+                on_click=clear_cache,
+                help="Runs stay as they are; later ones score every pair again.",
+            )

@@ -1,0 +1,1 @@
+"""The process that serves the dashboard: its launcher, guard, routes and open runs."""

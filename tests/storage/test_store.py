@@ -1,0 +1,226 @@
+import errno
+import json
+import os
+import shutil
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import evaluator
+from evaluator.engine.progress import Monitor
+from evaluator.engine.scoring import Resources, Scoring
+from evaluator.errors import InputError, StorageError
+from evaluator.inputs.files.roots import Roots
+from evaluator.storage import store
+from evaluator.storage.pictures import Sample
+from evaluator.storage.uploads import store_upload
+from tests.support import ROOT, assert_same_scores, make_mask, write, write_benchmark, zipped
+
+FIXTURES = ROOT / "tests" / "fixtures"
+
+
+@pytest.fixture
+def tree(tmp_path):
+    return write_benchmark(tmp_path / "tree", photo="images/{d}/{x}.jpg")
+
+
+def states():
+    return {info.id: info.state for info in store.list_runs()}
+
+
+@pytest.mark.parametrize("name", ["format-1", "format-1.maskboard"])
+def test_a_stored_run_of_format_1_opens_whole(name):
+    run = evaluator.load_run(FIXTURES / name)
+    expected = pd.read_csv(FIXTURES / "format-1-summary.csv")
+    pd.testing.assert_frame_equal(run.summary(metrics=list(expected.columns[4:])), expected, rtol=0, atol=1e-12)
+    assert [(problem.kind, problem.path) for problem in run.problems] == [("missing", "pred/B/One/car/0002.png")]
+    assert run.per_image(method="A", subset="starred:yes").image.tolist() == ["bear/0001"]
+    assert run.per_image(method="A", subset="light:dark").image.tolist() == ["car/0001"]
+
+
+def test_format_1_keeps_its_recipe_name_and_note(home):
+    shutil.copytree(FIXTURES / "format-1", home / "runs" / "old")
+    (info,) = store.list_runs()
+    assert (info.state, info.name, info.notes.text) == ("complete", "Format 1", "A note.")
+    assert [source.path for source in info.manifest.recipe.sources] == ["/data/tree"]
+
+
+def test_a_run_opens_by_id_folder_or_as_the_latest(tree, home):
+    run = evaluator.evaluate(tree)
+    for name in (run.id, home / "runs" / run.id, "latest"):
+        assert_same_scores(evaluator.load_run(name), run)
+    with pytest.raises(InputError, match="no run"):
+        evaluator.load_run("../runs")
+
+
+def test_one_damaged_or_newer_run_does_not_hide_the_others(tree, home):
+    good, cut, garbled, newer, flipped = (home / "runs" / evaluator.evaluate(tree).id for _ in range(5))
+    (cut / "standard-0.parquet").write_bytes(b"PAR1")
+    (garbled / "manifest.json").write_text("{")
+    (newer / "manifest.json").write_text('{"format": 99}')
+    data = bytearray((flipped / "standard-0.parquet").read_bytes())
+    data[600] ^= 1
+    (flipped / "standard-0.parquet").write_bytes(data)
+    assert [states()[folder.name] for folder in (good, cut, garbled, newer)] == [
+        "complete",
+        "damaged",
+        "damaged",
+        "newer format",
+    ]
+    for folder, cause in (
+        (cut, "standard-0.parquet"),
+        (flipped, "standard-0.parquet"),
+        (newer, "format 99 by a newer"),
+    ):
+        with pytest.raises(StorageError, match=cause):
+            evaluator.load_run(folder.name).summary()
+    assert len(evaluator.load_run(good.name).summary()) == 2
+
+
+def test_a_disk_that_fills_at_any_write_loses_nothing(tree, monkeypatch):
+    earlier, real_fsync = evaluator.evaluate(tree), os.fsync
+    for failing in range(100):
+        left = iter(range(failing))
+
+        def fsync(descriptor, left=left):
+            if next(left, None) is None:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+            real_fsync(descriptor)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "fsync", fsync)
+            try:
+                evaluator.evaluate(tree)
+                break
+            except StorageError as error:
+                assert "Free some space" in str(error)
+        assert_same_scores(evaluator.load_run(earlier.id), earlier)
+        for run_id in [run_id for run_id, state in states().items() if state != "complete"]:
+            assert states()[run_id] == "interrupted"
+            Scoring.resume(run_id).run(Resources(), Monitor())
+            assert_same_scores(evaluator.load_run(run_id), earlier)
+    assert 5 < failing < 99
+
+
+def test_deleting_removes_only_what_no_other_run_needs(tree, tmp_path, home):
+    archive = tmp_path / shutil.make_archive(tmp_path / "a", "gztar", tree)
+    upload = store_upload("../../a.tar.gz", archive.read_bytes())
+    assert upload.parent.parent == home / "uploads"
+    first, second, own = evaluator.evaluate(upload), evaluator.evaluate(upload), evaluator.evaluate(tree)
+    store.delete(first.id)
+    assert Sample(store.open_run(second.id), "One", 0).mask().any()
+    store.delete(second.id)
+    store.delete(own.id)
+    assert [path for name in ("runs", "uploads", "unpacked") for path in (home / name).iterdir()] == []
+    assert len(list(tree.rglob("*.png"))) == 9 and archive.exists()
+
+
+def test_input_folders_are_never_written_to(tree):
+    before = {path: path.stat().st_mtime_ns for path in tree.rglob("*")}
+    evaluator.evaluate(tree)
+    assert {path: path.stat().st_mtime_ns for path in tree.rglob("*")} == before
+
+
+def test_stars_set_at_the_same_time_are_all_kept(tree):
+    run = store.open_run(evaluator.evaluate(tree).id)
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda n: run.set_star("One", str(n), True), range(24)))
+    assert len(store.open_run(run.id).notes.stars) == 24
+
+
+def test_moved_changed_and_forbidden_files_are_said_to_be_so(tree, tmp_path):
+    run = store.open_run(evaluator.evaluate(tree).id)
+    write(tree / "pred/A/One/0001.png", make_mask(50))
+    (tree / "pred/B/One/0001.png").unlink()
+    for method, cause in (("A", "has changed"), ("B", "has moved")):
+        with pytest.raises(InputError, match=f"pred/{method}/One/0001.png {cause}"):
+            Sample(run, "One", 0).prediction(method)
+    with pytest.raises(InputError, match="--root"):
+        Sample(run, "One", 0, Roots((tmp_path / "elsewhere",))).photo()
+
+
+@pytest.mark.parametrize("with_images", [False, True])
+def test_a_shared_run_opens_in_another_workspace(tree, tmp_path, monkeypatch, with_images):
+    run, path = evaluator.evaluate(tree, metrics="si_f_max"), tmp_path / "run.maskboard"
+    run.export(path, with_images=with_images)
+    shutil.rmtree(tree)
+    monkeypatch.setenv("MASKBOARD_HOME", str(tmp_path / "colleague"))
+    shared = evaluator.load_run(path)
+    assert_same_scores(shared, run)
+    assert evaluator.load_run(path).id == shared.id and len(store.list_runs()) == 1
+    assert os.fsencode(tree) not in path.read_bytes()
+    sample = Sample(store.open_run(shared.id), "One", 1, Roots(()))
+    if with_images:
+        assert (sample.mask() == (make_mask(1) > 0)).all() and sample.photo().shape == (40, 48, 3)
+        assert sample.prediction("B").values.shape == (40, 48)
+    else:
+        with pytest.raises(InputError, match="without its images"):
+            sample.mask()
+
+
+def packed(folder, tmp_path, table="", change=None, **manifest_changes):
+    """A run's raw folder as a shared file, with one table or the manifest altered."""
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    manifest = json.loads((copy / "manifest.json").read_text()) | manifest_changes
+    if change:
+        pq.write_table(change(pq.read_table(copy / table)), copy / table)
+        manifest["files"][table] = (copy / table).stat().st_size
+    (copy / "manifest.json").write_text(json.dumps(manifest))
+    return zipped(copy, tmp_path / "run.maskboard")
+
+
+def test_a_shared_run_cannot_point_at_files_or_other_runs(tree, tmp_path, home):
+    own = evaluator.evaluate(tree)
+    path = packed(home / "runs" / own.id, tmp_path, archives=["../runs"], mask_sources=[str(tree)])
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("../escaped.json", "{}")
+    shared = store.open_run(evaluator.load_run(path).id)
+    assert shared.id != own.id and not list(home.rglob("escaped*"))
+    assert (shared.manifest.recipe.paths, shared.manifest.archives, shared.manifest.mask_sources) == (
+        [],
+        (),
+        (),
+    )
+    with pytest.raises(InputError, match="without its images"):
+        Sample(shared, "One", 0).photo()
+
+
+def replaced(name, values):
+    return lambda table: table.drop_columns(name).append_column(name, values)
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"table": "pairs-0.parquet", "change": replaced("row", [[0, 1, 10**6]])},
+        {"table": "standard-0.parquet", "change": replaced("pair", [[0, 0, 2]])},
+        {"table": "standard-0.parquet", "change": replaced("levels", pa.array([b"x"] * 3, pa.binary(1)))},
+        {"table": "standard-0.parquet", "change": replaced("low", [[255] * 3])},
+        {"table": "standard-0.parquet", "change": lambda table: table.slice(1)},
+        {"table": "masks-0.parquet", "change": lambda table: table.drop_columns("area")},
+        {"measures": ["standard", "../x"]},
+        {"methods": ["A"]},
+        {"status": "started"},
+        {"format": 2},
+    ],
+)
+def test_a_malformed_shared_run_is_refused_and_leaves_nothing(tree, tmp_path, home, fault):
+    run = evaluator.evaluate(tree)
+    with pytest.raises(InputError, match=r"run\.maskboard cannot be opened"):
+        evaluator.load_run(packed(home / "runs" / run.id, tmp_path, **fault))
+    assert [path.name for path in (home / "runs").iterdir()] == [run.id]
+
+
+def test_old_leftovers_of_a_kill_are_swept_and_nothing_else(tree, home):
+    run = evaluator.evaluate(tree)
+    old, fresh = write(home / "unpacked/.a.part", b"x"), write(home / "unpacked/.b.part", b"x")
+    staged = write(home / "runs/.share-1/images.zip", b"x").parent
+    for path in (old, staged, *(home / "runs" / run.id).iterdir()):
+        os.utime(path, (0, 0))
+    store.sweep_leftovers()
+    assert [path.exists() for path in (old, staged, fresh)] == [False, False, True]
+    assert states() == {run.id: "complete"}
