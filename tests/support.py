@@ -3,6 +3,7 @@
 import io
 import os
 import shutil
+import subprocess
 import sys
 import time
 import zipfile
@@ -99,12 +100,18 @@ def kinds(run):
     return sorted(problem.kind for problem in run.problems)
 
 
+def lacks(what):
+    """Skip a test for want of something that CI installs. In CI it fails instead."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(what)
+
+
 def need(program):
-    """The path of a program that CI installs. Elsewhere, a test that lacks it is skipped."""
-    path = shutil.which(program)
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not on PATH")
-    return path
+    return shutil.which(program) or lacks(f"{program} is not on PATH")
+
+
+def need_tex_file(name):
+    if subprocess.run([need("kpsewhich"), name], capture_output=True).returncode:
+        lacks(f"TeX lacks {name}")
 
 
 def wait_until(condition, seconds=120):

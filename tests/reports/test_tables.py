@@ -14,12 +14,16 @@ from evaluator.analysis.leaderboard import Leaderboard, print_number
 from evaluator.errors import InputError
 from evaluator.results.results import Results
 from evaluator.storage.opening import find_run
-from tests.support import AWKWARD_NAMES, need, write_benchmark
+from tests.support import AWKWARD_NAMES, need, need_tex_file, write_benchmark
 
 
 def compiled_text(table, tmp_path):
     """Compile a table as pasted, with the packages that its comment names."""
     packages = re.match(r"% Needs (.*)", table)[1]
+    for package in re.search(r"{(.*)}", packages)[1].split(","):
+        need_tex_file(f"{package}.sty")
+    if "CJK" in packages:
+        need_tex_file("gbsnu4e.tfm")  # The font is packaged apart from CJKutf8.
     source = f"\\documentclass[twocolumn]{{article}}\n{packages}\n\\begin{{document}}\n"
     source += f"Text.\n{table}\n\\end{{document}}\n"
     (tmp_path / "paper.tex").write_text(source, "utf-8")
