@@ -1,7 +1,7 @@
 """Slow, obvious versions of the metrics, pixel by pixel from their definitions. They share no code with ours."""
 
 import numpy as np
-from scipy import ndimage
+from scipy import integrate, ndimage
 from scipy.spatial.distance import cdist
 
 EPS = np.spacing(1)
@@ -63,7 +63,7 @@ def multiscale_iou(binary, mask):
         return {tuple(cell) for cell in (np.array(region.shape) - 1 - np.argwhere(edge)) // size}
 
     ratios = [(len(cells(binary, 2**k) & cells(mask, 2**k)) + 1) / (len(cells(mask, 2**k)) + 1) for k in range(10)]
-    return np.trapezoid(ratios, dx=1 / 9)
+    return integrate.trapezoid(ratios, dx=1 / 9)
 
 
 def boundary_iou(binary, mask):

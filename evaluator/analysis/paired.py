@@ -41,10 +41,13 @@ def _lean(differences: np.ndarray) -> float:
 
 def holm(p_values: Sequence[float] | np.ndarray) -> np.ndarray:
     """Holm's correction over the values that are not NaN."""
-    values = np.array(p_values, np.float64)
-    order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
-    values[order] = np.minimum(np.maximum.accumulate(values[order] * np.arange(len(order), 0, -1)), 1)
-    return values
+    plain = np.asarray(p_values, np.float64)
+    tests = np.count_nonzero(~np.isnan(plain))
+    ascending = np.argsort(plain)[:tests]
+    scaled = plain[ascending] * np.arange(tests, 0, -1)
+    corrected = np.full(len(plain), np.nan)
+    corrected[ascending] = np.minimum(np.maximum.accumulate(scaled), 1)
+    return corrected
 
 
 def paired_scores(results: Results, dataset: str, a: str, b: str, key: str) -> pd.DataFrame:

@@ -34,6 +34,7 @@ def main(arguments: list[str] | None = None) -> None:
         arguments = ["serve", *arguments]
     # Work is spread over our own threads. Those of NumPy's BLAS would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")  # Files that it cannot decode are reported as problems.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows would write pipes in a legacy code page.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

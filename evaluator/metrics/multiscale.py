@@ -88,7 +88,8 @@ def multiscale_curve(levels: np.ndarray, mask: Mask, scales: int = SCALES) -> np
         cells = _cell_pass(cells, grids[scale], hits[scale])
     ratios = (hits + 1) / np.array([[np.count_nonzero(grid) + 1] for grid in grids])
     chosen = ratios[np.linspace(0, SCALES - 1, scales, dtype=int)]
-    return np.asarray(np.trapezoid(chosen, axis=0)) / (scales - 1)
+    trapezoids = (chosen[1:] + chosen[:-1]) / 2
+    return trapezoids.sum(axis=0) / (scales - 1)
 
 
 def multiscale_iou(binary: np.ndarray, mask: Mask, scales: int = SCALES) -> float:

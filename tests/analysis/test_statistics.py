@@ -46,6 +46,19 @@ def test_holm():
     np.testing.assert_allclose(paired.holm([0.01, 0.04, np.nan, 0.03, 0.6]), [0.04, 0.09, np.nan, 0.09, 0.6])
 
 
+def test_holm_leaves_its_input_alone():
+    p_values = np.array([0.01, 0.04])
+
+    class Column:
+        """Hands out its own memory even when asked for a copy, as a column of pandas 2.2 does under NumPy 2."""
+
+        def __array__(self, dtype=None, copy=None):
+            return p_values
+
+    assert paired.holm(Column()).tolist() == [0.02, 0.04]
+    assert p_values.tolist() == [0.01, 0.04]
+
+
 @pytest.mark.parametrize(("units", "frames"), [(12, 1), (100, 1), (15, 8)])
 def test_the_interval_covers_the_truth_95_times_in_100(units, frames):
     random, trials = np.random.default_rng(1), 2000

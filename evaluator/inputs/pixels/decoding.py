@@ -26,8 +26,6 @@ _MOST_FLAT_COLOURS = 32
 _TINT = 8  # Channels this close are grey with compression noise.
 _VOC_START = [[0, 0, 0], [128, 0, 0], [0, 128, 0]]
 
-cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)  # Failures are reported as problems.
-
 
 @dataclass(frozen=True)
 class Raster:
@@ -173,7 +171,7 @@ def decode_photo(data: bytes) -> np.ndarray:
     """RGB, upright."""
     header = read_header(data)
     if header.format != "NPY":
-        colours = _imdecode(data, cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION)
+        colours = _imdecode(data, cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION)[..., ::-1].copy()
         return _oriented(colours, header.orientation)
     array = _load_array(data)
     if array.ndim == 3:
