@@ -16,6 +16,9 @@ EPS = float(np.spacing(1))
 
 def _compile(function: Function, **options: Any) -> Function:
     options = {"nogil": True, "error_model": "numpy", **options}
+    if function.__module__.startswith("maskboard."):
+        # A cached kernel names its module, so the package's second name needs cache files of its own.
+        function.__qualname__ = f"maskboard_{function.__qualname__}"
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # Numba found no writable cache folder.

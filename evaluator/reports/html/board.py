@@ -11,7 +11,7 @@ from evaluator.analysis.ranks import standings
 from evaluator.metrics.registry import Metric
 from evaluator.reports.models.palette import style_of
 
-BOARD_CSS = files("evaluator.reports.html").joinpath("templates/board.css").read_text("utf-8")
+BOARD_CSS = files(__package__).joinpath("templates/board.css").read_text("utf-8")
 
 
 def action(**values: object) -> str:
