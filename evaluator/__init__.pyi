@@ -1,0 +1,39 @@
+# The public names. lazy_loader reads this file, and needs its imports to be relative.
+from .api import Run, evaluate, load_run
+from .compat.extra_meters import (
+    CamouflageContextMeasure,
+    ContextMeasure,
+    HumanCorrectionEffortMeasure,
+    MSIoU,
+    SizeInvarianceMAE,
+)
+from .compat.fmeasurev2 import FmeasureV2, SizeInvarianceFmeasureV2
+from .compat.handlers import (
+    BaseHandler,
+    BERHandler,
+    DICEHandler,
+    FmeasureHandler,
+    FPRHandler,
+    IOUHandler,
+    KappaHandler,
+    OverallAccuracyHandler,
+    PrecisionHandler,
+    RecallHandler,
+    SensitivityHandler,
+    SpecificityHandler,
+    TNRHandler,
+    TPRHandler,
+)
+from .compat.meters import MAE, Emeasure, Fmeasure, Smeasure, WeightedFmeasure
+from .errors import MaskboardError
+from .inputs.problems import Problem
+from .metrics.pair import score
+
+__all__ = [
+    "MAE", "BERHandler", "BaseHandler", "CamouflageContextMeasure", "ContextMeasure", "DICEHandler",
+    "Emeasure", "FPRHandler", "Fmeasure", "FmeasureHandler", "FmeasureV2", "HumanCorrectionEffortMeasure",
+    "IOUHandler", "KappaHandler", "MSIoU", "MaskboardError", "OverallAccuracyHandler", "PrecisionHandler",
+    "Problem", "RecallHandler", "Run", "SensitivityHandler", "SizeInvarianceFmeasureV2", "SizeInvarianceMAE",
+    "Smeasure", "SpecificityHandler", "TNRHandler", "TPRHandler", "WeightedFmeasure", "evaluate", "load_run",
+    "score",
+]  # fmt: skip
