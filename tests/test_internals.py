@@ -1,0 +1,29 @@
+"""The private parts of other libraries that we use still do what we expect."""
+
+import io
+import zipfile
+
+import plotly.graph_objects as go
+import pytest
+
+from evaluator import internals
+
+
+def test_a_zips_directory_is_measured_without_parsing_it():
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        for name in ("a", "b", "c"):
+            archive.writestr(name, b"")
+    assert internals.zip_directory(stream) == (3, 3 * (46 + 1))  # An entry has 46 bytes and its name.
+    assert internals.zip_directory(io.BytesIO(bytes(100))) is None
+
+
+def test_a_figure_is_built_without_validation():
+    traces = [{"type": "scatter", "opacity": "not a number"}]
+    with pytest.raises(ValueError, match="opacity"):
+        go.Figure(traces)
+    assert internals.unvalidated_figure(traces).to_dict()["data"][0]["opacity"] == "not a number"
+
+
+def test_streamlits_chart_code_is_found():
+    assert internals.streamlit_chart_scripts()
