@@ -1,0 +1,173 @@
+"""How an option is declared: its kind of value, its default and its help, as a field of a frozen dataclass.
+
+Keywords, flags, controls, URL parameters and cache keys are all made from these declarations.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cache
+from typing import Any, Literal, Self
+
+from evaluator.errors import InputError
+
+
+@dataclass(frozen=True)
+class Switch:
+    keyword_type = bool
+    expects = "True or False"
+
+    def parse(self, value: Any) -> bool:
+        return bool(value)
+
+
+@dataclass(frozen=True)
+class Choice:
+    values: tuple[str, ...]
+
+    @property
+    def keyword_type(self) -> Any:
+        return Literal[self.values]
+
+    @property
+    def expects(self) -> str:
+        return f"{', '.join(self.values[:-1])} or {self.values[-1]}"
+
+    def parse(self, value: Any) -> str:
+        if value not in self.values:
+            raise ValueError
+        return str(value)
+
+
+@dataclass(frozen=True)
+class Number:
+    low: float
+    high: float = math.inf
+    is_whole: bool = False
+    excludes_low: bool = False
+
+    @property
+    def keyword_type(self) -> type:
+        return int if self.is_whole else float
+
+    @property
+    def expects(self) -> str:
+        noun = "a whole number" if self.is_whole else "a number"
+        if math.isfinite(self.high):
+            return f"{noun} in {self.low:g}..{self.high:g}"
+        return f"{noun} above {self.low:g}" if self.excludes_low else f"{noun} of {self.low:g} or more"
+
+    def parse(self, value: Any) -> float:
+        # NumPy's numbers become Python's, since they are neither JSON nor the same cache key.
+        number = float(value)
+        if not (math.isfinite(number) and self.low <= number <= self.high):
+            raise ValueError
+        if (self.excludes_low and number == self.low) or (self.is_whole and not number.is_integer()):
+            raise ValueError
+        return int(number) if self.is_whole else number
+
+
+@dataclass(frozen=True)
+class WholeNumbers:
+    """Given as a list, as one number, or as text such as "1,2"."""
+
+    expects: str
+    high: float = math.inf
+    parts: tuple[str, ...] = ()  # their names, if there must be exactly so many
+    keyword_type = str | int | Iterable[int]
+
+    def parse(self, value: Any) -> tuple[int, ...]:
+        if isinstance(value, str):
+            value = value.replace(",", " ").split()
+        given = value if isinstance(value, Iterable) else [value]
+        each = Number(0, self.high, is_whole=True)
+        numbers = tuple(int(each.parse(number)) for number in given)
+        if self.parts and len(numbers) != len(self.parts):
+            raise ValueError
+        return numbers
+
+
+@dataclass(frozen=True)
+class Text:
+    keyword_type = str
+    expects = "text"
+
+    def parse(self, value: Any) -> str:
+        return str(value)
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Given as a list or as one text. Its flag may be repeated."""
+
+    keyword_type = str | Iterable[str]
+    expects = "text or a list of texts"
+
+    def parse(self, value: Any) -> tuple[str, ...]:
+        return (value,) if isinstance(value, str) else tuple(map(str, value))
+
+
+Kind = Switch | Choice | Number | WholeNumbers | Text | Texts
+# What a setting changes: how masks are read, how maps are read, or only the measures that name it.
+Reach = Literal["masks", "maps", "measures"]
+
+
+@dataclass(frozen=True)
+class Option:
+    kind: Kind
+    default: Any
+    label: str  # of its control
+    help: str
+    metavar: str | None = None
+    phrase: Callable[[Any], str] | None = None  # a value other than the default, in the words of a caption
+    in_presets: bool = False  # A preset may give it, so a keyword that is left out means "as the preset says".
+    reach: Reach = "masks"  # the widest, so that a setting which does not state it is in every cache key
+    name: str = ""
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+    def parse(self, value: Any) -> Any:
+        if value is None and self.default is None:
+            return None
+        try:
+            return self.kind.parse(value)
+        except (ValueError, TypeError):
+            raise InputError(f"{self.name} must be {self.kind.expects}, not {value!r}.") from None
+
+
+def option(kind: Kind, default: Any, label: str, help: str, **details: Any) -> Any:
+    """Declare a field of an `Options` dataclass. `details` are further fields of `Option`."""
+    return field(default=default, metadata={"option": Option(kind, default, label, help, **details)})
+
+
+@dataclass(frozen=True)
+class Options:
+    """A group of options. Each value is checked and put into one form, however it was given."""
+
+    def __post_init__(self) -> None:
+        for name, declared in self.declared().items():
+            object.__setattr__(self, name, declared.parse(getattr(self, name)))
+
+    @classmethod
+    @cache
+    def declared(cls) -> Mapping[str, Option]:
+        return {one.name: replace(one.metadata["option"], name=one.name) for one in fields(cls)}
+
+    @classmethod
+    def among(cls, keywords: Mapping[str, Any]) -> dict[str, Any]:
+        """The keywords that belong to this group."""
+        return {name: value for name, value in keywords.items() if name in cls.declared()}
+
+    def changed(self, **values: Any) -> Self:
+        """A copy with the values that are not None."""
+        return replace(self, **{name: value for name, value in values.items() if value is not None})
+
+    def differences(self) -> list[str]:
+        """In words, each option that is not at its default."""
+        return [
+            declared.phrase(getattr(self, name))
+            for name, declared in self.declared().items()
+            if declared.phrase and getattr(self, name) != declared.default
+        ]

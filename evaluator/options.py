@@ -1,0 +1,144 @@
+"""Every setting and view option. A field here is all that a flag, a keyword, a control and a cache key need."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from evaluator.declaring import Choice, Number, Options, Reach, Switch, Texts, WholeNumbers, option
+from evaluator.errors import InputError
+
+
+@dataclass(frozen=True)
+class Settings(Options):
+    """Settings change the records, so they are fixed for a run."""
+
+    stretch: bool = option(
+        Switch(),
+        True,
+        "Min-max stretch each map",
+        "Stretch each map from its minimum to its maximum, as nearly all saliency papers do.",
+        reach="maps",
+        in_presets=True,
+    )
+    resize: str = option(
+        Choice(("bilinear", "nearest", "bicubic", "area", "none")),
+        "bilinear",
+        "Resize maps to their masks",
+        "How a map is fitted to its mask. With none, a map of another size is unreadable.",
+        reach="maps",
+    )
+    mask_threshold: int | None = option(
+        Number(0, 254, is_whole=True),
+        None,
+        "Mask threshold",
+        "Mask values above it are object. Without it: 128, or 0 for masks that never exceed 128.",
+        metavar="N",
+        phrase="masks were cut above {}".format,
+    )
+    object_labels: tuple[int, ...] = option(
+        WholeNumbers("whole numbers in 0..255, such as 1,2", high=255),
+        (),
+        "Object labels",
+        "The mask values or palette indices that are object, such as 1,2.",
+        metavar="N,N",
+        phrase=lambda labels: f"labels {', '.join(map(str, labels))} were object",
+    )
+    void_value: int | None = option(
+        Number(0, 255, is_whole=True),
+        None,
+        "Void value",
+        "The mask value that is background in both maps.",
+        metavar="N",
+        phrase="value {} was void".format,
+    )
+    logits: bool = option(
+        Switch(),
+        False,
+        "Float maps are logits",
+        "Apply a sigmoid to float maps.",
+        reach="maps",
+        phrase=lambda _: "logits went through a sigmoid",
+    )
+    nsd_tolerance: float = option(
+        Number(0),
+        2.0,
+        "Surface Dice tolerance",
+        "The tolerance of surface Dice, in pixels.",
+        metavar="PIXELS",
+        reach="measures",
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.mask_threshold is not None and self.object_labels:
+            raise InputError("Give either a mask threshold or object labels, not both.")
+        if self.void_value in self.object_labels:
+            raise InputError(f"{self.void_value} cannot be both an object label and the void value.")
+
+    @property
+    def explains_masks(self) -> bool:
+        """Whether the user has said what the masks' values mean."""
+        return self.mask_threshold is not None or bool(self.object_labels) or self.void_value is not None
+
+    def reaching(self, reach: Reach) -> dict[str, Any]:
+        return {name: getattr(self, name) for name, declared in self.declared().items() if declared.reach == reach}
+
+
+view_option = partial(option, in_presets=True)
+
+
+@dataclass(frozen=True)
+class View(Options):
+    """View options change only the arithmetic on a run's records, and never reread an image."""
+
+    beta2: float = view_option(
+        Number(0, excludes_low=True),
+        0.3,
+        "β² of the F-measure",
+        "β² of the F-measure.",
+        phrase="β² = {:g}".format,
+    )
+    threshold: float = view_option(
+        Number(0, 1),
+        0.5,
+        "Fixed threshold",
+        "The threshold of the metrics called fixed (_bin) or pooled.",
+        phrase="fixed threshold {:g}".format,
+    )
+    missing: str = view_option(
+        Choice(("own", "common")),
+        "own",
+        "Images of methods that miss files",
+        "Score each method on its own images, or on those that all methods have in common.",
+        phrase=lambda _: "only images that all methods have",
+    )
+    empty: str = view_option(
+        Choice(("keep", "skip")),
+        "keep",
+        "Empty masks",
+        "Keep images whose mask is empty, or skip them.",
+        phrase=lambda _: "empty masks skipped",
+    )
+    average: str = view_option(
+        Choice(("images", "groups")),
+        "images",
+        "Average over",
+        "Weigh all images equally, or all groups (sub-folders, such as clips).",
+        phrase=lambda _: "averaged by group",
+    )
+    trim: tuple[int, int] = view_option(
+        WholeNumbers("two counts of frames, first and last, such as 1,1", parts=("first", "last")),
+        (0, 0),
+        "Frames to drop",
+        "How many frames to drop from the start and from the end of each group.",
+        metavar="FIRST,LAST",
+        phrase="first {0[0]} and last {0[1]} frames dropped".format,
+    )
+    subset: tuple[str, ...] = view_option(
+        Texts(),
+        (),
+        "Slice",
+        "Only the images of a slice, such as size:small. Several may be given.",
+        metavar="FACET:VALUE",
+        phrase=lambda slices: f"only {', '.join(slices)}",
+    )
