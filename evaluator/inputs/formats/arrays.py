@@ -1,0 +1,34 @@
+"""Arrays saved by NumPy. Nothing is ever unpickled."""
+
+import io
+
+import numpy as np
+from numpy.lib import format as npy
+
+from evaluator.errors import InputError
+from evaluator.inputs.formats.stored import Header, Stored
+
+
+def image_shape(shape: tuple[int, ...]) -> tuple[int, ...]:
+    """An array's shape without batch and channel axes of length 1."""
+    while len(shape) > 2 and 1 in (shape[0], shape[-1]):
+        shape = shape[1:] if shape[0] == 1 else shape[:-1]
+    return shape
+
+
+def read_npy(data: bytes) -> Header:
+    stream = io.BytesIO(data)
+    read_header = npy.read_array_header_1_0 if npy.read_magic(stream) == (1, 0) else npy.read_array_header_2_0
+    stored_shape, _, dtype = read_header(stream)
+    if dtype.hasobject:
+        raise InputError("The .npy file holds pickled objects, which are never loaded. Save a plain array.")
+    shape = image_shape(stored_shape)
+    is_colour = len(shape) == 3 and shape[2] in (3, 4) and dtype == np.uint8
+    if dtype.kind not in "buif" or not (len(shape) == 2 or is_colour) or min(shape) < 1:
+        raise InputError(f"The array is {dtype} of shape {stored_shape}; a map is numbers of shape (H, W).")
+
+    def decode() -> Stored:
+        array = np.load(io.BytesIO(data), allow_pickle=False)
+        return Stored(np.ascontiguousarray(array.reshape(shape), dtype.newbyteorder("=")))
+
+    return Header(shape[0], shape[1], decode)

@@ -1,0 +1,107 @@
+"""The everyday picture formats. Pillow reads their headers and palettes, and OpenCV their other pixels."""
+
+import io
+from functools import partial
+
+import cv2
+import numpy as np
+from PIL import Image
+from PIL.BmpImagePlugin import BmpImageFile
+from PIL.GifImagePlugin import GifImageFile
+from PIL.ImageFile import ImageFile
+from PIL.JpegImagePlugin import JpegImageFile
+from PIL.PngImagePlugin import PngImageFile
+from PIL.TiffImagePlugin import TiffImageFile
+from PIL.WebPImagePlugin import WebPImageFile
+
+from evaluator.errors import InputError
+from evaluator.inputs.formats.stored import DAMAGED, SEVERAL_PAGES, Header, Stored, check_size
+
+_ORIENTATION_TAG = 0x0112
+
+
+def _open(plugin: type[ImageFile], data: bytes) -> ImageFile:
+    """`Image.open` would apply Pillow's own size limit, which is global and so belongs to the user's program."""
+    try:
+        image = plugin(io.BytesIO(data))
+    except Image.DecompressionBombError:
+        raise InputError("The image is too large for this format. Save it as a PNG.") from None
+    if getattr(image, "is_animated", False):
+        raise InputError(SEVERAL_PAGES)
+    return image
+
+
+def _orientation(image: ImageFile) -> int:
+    orientation = Image.Image.getexif(image).get(_ORIENTATION_TAG, 1)
+    return orientation if orientation in range(1, 9) else 1
+
+
+def _with_opencv(data: bytes, flags: int = cv2.IMREAD_UNCHANGED) -> np.ndarray:
+    try:
+        pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags | cv2.IMREAD_IGNORE_ORIENTATION)
+    except cv2.error:
+        pixels = None
+    if pixels is None:
+        raise InputError(DAMAGED)
+    if pixels.ndim == 2:
+        return pixels
+    return cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB if pixels.shape[2] == 3 else cv2.COLOR_BGRA2RGBA)
+
+
+def _palette(image: ImageFile) -> np.ndarray:
+    """Pillow colours each index itself, whichever way the file states its transparency."""
+    swatches = image.crop((0, 0, 256, 1))
+    swatches.putdata(range(256))
+    return np.array(swatches.convert("RGBA"))[0]
+
+
+def _decode(image: ImageFile, data: bytes, is_lossy: bool = False, has_own_grey: bool = False) -> Stored:
+    grey = partial(_with_opencv, data, cv2.IMREAD_GRAYSCALE) if has_own_grey else None
+    if image.mode == "P":
+        return Stored(np.array(image), _palette(image), decoders_grey=grey)
+    pixels = _with_opencv(data)
+    return Stored(pixels != 0 if image.mode == "1" else pixels, None, is_lossy, grey)
+
+
+def read_png(data: bytes) -> Header:
+    image = _open(PngImageFile, data)
+    if "exif" not in image.info and b"eXIf" in data:
+        check_size(image.height, image.width)
+        image.load()  # The chunk may follow the pixels.
+    return Header(image.height, image.width, partial(_decode, image, data, has_own_grey=True), _orientation(image))
+
+
+def read_jpeg(data: bytes) -> Header:
+    image = _open(JpegImageFile, data)
+    decode = partial(_decode, image, data, is_lossy=True, has_own_grey=True)
+    return Header(image.height, image.width, decode, _orientation(image))
+
+
+def read_webp(data: bytes) -> Header:
+    image = _open(WebPImageFile, data)
+    return Header(image.height, image.width, partial(_decode, image, data, is_lossy=True), _orientation(image))
+
+
+def read_bmp(data: bytes) -> Header:
+    image = _open(BmpImageFile, data)
+    return Header(image.height, image.width, partial(_decode, image, data))
+
+
+def read_gif(data: bytes) -> Header:
+    image = _open(GifImageFile, data)
+
+    def decode() -> Stored:
+        # OpenCV 4.10 has no decoder for it.
+        return Stored(np.array(image), _palette(image) if image.mode == "P" else None)
+
+    return Header(image.height, image.width, decode)
+
+
+def read_tiff(data: bytes) -> Header:
+    image = _open(TiffImageFile, data)
+
+    def decode() -> Stored:
+        # OpenCV drops or multiplies this alpha.
+        return Stored(np.array(image.convert("RGBA"))) if image.mode in ("LA", "RGBA") else _decode(image, data)
+
+    return Header(image.height, image.width, decode)

@@ -1,0 +1,35 @@
+"""What every reader returns: an image's size from its header, and then its array as stored."""
+
+import struct
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from evaluator.inputs import limits
+
+DAMAGED = "The file is truncated or damaged."
+SEVERAL_PAGES = "The file has several pages or frames. Save each as a file of its own."
+# The libraries raise all of these on broken files.
+DECODING_ERRORS = (OSError, SyntaxError, ValueError, EOFError, IndexError, KeyError, TypeError, struct.error)
+
+
+@dataclass(frozen=True)
+class Stored:
+    pixels: np.ndarray  # (H, W), or (H, W, C) with grey and alpha, RGB or RGBA; of the file's own type
+    palette: np.ndarray | None = None  # (256, 4) RGBA, if the pixels are indices into it
+    is_lossy: bool = False
+    # Published numbers rest on the grey that OpenCV's decoder gives for a colour file, and each rounds in its own way.
+    decoders_grey: Callable[[], np.ndarray] | None = None
+
+
+@dataclass(frozen=True)
+class Header:
+    height: int  # as stored, before the orientation is applied
+    width: int
+    decode: Callable[[], Stored]
+    orientation: int = 1  # EXIF's number
+
+
+def check_size(height: int, width: int) -> None:
+    limits.PIXELS.check(height * width, f"An image of {width} × {height} pixels")
