@@ -1,0 +1,60 @@
+"""Measures: the units in which a pair's pixels are reduced to a record, cached and stored."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any, Literal
+
+import numpy as np
+
+from evaluator.metrics.mask import Mask
+from evaluator.metrics.prediction import Prediction
+from evaluator.options import Settings
+
+Task = Literal["binary"]
+Fields = Mapping[str, Any]  # one row of a record, by the names of its fields
+
+
+@dataclass(frozen=True)
+class Case:
+    """One map with its mask. The mask carries the photo, if a measure needs it."""
+
+    prediction: Prediction
+    mask: Mask
+    settings: Settings = field(default_factory=Settings)
+    shared: dict[Any, Any] = field(default_factory=dict)  # work on this pair that several measures use
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A function from a case to a record, with everything besides the two maps that the record depends on."""
+
+    name: str
+    compute: Callable[[Case], Fields | Sequence[Fields]]
+    fields: np.dtype
+    version: int = 1  # Raise it when the numbers change, so that cached records are not reused.
+    tasks: tuple[Task, ...] = ("binary",)
+    settings: tuple[str, ...] = ()  # the names of the settings that it reads
+    libraries: tuple[str, ...] = ()  # the modules whose version can change its numbers
+    needs_photo: bool = False
+    is_standard: bool = False  # It is computed for every run.
+    per_object: bool = False  # Its record has a row for each object, not one for the pair.
+    is_sound: Callable[[Mapping[str, np.ndarray]], bool] | None = None  # a check of stored columns that kernels trust
+
+    def record(self, case: Case) -> np.ndarray:
+        """A structured array with the measure's fields."""
+        computed = self.compute(case)
+        rows = [computed] if isinstance(computed, Mapping) else computed
+        names = self.fields.names or ()
+        return np.array([tuple(row[name] for name in names) for row in rows], self.fields)
+
+    def identity(self, settings: Settings) -> tuple[Any, ...]:
+        """Two records of the same maps and photo are equal if their measures' identities are."""
+        own_settings = [getattr(settings, name) for name in self.settings]
+        versions = [import_module(library).__version__ for library in self.libraries]
+        return self.name, self.version, own_settings, versions
+
+
+def floats(*names: str) -> list[tuple[str, str]]:
+    """Fields that hold one score each."""
+    return [(name, "<f8") for name in names]

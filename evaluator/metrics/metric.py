@@ -1,0 +1,81 @@
+"""What describes a metric, and the modes in which a threshold metric comes."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+# "stored" reads a number of the record; the other modes are arithmetic on counts or stored curves.
+Mode = Literal["stored", "best", "mean", "adp", "bin", "pooled", "best_pr", "oracle"]
+
+
+@dataclass(frozen=True)
+class Metric:
+    key: str
+    label: str
+    latex: str
+    definition: str
+    edge_cases: str = ""
+    paper: str = ""
+    higher_is_better: bool = True
+    bounds: tuple[float, float] = (0, 1)
+    measure: str = "counts"  # the record that it is computed from
+    mode: Mode = "stored"
+    source: str = ""  # the formula or record field that it reads, where that is not `key`
+    family: str = ""  # what its modes have in common, as a label
+
+    @property
+    def arrow(self) -> str:
+        return "↑" if self.higher_is_better else "↓"
+
+    @property
+    def heading(self) -> str:
+        return f"{self.label} {self.arrow}"
+
+    @property
+    def sign(self) -> int:
+        """Multiplying by it makes higher better."""
+        return 1 if self.higher_is_better else -1
+
+    @property
+    def has_per_image(self) -> bool:
+        return self.mode not in ("pooled", "best_pr")
+
+    @property
+    def is_at_fixed_threshold(self) -> bool:
+        return self.mode in ("bin", "pooled")
+
+    @property
+    def reads_beta2(self) -> bool:
+        return self.source == "f"
+
+    @property
+    def decimals(self) -> int:
+        return 1 if math.isinf(self.bounds[1]) else 3
+
+
+MODES: dict[Mode, tuple[str, str]] = {
+    "best": ("max", "The best point of the dataset's mean curve over the thresholds."),
+    "mean": ("mean", "The mean of the dataset's mean curve over the thresholds."),
+    "adp": ("adaptive", "Each image is cut at twice its mean, at most 1."),
+    "bin": ("fixed", "Each image is cut at the fixed threshold, x > 0.5 by default."),
+    "pooled": ("pooled", "Counts at the fixed threshold are summed over the dataset first."),
+}
+
+
+def in_modes(base: Metric, modes: Iterable[Mode] = MODES) -> Iterator[Metric]:
+    for mode in modes:
+        word, meaning = MODES[mode]
+        suffix = str(mode)
+        if mode == "best":
+            word = suffix = "max" if base.higher_is_better else "min"
+        yield replace(
+            base,
+            key=f"{base.key}_{suffix}",
+            label=f"{word} {base.label}",
+            latex=rf"{base.latex}^{{\mathrm{{{suffix}}}}}",
+            definition=f"{base.definition} {meaning}",
+            mode=mode,
+            source=base.source or base.key,
+            family=base.label,
+        )

@@ -1,0 +1,34 @@
+"""Records of many pairs, as columns."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Records:
+    """One measure's records for many pairs. Pair i has the rows `starts[i]:starts[i + 1]` of each column."""
+
+    columns: Mapping[str, np.ndarray]
+    starts: np.ndarray
+
+    @classmethod
+    def stack(cls, records: Sequence[np.ndarray | bytes], fields: np.dtype) -> "Records":
+        """Join records given as arrays or as their bytes."""
+        blobs = [record if isinstance(record, bytes) else record.tobytes() for record in records]
+        table = np.frombuffer(b"".join(blobs), fields)
+        starts = np.cumsum([0, *(len(blob) // fields.itemsize for blob in blobs)], dtype=np.int64)
+        return cls({name: table[name].copy() for name in fields.names or ()}, starts)
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+
+@dataclass(frozen=True)
+class Overview:
+    """Standard scores of all of a cell's pairs, in the default view."""
+
+    pairs: int
+    per_image: Mapping[str, np.ndarray]  # by metric key
+    curves: Mapping[str, np.ndarray]  # by formula
