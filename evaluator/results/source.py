@@ -1,0 +1,99 @@
+"""What results are read from: a stored run, or in tests a run that was built in memory."""
+
+from collections.abc import Mapping, Sequence
+from typing import Protocol
+
+import numpy as np
+import pandas as pd
+
+from evaluator.inputs.problems import Problem
+from evaluator.metrics.prediction import Prediction
+from evaluator.metrics.records import Overview, Records
+from evaluator.options import Settings
+
+
+class Annotations(Protocol):
+    """What users added to a run after scoring, as it was at one moment."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def text(self) -> str: ...
+    @property
+    def stars(self) -> Sequence[tuple[str, str]]:
+        """(dataset, image)."""
+
+    @property
+    def attributes(self) -> Mapping[str, Mapping[str, Mapping[str, str]]]:
+        """The values by attribute, dataset and image."""
+
+
+class Sample(Protocol):
+    """One image's pixels, exactly as they were scored. What cannot be shown raises an InputError that says why."""
+
+    @property
+    def dataset(self) -> str: ...
+    @property
+    def row(self) -> int: ...
+    @property
+    def image(self) -> str: ...
+    @property
+    def shape(self) -> tuple[int, int]: ...
+    @property
+    def has_photo(self) -> bool: ...
+    def mask(self) -> np.ndarray: ...
+    def prediction(self, method: str) -> Prediction: ...
+    def photo(self) -> np.ndarray:
+        """RGB, at the mask's size."""
+
+
+class RecordSource(Protocol):
+    """A complete run, read-only.
+
+    The contract for threads:
+
+    - Any member may be used from any number of threads at once, without a lock of the caller's.
+    - Every member but `notes` gives equal answers for as long as the source lives, so what is derived
+      from them may be kept. `notes` gives a fresh snapshot, which itself never changes.
+    - Arrays and frames are shared between callers, so nobody may write to them.
+    - A member may block while it loads. It raises a StorageError if what it loads is damaged.
+    - A `Sample` belongs to the thread that asked for it.
+    """
+
+    @property
+    def id(self) -> str: ...
+    @property
+    def version(self) -> str:
+        """Of the Maskboard that scored it."""
+
+    @property
+    def settings(self) -> Settings: ...
+    @property
+    def datasets(self) -> tuple[str, ...]: ...
+    @property
+    def methods(self) -> tuple[str, ...]: ...
+    @property
+    def measures(self) -> tuple[str, ...]: ...
+    @property
+    def extra_keys(self) -> tuple[str, ...]:
+        """The metrics that were asked for besides the standard ones."""
+
+    @property
+    def problems(self) -> tuple[Problem, ...]: ...
+    @property
+    def notes(self) -> Annotations: ...
+    def methods_on(self, dataset: str) -> list[str]: ...
+    def fingerprint(self, dataset: str) -> str:
+        """A hash of the masks' names and bytes."""
+
+    def masks(self, dataset: str) -> pd.DataFrame:
+        """A row for each mask, in natural order: image, group, group_code, readable and the `MaskFacts`."""
+
+    def rows(self, dataset: str, method: str) -> np.ndarray:
+        """The rows of `masks(dataset)` that the method was scored on, ascending. Its records are in this order."""
+
+    def records(self, dataset: str, method: str, measure: str) -> Records: ...
+    def overview(self, dataset: str, method: str) -> Overview | None:
+        """The usual scores ready-made, if the source has them. They equal those of the records."""
+
+    def sample(self, dataset: str, row: int) -> Sample: ...
