@@ -1,0 +1,31 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from evaluator.analysis.significance import holm, wilcoxon_p
+
+
+def test_batched_tests_equal_single_ones():
+    random = np.random.default_rng(0)
+    samples = [
+        np.round(random.normal(0.1, 1, size), digits) for size in (9, 30, 30, 200, 200, 200) for digits in (1, 9)
+    ]
+    assert wilcoxon_p(samples).tolist() == pytest.approx([stats.wilcoxon(sample).pvalue for sample in samples])
+    np.testing.assert_array_equal(wilcoxon_p([np.zeros(5), np.empty(0)]), [1, np.nan])
+
+
+def test_holm():
+    np.testing.assert_allclose(holm([0.01, 0.04, np.nan, 0.03, 0.6]), [0.04, 0.09, np.nan, 0.09, 0.6])
+
+
+def test_holm_leaves_its_input_alone():
+    p_values = np.array([0.01, 0.04])
+
+    class Column:
+        """Hands out its own memory even when asked for a copy, as a column of pandas 2.2 does under NumPy 2."""
+
+        def __array__(self, dtype=None, copy=None):
+            return p_values
+
+    assert holm(Column()).tolist() == [0.02, 0.04]
+    assert p_values.tolist() == [0.01, 0.04]
