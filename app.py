@@ -4,8 +4,9 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from evaluator.ui.kit import frame
-from evaluator.ui.server import routes, shared
+from evaluator.ui.server import open_runs, routes
 from evaluator.ui.server.guard import Guard
+from evaluator.ui.server.lifespan import lifespan
 
 
 def main() -> None:
@@ -20,7 +21,7 @@ def main() -> None:
         st.Page(frame.page_path("runs"), title="Runs"),
     ]
     frame.show(st.navigation(pages, position="top").run)
-    shared.read_ahead()
+    open_runs.read_ahead()
 
 
 # With a bare script, a deep link after a restart would run its page without this navigation.
@@ -28,6 +29,6 @@ app = st.App(
     main,
     routes=routes.ROUTES,
     middleware=[Middleware(Guard)],
-    lifespan=shared.lifespan,
+    lifespan=lifespan,
     on_script_error=frame.show_fault,
 )

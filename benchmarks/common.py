@@ -18,7 +18,7 @@ import platformdirs
 import psutil
 
 from evaluator import workspace
-from evaluator.engine.requests import make_recipe
+from evaluator.api.requests import make_recipe
 from evaluator.inputs.layout.recipe import make_plan
 
 REFERENCES = ("pysodmetrics==1.6.2", "medpy==0.5.2", "surface-distance==0.1")

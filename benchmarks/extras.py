@@ -19,8 +19,9 @@ import evaluator
 from benchmarks import common, reference
 from evaluator import workspace
 from evaluator.metrics.mask import Mask
-from evaluator.metrics.measures import MEASURES
+from evaluator.metrics.measure import Case
 from evaluator.metrics.prediction import Prediction
+from evaluator.metrics.registry import MEASURES
 from evaluator.metrics.size_invariant import object_boxes
 
 # Where the reference computes in float16 or float32, its own precision is the tolerance.
@@ -36,7 +37,7 @@ def ours(job: str, arrays: list[tuple[Any, ...]]) -> float:
         reference.with_meters(evaluator, job, arrays)
     else:
         for values, mask, _ in arrays:
-            MEASURES[job].record(Prediction(values), Mask(mask > 128))
+            MEASURES[job].record(Case(Prediction(values), Mask(mask > 128)))
     return time.perf_counter() - start
 
 

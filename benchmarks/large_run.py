@@ -8,13 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
+from evaluator.api.requests import make_recipe
 from evaluator.engine.passes import MASKS, Pass, default_workers
 from evaluator.engine.progress import Monitor
-from evaluator.engine.requests import make_recipe
 from evaluator.engine.saving import RunWriter
 from evaluator.engine.units import score_unit
 from evaluator.inputs.layout.pairing import DatasetPlan, Plan
 from evaluator.inputs.layout.recipe import make_plan
+from evaluator.metrics.registry import measures_for
 from evaluator.storage import store
 from evaluator.storage.notes import Notes
 
@@ -24,9 +25,9 @@ METHODS, DATASETS, IMAGES = [f"Method {index + 1}" for index in range(20)], 5, 3
 def make_large_run(folder: Path) -> None:
     recipe, random = make_recipe([folder]), np.random.default_rng(0)
     real = make_plan(recipe).datasets[0]
-    outcomes, ranges = Pass(score_unit, recipe.settings, ("standard",), default_workers(), Monitor()).over(real)
+    outcomes, ranges = Pass(score_unit, recipe.settings, measures_for(()), default_workers(), Monitor()).over(real)
     manifest, lock = store.create(recipe, Notes("Large"))
-    writer = RunWriter(manifest, Plan((), tuple(METHODS), ()), ("standard",))
+    writer = RunWriter(manifest, Plan((), tuple(METHODS), ()), measures_for(()))
     for index in range(DATASETS):
         rows = random.permutation(IMAGES) % len(real.images)
         picks = {method: random.choice(list(real.predictions), IMAGES) for method in METHODS}

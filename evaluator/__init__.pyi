@@ -1,5 +1,6 @@
 # The public names. lazy_loader reads this file, and needs its imports to be relative.
-from .api import Run, evaluate, load_run
+from .api.run import Run, load_run
+from .api.scoring import evaluate
 from .compat.extra_meters import (
     CamouflageContextMeasure,
     ContextMeasure,

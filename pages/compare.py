@@ -13,10 +13,10 @@ panels = {
     "Slices": compare_all.show_slices,
     "Hard images": compare_all.show_hard_images,
 }
-if any(map(results.run.has_groups, results.datasets)):
+if any(map(results.has_groups, results.datasets)):
     panels["Sequences"] = compare_all.show_sequences
 with widgets.toolbar():
     panel = widgets.segments("Question", "question", list(panels), label_visibility="collapsed")
     metric = choose_metric(context)
-require(results, metric)
-panels[panel](results, metric)
+require(context, metric)
+panels[panel](context, metric)

@@ -15,6 +15,6 @@ panels = {
 }
 with widgets.toolbar():
     panel = widgets.segments("Export", "what", list(panels), label_visibility="collapsed")
-    results, options = export.choose_names(context)
-panels[panel](results, options)
-export.show_protocol(results)
+    context = export.choose_names(context)
+panels[panel](context)
+export.show_protocol(context)

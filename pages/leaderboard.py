@@ -6,5 +6,5 @@ from evaluator.ui.panels import leaderboard
 
 context = open_context()
 leaderboard.show_board(context, leaderboard.show_controls(context))
-show_run_problems(context.results.run.problem_groups)
+show_run_problems(context.results.problem_groups)
 leaderboard.show_paper_check(context)

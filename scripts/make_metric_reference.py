@@ -5,7 +5,8 @@ Usage: python -m scripts.make_metric_reference
 
 from pathlib import Path
 
-from evaluator.metrics.registry import METRICS, MODES, Metric
+from evaluator.metrics.metric import MODES, Metric
+from evaluator.metrics.registry import METRICS, STANDARD_KEYS
 
 TARGET = Path(__file__).resolve().parents[1] / "docs" / "metric-reference.md"
 INTRODUCTION = """# Metric reference
@@ -34,8 +35,8 @@ def table(metrics: list[Metric]) -> str:
 
 
 def page() -> str:
-    standard = [metric for metric in METRICS.values() if metric.measure == "standard"]
-    extra = [metric for metric in METRICS.values() if metric.measure != "standard"]
+    standard = [metric for metric in METRICS.values() if metric.key in STANDARD_KEYS]
+    extra = [metric for metric in METRICS.values() if metric.key not in STANDARD_KEYS]
     return f"{INTRODUCTION}\n## Standard metrics\n\n{table(standard)}\n## Extra metrics\n\n{table(extra)}"
 
 

@@ -5,10 +5,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import evaluator
-from evaluator import workspace
+from evaluator import api, workspace
 from evaluator.cli import main
-from evaluator.results.results import Results
-from evaluator.storage.opening import find_run
 
 settings.register_profile(
     "quick",
@@ -46,7 +44,7 @@ def sample():
 
 @pytest.fixture
 def sample_results(sample):
-    return Results(find_run(sample.id))
+    return api.open_run(sample.id).results()
 
 
 @pytest.fixture

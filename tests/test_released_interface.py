@@ -50,7 +50,12 @@ def test_parameters_keep_their_names_places_and_defaults(release):
             if default is not None:
                 assert repr(current[name].default) == default, (call, name)
         added = [one for name, one in current.items() if name not in [name for name, _, _ in released]]
-        assert all(one.default is not one.empty or one.kind is one.VAR_KEYWORD for one in added), call
+        assert all(one.default is not one.empty for one in added), call
+
+
+def test_keywords_remain(release):
+    for call, keywords in release["keywords"].items():
+        assert set(keywords) <= set(parameters_of(call)), call
 
 
 def kind_of(flag):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Literal
 
 import numpy as np
 
@@ -10,7 +11,9 @@ from evaluator.results.results import Results
 
 RESAMPLES = 2000
 FEWEST_UNITS = 10  # Below it, an interval says little and gets a caution instead of a verdict.
-_SEED, _BLOCK, _LARGEST_KEPT = 0, 100, 8000
+_SEED = 0
+_BLOCK = 100  # resamples that are drawn at once
+_LARGEST_KEPT = 8000  # The draws for more units are not kept in memory.
 
 
 def _draw(units: int) -> Iterator[np.ndarray]:
@@ -32,7 +35,7 @@ class Units:
 
     sums: np.ndarray
     weights: np.ndarray
-    kind: str
+    kind: Literal["images", "groups"]
 
     @classmethod
     def of(cls, values: np.ndarray, groups: np.ndarray | None = None, by_group: bool = False) -> "Units":
@@ -47,8 +50,7 @@ class Units:
     @classmethod
     def in_view(cls, results: Results, dataset: str, rows: np.ndarray, values: np.ndarray) -> "Units":
         """Frames of a clip are alike, so a dataset with groups is always resampled by group."""
-        run = results.run
-        groups = run.masks(dataset).group_code.to_numpy()[rows] if run.has_groups(dataset) else None
+        groups = results.source.masks(dataset).group_code.to_numpy()[rows] if results.has_groups(dataset) else None
         return cls.of(values, groups, results.view.average == "groups")
 
     def __len__(self) -> int:
@@ -81,5 +83,6 @@ class Units:
         if count < 2:
             return np.full((2, *resampled.shape[1:]), np.nan)
         tail = ndtr(stdtrit(count - 1, 0.025) * np.sqrt(count / (count - 1)))
-        ordered, at = np.sort(resampled.T), round(tail * (len(resampled) - 1))
+        ordered = np.sort(resampled.T)
+        at = round(tail * (len(resampled) - 1))
         return np.array([ordered[..., at], ordered[..., -1 - at]])

@@ -1,109 +1,199 @@
-"""The leaderboard as data, for every table that shows it."""
+"""The leaderboard as plain entries. It is built once; screen, terminal, CSV, Markdown and LaTeX only print it."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from typing import Literal
 
 import pandas as pd
 
-from evaluator.metrics.registry import Metric
+from evaluator.analysis.digits import Digits
+from evaluator.analysis.ranks import Standing, standings
+from evaluator.inputs.names import counted
+from evaluator.metrics.metric import Metric
+from evaluator.results.methods import Method
 from evaluator.results.results import Results
+
+Mark = Literal["best", "second"]
+_MARKS: dict[int | None, Mark] = {1: "best", 2: "second"}
 
 
 @dataclass(frozen=True)
 class Coverage:
     n: int
     expected: int
-    whole: bool
+    is_whole: bool = True  # It has every image that any method could have, so it is ranked.
+
+    @property
+    def lacks_images(self) -> bool:
+        return self.n < self.expected
 
     def __str__(self) -> str:
-        return f"{self.n}" if self.n == self.expected else f"{self.n}/{self.expected}"
+        return f"{self.n}/{self.expected}" if self.lacks_images else f"{self.n}"
 
 
-def print_number(value: float, decimals: int, leading_zero: bool = True, signed: bool = False) -> str:
-    if math.isnan(value):
-        return ""
-    text = f"{value:{'+' if signed else ''}z.{decimals}f}"
-    # 0.000 and 1.000 keep their first digit, so that they stand out from .999.
-    drops_zero = not leading_zero and 0 < abs(float(text)) < 1
-    return text.replace("0.", ".", 1) if drops_zero else text
+@dataclass(frozen=True)
+class Entry:
+    """One score."""
+
+    value: float  # NaN if no image has one
+    text: str  # as printed; empty for NaN
+    place: int | None  # 1 for the best, judged on the printed digits; None if it is not ranked
+    undefined: int  # the images that the mean leaves out
+    spread: tuple[float, float] | None  # the 95% interval, if it was asked for and there are images enough
+    is_like_the_best: bool
+    difference: float | None  # from the baseline
+
+    @property
+    def mark(self) -> Mark | None:
+        return _MARKS.get(self.place)
 
 
+@dataclass(frozen=True)
+class Column:
+    metric: Metric
+    digits: Digits
+
+
+@dataclass(frozen=True)
+class Row:
+    """One method on one dataset."""
+
+    dataset: str
+    method: Method
+    coverage: Coverage
+    flags: tuple[str, ...]  # the errors and warnings that bear on it
+    entries: Mapping[str, Entry]  # by metric key
+
+
+@dataclass(frozen=True)
 class Leaderboard:
-    def __init__(self, results: Results, keys: Sequence[str], decimals: int = 3) -> None:
-        self.results, self._decimals = results, decimals
-        self.metrics = [results.metric(key) for key in keys]
-        self.summary = results.summary(keys)
-        self._values = dict(zip(results.cells, self.summary.to_dict("records"), strict=True))
-        self.methods = [method for method in results.methods if any(m == method for _, m in results.cells)]
-        self.datasets = [dataset for dataset in results.datasets if results.methods_on(dataset)]
-        self.coverage = {
-            cell: Coverage(row["n"], row["n_expected"], results.is_whole(*cell)) for cell, row in self._values.items()
-        }
+    images: Mapping[str, int]  # how many each dataset has in this view
+    methods: tuple[Method, ...]
+    columns: tuple[Column, ...]
+    rows: Mapping[tuple[str, str], Row]  # by dataset and method's name
+    mean_ranks: Mapping[str, float]  # among the methods that are whole on all datasets, if there are several
+    view_options: tuple[str, ...]  # in words
+    footnotes: tuple[str, ...]  # what a table without counts must say of incomplete rows and undefined scores
 
-    def decimals(self, metric: Metric) -> int:
-        """Distances and click counts get fewer than scores in 0..1."""
-        return max(self._decimals - (3 - metric.decimals), 0)
+    @property
+    def datasets(self) -> tuple[str, ...]:
+        return tuple(self.images)
 
-    def value(self, dataset: str, method: str, metric: Metric) -> float:
-        return self._values[dataset, method][metric.key] if (dataset, method) in self._values else math.nan
+    def by_mean_rank(self) -> list[Method]:
+        return sorted(self.methods, key=lambda method: self.mean_ranks.get(method.name, math.inf))
 
-    def text(self, dataset: str, method: str, metric: Metric, leading_zero: bool = True) -> str:
-        return print_number(self.value(dataset, method, metric), self.decimals(metric), leading_zero)
+    def by_score(self, dataset: str, column: Column) -> list[Method]:
+        """The best first, and those that are not ranked last."""
 
-    @cached_property
-    def _printed(self) -> dict[tuple[str, str], dict[str, float]]:
-        """By dataset and key, the whole methods' printed values, with higher better."""
-        return {
-            (dataset, metric.key): {
-                method: metric.sign * float(text)
-                for method in self.results.methods_on(dataset)
-                if self.coverage[dataset, method].whole and (text := self.text(dataset, method, metric))
-            }
-            for dataset in self.datasets
-            for metric in self.metrics
-        }
+        def badness(method: Method) -> float:
+            row = self.rows.get((dataset, method.name))
+            entry = row.entries[column.metric.key] if row else None
+            return -column.metric.sign * entry.value if entry and entry.place else math.inf
 
-    def place(self, dataset: str, method: str, metric: Metric) -> int | None:
-        """1 for the best, 2 for the second best, judged on the printed digits; None if not ranked."""
-        rivals = self._printed[dataset, metric.key]
-        if method not in rivals or len(rivals) < 2:
+        return sorted(self.methods, key=badness)
+
+
+def _merits(values: Mapping[str, float], column: Column) -> dict[str, float]:
+    """The values as they are printed, signed so that higher is better."""
+    texts = {method: column.digits.print(value) for method, value in values.items()}
+    return {method: column.metric.sign * float(text) for method, text in texts.items() if text}
+
+
+def _place(method: str, merits: Mapping[str, float]) -> int | None:
+    if method not in merits or len(merits) < 2:
+        return None
+    return 1 + len({merit for merit in merits.values() if merit > merits[method]})
+
+
+def _mean_ranks(merits: Sequence[Mapping[str, float]], methods: Sequence[str]) -> dict[str, float]:
+    contests = pd.DataFrame([contest for contest in merits if contest], columns=methods, dtype=float).dropna(axis=1)
+    if contests.empty or len(contests.columns) < 2:
+        return {}
+    return contests.rank(axis=1, ascending=False).mean().to_dict()
+
+
+def _footnotes(rows: Sequence[Row], columns: Sequence[Column]) -> list[str]:
+    notes = []
+    for row in rows:
+        if row.coverage.lacks_images:
+            consequence = "" if row.coverage.is_whole else ", not ranked"
+            notes.append(f"{row.method.label} on {row.dataset}: {row.coverage} images{consequence}.")
+    for dataset in dict.fromkeys(row.dataset for row in rows):
+        for metric in (column.metric for column in columns):
+            if most := max(row.entries[metric.key].undefined for row in rows if row.dataset == dataset):
+                notes.append(f"{metric.label} on {dataset} leaves out {counted(most, 'image')} where it is undefined.")
+    return notes
+
+
+def build_leaderboard(
+    results: Results,
+    keys: Sequence[str],
+    *,
+    decimals: int = 3,
+    leading_zero: bool = True,
+    with_spread: bool = False,
+    baseline: str | None = None,
+) -> Leaderboard:
+    """`with_spread` resamples the images. `baseline` names the method that differences are taken from."""
+    metrics = [results.metric(key) for key in keys]
+    columns = [Column(metric, Digits.of(metric, decimals, leading_zero)) for metric in metrics]
+    cells = results.cells
+    datasets = list(dict.fromkeys(dataset for dataset, _ in cells))
+    scored = {method for _, method in cells}
+    methods = [method for method in results.methods if method in scored]
+
+    def values_of(dataset: str, method: str) -> dict[str, float]:
+        return {metric.key: results.scores(dataset, method).value(metric, results.view) for metric in metrics}
+
+    values = dict(zip(cells, results.for_cells(values_of), strict=True))
+    whole = {cell for cell in cells if results.is_whole(*cell)}
+    merits = {
+        (dataset, column.metric.key): _merits(
+            {method: values[dataset, method][column.metric.key] for method in methods if (dataset, method) in whole},
+            column,
+        )
+        for dataset in datasets
+        for column in columns
+    }
+    spreads: dict[str, dict[tuple[str, str], Standing]] = {}
+    if with_spread:
+        spreads = results.for_datasets(lambda dataset: standings(results, dataset, keys))
+
+    def difference(dataset: str, method: str, key: str) -> float | None:
+        # Means over different images have no meaningful difference.
+        if baseline is None or baseline == method or not {(dataset, method), (dataset, baseline)} <= whole:
             return None
-        return 1 + len({value for value in rivals.values() if value > rivals[method]})
+        gap = values[dataset, method][key] - values[dataset, baseline][key]
+        return None if math.isnan(gap) else gap
 
-    @cached_property
-    def mean_ranks(self) -> dict[str, float]:
-        """Over all shown datasets and metrics, among the methods that are whole on all of those datasets."""
-        columns = [rivals for rivals in self._printed.values() if rivals]
-        table = pd.DataFrame(columns, columns=self.methods, dtype=float).dropna(axis=1)
-        return table.rank(axis=1, ascending=False).mean().to_dict() if columns and table.shape[1] > 1 else {}
+    def entry(dataset: str, method: str, column: Column) -> Entry:
+        key = column.metric.key
+        value = values[dataset, method][key]
+        place = _place(method, merits[dataset, key])
+        standing = spreads.get(dataset, {}).get((method, key))
+        return Entry(
+            value=value,
+            text=column.digits.print(value),
+            place=place,
+            undefined=results.undefined(dataset, method, column.metric),
+            spread=(standing.low, standing.high) if standing else None,
+            is_like_the_best=bool(standing and standing.like_the_best and place != 1),
+            difference=difference(dataset, method, key),
+        )
 
-    @cached_property
-    def undefined(self) -> dict[tuple[str, str, str], int]:
-        """By dataset, method and key: the images that a mean leaves out, where there are any."""
-        return {
-            (*cell, metric.key): count
-            for cell in self.results.cells
-            for metric in self.metrics
-            if (count := self.results.undefined(*cell, metric.key))
-        }
+    def row(dataset: str, method: str) -> Row:
+        coverage = Coverage(len(results.rows(dataset, method)), results.expected(dataset), (dataset, method) in whole)
+        entries = {column.metric.key: entry(dataset, method, column) for column in columns}
+        return Row(dataset, results.methods[method], coverage, results.flags(dataset, method), entries)
 
-    def footnotes(self, name: Callable[[str], str] = str) -> list[str]:
-        """What a table without counts must say about its incomplete rows and undefined scores."""
-        notes = [
-            f"{name(method)} on {dataset}: {coverage} images{'' if coverage.whole else ', not ranked'}."
-            for (dataset, method), coverage in self.coverage.items()
-            if coverage.n < coverage.expected
-        ]
-        return notes + self.undefined_notes()
-
-    def undefined_notes(self) -> list[str]:
-        most: dict[tuple[str, str], int] = {}
-        for (dataset, _, key), count in self.undefined.items():
-            most[dataset, key] = max(most.get((dataset, key), 0), count)
-        return [
-            f"{self.results.metric(key).label} on {dataset} leaves out {count} "
-            f"image{'s' * (count > 1)} where it is undefined."
-            for (dataset, key), count in most.items()
-        ]
+    rows = {cell: row(*cell) for cell in cells}
+    return Leaderboard(
+        images={dataset: results.expected(dataset) for dataset in datasets},
+        methods=tuple(results.methods[method] for method in methods),
+        columns=tuple(columns),
+        rows=rows,
+        mean_ranks=_mean_ranks(list(merits.values()), methods),
+        view_options=tuple(results.view_in_words()),
+        footnotes=tuple(_footnotes(list(rows.values()), columns)),
+    )

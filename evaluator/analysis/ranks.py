@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 
 from evaluator.analysis.bootstrap import FEWEST_UNITS, Units
-from evaluator.metrics.registry import Metric
+from evaluator.metrics.metric import Metric
+from evaluator.metrics.scores import arithmetic_of
+from evaluator.results.frames import images_by_methods
 from evaluator.results.results import Results
 
 
@@ -27,41 +29,59 @@ def standings(results: Results, dataset: str, keys: Sequence[str]) -> dict[tuple
     methods = _whole_methods(results, dataset)
     if not methods:
         return {}
-    cut, scores = results.view.cut, results.scores(dataset, methods[0])
-    known: dict[Metric, dict[str, Standing]] = {
-        metric: scores.remember(("standings", *methods, metric.key, cut.as_it_affects(metric)), dict)
+    # They are kept with the first method's scores, which live as long as this selection of images is in use.
+    memo = results.scores(dataset, methods[0]).memo
+    by_metric: dict[Metric, dict[str, Standing]] = {
+        metric: memo.get(("standings", *methods, metric.key, arithmetic_of(metric, results.view)), dict)
         for metric in map(results.metric, keys)
         if metric.has_per_image
     }
-    for metric, own in _standings(results, dataset, methods, [m for m in known if not known[m]]).items():
-        known[metric].update(own)
-    return {(method, metric.key): one for metric, own in known.items() for method, one in own.items()}
+    new_metrics = [metric for metric, known in by_metric.items() if not known]
+    for metric, by_method in _standings(results, dataset, methods, new_metrics).items():
+        by_metric[metric].update(by_method)
+    return {
+        (method, metric.key): standing
+        for metric, by_method in by_metric.items()
+        for method, standing in by_method.items()
+    }
+
+
+def _from_resamples(units: Units, means: np.ndarray, resampled: np.ndarray, metric: Metric) -> list[Standing]:
+    """`means` and `resampled` have a column for each method."""
+    best = int(np.argmax(metric.sign * means))
+    lows, highs = units.interval(resampled)
+    gap_lows, gap_highs = units.interval(resampled - resampled[:, [best]])
+    includes_zero = (gap_lows <= 1e-12) & (gap_highs >= -1e-12)
+    return [
+        Standing(lows[column], highs[column], like_the_best=column != best and bool(includes_zero[column]))
+        for column in range(len(means))
+    ]
 
 
 def _standings(
     results: Results, dataset: str, methods: list[str], metrics: list[Metric]
 ) -> dict[Metric, dict[str, Standing]]:
-    cut = results.view.cut
     # Metrics that are defined on the same images are resampled in one go.
     batches: dict[bytes, dict[Metric, np.ndarray]] = {}
     for metric in metrics:
-        values = np.column_stack([results.scores(dataset, m).per_image(metric, cut) for m in methods])
-        batches.setdefault(np.isnan(values).any(axis=1).tobytes(), {})[metric] = values
-    found: dict[Metric, dict[str, Standing]] = {metric: {} for metric in metrics}
-    for undefined, batch in batches.items():
-        defined = ~np.frombuffer(undefined, np.bool_)
-        rows, values = results.rows(dataset, methods[0])[defined], np.hstack(list(batch.values()))[defined]
-        units = Units.in_view(results, dataset, rows, values)
+        values = np.column_stack(
+            [results.scores(dataset, method).per_image(metric, results.view) for method in methods]
+        )
+        is_defined = ~np.isnan(values).any(axis=1)
+        batches.setdefault(is_defined.tobytes(), {})[metric] = values
+
+    by_metric = {}
+    for defined_images, batch in batches.items():
+        is_defined = np.frombuffer(defined_images, np.bool_)
+        rows = results.rows(dataset, methods[0])[is_defined]
+        units = Units.in_view(results, dataset, rows, np.hstack(list(batch.values()))[is_defined])
         if len(units) < FEWEST_UNITS:
             continue
-        parts = np.hsplit(units.means, len(batch)), np.hsplit(units.resample(), len(batch))
-        for metric, means, resampled in zip(batch, *parts, strict=True):
-            best = int(np.argmax(metric.sign * means))
-            own, (behind, ahead) = units.interval(resampled), units.interval(resampled - resampled[:, [best]])
-            for index, method in enumerate(methods):
-                is_close = index != best and behind[index] <= 1e-12 and ahead[index] >= -1e-12
-                found[metric][method] = Standing(own[0, index], own[1, index], bool(is_close))
-    return found
+        all_means = np.hsplit(units.means, len(batch))
+        all_resampled = np.hsplit(units.resample(), len(batch))
+        for metric, means, resampled in zip(batch, all_means, all_resampled, strict=True):
+            by_metric[metric] = dict(zip(methods, _from_resamples(units, means, resampled, metric), strict=True))
+    return by_metric
 
 
 def rank_frequencies(results: Results, dataset: str, key: str) -> pd.DataFrame:
@@ -70,13 +90,13 @@ def rank_frequencies(results: Results, dataset: str, key: str) -> pd.DataFrame:
     Tied methods share their ranks equally.
     """
     methods = _whole_methods(results, dataset)
-    matrix = results.matrix(dataset, key)[methods].dropna()
+    matrix = images_by_methods(results, dataset, key)[methods].dropna()
     if matrix.empty:
         return pd.DataFrame()
     units = Units.in_view(results, dataset, matrix.index.to_numpy(), results.metric(key).sign * matrix.to_numpy())
     means = np.round(units.resample(), 12)
     above = (means[:, None, :] > means[:, :, None]).sum(axis=2)[..., None]
-    level = (means[:, None, :] == means[:, :, None]).sum(axis=2)[..., None]
+    tied = (means[:, None, :] == means[:, :, None]).sum(axis=2)[..., None]
     ranks = np.arange(len(methods))
-    shares = (((ranks >= above) & (ranks < above + level)) / level).mean(axis=0)
+    shares = (((ranks >= above) & (ranks < above + tied)) / tied).mean(axis=0)
     return pd.DataFrame(shares, index=methods, columns=ranks + 1).iloc[np.argsort(-units.means, kind="stable")]

@@ -18,7 +18,7 @@ app = typer.Typer(
 )
 for command in (
     serving.serve, scoring.evaluate, scoring.check, scoring.resume, upkeep.runs, reporting.compare,
-    reporting.explain, reporting.export, upkeep.metrics, upkeep.cache,
+    reporting.explain, reporting.export, upkeep.attributes, upkeep.metrics, upkeep.cache,
 ):  # fmt: skip
     app.command()(command)
 

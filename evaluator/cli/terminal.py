@@ -3,21 +3,23 @@
 import re
 import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Sequence
+from textwrap import indent
+from typing import TYPE_CHECKING, Any, Self
 
 from rich import box
+from rich import progress as bars
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 if TYPE_CHECKING:
     from evaluator.analysis.leaderboard import Leaderboard
-    from evaluator.engine.progress import Monitor, Progress
+    from evaluator.engine.progress import Progress
     from evaluator.inputs.problems import ProblemGroup
 
 _COLOURS = {"error": "bold red", "warning": "yellow", "note": "dim"}
+_MARK_STYLES = {"best": "bold", "second": "underline", None: ""}
 _LOG_SECONDS = 10
 
 
@@ -41,60 +43,62 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]], n
 
 
 def print_board(board: "Leaderboard") -> None:
-    styles = {1: "bold", 2: "underline"}
-    rows: list[list[str | Text]] = [
-        [
-            dataset,
-            method,
-            str(coverage),
-            *(
-                _text(board.text(dataset, method, m), styles.get(board.place(dataset, method, m) or 0, ""))
-                for m in board.metrics
-            ),
-        ]
-        for (dataset, method), coverage in board.coverage.items()
-    ]
-    print_table(["Dataset", "Method", "Images", *(metric.heading for metric in board.metrics)], rows, names=2)
-    differences = board.results.view_in_words()
-    for note in [*([f"View: {'; '.join(differences)}."] if differences else []), *board.footnotes()]:
+    rows: list[list[str | Text]] = []
+    for row in board.rows.values():
+        scores = [_text(entry.text, _MARK_STYLES[entry.mark]) for entry in row.entries.values()]
+        rows.append([row.dataset, row.method.label, str(row.coverage), *scores])
+    print_table(["Dataset", "Method", "Images", *(column.metric.heading for column in board.columns)], rows, names=2)
+    if board.view_options:
+        say(f"View: {'; '.join(board.view_options)}.", to_stdout=True)
+    for note in board.footnotes:
         say(note, to_stdout=True)
 
 
 def print_problems(groups: Iterable["ProblemGroup"], to_stdout: bool = False) -> None:
     for group in groups:
         say(f"{group.about.severity}: {group.headline}", _COLOURS[group.about.severity], to_stdout)
-        say("".join(f"    {line}\n" for line in group.examples) + f"    {group.about.remedy}", "", to_stdout)
+        say(indent("\n".join([*group.examples, group.about.remedy]), "    "), to_stdout=to_stdout)
 
 
-@contextmanager
-def progress_bar() -> Iterator["Monitor"]:
+class ProgressBar:
     """A bar on a terminal; in a log, a line for each stage and every few seconds."""
-    from rich import progress as bars
 
-    from evaluator.engine.progress import Monitor
+    def __init__(self) -> None:
+        self.run_id: str | None = None
+        self._bar = bars.Progress(
+            bars.TextColumn("{task.description}"),
+            bars.BarColumn(),
+            bars.MofNCompleteColumn(),
+            bars.TimeRemainingColumn(),
+            console=Console(stderr=True),
+            transient=True,
+            disable=not sys.stderr.isatty(),
+            redirect_stdout=False,
+        )
+        self._task = self._bar.add_task("Starting", total=None)
+        self._logged_stage = ""
+        self._logged_at = 0.0
 
-    columns = (
-        bars.TextColumn("{task.description}"),
-        bars.BarColumn(),
-        bars.MofNCompleteColumn(),
-        bars.TimeRemainingColumn(),
-    )
-    bar = bars.Progress(
-        *columns,
-        console=Console(stderr=True),
-        transient=True,
-        disable=not sys.stderr.isatty(),
-        redirect_stdout=False,
-    )
-    task, stage, logged = bar.add_task("Starting", total=None), "", 0.0
+    def __enter__(self) -> Self:
+        self._bar.__enter__()
+        return self
 
-    def show(progress: "Progress") -> None:
-        nonlocal stage, logged
-        if not bar.disable:
-            bar.update(task, description=progress.stage, completed=progress.done, total=progress.total or None)
-        elif progress.stage != stage or time.monotonic() - logged > _LOG_SECONDS or progress.done == progress.total > 0:
-            stage, logged = progress.stage, time.monotonic()
-            say(f"{stage}: {progress.done:,}/{progress.total:,} pairs" if progress.total else f"{stage}…")
+    def __exit__(self, *error: Any) -> None:
+        self._bar.__exit__(*error)
 
-    with bar:
-        yield Monitor(show)
+    def show(self, progress: "Progress") -> None:
+        self.run_id = progress.run_id
+        if not self._bar.disable:
+            self._bar.update(
+                self._task, description=progress.stage, completed=progress.done, total=progress.total or None
+            )
+            return
+        is_news = progress.stage != self._logged_stage or progress.done == progress.total > 0
+        if is_news or time.monotonic() - self._logged_at > _LOG_SECONDS:
+            self._logged_stage = progress.stage
+            self._logged_at = time.monotonic()
+            say(
+                f"{progress.stage}: {progress.done:,}/{progress.total:,} pairs"
+                if progress.total
+                else f"{progress.stage}…"
+            )

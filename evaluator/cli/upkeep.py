@@ -1,10 +1,12 @@
-"""The commands that list and tidy: runs, metrics and cache."""
+"""The commands that list and tidy: runs, attributes, metrics and cache."""
 
 from typing import Annotated, Literal
 
-from typer import Argument
+from typer import Argument, Option
 
-from evaluator import workspace
+from evaluator import api, workspace
+from evaluator.cli import flags
+from evaluator.cli.reporting import split_renames
 from evaluator.cli.terminal import print_table, say
 
 
@@ -25,11 +27,31 @@ def runs() -> None:
             say(info.error)
 
 
+def attributes(
+    run: flags.RunName,
+    add: flags.Attributes = None,
+    encoding: flags.Encoding = None,
+    rename: Annotated[list[str] | None, Option(metavar="OLD=NEW", help="Rename an attribute; repeatable.")] = None,
+    remove: Annotated[list[str] | None, Option(metavar="NAME", help="Remove an attribute; repeatable.")] = None,
+) -> None:
+    """Add, rename or remove a run's attributes, and list them."""
+    loaded = api.load_run(run)
+    if add:
+        say(loaded.add_attributes(add, encoding=encoding))
+    for name, new_name in split_renames(rename, loaded.attributes).items():
+        loaded.rename_attribute(name, new_name)
+    for name in remove or []:
+        loaded.remove_attribute(name)
+    say("\n".join(loaded.attributes) or "The run has no attributes.", to_stdout=bool(loaded.attributes))
+
+
 def metrics() -> None:
     """List the metric keys."""
-    from evaluator.metrics.registry import METRICS
+    from evaluator.metrics.registry import METRICS, STANDARD_KEYS
 
-    rows = [[m.key, m.heading, "always" if m.measure == "standard" else "on request"] for m in METRICS.values()]
+    rows = [
+        [key, metric.heading, "always" if key in STANDARD_KEYS else "on request"] for key, metric in METRICS.items()
+    ]
     print_table(["Key", "Metric", "Computed"], rows, names=3)
 
 
@@ -44,5 +66,6 @@ def cache(
 
     if action == "clear":
         clear_cache()
-    used, limit = workspace.print_size(workspace.disk_use(cache_path())), workspace.print_size(CACHE.value)
+    used = workspace.print_size(workspace.disk_use(cache_path()))
+    limit = workspace.print_size(CACHE.value)
     say(f"{cache_path()}: {used} of {limit}. {CACHE.variable} sets the limit.", to_stdout=True)

@@ -1,6 +1,5 @@
 """The input check: what can be known about the files without scoring them."""
 
-import math
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -10,16 +9,17 @@ from evaluator.engine.progress import Monitor
 from evaluator.engine.units import score_unit
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import read_bytes
-from evaluator.inputs.formats.headers import read_header
+from evaluator.inputs.formats.readers import read_header
 from evaluator.inputs.layout.pairing import Plan
 from evaluator.inputs.problems import Problem
-from evaluator.inputs.settings import Settings
+from evaluator.options import Settings
 
 
 @dataclass(frozen=True)
 class Check:
     problems: tuple[Problem, ...]
     opened: int  # pairs
+    is_sample: bool
     can_score: bool
 
 
@@ -28,7 +28,9 @@ def quick_sample_size(plan: Plan) -> int:
     sizes = [1]
     for file in (next(filter(None, dataset.masks), None) for dataset in plan.datasets):
         with suppress(InputError):
-            sizes += [math.prod(read_header(read_bytes(file)).shape)] if file else []
+            if file:
+                header = read_header(read_bytes(file))
+                sizes.append(header.height * header.width)
     return min(max(int(5e8 / max(sizes)), 40), 3000)
 
 
@@ -38,12 +40,13 @@ def check_files(plan: Plan, settings: Settings, most_pairs: int | None = None, m
     step = -(-plan.pairs // most_pairs) if most_pairs else 1
     monitor.begin("Checking", plan.pairs // step)
     reading = Pass(score_unit, settings, (), default_workers(), monitor)
-    problems, can_score = list(plan.problems), step > 1
+    problems = list(plan.problems)
+    can_score = step > 1  # The files that were not opened may be fine.
     for dataset in plan.datasets:
         outcomes, _ = reading.over(dataset, step)
         if ambiguous := ambiguous_masks(dataset, outcomes, settings):
             problems.append(ambiguous)
             continue
         problems += file_problems(dataset, outcomes)
-        can_score |= any(not one.error for result in outcomes if result for one in result.maps.values())
-    return Check(tuple(problems), monitor.progress.done, can_score)
+        can_score |= any(not scored.error for result in outcomes if result for scored in result.maps.values())
+    return Check(tuple(problems), monitor.progress.done, step > 1, can_score)

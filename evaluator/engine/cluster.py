@@ -43,7 +43,7 @@ def score_remotely(unit: Unit, client: Any, monitor: Monitor) -> UnitResult:
             continue
         except (KilledWorker, OSError) as error:
             raise MaskboardError(f"The cluster failed on {unit.mask.shown}: {error}") from error
-    outcomes = [(unit.mask, result.mask), *((task.file, result.maps.get(task.method)) for task in unit.tasks)]
+    outcomes = [(unit.mask, result.mask), *((one.file, result.maps.get(one.method)) for one in unit.maps)]
     for file, outcome in outcomes:
         if outcome and outcome.error == GONE and Path(file.location).exists():
             raise InputError(f"A worker cannot read {file.location}. Workers need the files under the same paths.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,11 +11,20 @@ from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.layout.pairing import DatasetPlan
 from evaluator.inputs.pixels.ranges import HIGHEST_LABEL
 from evaluator.inputs.pixels.reading import NOTES
-from evaluator.inputs.problems import Problem
-from evaluator.inputs.settings import Settings
-from evaluator.metrics.scores import Records
+from evaluator.inputs.problems import Problem, ProblemKind
+from evaluator.metrics.registry import METRICS
+from evaluator.metrics.scores import Scores
+from evaluator.options import Settings, View
 
 Outcomes = Sequence[UnitResult | None]  # for each image of a dataset
+
+
+class ScoredCell(NamedTuple):
+    rows: np.ndarray  # of the dataset's images
+    scores: Scores
+
+    def per_image(self, key: str) -> np.ndarray:
+        return self.scores.per_image(METRICS[key], View())
 
 
 def _folder_of(file: FileRef) -> str:
@@ -34,12 +44,12 @@ def ambiguous_masks(dataset: DatasetPlan, outcomes: Outcomes, settings: Settings
     return Problem("ambiguous", labelled.shown, message, dataset.name)
 
 
-def _size_problems(shape: tuple[int, ...], mask_shape: tuple[int, ...]) -> list[tuple[str, str]]:
+def _size_problems(shape: tuple[int, ...], mask_shape: tuple[int, ...]) -> list[tuple[ProblemKind, str]]:
     if shape == mask_shape:
         return []
     (height, width), (mask_height, mask_width) = shape, mask_shape
     sizes = f"{width} × {height}, the mask {mask_width} × {mask_height}"
-    found = [("resized", f"It is {sizes}.")]
+    found: list[tuple[ProblemKind, str]] = [("resized", f"It is {sizes}.")]
     # Rounding either side to whole pixels is no change of shape.
     slack = 0.02 * width * mask_height + max(mask_height, mask_width, height, width)
     if shape == mask_shape[::-1]:
@@ -53,7 +63,7 @@ def file_problems(dataset: DatasetPlan, outcomes: Outcomes, needs_photos: bool =
     problems: list[Problem] = []
     reported: set[tuple[str, str]] = set()
 
-    def add(kind: str, path: str, message: str, method: str = "") -> None:
+    def add(kind: ProblemKind, path: str, message: str, method: str = "") -> None:
         problems.append(Problem(kind, path, message, dataset.name, method))
 
     def add_reading(file: FileRef, result: FileResult, method: str = "") -> None:
@@ -82,20 +92,22 @@ def file_problems(dataset: DatasetPlan, outcomes: Outcomes, needs_photos: bool =
     return problems
 
 
-def score_problems(dataset: DatasetPlan, cells: Mapping[str, tuple[np.ndarray, Records]]) -> list[Problem]:
-    """What only the scores show. `cells` has each method's rows and standard records."""
-    problems, signatures = [], {}
+def score_problems(dataset: DatasetPlan, cells: Mapping[str, ScoredCell]) -> list[Problem]:
+    """What only the scores show."""
+    problems = []
+    signatures = {}
 
-    def add(kind: str, method: str, message: str) -> None:
+    def add(kind: ProblemKind, method: str, message: str) -> None:
         file = next(filter(None, dataset.predictions[method]))
         problems.append(Problem(kind, _folder_of(file), message, dataset.name, method))
 
-    for method, (rows, records) in cells.items():
-        auc = records.columns["auc"][~np.isnan(records.columns["auc"])]
+    for method, cell in cells.items():
+        auc = cell.per_image("auc")
+        auc = auc[~np.isnan(auc)]
         if auc.size and auc.mean() < 0.3:
             add("inverted", method, f"The object is darker than the background (mean AUC {auc.mean():.2f}).")
         signatures[method] = np.full((len(dataset.images), 3), np.nan)
-        signatures[method][rows] = np.column_stack([records.columns[key] for key in ("mae", "s", "wf")])
+        signatures[method][cell.rows] = np.column_stack([cell.per_image(key) for key in ("mae", "s", "wf")])
     for first, second in combinations(cells, 2):
         shared = np.count_nonzero(~np.isnan(signatures[first][:, 0] + signatures[second][:, 0]))
         equal = np.count_nonzero((signatures[first] == signatures[second]).all(axis=1))

@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from itertools import islice
 
 from evaluator.engine.progress import Monitor
-from evaluator.engine.units import Task, Unit, UnitResult
+from evaluator.engine.units import MapToScore, Unit, UnitResult
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef, read_bytes
 from evaluator.inputs.layout.pairing import DatasetPlan
-from evaluator.inputs.pixels.decoding import Form
-from evaluator.inputs.pixels.ranges import Glance, SetRange, decide_range, glance_at
-from evaluator.inputs.settings import Settings
+from evaluator.inputs.pixels.ranges import FileRange, SetRange, decide_range, file_range
+from evaluator.inputs.pixels.rasters import Form
+from evaluator.metrics.measure import Measure
+from evaluator.options import Settings
 
 MASKS = ""  # stands for the masks' set among the methods'
 
@@ -30,17 +31,18 @@ def default_workers() -> int:
 class Pass:
     work: Callable[[Unit], UnitResult]
     settings: Settings
-    measures: tuple[str, ...]
+    measures: tuple[Measure, ...]
     workers: int
     monitor: Monitor
-    glance: Callable[[bytes, bool], Glance] = glance_at
+    range_of: Callable[[bytes, bool], FileRange] = file_range
 
     def _in_order(self, units: Iterable[Unit]) -> Iterator[UnitResult]:
         def guarded(unit: Unit) -> UnitResult:
             self.monitor.check()
             return self.work(unit)
 
-        pool, waiting = ThreadPoolExecutor(self.workers, "maskboard"), iter(units)
+        pool = ThreadPoolExecutor(self.workers, "maskboard")
+        waiting = iter(units)
         try:
             queue: deque[Future[UnitResult]] = deque()
             while True:
@@ -54,25 +56,24 @@ class Pass:
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _glances(self, files: Iterable[FileRef], is_mask: bool) -> Iterator[Glance]:
+    def _file_ranges(self, files: Iterable[FileRef], is_mask: bool) -> Iterator[FileRange]:
         """A set of 0/1 files is scanned to its end, which must not hold up a cancel."""
         for file in files:
             self.monitor.check()
             with suppress(InputError):  # Scoring reports it.
-                yield self.glance(read_bytes(file), is_mask)
+                yield self.range_of(read_bytes(file), is_mask)
 
     def _unit(self, dataset: DatasetPlan, row: int, ranges: dict[str, SetRange]) -> Unit:
-        tasks = tuple(
-            Task(method, file, ranges[method], self.measures)
+        names = tuple(measure.name for measure in self.measures)
+        maps = tuple(
+            MapToScore(method, file, ranges[method], names)
             for method, files in dataset.predictions.items()
             if (file := files[row])
         )
-        mask, photo = (
-            dataset.masks[row],
-            dataset.photos[row] if "context_camouflage" in self.measures else None,
-        )
+        photo = dataset.photos[row] if any(measure.needs_photo for measure in self.measures) else None
+        mask = dataset.masks[row]
         assert mask is not None
-        return Unit(mask, ranges[MASKS], photo, tasks, self.settings)
+        return Unit(mask, ranges[MASKS], photo, maps, self.settings)
 
     def over(self, dataset: DatasetPlan, step: int = 1) -> tuple[list[UnitResult | None], dict[str, SetRange]]:
         """The result for every `step`-th image, and the range that each set was read with."""
@@ -81,7 +82,7 @@ class Pass:
         }
 
         def scan(name: str, form: Form | None = None, known: SetRange | None = None) -> SetRange:
-            return decide_range(self._glances(sets[name], name == MASKS), name == MASKS, form, known)
+            return decide_range(self._file_ranges(sets[name], name == MASKS), name == MASKS, form, known)
 
         with ThreadPoolExecutor(self.workers, "maskboard") as pool:
             decided = pool.map(scan, sets)
@@ -94,15 +95,16 @@ class Pass:
         rows = [row for row in range(0, len(outcomes), step) if dataset.masks[row]]
         # A set that mixes bit depths needs another scan, and its undecided units another go.
         for _ in range(5):
-            again, undecided = [], set()
+            again = []
+            undecided = set()
             for result, row in zip(self._in_order(self._unit(dataset, row, ranges) for row in rows), rows, strict=True):
                 files = {MASKS: result.mask, **result.maps}
-                if waiting := {(name, one.undecided) for name, one in files.items() if one.undecided}:
+                if waiting := {(name, file.undecided) for name, file in files.items() if file.undecided}:
                     again.append(row)
                     undecided |= waiting
                 else:
                     outcomes[row] = result
-                    self.monitor.advance(sum(bool(own[row]) for own in dataset.predictions.values()))
+                    self.monitor.advance(sum(bool(maps[row]) for maps in dataset.predictions.values()))
             if not (rows := again):
                 return outcomes, ranges
             for name, form in undecided:

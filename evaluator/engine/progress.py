@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from evaluator.errors import Cancelled
 
@@ -14,12 +14,15 @@ class Progress:
     done: int = 0
     total: int = 0  # pairs; 0 while it is not known
     seconds_left: float | None = None
+    run_id: str | None = None
 
 
 class Monitor:
-    def __init__(self, on_change: Callable[[Progress], None] | None = None) -> None:
-        self.progress = Progress()
-        self._on_change, self._cancelled, self._started = on_change, threading.Event(), time.monotonic()
+    def __init__(self, on_change: Callable[[Progress], None] | None = None, run_id: str | None = None) -> None:
+        self.progress = Progress(run_id=run_id)
+        self._on_change = on_change
+        self._cancelled = threading.Event()
+        self._started = time.monotonic()
 
     def cancel(self) -> None:
         self._cancelled.set()
@@ -34,12 +37,13 @@ class Monitor:
 
     def begin(self, stage: str, total: int = 0) -> None:
         self._started = time.monotonic()
-        self._publish(Progress(stage, 0, total))
+        self._publish(Progress(stage, 0, total, run_id=self.progress.run_id))
 
     def advance(self, pairs: int) -> None:
-        old = self.progress
-        done, elapsed = old.done + pairs, time.monotonic() - self._started
-        self._publish(Progress(old.stage, done, old.total, elapsed * (old.total - done) / done if done else None))
+        done = self.progress.done + pairs
+        elapsed = time.monotonic() - self._started
+        seconds_left = elapsed * (self.progress.total - done) / done if done else None
+        self._publish(replace(self.progress, done=done, seconds_left=seconds_left))
 
     def _publish(self, progress: Progress) -> None:
         self.progress = progress

@@ -4,19 +4,20 @@ import hashlib
 import json
 from collections.abc import Callable
 from dataclasses import replace
-
-import cv2
+from importlib import import_module
 
 from evaluator.engine.cache import Cache
-from evaluator.engine.units import FileResult, Task, Unit, UnitResult
+from evaluator.engine.units import FileResult, MapToScore, Unit, UnitResult
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef, digest, read_bytes
-from evaluator.inputs.pixels.ranges import Glance, glance_at
+from evaluator.inputs.formats.readers import LIBRARIES
+from evaluator.inputs.pixels.ranges import FileRange, file_range
 from evaluator.metrics.mask import MaskFacts
-from evaluator.metrics.measures import MEASURES
+from evaluator.metrics.registry import MEASURES
 
 # Raise it when decoding or reading gives other pixels, notes or facts for the same file.
-READING_VERSION = 1
+READING_VERSION = 2
+_READING = READING_VERSION, [import_module(library).__version__ for library in LIBRARIES]
 
 
 def _key(*parts: object) -> bytes:
@@ -31,18 +32,21 @@ def _digest_of(file: FileRef | None) -> str:
 
 
 class _Keys:
-    def __init__(self, unit: Unit, mask_digest: str, photo_digest: str) -> None:
-        settings = unit.settings
-        how = settings.mask_threshold, settings.object_labels, settings.void_value
-        self.mask = _key(READING_VERSION, cv2.__version__, mask_digest, unit.range, how)
-        self._how = settings.stretch, settings.resize, settings.logits
-        self._options = {"nsd": float(settings.nsd_tolerance), "context_camouflage": photo_digest}
+    """A unit's cache keys. What they hold follows from the declarations of the settings and the measures."""
 
-    def pair(self, task: Task, map_digest: str) -> bytes:
-        return _key(self.mask, map_digest, task.range, self._how)
+    def __init__(self, unit: Unit, mask_digest: str, photo_digest: str) -> None:
+        self.mask = _key(_READING, mask_digest, unit.range, unit.settings.reaching("masks"))
+        self._map_settings = unit.settings.reaching("maps")
+        self._measures = {
+            name: (MEASURES[name].identity(unit.settings), photo_digest if MEASURES[name].needs_photo else None)
+            for name in unit.measures
+        }
+
+    def pair(self, map_to_score: MapToScore, map_digest: str) -> bytes:
+        return _key(self.mask, map_digest, map_to_score.range, self._map_settings)
 
     def record(self, pair: bytes, measure: str) -> bytes:
-        return _key(pair, measure, MEASURES[measure].version, self._options.get(measure))
+        return _key(pair, self._measures[measure])
 
 
 def _pack(result: FileResult, facts: MaskFacts | None = None) -> bytes:
@@ -51,9 +55,8 @@ def _pack(result: FileResult, facts: MaskFacts | None = None) -> bytes:
 
 def _unpack(value: bytes, file_digest: str, records: dict[str, bytes]) -> tuple[FileResult, MaskFacts | None]:
     shape, notes, facts = json.loads(value)
-    return FileResult(file_digest, tuple(shape), tuple(notes), records=records, reused=True), facts and MaskFacts(
-        **facts
-    )
+    result = FileResult(file_digest, tuple(shape), tuple(notes), records=records, reused=True)
+    return result, MaskFacts(**facts) if facts else None
 
 
 def _entries(unit: Unit, result: UnitResult) -> dict[bytes, bytes]:
@@ -62,52 +65,68 @@ def _entries(unit: Unit, result: UnitResult) -> dict[bytes, bytes]:
         return {}
     keys = _Keys(unit, result.mask.digest, result.photo_digest)
     entries = {keys.mask: _pack(result.mask, result.facts)}
-    for task in unit.tasks:
-        if (scored := result.maps[task.method]).records:
-            pair = keys.pair(task, scored.digest)
+    for map_to_score in unit.maps:
+        if (scored := result.maps[map_to_score.method]).records:
+            pair = keys.pair(map_to_score, scored.digest)
             entries[pair] = _pack(scored)
             entries |= {keys.record(pair, measure): record for measure, record in scored.records.items()}
     return entries
 
 
-def glance_with_cache(data: bytes, is_mask: bool, cache: Cache) -> Glance:
+def file_range_with_cache(data: bytes, is_mask: bool, cache: Cache) -> FileRange:
     """Every file of a set of labels is looked at before scoring; only new ones need to be decoded for it."""
-    key = _key("glance", READING_VERSION, cv2.__version__, digest(data), is_mask)
-    if found := cache.get([key]):
-        return Glance(*json.loads(found[key]))
-    glance = glance_at(data, is_mask)
-    cache.put({key: json.dumps(glance).encode()})
-    return glance
+    key = _key("range", _READING, digest(data), is_mask)
+    if cached := cache.get([key]):
+        return FileRange(*json.loads(cached[key]))
+    fresh = file_range(data, is_mask)
+    cache.put({key: json.dumps(fresh).encode()})
+    return fresh
+
+
+def _look_up(unit: Unit, cache: Cache, mask_digest: str, photo_digest: str) -> UnitResult:
+    """What the cache has of a unit. Without facts, it lacks the mask."""
+    keys = _Keys(unit, mask_digest, photo_digest)
+    digests = {one.method: _digest_of(one.file) for one in unit.maps}
+    pair_keys = {one.method: keys.pair(one, digests[one.method]) for one in unit.maps}
+    record_keys = {
+        one.method: {name: keys.record(pair_keys[one.method], name) for name in one.measures} for one in unit.maps
+    }
+    every_record = [key for by_measure in record_keys.values() for key in by_measure.values()]
+    cached = cache.get([keys.mask, *pair_keys.values(), *every_record])
+    maps = {}
+    for method, pair in pair_keys.items():
+        records = {name: cached[key] for name, key in record_keys[method].items() if key in cached}
+        if records and pair in cached:
+            maps[method], _ = _unpack(cached[pair], digests[method], records)
+    if keys.mask not in cached:
+        return UnitResult(FileResult(mask_digest), None, maps, photo_digest)
+    return UnitResult(*_unpack(cached[keys.mask], mask_digest, {}), maps, photo_digest)
+
+
+def _remainder(unit: Unit, cached: UnitResult) -> Unit:
+    maps = []
+    for map_to_score in unit.maps:
+        known = cached.maps.get(map_to_score.method, FileResult()).records
+        if lacking := tuple(name for name in map_to_score.measures if name not in known):
+            maps.append(replace(map_to_score, measures=lacking))
+    return replace(unit, maps=tuple(maps))
 
 
 def score_with_cache(unit: Unit, cache: Cache, compute: Callable[[Unit], UnitResult]) -> UnitResult:
     """The unit's result, with `compute` called on just the predictions and measures that the cache lacks."""
-    mask_digest, photo_digest = _digest_of(unit.mask), _digest_of(unit.photo)
-    keys = _Keys(unit, mask_digest, photo_digest)
-    digests = [_digest_of(task.file) for task in unit.tasks]
-    pairs = [keys.pair(task, own) for task, own in zip(unit.tasks, digests, strict=True)]
-    wanted = [
-        {name: keys.record(pair, name) for name in task.measures} for task, pair in zip(unit.tasks, pairs, strict=True)
-    ]
-    found = cache.get([keys.mask, *pairs, *(key for by_name in wanted for key in by_name.values())])
-
-    maps, rest = {}, []
-    for task, own, pair, by_name in zip(unit.tasks, digests, pairs, wanted, strict=True):
-        records = {name: found[key] for name, key in by_name.items() if key in found and pair in found}
-        if records:
-            maps[task.method] = _unpack(found[pair], own, records)[0]
-        if len(records) < len(task.measures):
-            rest.append(replace(task, measures=tuple(name for name in task.measures if name not in records)))
-    if not rest and keys.mask in found:
+    cached = _look_up(unit, cache, _digest_of(unit.mask), _digest_of(unit.photo))
+    remainder = _remainder(unit, cached)
+    if cached.facts and not remainder.maps:
         cache.put({})  # Lets it note the hits.
-        return UnitResult(*_unpack(found[keys.mask], mask_digest, {}), maps, photo_digest)
+        return cached
 
-    remainder = replace(unit, tasks=tuple(rest))
-    result = compute(remainder)
-    cache.put(_entries(remainder, result))
-    stale = any(maps[method].digest != fresh.digest for method, fresh in result.maps.items() if method in maps)
-    if maps and (stale or result.mask.digest != mask_digest):
+    fresh = compute(remainder)
+    cache.put(_entries(remainder, fresh))
+    in_both = cached.maps.keys() & fresh.maps.keys()
+    map_changed = any(cached.maps[method].digest != fresh.maps[method].digest for method in in_both)
+    if cached.maps and (map_changed or fresh.mask.digest != cached.mask.digest):
         return compute(unit)  # A file changed under us; old and new records must not be mixed.
-    for method, fresh in result.maps.items():
-        maps[method] = replace(fresh, records=maps[method].records | fresh.records) if method in maps else fresh
-    return replace(result, maps=maps)
+    maps = cached.maps | fresh.maps
+    for method in in_both:
+        maps[method] = replace(fresh.maps[method], records=cached.maps[method].records | fresh.maps[method].records)
+    return replace(fresh, maps=maps)

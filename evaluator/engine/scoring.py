@@ -1,6 +1,6 @@
 """Scoring a run, from its recipe to its tables."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,20 +13,22 @@ from evaluator.engine import cluster
 from evaluator.engine.cache import Cache
 from evaluator.engine.passes import Pass, default_workers
 from evaluator.engine.progress import Monitor
-from evaluator.engine.reuse import glance_with_cache, score_with_cache
+from evaluator.engine.reuse import file_range_with_cache, score_with_cache
 from evaluator.engine.saving import RunWriter
 from evaluator.engine.units import score_unit
 from evaluator.engine.warmup import COMPILING, warm_up
 from evaluator.errors import Cancelled, InputError, StorageError
-from evaluator.inputs.files.refs import close_zips
 from evaluator.inputs.files.roots import ANYWHERE, Roots
+from evaluator.inputs.files.zips import close_zips
+from evaluator.inputs.layout.pairing import Plan
 from evaluator.inputs.layout.recipe import Recipe, make_plan
-from evaluator.metrics.registry import measures_for
+from evaluator.metrics.registry import keys_needing_photos, measures_for
 from evaluator.storage import store
-from evaluator.storage.manifest import Manifest, program_version
+from evaluator.storage.manifest import FORMAT, Manifest, program_version
 from evaluator.storage.notes import Notes
 from evaluator.storage.stored import StoredRun
 
+Review = Callable[[Plan], Plan]
 WAITING = "Waiting for another job to finish"
 
 
@@ -64,7 +66,10 @@ class Scoring:
     """A claimed run that is yet to be scored."""
 
     def __init__(self, manifest: Manifest, lock: FileLock, is_new: bool) -> None:
-        self.id, self._manifest, self._lock, self._is_new = manifest.id, manifest, lock, is_new
+        self.id = manifest.id
+        self._manifest = manifest
+        self._lock = lock
+        self._is_new = is_new
 
     @classmethod
     def new(cls, recipe: Recipe, notes: Notes | None = None) -> "Scoring":
@@ -76,15 +81,16 @@ class Scoring:
         info = store.describe(run_id)
         if info.manifest is None or info.state not in ("interrupted", "cancelled"):
             raise StorageError(info.error or f"Run {run_id} is {info.state}, so there is nothing to resume.")
-        manifest = replace(info.manifest, status="started", version=program_version())
+        manifest = replace(info.manifest, status="started", format=FORMAT, version=program_version())
         return cls(manifest, store.claim(run_id), is_new=False)
 
-    def run(self, resources: Resources, monitor: Monitor) -> StoredRun:
+    def run(self, resources: Resources, monitor: Monitor, review: Review = lambda plan: plan) -> StoredRun:
+        """`review` sees the plan before anything is scored, and may refuse it or add to its problems."""
         try:
             if not self._is_new:
                 store.save_manifest(self._manifest)
             with taking_turn(monitor):
-                self._score(resources, monitor)
+                self._score(resources, monitor, review)
         except Cancelled:
             store.save_manifest(replace(self._manifest, status="cancelled"))
             raise
@@ -97,14 +103,15 @@ class Scoring:
             close_zips()
         return store.open_run(self.id)
 
-    def _score(self, resources: Resources, monitor: Monitor) -> None:
+    def _score(self, resources: Resources, monitor: Monitor, review: Review) -> None:
         recipe = self._manifest.recipe
         measures = measures_for(recipe.metrics)
         monitor.begin("Listing the files")
-        plan = make_plan(recipe, resources.roots)
-        if "context_camouflage" in measures and not any(any(dataset.photos) for dataset in plan.datasets):
-            raise InputError("context_camouflage needs the photos, and none were found. Give them with --images.")
-        warm_up(measures, lambda: monitor.begin(COMPILING))
+        plan = review(make_plan(recipe, resources.roots))
+        needy = keys_needing_photos(recipe.metrics)
+        if needy and not any(any(dataset.photos) for dataset in plan.datasets):
+            raise InputError(f"{needy[0]} needs the photos, and none were found. Give them with --images.")
+        warm_up([measure.name for measure in measures], lambda: monitor.begin(COMPILING))
         with ExitStack() as stack:
             work: Any = score_unit
             workers = resources.workers or default_workers()
@@ -117,7 +124,7 @@ class Scoring:
                 scoring = replace(
                     scoring,
                     work=partial(score_with_cache, cache=cache, compute=work),
-                    glance=partial(glance_with_cache, cache=cache),
+                    range_of=partial(file_range_with_cache, cache=cache),
                 )
             monitor.begin("Scoring", plan.pairs)
             writer = RunWriter(self._manifest, plan, measures)

@@ -7,18 +7,20 @@ from dataclasses import dataclass, field
 
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef, digest, read_bytes
-from evaluator.inputs.formats.headers import read_header
-from evaluator.inputs.pixels.decoding import Form, decode, decode_photo
+from evaluator.inputs.formats.readers import decode, read_header, read_image
+from evaluator.inputs.pixels.photos import as_photo, fit_photo
 from evaluator.inputs.pixels.ranges import SetRange, Undecided
-from evaluator.inputs.pixels.reading import MaskReading, fit_photo, fit_to_mask, read_mask, read_prediction
-from evaluator.inputs.settings import Settings
+from evaluator.inputs.pixels.rasters import Form, as_raster
+from evaluator.inputs.pixels.reading import MaskReading, fit_to_mask, read_mask, read_prediction
 from evaluator.metrics.mask import Mask, MaskFacts
-from evaluator.metrics.measures import MEASURES
+from evaluator.metrics.measure import Case
 from evaluator.metrics.prediction import Prediction
+from evaluator.metrics.registry import MEASURES
+from evaluator.options import Settings
 
 
 @dataclass(frozen=True, slots=True)
-class Task:
+class MapToScore:
     method: str
     file: FileRef
     range: SetRange
@@ -30,8 +32,12 @@ class Unit:
     mask: FileRef
     range: SetRange
     photo: FileRef | None  # only if a measure needs it
-    tasks: tuple[Task, ...]
+    maps: tuple[MapToScore, ...]
     settings: Settings
+
+    @property
+    def measures(self) -> set[str]:
+        return {name for map_to_score in self.maps for name in map_to_score.measures}
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +65,9 @@ class _PixelBudget:
     """Holds workers back while large images are in memory. One image alone may always go ahead."""
 
     def __init__(self, pixels: int) -> None:
-        self._limit, self._used, self._changed = pixels, 0, threading.Condition()
+        self._limit = pixels
+        self._used = 0
+        self._changed = threading.Condition()
 
     @contextmanager
     def holding(self, pixels: int) -> Iterator[None]:
@@ -75,26 +83,26 @@ class _PixelBudget:
 
 
 # The standard metrics need about 10 bytes a pixel, and the extra ones up to four times that.
-_MASKS, _OVERSIZED_MAPS = _PixelBudget(64_000_000), _PixelBudget(32_000_000)
+_MASKS = _PixelBudget(64_000_000)
+_OVERSIZED_MAPS = _PixelBudget(32_000_000)
 _EXTRA_WEIGHT = 4
 
 
-def _score_map(task: Task, reading: MaskReading, mask: Mask, settings: Settings) -> FileResult:
+def _score_map(map_to_score: MapToScore, reading: MaskReading, mask: Mask, settings: Settings) -> FileResult:
     try:
-        data = read_bytes(task.file)
+        data = read_bytes(map_to_score.file)
         header = read_header(data)
         pixels = header.height * header.width
         with _OVERSIZED_MAPS.holding(pixels) if pixels > mask.size else nullcontext():
-            values, notes = read_prediction(decode(data, header), task.range, settings)
-            shape, values = values.shape, fit_to_mask(values, reading, settings)
+            values, notes = read_prediction(as_raster(decode(header)), map_to_score.range, settings)
+            shape = values.shape
+            values = fit_to_mask(values, reading, settings)
     except InputError as error:
         return FileResult(error=str(error))
     except Undecided as undecided:
         return FileResult(undecided=undecided.form)
-    prediction = Prediction(values, stretch=settings.stretch)
-    records = {
-        name: MEASURES[name].record(prediction, mask, settings.nsd_tolerance).tobytes() for name in task.measures
-    }
+    case = Case(Prediction(values, stretch=settings.stretch), mask, settings)
+    records = {name: MEASURES[name].record(case).tobytes() for name in map_to_score.measures}
     return FileResult(digest(data), shape, notes, records=records)
 
 
@@ -102,7 +110,7 @@ def _attach_photo(mask: Mask, file: FileRef | None) -> str:
     """The photo's digest; nothing if there is none to be read."""
     try:
         data = read_bytes(file) if file else b""
-        mask.photo = fit_photo(decode_photo(data), mask.pixels.shape)
+        mask.photo = fit_photo(as_photo(read_image(data)), mask.pixels.shape)
     except InputError:
         return ""
     return digest(data)
@@ -110,15 +118,16 @@ def _attach_photo(mask: Mask, file: FileRef | None) -> str:
 
 def score_unit(unit: Unit) -> UnitResult:
     """Bad files come back as results. Anything else that goes wrong is a fault, and is raised."""
-    weight = _EXTRA_WEIGHT if any(name != "standard" for task in unit.tasks for name in task.measures) else 1
+    weight = 1 if all(MEASURES[name].is_standard for name in unit.measures) else _EXTRA_WEIGHT
     try:
         data = read_bytes(unit.mask)
         header = read_header(data)
         with _MASKS.holding(weight * header.height * header.width):
-            reading = read_mask(decode(data, header), unit.range, unit.settings)
+            reading = read_mask(as_raster(decode(header)), unit.range, unit.settings)
             mask = Mask(reading.pixels)
-            facts, photo_digest = mask.facts(), _attach_photo(mask, unit.photo) if unit.photo else ""
-            maps = {task.method: _score_map(task, reading, mask, unit.settings) for task in unit.tasks}
+            facts = mask.facts()
+            photo_digest = _attach_photo(mask, unit.photo) if unit.photo else ""
+            maps = {one.method: _score_map(one, reading, mask, unit.settings) for one in unit.maps}
     except InputError as error:
         return UnitResult(FileResult(error=str(error)))
     except Undecided as undecided:

@@ -7,9 +7,10 @@ import numpy as np
 from numba.core import event
 
 from evaluator.metrics.mask import Mask
-from evaluator.metrics.measures import MEASURES
+from evaluator.metrics.measure import Case
 from evaluator.metrics.pair import score
 from evaluator.metrics.prediction import Prediction
+from evaluator.metrics.registry import MEASURES, STANDARD_MEASURES
 
 COMPILING = "Compiling the pixel kernels; this happens once after installing"
 
@@ -30,7 +31,7 @@ def _exercise(measure: str) -> None:
     mask = np.zeros((12, 12), np.uint8)
     mask[1:4, 1:4] = mask[6:9, 6:9] = 255
     Mask(mask).facts()
-    MEASURES[measure].record(Prediction(np.roll(mask, 1)), Mask(mask))
+    MEASURES[measure].record(Case(Prediction(np.roll(mask, 1)), Mask(mask)))
 
 
 @cache
@@ -38,7 +39,7 @@ def _exercise_formulas() -> None:
     score([[0, 255]], [[0, 255]])
 
 
-def warm_up(measures: Iterable[str] = ("standard",), on_compile: Callable[[], None] = lambda: None) -> None:
+def warm_up(measures: Iterable[str] = STANDARD_MEASURES, on_compile: Callable[[], None] = lambda: None) -> None:
     with event.install_listener("numba:compile", _OnCompile(on_compile)):
         for measure in measures:
             _exercise(measure)

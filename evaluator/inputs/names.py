@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 IMAGE_EXTENSIONS = frozenset({"png", "jpg", "jpeg", "jpe", "bmp", "tif", "tiff", "webp", "gif", "npy"})
@@ -37,16 +38,11 @@ def split_extension(name: str) -> tuple[str, str]:
     return (stem, extension.lower()) if dot and extension.lower() in IMAGE_EXTENSIONS else (name, "")
 
 
-def decode_legacy(raw: bytes) -> str:
-    """A name whose encoding was not recorded: UTF-8 from macOS and Linux, GBK from Chinese Windows."""
-    for encoding in ("utf-8", "gbk"):
-        try:
-            return raw.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    return raw.decode("cp437")
+def some_of(names: Sequence[str], most: int = 3) -> str:
+    """The first few names, for a message."""
+    shown = ", ".join(names[:most])
+    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
 
 
-def printable(name: str) -> str:
-    """A name from the file system, with any bytes that it could not decode made into text."""
-    return name if name.isascii() else decode_legacy(name.encode("utf-8", "surrogateescape"))
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -1,18 +1,25 @@
 """What went wrong with, or is unusual about, the input files."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from evaluator.inputs.names import some_of
+
 Severity = Literal["error", "warning", "note"]
+ProblemKind = Literal[
+    "missing", "unreadable", "ambiguous", "aspect", "copy", "inverted", "heatmap", "suspect", "guess", "duplicate",
+    "unpaired", "no_photo", "resized", "empty", "graded", "reading", "left_out",
+]  # fmt: skip
 
 
 @dataclass(frozen=True)
 class Problem:
     """One finding about one file or folder. `dataset` and `method` say whose scores it affects, if known."""
 
-    kind: str
+    kind: ProblemKind
     path: str
     message: str
     dataset: str = ""
@@ -28,7 +35,7 @@ class Kind:
 
 
 # fmt: off
-KINDS = {
+KINDS: dict[ProblemKind, Kind] = {
     "missing": Kind("error", "missing predictions",
                     "Add the files, or use --missing common to score all methods on the images that all have."),
     "unreadable": Kind("error", "unreadable files", "Replace these files; the others are scored.", True),
@@ -63,7 +70,7 @@ KINDS = {
 class ProblemGroup:
     """Problems with one cause."""
 
-    kind: str
+    kind: ProblemKind
     problems: tuple[Problem, ...]
 
     @property
@@ -73,7 +80,7 @@ class ProblemGroup:
     @property
     def headline(self) -> str:
         methods = list(dict.fromkeys(problem.method for problem in self.problems if problem.method))
-        names = ", ".join(methods[:4]) + (f" and {len(methods) - 4} more" if len(methods) > 4 else "")
+        names = some_of(methods, 4)
         return f"{self.about.title.capitalize()}: {len(self.problems):,}" + (f" ({names})" if names else "")
 
     @property
@@ -90,8 +97,19 @@ class ProblemGroup:
 
 def group_problems(problems: Iterable[Problem]) -> list[ProblemGroup]:
     """One group per cause, the gravest first."""
-    groups: dict[str, dict[str, list[Problem]]] = {kind: {} for kind in KINDS}
+    groups: dict[ProblemKind, dict[str, list[Problem]]] = {kind: {} for kind in KINDS}
     for problem in problems:
         cause = re.sub(r"[\d,.]+", "#", problem.message) if KINDS[problem.kind].by_message else ""
         groups[problem.kind].setdefault(cause, []).append(problem)
     return [ProblemGroup(kind, tuple(found)) for kind, causes in groups.items() for found in causes.values()]
+
+
+def flags_by_cell(problems: Iterable[Problem], methods: Sequence[str]) -> dict[tuple[str, str], list[str]]:
+    """For each dataset and method, the errors and warnings that bear on its scores, counted by kind."""
+    grave = (problem for problem in problems if KINDS[problem.kind].severity != "note")
+    counts = Counter((problem.dataset, problem.method, problem.kind) for problem in grave)
+    flags: dict[tuple[str, str], list[str]] = {}
+    for (dataset, method, kind), count in counts.items():
+        for affected in [method] if method else methods:
+            flags.setdefault((dataset, affected), []).append(f"{KINDS[kind].title}: {count:,}")
+    return flags

@@ -1,35 +1,90 @@
-"""Reading the text files that users bring."""
+"""From bytes to text, for the files that users bring and for names whose encoding was not recorded."""
 
+import codecs
+import re
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from evaluator.errors import InputError
 
-_LARGEST = 64 << 20
+LARGEST_FILE = 64 << 20
+# Short texts fit many encodings, so only those that Excel, Notepad and Windows' zip tools write are considered.
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+_EAST_ASIAN = ("gb18030", "cp932", "cp949")
+_OF_FILES = (*_UNICODE, *_EAST_ASIAN, "big5", "cp1250", "cp1251", "cp1252")
+_OF_NAMES = ("utf-8", *_EAST_ASIAN, "cp437", "cp850", "cp866")
+# A high byte may be the first of two, whose second looks like ASCII.
+_WORD = re.compile(rb"(?:[A-Za-z]|[\x80-\xff][\x40-\xff]?)+")
 
 
-def decode_text(data: bytes, name: str) -> str:
+class Decoded(NamedTuple):
+    text: str
+    encoding: str
+
+
+def check_encoding(name: str) -> str:
     try:
-        text = data.decode("utf-8-sig")
-        if "\0" not in text:
-            return text
-    except UnicodeDecodeError:
-        pass
-    from charset_normalizer import from_bytes
+        b"a".decode(name, "ignore")
+    except (LookupError, ValueError):
+        raise InputError(f"There is no encoding {name!r}. Try utf-8, cp1252, gbk, big5, cp932 or cp949.") from None
+    return name
 
-    # What Excel and Notepad write; among all encodings, short files are often mistaken.
-    usual = ["utf_16", "utf_16_le", "cp1252", "gb18030", "cp932", "cp949", "cp1251", "cp1250"]
-    best = from_bytes(data, cp_isolation=usual).best()
-    if best is None:
+
+def is_unicode(encoding: str) -> bool:
+    return codecs.lookup(encoding).name.startswith("utf")
+
+
+def _detect(sample: bytes, candidates: Sequence[str]) -> str | None:
+    import chardet
+
+    # All of it is looked at, since a long table may have its first accent near the end.
+    guess = chardet.detect(sample, max_bytes=LARGEST_FILE, include_encodings=candidates, no_match_encoding="utf-8")
+    return guess["encoding"]
+
+
+def decode_text(data: bytes, name: str, encoding: str | None = None) -> Decoded:
+    if len(data) > LARGEST_FILE:
+        raise InputError(f"{name} is too large for a table, a list or a config. The limit is {LARGEST_FILE >> 20} MB.")
+    encoding = check_encoding(encoding) if encoding else _detect(data, _OF_FILES)
+    if encoding is None:
         raise InputError(f"{name} is not a text file. Save it as UTF-8 text or CSV.")
-    return str(best)
-
-
-def read_text(path: Path) -> str:
     try:
-        if path.is_file() and path.stat().st_size > _LARGEST:
-            raise InputError(f"{path} is too large to be a list or a config.")
+        return Decoded(data.decode(encoding).removeprefix("\ufeff"), encoding)
+    except UnicodeError:
+        raise InputError(f"{name} is not text in {encoding}. Save it as UTF-8, or give its --encoding.") from None
+
+
+def read_small_file(path: Path) -> bytes:
+    """Enough of the file to read it whole, or to refuse it as too large."""
+    try:
         if not path.is_file():
             raise InputError(f"{path}: There is no such file.")
-        return decode_text(path.read_bytes(), str(path))
+        with path.open("rb") as file:
+            return file.read(LARGEST_FILE + 1)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def encoding_of_names(names: Iterable[bytes]) -> str:
+    """One encoding for all. It is judged on their words beyond ASCII, which the rest of a path would drown."""
+    words = dict.fromkeys(word for name in names for word in _WORD.findall(name) if not word.isascii())
+    return _detect(b" ".join(list(words)[:2000]), _OF_NAMES) or "utf-8"
+
+
+def undecoded_bytes(name: str) -> bytes | None:
+    """The bytes of a name that the system could not decode; None for a name that is text."""
+    is_undecoded = not name.isascii() and re.search("[\udc80-\udcff]", name)
+    return name.encode("utf-8", "surrogateescape") if is_undecoded else None
+
+
+def decode_name(name: bytes, encoding: str) -> str:
+    # Bytes that do not fit are spelled out, so that different names stay different.
+    text = name.decode(encoding, "surrogateescape")
+    return re.sub("[\udc80-\udcff]", lambda byte: f"%{ord(byte[0]) & 0xFF:02X}", text)
+
+
+def printable(name: str) -> str:
+    """A name from the file system as text."""
+    raw = undecoded_bytes(name)
+    return name if raw is None else decode_name(raw, encoding_of_names([raw]))

@@ -1,16 +1,19 @@
 """Scoring one pair of arrays."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from evaluator.errors import InputError
 from evaluator.metrics.mask import Mask
-from evaluator.metrics.measures import MEASURES
+from evaluator.metrics.measure import Case
 from evaluator.metrics.prediction import Prediction
-from evaluator.metrics.registry import METRICS, STANDARD_KEYS, measures_for, parse_keys
-from evaluator.metrics.scores import Cut, Records, Scores
+from evaluator.metrics.records import Records
+from evaluator.metrics.registry import METRICS, STANDARD_KEYS, keys_needing_photos, measures_for, parse_keys
+from evaluator.metrics.scores import Scores
+from evaluator.options import Settings, View
 
 
 def check_shapes(pred: np.ndarray, gt: np.ndarray) -> None:
@@ -51,49 +54,72 @@ def _as_prediction(pred: np.ndarray, stretch: bool | None) -> Prediction:
     return Prediction(values, stretch=stretch is not False)
 
 
+def _scores_of(case: Case, keys: Sequence[str], view: View) -> dict[str, float]:
+    records = {measure.name: Records.stack([measure.record(case)], measure.fields) for measure in measures_for(keys)}
+    scores = Scores(records.__getitem__, np.zeros(1, np.int64))
+    return {key: scores.value(METRICS[key], view) for key in keys}
+
+
 def score(
-    pred: Any,
-    gt: Any,
+    pred: ArrayLike,
+    gt: ArrayLike,
     *,
     metrics: str | Iterable[str] = (),
-    beta2: float = 0.3,
-    threshold: float = 0.5,
+    beta2: float = View.beta2,
+    threshold: float = View.threshold,
     stretch: bool | None = None,
-    image: Any = None,
-    nsd_tolerance: float = 2.0,
+    image: ArrayLike | None = None,
+    nsd_tolerance: float = Settings.nsd_tolerance,
 ) -> dict[str, float]:
-    """Score one pair: every standard metric, and the extra `metrics` asked for.
+    """Score one predicted map against its mask.
 
-    `pred` is (H, W): uint8, or floats in 0..1, which keep their precision. Unless `stretch` says
-    otherwise, uint8 is stretched from its minimum to its maximum and floats are not. `gt` has the
-    same shape and is boolean, or object above 128; if it never exceeds 128, non-zero is object.
-    `image` is the RGB photo, for `context_camouflage`. A score that the mask leaves undefined is NaN.
+    Parameters
+    ----------
+    pred : array of shape (H, W)
+        The map: uint8, or floats in 0..1, which keep their precision.
+    gt : array of shape (H, W)
+        The mask: boolean, or object above 128. If it never exceeds 128, non-zero is object.
+    metrics : str or iterable of str
+        The keys of extra metrics to compute besides the standard ones.
+    beta2 : float
+        β² of the F-measure.
+    threshold : float
+        The threshold of the `_bin` and `_pooled` keys.
+    stretch : bool, optional
+        Stretch the map from its minimum to its maximum. By default uint8 is stretched and floats are not.
+    image : uint8 array of shape (H, W, 3), optional
+        The RGB photo, for `context_camouflage`.
+    nsd_tolerance : float
+        The tolerance of surface Dice, in pixels.
 
-    >>> score([[0, 255], [0, 255]], [[0, 255], [0, 0]])["iou_bin"]
-    0.5
+    Returns
+    -------
+    dict
+        The score for each key; NaN where the mask leaves it undefined.
+
+    Examples
+    --------
+    >>> scores = evaluator.score([[0, 255], [0, 255]], [[0, 255], [0, 0]])
+    >>> scores["iou_bin"], scores["mae"]
+    (0.5, 0.25)
     """
     pred, gt = np.asarray(pred), np.asarray(gt)
     check_shapes(pred, gt)
     if pred.ndim != 2:
         raise InputError(f"The maps must have two dimensions; their shape is {pred.shape}.")
     keys = parse_keys([*STANDARD_KEYS, *parse_keys(metrics)])
-    cut = Cut(beta2, threshold)
-    if "context_camouflage" in keys and image is None:
-        raise InputError("context_camouflage needs the photo: pass it as `image`.")
-    mask = Mask(_as_mask(gt), None if image is None else check_photo(image, gt))
-
-    def scores(prediction: Prediction, keys: Iterable[str]) -> dict[str, float]:
-        records = {
-            name: Records.stack([MEASURES[name].record(prediction, mask, nsd_tolerance)], MEASURES[name].fields)
-            for name in measures_for(keys)
-        }
-        one = Scores(records.__getitem__, np.zeros(1, np.int64))
-        return {key: one.value(METRICS[key], cut) for key in keys}
+    view = View(beta2=beta2, threshold=threshold)
+    settings = Settings(nsd_tolerance=nsd_tolerance)
+    if image is None and (needy := keys_needing_photos(keys)):
+        raise InputError(f"{needy[0]} needs the photo: pass it as `image`.")
+    photo = None if image is None else check_photo(image, gt)
+    mask = Mask(_as_mask(gt), photo)
 
     prediction = _as_prediction(pred, stretch)
-    values = scores(prediction, keys)
+    values = _scores_of(Case(prediction, mask, settings), keys, view)
     if prediction.is_float:
         # The fixed threshold can fall inside a level, so floats are cut first and then counted.
-        binary = Prediction(prediction.above(threshold) * np.uint8(255), stretch=False)
-        values |= scores(binary, [key for key in keys if METRICS[key].mode in ("bin", "pooled")])
+        binary = Prediction(prediction.above(view.threshold) * np.uint8(255), stretch=False)
+        fixed_keys = [key for key in keys if METRICS[key].is_at_fixed_threshold]
+        values |= _scores_of(Case(binary, mask, settings), fixed_keys, view)
     return values

@@ -1,236 +1,17 @@
-"""The description of every metric. Tables, tooltips, exports, the CLI and the manual read it."""
+"""Every metric and measure, by name. Tables, tooltips, exports, the commands and the manual read this."""
 
 import difflib
-import math
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from typing import Literal
+from collections.abc import Iterable
 
 from evaluator.errors import InputError
+from evaluator.metrics.binary import definitions, measures
+from evaluator.metrics.measure import Measure
+from evaluator.metrics.metric import Metric
 
-# "stored" reads a number of the record; the other modes are arithmetic on counts or stored curves.
-Mode = Literal["stored", "best", "mean", "adp", "bin", "pooled", "best_pr", "oracle"]
-
-
-@dataclass(frozen=True)
-class Metric:
-    key: str
-    label: str
-    latex: str
-    definition: str
-    edge_cases: str = ""
-    paper: str = ""
-    higher_is_better: bool = True
-    bounds: tuple[float, float] = (0, 1)
-    measure: str = "standard"  # the record that it is computed from
-    mode: Mode = "stored"
-    source: str = ""  # the formula or record field that it reads, where that is not `key`
-    family: str = ""  # what its modes have in common, as a label
-
-    @property
-    def arrow(self) -> str:
-        return "↑" if self.higher_is_better else "↓"
-
-    @property
-    def heading(self) -> str:
-        return f"{self.label} {self.arrow}"
-
-    @property
-    def sign(self) -> int:
-        """Multiplying by it makes higher better."""
-        return 1 if self.higher_is_better else -1
-
-    @property
-    def has_per_image(self) -> bool:
-        return self.mode not in ("pooled", "best_pr")
-
-    @property
-    def decimals(self) -> int:
-        return 1 if math.isinf(self.bounds[1]) else 3
-
-
-MODES: dict[Mode, tuple[str, str]] = {
-    "best": ("max", "The best point of the dataset's mean curve over the thresholds."),
-    "mean": ("mean", "The mean of the dataset's mean curve over the thresholds."),
-    "adp": ("adaptive", "Each image is cut at twice its mean, at most 1."),
-    "bin": ("fixed", "Each image is cut at the fixed threshold, x > 0.5 by default."),
-    "pooled": ("pooled", "Counts at the fixed threshold are summed over the dataset first."),
-}
-
-
-def _in_modes(base: Metric, modes: Iterable[Mode] = MODES) -> Iterator[Metric]:
-    for mode in modes:
-        word, meaning = MODES[mode]
-        suffix = str(mode)
-        if mode == "best":
-            word = suffix = "max" if base.higher_is_better else "min"
-        yield replace(
-            base,
-            key=f"{base.key}_{suffix}",
-            label=f"{word} {base.label}",
-            latex=rf"{base.latex}^{{\mathrm{{{suffix}}}}}",
-            definition=f"{base.definition} {meaning}",
-            mode=mode,
-            source=base.source or base.key,
-            family=base.label,
-        )
-
-
-def _roman(text: str) -> str:
-    return rf"\mathrm{{{text}}}"
-
-
-_ZERO = "A division by zero gives 0."
-_SIZE_INVARIANCE = "Li et al., Size-invariance Matters, ICML 2024"
-_BOUNDARY_IOU = "Cheng et al., Boundary IoU, CVPR 2021"
-_CONTEXT = "Wang et al., Context-measure, arXiv:2512.07076, 2025"
-_DAVIS = "Perazzi et al., the DAVIS benchmark, CVPR 2016"
-_NO_SURFACE = "Undefined for an empty mask. An empty prediction gets the image's diagonal."
-_UNBOUNDED = (0, math.inf)
-
-_F = Metric(
-    "f", "F", r"F_{\beta}", "F-measure: (1 + β²)·P·R / (β²·P + R), with β² = 0.3 by default.", _ZERO,
-    "Achanta et al., Frequency-tuned Salient Region Detection, CVPR 2009",
-)  # fmt: skip
-_E = Metric(
-    "e", "E", r"E_{\phi}",
-    "E-measure: with a and b the binarised map and the mask less their own means, the sum of "
-    "(1 + 2ab / (a² + b² + ε))² / 4, divided by N − 1.",
-    "An empty mask counts predicted background, a full one predicted object. As in every published "
-    "number, N − 1 lets a perfect map score just above 1; the divisor is at least 1.",
-    "Fan et al., Enhanced-alignment Measure, IJCAI 2018", bounds=(0, 2),
-)  # fmt: skip
-
-# fmt: off
-_COUNTED = (
-    _F,
-    Metric("iou", "IoU", _roman("IoU"), "Intersection over union: tp / (tp + fp + fn).", _ZERO),
-    Metric("dice", "Dice", _roman("Dice"), "Dice, or F1: 2·tp / (2·tp + fp + fn).", _ZERO),
-    Metric("precision", "precision", "P", "Precision: tp / (tp + fp).", _ZERO),
-    Metric("recall", "recall", "R", "Recall, sensitivity or TPR: tp / (tp + fn).", _ZERO),
-    Metric("specificity", "specificity", _roman("Spe"), "Specificity or TNR: tn / (tn + fp).", _ZERO),
-    Metric("fpr", "FPR", _roman("FPR"), "False positive rate: fp / (tn + fp).", _ZERO,
-           higher_is_better=False),
-    Metric("accuracy", "accuracy", _roman("Acc"), "Accuracy: (tp + tn) / N.", _ZERO),
-    Metric("ber", "BER", _roman("BER"), "Balanced error rate: 1 − (recall + specificity) / 2.", _ZERO,
-           higher_is_better=False),
-    Metric("kappa", "Kappa", r"\kappa",
-           "Cohen's Kappa: (accuracy − c) / (1 − c), c = [(tp + fp)(tp + fn) + (tn + fn)(tn + fp)] / N².",
-           _ZERO, "Cohen, A Coefficient of Agreement for Nominal Scales, 1960", bounds=(-1, 1)),
-    Metric("kappa_legacy", "legacy Kappa", r"\kappa_{\mathrm{legacy}}",
-           "PySODMetrics 1.6.2's Kappa, whose chance term has (tn + fn)(tn + tp). "
-           "Use it only to reproduce its numbers.", _ZERO, bounds=(-math.inf, 1)),
-)
-
-_SIZE_INVARIANT = [
-    replace(
-        base, key=f"si_{base.key}", source=base.key, label=f"SI-{base.label}", measure="si",
-        latex=rf"\mathrm{{SI}}\mbox{{-}}{base.latex}", paper=_SIZE_INVARIANCE,
-        definition=f"{base.definition} Scored once for each object, with all outside its box taken as "
-                   "background in both maps, and averaged over the image's objects.",
-        edge_cases="Objects are the 4-connected regions of at least 50 pixels, else the largest. "
-                   "An empty mask is scored as a whole.",
-    )
-    for base in _COUNTED
-]
-
-_ALL = (
-    Metric("s", "S-measure", r"S_{\alpha}",
-           "Structure measure: the mean of an object term (how high and even x is on the object, and 1 − x "
-           "off it) and a region term (SSIM in the four quadrants around the mask's centroid), at least 0.",
-           "An empty mask gives 1 − mean(x), a full one mean(x). An empty quadrant weighs nothing.",
-           "Fan et al., Structure-measure, ICCV 2017"),
-    Metric("wf", "weighted F", r"F_{\beta}^{w}",
-           "F-measure with β² = 1 on errors |x − mask| that are smoothed on the object (7×7 Gaussian, σ = 5) "
-           "and weighted by 2 − 0.5^(distance / 5) off it.",
-           "An empty mask gives 0.", "Margolin et al., How to Evaluate Foreground Maps, CVPR 2014"),
-    Metric("mae", "MAE", _roman("MAE"), "Mean absolute error: the mean of |x − mask|.",
-           paper="Perazzi et al., Saliency Filters, CVPR 2012", higher_is_better=False),
-    *_in_modes(_F),
-    replace(_F, key="f_max_pr", label="max F of mean PR", latex=r"F_{\beta}^{\mathrm{maxPR}}", mode="best_pr",
-            source="f", family="F",
-            definition="The best F of the dataset's mean precision and mean recall: the max F of the "
-                       "MATLAB toolboxes."),
-    replace(_F, key="f_oracle", label="oracle F", latex=r"F_{\beta}^{\mathrm{oracle}}", mode="oracle",
-            source="f", family="F", definition="The mean of each image's own best F."),
-    *_in_modes(_E, ("best", "mean", "adp", "bin")),
-    *(metric for base in _COUNTED[1:] for metric in _in_modes(base)),
-    Metric("auc", "AUC", _roman("AUC"), "The area under each image's ROC curve over the 256 levels.",
-           "Undefined for an empty or a full mask."),
-    Metric("ap", "AP", _roman("AP"), "Each image's average precision over the 256 levels.",
-           "Undefined for an empty mask."),
-    Metric("si_mae", "SI-MAE", r"\mathrm{SI}\mbox{-}\mathrm{MAE}",
-           "The weighted mean of the MAE in each object's box, with weight 1, and the MAE outside all boxes, "
-           "weighted by that area over the area inside them.",
-           "An empty mask gives the plain MAE. An empty background weighs nothing.", _SIZE_INVARIANCE,
-           higher_is_better=False, measure="si"),
-    *(metric for base in _SIZE_INVARIANT for metric in _in_modes(base)),
-    replace(_SIZE_INVARIANT[0], key="si_f_oracle", label="oracle SI-F", mode="oracle", family="SI-F",
-            latex=r"\mathrm{SI}\mbox{-}F_{\beta}^{\mathrm{oracle}}",
-            definition="Each object's own best F, averaged over the image's objects: what PySODMetrics' "
-                       "examples print as the sample-based size-invariant max F."),
-    *_in_modes(
-        Metric("msiou", "MSIoU", _roman("MSIoU"),
-               "Multi-scale IoU: on grids of 1, 2, 4, ... 512 pixels, (cells with a Sobel edge of both maps "
-               "+ 1) / (cells with an edge of the mask + 1), integrated over the scales by trapezoids.",
-               "An empty mask gives 1. The curve has PySODMetrics' 257 thresholds, 0 to 256.",
-               "Ahmadzadeh et al., Multiscale IoU, ICIP 2021", measure="msiou"),
-        ("best", "mean", "adp", "bin"),
-    ),
-    Metric("hce", "HCE", r"\mathrm{HCE}_{\gamma}",
-           "Human correction effort at x > 0.5: the clicks that mend all errors beyond a tolerance of "
-           "5 pixels. A region costs one click, or the polygon corners (ε = 2) where its outline is redrawn.",
-           "A missed part of the mask's skeleton is never tolerated.",
-           "Qin et al., Highly Accurate Dichotomous Image Segmentation, ECCV 2022",
-           higher_is_better=False, bounds=_UNBOUNDED, measure="hce"),
-    Metric("context", "context", r"C_{\beta}",
-           "Context measure: the harmonic mean of the x-weighted mean of K∗mask and the object's mean of "
-           "(1 − exp(−K∗x))·e / (e − 1). K is a Gaussian shaped like the object, of total variance 36.",
-           "An empty mask gives 0.", _CONTEXT, measure="context"),
-    Metric("context_camouflage", "camouflage context", r"C_{\beta}^{\omega}",
-           "The context measure with β² = 1.2, where an object pixel weighs up to twice as much the better "
-           "7×7 patches of the nearby background reproduce its colour (CIEDE2000).",
-           "Undefined without the photo. An empty mask gives 0.", _CONTEXT, measure="context_camouflage"),
-    *_in_modes(
-        Metric("biou", "Boundary IoU", _roman("BIoU"),
-               "The IoU of two bands. A map's band is the map less its erosion by 2% of the diagonal.",
-               "The frame counts as background. " + _ZERO, _BOUNDARY_IOU, measure="biou", source="biou_cut"),
-        ("bin",),
-    ),
-    *_in_modes(
-        Metric("biou", "Boundary IoU", _roman("BIoU"),
-               "BiRefNet's form: the levels less their grey erosion, against the mask's band.",
-               _ZERO, _BOUNDARY_IOU, measure="biou"),
-        ("best", "mean"),
-    ),
-    Metric("mba", "mBA", _roman("mBA"),
-           "Mean boundary accuracy: the accuracy of unstretched value > 128 within five distances of the "
-           "mask's outline, from 1 pixel towards (width + height) / 300.",
-           "Undefined for an empty or a full mask.", "Cheng et al., CascadePSP, CVPR 2020", measure="mba"),
-    Metric("davis_jf", "J&F", r"\mathcal{J}\&\mathcal{F}", "The mean of DAVIS J and DAVIS F.",
-           "Two empty maps score 1.", _DAVIS, measure="davis"),
-    Metric("davis_j", "DAVIS J", r"\mathcal{J}", "Region similarity: the IoU at x > 0.5.",
-           "Two empty maps score 1.", _DAVIS, measure="davis"),
-    Metric("davis_f", "DAVIS F", r"\mathcal{F}",
-           "Contour accuracy at x > 0.5: the F1 of contour pixels matched within 0.8% of the diagonal.",
-           "Two maps without a contour score 1.", _DAVIS, measure="davis"),
-    Metric("hd95", "HD95", _roman("HD95"),
-           "The 95th percentile of the distances in pixels from each border to the other, both directions "
-           "pooled as in MedPy, at x > 0.5.", _NO_SURFACE,
-           higher_is_better=False, bounds=_UNBOUNDED, measure="surface"),
-    Metric("assd", "ASSD", _roman("ASSD"),
-           "The mean of the distances in pixels from each border to the other, both directions pooled as in "
-           "MedPy, at x > 0.5.", _NO_SURFACE, higher_is_better=False, bounds=_UNBOUNDED, measure="surface"),
-    Metric("nsd", "surface Dice", _roman("NSD"),
-           "The share of both outlines' length within the tolerance (2 pixels by default) of the other "
-           "outline, at x > 0.5.", "Undefined for an empty mask. An empty prediction gives 0.",
-           "Nikolov et al., arXiv:1809.04430, 2018", measure="nsd"),
-)
-# fmt: on
-
-METRICS = {metric.key: metric for metric in _ALL}
-STANDARD_KEYS = tuple(key for key, metric in METRICS.items() if metric.measure == "standard")
-
+MEASURES = measures.MEASURES
+METRICS = {metric.key: metric for metric in definitions.METRICS}
+STANDARD_MEASURES = tuple(name for name, measure in MEASURES.items() if measure.is_standard)
+STANDARD_KEYS = tuple(key for key, metric in METRICS.items() if metric.measure in STANDARD_MEASURES)
 # Curves against the threshold, by the key of their mean less "_mean".
 CURVES = {key.removesuffix("_mean"): metric for key, metric in METRICS.items() if metric.mode == "mean"}
 
@@ -238,8 +19,8 @@ CURVES = {key.removesuffix("_mean"): metric for key, metric in METRICS.items() i
 def find_metric(key: str) -> Metric:
     if key in METRICS:
         return METRICS[key]
-    close = [other for other in METRICS if other.startswith(f"{key}_")][:7]
-    close = close or difflib.get_close_matches(key.lower(), METRICS)
+    modes = [other for other in METRICS if other.startswith(f"{key}_")]
+    close = modes[:7] or difflib.get_close_matches(key.lower(), METRICS)
     hint = f"Did you mean {', '.join(close)}?" if close else "`maskboard metrics` lists the keys."
     raise InputError(f"There is no metric {key!r}. {hint}")
 
@@ -250,5 +31,16 @@ def parse_keys(keys: str | Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(find_metric(name.strip()).key for name in names if name.strip()))
 
 
-def measures_for(keys: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(["standard", *(find_metric(key).measure for key in keys)]))
+def extra_keys(keys: Iterable[str]) -> tuple[str, ...]:
+    """The keys that are only computed on request."""
+    return tuple(key for key in parse_keys(keys) if key not in STANDARD_KEYS)
+
+
+def measures_for(keys: Iterable[str]) -> tuple[Measure, ...]:
+    """The standard measures, and those that the keys need besides."""
+    names = [*STANDARD_MEASURES, *(find_metric(key).measure for key in keys)]
+    return tuple(MEASURES[name] for name in dict.fromkeys(names))
+
+
+def keys_needing_photos(keys: Iterable[str]) -> list[str]:
+    return [key for key in keys if MEASURES[METRICS[key].measure].needs_photo]

@@ -1,43 +1,33 @@
 """The choices that shape an export."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal, get_args
+from dataclasses import dataclass
 
-from evaluator.errors import InputError
-from evaluator.inputs.files.roots import ANYWHERE, Roots
+from evaluator.declaring import Choice, Number, Options, Switch, Text, option
 
-Table = Literal["summary", "per-image", "curves", "problems"]
-Width = Literal["one", "two"]
-Rows = Literal["auto", "starred", "spread"]
-
+TABLES = ("summary", "per-image", "curves", "problems")
 COLUMN_INCHES = {"one": 3.25, "two": 6.875}
 
 
 @dataclass(frozen=True)
-class ExportOptions:
-    keys: tuple[str, ...]
-    table: Table = "summary"
-    decimals: int = 3
-    leading_zero: bool = True
-    transpose: bool = False
-    names: Mapping[str, str] = field(default_factory=dict)  # display names of methods
-    ours: str = ""
-    figure: str = "pr"  # "pr", "roc", the name of a curve, or "qualitative"
-    width: Width = "two"
-    rows: Rows = "auto"  # starred images if there are any, else the best, the median and the worst
-    scores: bool = False
-    errors: bool = False
-    inset: bool = False
-    with_images: bool = False
-    roots: Roots = ANYWHERE
-
-    def __post_init__(self) -> None:
-        for name, choices in (("table", Table), ("width", Width), ("rows", Rows)):
-            if getattr(self, name) not in get_args(choices):
-                raise InputError(f"{name} must be one of {', '.join(get_args(choices))}, not {getattr(self, name)!r}.")
-        if self.decimals not in range(13):
-            raise InputError(f"decimals must be a whole number in 0..12, not {self.decimals}.")
-
-    def name(self, method: str) -> str:
-        return self.names.get(method) or method
+class ExportOptions(Options):
+    table: str = option(Choice(TABLES), "summary", "Table", "The table in a .md, .csv or .json file.")
+    decimals: int = option(Number(0, 12, is_whole=True), 3, "Decimals", "Printed decimals.", metavar="N")
+    leading_zero: bool = option(Switch(), True, "Leading zero", "Print 0.844, not .844.")
+    transpose: bool = option(Switch(), False, "Methods as columns", "Methods as columns, in LaTeX.")
+    figure: str = option(Text(), "pr", "Curve", "pr, roc, a curve such as f or e, or qualitative.", metavar="KIND")
+    width: str = option(Choice(tuple(COLUMN_INCHES)), "two", "Width in columns", "The width, in columns of the paper.")
+    rows: str = option(
+        Choice(("auto", "starred", "spread")),
+        "auto",
+        "Images",
+        "Qualitative figure: starred images, or the best, median and worst. auto takes stars if there are any.",
+    )
+    scores: bool = option(Switch(), False, "Scores", "Qualitative figure: print the first metric on each map.")
+    errors: bool = option(Switch(), False, "Error colours", "Qualitative figure: colour false positives and negatives.")
+    inset: bool = option(Switch(), False, "Zoom inset", "Qualitative figure: add a shared zoom inset.")
+    with_images: bool = option(
+        Switch(),
+        False,
+        "With the images",
+        "Put the images into a .maskboard file. Without them all scores work, but the viewer is empty.",
+    )

@@ -1,166 +1,183 @@
-"""Users' own attributes of images, from a CSV as any Excel saves it, or from a list of names."""
+"""Users' own attributes of images, from a table or a list of names."""
 
-import csv
-import io
 import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 import numpy as np
 
 from evaluator.errors import InputError
-from evaluator.inputs.names import fold, folder_key, split_extension
-from evaluator.inputs.text import decode_text
+from evaluator.inputs.formats.numbers import NO_NUMBER, ambiguous_number, plain_spelling, value_of
+from evaluator.inputs.formats.tables import Key, Row, Table, read_table
+from evaluator.inputs.names import counted, fold, folder_key, some_of, split_extension
 from evaluator.results.slices import FACETS
-from evaluator.storage.notes import Attributes
-from evaluator.storage.stored import StoredRun
 
+Attributes = dict[str, dict[str, dict[str, str]]]  # attribute -> dataset -> image -> value
 _MOST_CLASSES = 12
-_NAME_HEADINGS = {"image", "images", "name", "file", "filename", "imagename", "imageid", "img", "id", "frame"}
-_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?")
-Row = tuple[int, list[str]]  # the line and its cells
+_LAST_ZEROS = re.compile(r"(?:(\.\d*[1-9])0+|\.0*)(?=%?$)")
+_IMAGE_HEADINGS = {"image", "images", "name", "file", "filename", "imagename", "imageid", "img", "id", "frame"}
+_GROUP_HEADINGS = {"sequence", "seq", "video", "clip"}
 
 
 @dataclass(frozen=True)
 class AttributeFile:
     attributes: Attributes
-    matched: int
-    unmatched: tuple[str, ...]
-
-    @property
-    def report(self) -> str:
-        text = f"Read {', '.join(self.attributes)} for {self.matched:,} images."
-        examples = ", ".join(self.unmatched[:3])
-        return f"{text} Names that match no image: {len(self.unmatched):,}, such as {examples}." if examples else text
+    report: str  # what was read, so that a wrong encoding or a wrong column shows
 
 
-class _Images:
-    """Finds images by the names that people write for them."""
+class _Subject(NamedTuple):
+    """What a row is about: one image, or a whole group."""
 
-    def __init__(self, run: StoredRun) -> None:
-        self._by_name: dict[str, list[tuple[str, str]]] = {}
-        self._by_number: dict[str, list[tuple[str, str]]] = {}
-        for dataset in run.datasets:
-            for image in run.masks(dataset).image:
-                for key in {fold(image), fold(f"{dataset}/{image}"), fold(image.rpartition("/")[2])}:
-                    self._by_name.setdefault(key, []).append((dataset, image))
-                if image.isdecimal():  # Excel drops leading zeros.
-                    self._by_number.setdefault(image.lstrip("0") or "0", []).append((dataset, image))
+    dataset: str
+    name: str
+    images: tuple[str, ...]
 
-    def find(self, name: str) -> list[tuple[str, str]]:
-        path = fold(name.replace("\\", "/"))
+
+class _Subjects:
+    """Finds images, or groups, by the names that people write for them."""
+
+    def __init__(self, subjects: Iterable[_Subject]) -> None:
+        self._by_name: dict[str, list[_Subject]] = {}
+        self._by_number: dict[str, list[_Subject]] = {}
+        for subject in subjects:
+            name = subject.name
+            for spelling in {fold(name), fold(f"{subject.dataset}/{name}"), fold(name.rpartition("/")[2])}:
+                self._by_name.setdefault(spelling, []).append(subject)
+            if name.isdecimal():  # Excel drops leading zeros.
+                self._by_number.setdefault(name.lstrip("0") or "0", []).append(subject)
+
+    def find(self, name: str) -> list[_Subject]:
+        path = fold(name.replace("\\", "/")).rstrip("/")
         for parts in (path.split("/"), split_extension(path)[0].split("/")):
             for start in range(len(parts)):
-                if found := self._by_name.get("/".join(parts[start:])):
-                    return found
+                if subjects := self._by_name.get("/".join(parts[start:])):
+                    return subjects
         return self._by_number.get(name, [])
 
 
-def _split(text: str, delimiter: str, name: str) -> list[Row]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    try:
-        rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
-    except csv.Error as error:
-        raise InputError(f"{name}, line {reader.line_num}: {error}.") from None
-    return [(line, cells) for line, cells in rows if any(cells) and not re.fullmatch("sep=.?", cells[0])]
+def _images_and_groups(names: Mapping[str, Sequence[str]]) -> tuple[_Subjects, _Subjects]:
+    members: dict[tuple[str, str], list[str]] = {}
+    for dataset, images in names.items():
+        for image in images:
+            members.setdefault((dataset, image.rpartition("/")[0]), []).append(image)
+    return (
+        _Subjects(_Subject(dataset, image, (image,)) for dataset, images in names.items() for image in images),
+        _Subjects(_Subject(dataset, group, tuple(images)) for (dataset, group), images in members.items() if group),
+    )
 
 
-def _find_names(text: str, images: _Images, name: str) -> tuple[list[Row], int]:
-    """The rows, split by the delimiter that yields the most image names, and the column of those."""
-    best: tuple[tuple[int, ...], list[Row], int] = ((0,), [], 0)
-    for delimiter in ",;\t|":
-        rows = _split(text, delimiter, name)
-        has_title = any(folder_key(cell) in _NAME_HEADINGS - {"id"} for _, cells in rows[:1] for cell in cells)
-        for column in range(min(max((len(cells) for _, cells in rows), default=0), 50)):
-            cells = [cells[column] for _, cells in rows[:2000] if column < len(cells)]
-            found = len({cell for cell in cells if cell and images.find(cell)})
-            is_titled = any(folder_key(cell) in _NAME_HEADINGS for cell in cells[:10])
-            # A column of small numbers also fits numbered images, so a heading such as "image" decides.
-            if found and (is_titled or not has_title) and (rank := (1, is_titled, found)) > best[0]:
-                best = rank, rows, column
-    if not best[1]:
-        raise InputError(f"No line of {name} names an image of this run. It starts with {text.strip()[:60]!r}.")
-    return best[1], best[2]
+def _labels_of_numbers(spellings: set[str]) -> dict[str, str]:
+    """1.10 may be a name, so last zeros go only in 2.0, or where all decimals are padded to one length."""
+    fractions = {spelling: match[1] for spelling in spellings if (match := re.search(r"\.(\d*[1-9]\d*)", spelling))}
+    is_padded = len(set(map(len, fractions.values()))) <= 1
+    as_typed = () if is_padded else fractions
+    return {spelling: spelling if spelling in as_typed else _LAST_ZEROS.sub(r"\1", spelling) for spelling in spellings}
 
 
-def _classes(values: list[str], heading: str, name: str) -> list[str]:
+def _thirds(spellings: Sequence[str]) -> dict[str, str]:
+    values = {spelling: value_of(spelling) for spelling in spellings}
+    low, high = np.quantile([values[spelling] for spelling in spellings], [1 / 3, 2 / 3], method="lower")
+    in_percent = all(spelling.endswith("%") for spelling in values)
+    low_text, high_text = (f"{100 * end:g}%" if in_percent else f"{end:g}" for end in (low, high))
+    labels = [f"1 low (≤ {low_text})", f"2 middle (≤ {high_text})", f"3 high (> {high_text})"]
+    return {spelling: labels[int(value > low) + int(value > high)] for spelling, value in values.items()}
+
+
+def _classes(cells: Sequence[str], heading: str, name: str) -> list[str]:
     """Spellings of one value are joined, and a column of many numbers is cut into thirds."""
-    given = set(filter(None, values))
-    if not all(map(_NUMBER.fullmatch, given)):
-        spellings: dict[str, str] = {}
-        return [spellings.setdefault(fold(value), value) for value in values]
-    # 1,234 beside 987 could be either; among decimals, or with a leading 0, it is one.
-    grouped = {value for value in given if re.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", value)}
-    plain = {value for value in given if not re.search("[.,]", value)}
-    if len(given) > _MOST_CLASSES and grouped and plain and grouped | plain == given:
-        raise InputError(
-            f"{name}: {min(grouped)} in {heading!r} is ambiguous. Save numbers without thousands separators."
-        )
-    numbers = {value: float(value.replace(",", ".")) for value in given}
-    if len(set(numbers.values())) <= _MOST_CLASSES:
-        return [re.sub(r"(\.\d*?)0+$", r"\1", value.replace(",", ".")).removesuffix(".") for value in values]
-    low, high = np.quantile([numbers[value] for value in values if value], [1 / 3, 2 / 3], method="lower")
-    labels = [f"1 low (≤ {low:g})", f"2 middle (≤ {high:g})", f"3 high (> {high:g})"]
-    return [labels[int(numbers[value] > low) + int(numbers[value] > high)] if value else "" for value in values]
+    given = {cell for cell in cells if cell and fold(cell) not in NO_NUMBER}
+    spelling_of = {cell: spelling for cell in given if (spelling := plain_spelling(cell))}
+    if not given or len(spelling_of) < len(given):
+        first_spellings: dict[str, str] = {}
+        return [first_spellings.setdefault(fold(cell), cell) for cell in cells]
+    labels = _labels_of_numbers(set(spelling_of.values()))
+    distinct = set(labels.values())
+    # Where 1.1 stands beside 1.10, these are names, however many there are.
+    are_names = any(f"{label}0" in distinct for label in distinct if "." in label)
+    if len(distinct) > _MOST_CLASSES and not are_names:
+        if unclear := ambiguous_number(given):
+            raise InputError(
+                f"{name}: {unclear} in {heading!r} is ambiguous. Save numbers without thousands separators."
+            )
+        labels = _thirds([spelling_of[cell] for cell in cells if cell in given])
+    return [labels[spelling_of[cell]] if cell in given else "" for cell in cells]
 
 
-def _facet_name(heading: str) -> str:
+def facet_name(heading: str) -> str:
+    """A colon would end the name in "facet:value", and the built-in facets keep their names."""
     name = " ".join(heading.replace(":", " ").split())
     return f"my {name}" if name in FACETS else name
 
 
-def read_attributes(run: StoredRun, data: bytes, name: str) -> AttributeFile:
-    """One row an image. A list of names becomes an attribute named after the file, with the value "yes"."""
-    images = _Images(run)
-    rows, column = _find_names(decode_text(data, name), images, name)
-    width = max(max(i for i, cell in enumerate(cells) if cell) for _, cells in rows) + 1
-    rows = [(line, (cells + [""] * width)[:width]) for line, cells in rows]
-    first = next(index for index, (_, cells) in enumerate(rows) if images.find(cells[column]))
-    # The headings are the first of the fullest rows above the data; titles are shorter.
-    above = [
-        (sum(map(bool, cells)), folder_key(cells[column]) in _NAME_HEADINGS, -i)
-        for i, (_, cells) in enumerate(rows[:first])
-    ]
-    heading_row = -max(above, key=lambda row: (row[1], row[0], row[2]))[2] if above else None
-    is_list = not any(cell for _, cells in rows[first:] for i, cell in enumerate(cells) if i != column)
-    if heading_row is None and not is_list:
-        raise InputError(
-            f"{name} has no row of headings above line {rows[first][0]}. Add one, such as image,difficulty."
-        )
-    has_headings = heading_row is not None and (not is_list or above[heading_row][1])
-    headings = rows[heading_row or 0][1] if has_headings else [""] * width
-    body = rows[(heading_row or 0) + 1 :] if has_headings else rows
-    dataset_column = next((i for i, heading in enumerate(headings) if fold(heading) == "dataset"), None)
-
-    matched: dict[tuple[str, str], list[str]] = {}
+def _match_rows(
+    table: Table, lookups: Sequence[_Subjects], dataset_column: int | None
+) -> tuple[dict[_Subject, Row], list[str]]:
+    """Each subject's row, and the names that match nothing."""
+    matched: dict[_Subject, Row] = {}
     unmatched = []
-    for line, cells in body:
-        wanted = "" if dataset_column is None else folder_key(cells[dataset_column])
-        found = [one for one in images.find(cells[column]) if wanted in ("", folder_key(one[0]))]
-        if len(found) > 1:
-            options = " and ".join("/".join(one) for one in found[:2])
-            raise InputError(
-                f"{name}, line {line}: {cells[column]} fits {options}. Write it like those, or add a dataset column."
-            )
-        if not found:
-            unmatched.append(cells[column] or f"line {line}")
-        elif matched.setdefault(found[0], cells) != cells and not is_list:
-            raise InputError(f"{name}, line {line}: {cells[column]} is given twice, with different values.")
-        elif has_headings and any(cells[max(i for i, heading in enumerate(headings) if heading) + 1 :]):
-            raise InputError(
-                f"{name}, line {line} has more values than there are headings. Quote values that hold the delimiter."
-            )
+    for row in table.rows:
+        name, where = row.cells[table.key_column], f"{table.name}, line {row.line}"
+        dataset = "" if dataset_column is None else folder_key(row.cells[dataset_column])
+        candidates = next(filter(None, (lookup.find(name) for lookup in lookups)), [])
+        subjects = [subject for subject in candidates if dataset in ("", folder_key(subject.dataset))]
+        if len(subjects) > 1:
+            examples = " and ".join(f"{subject.dataset}/{subject.name}" for subject in subjects[:2])
+            raise InputError(f"{where}: {name} fits {examples}. Write it like those, or add a dataset column.")
+        if not subjects:
+            unmatched.append(name or f"line {row.line}")
+        elif matched.setdefault(subjects[0], row).cells != row.cells and table.headings:
+            raise InputError(f"{where}: {name} is given twice, with different values.")
+    return matched, unmatched
 
-    kept = [i for i, heading in enumerate(headings) if heading and i not in (column, dataset_column)]
-    columns = {
-        _facet_name(headings[i]): _classes([cells[i] for cells in matched.values()], headings[i], name) for i in kept
-    }
-    if len(columns) < len(kept):
-        raise InputError(f"{name} has two columns with the same heading.")
+
+def _report(table: Table, attributes: Attributes, images: int, unmatched: Sequence[str]) -> str:
+    lines = [f"Read {', '.join(attributes)} for {counted(images, 'image')}."]
+    if table.encoding:
+        lines.append(f"The encoding is {table.encoding}; if these values look wrong, choose another with --encoding.")
+    for name, by_dataset in attributes.items():
+        values = dict.fromkeys(value for by_image in by_dataset.values() for value in by_image.values() if value)
+        # A wrong encoding shows only in the values beyond ASCII.
+        lines.append(f"{name}: {some_of(sorted(values, key=str.isascii))}")
+    if unmatched:
+        lines.append(f"Names that match no image: {some_of(unmatched)}.")
+    return "\n".join(lines)
+
+
+def read_attributes(
+    names: Mapping[str, Sequence[str]], data: bytes, file_name: str, encoding: str | None = None
+) -> AttributeFile:
+    """`names` has each dataset's images. A plain list gives the value "yes" under the name of its file."""
+    images, groups = _images_and_groups(names)
+    key = Key(
+        "an image or a sequence of this run",
+        _IMAGE_HEADINGS | _GROUP_HEADINGS,
+        fits=lambda cell: bool(images.find(cell) or groups.find(cell)),
+    )
+    table = read_table(data, file_name, key, encoding)
+    headings = table.headings or ()
+    # Clips and their frames may both be numbered.
+    names_groups = bool(headings) and folder_key(headings[table.key_column]) in _GROUP_HEADINGS
+    dataset_column = next((column for column, heading in enumerate(headings) if fold(heading) == "dataset"), None)
+    matched, unmatched = _match_rows(table, [groups, images] if names_groups else [images, groups], dataset_column)
+    if not matched:
+        raise InputError(f"No line of {file_name} names an image and a dataset of this run.")
+
+    values: dict[str, list[str]] = {}
+    for column, heading in enumerate(headings):
+        if heading and column not in (table.key_column, dataset_column):
+            if facet_name(heading) in values:
+                raise InputError(f"{file_name} has two columns with the same heading.")
+            values[facet_name(heading)] = _classes([row.cells[column] for row in matched.values()], heading, file_name)
+    values = values or {facet_name(PurePosixPath(file_name).stem) or "list": ["yes"] * len(matched)}
+
     attributes: Attributes = {}
-    for facet, values in (columns or {_facet_name(PurePosixPath(name).stem) or "list": ["yes"] * len(matched)}).items():
-        for (dataset, image), value in zip(matched, values, strict=True):
-            attributes.setdefault(facet, {}).setdefault(dataset, {})[image] = value
-    if not attributes:
-        raise InputError(f"No line of {name} names an image and a dataset of this run.")
-    return AttributeFile(attributes, len(matched), tuple(unmatched))
+    for facet, column_values in values.items():
+        # An image's own row wins over that of its group.
+        for subject, value in sorted(zip(matched, column_values, strict=True), key=lambda pair: -len(pair[0].images)):
+            attributes.setdefault(facet, {}).setdefault(subject.dataset, {}).update(
+                dict.fromkeys(subject.images, value)
+            )
+    covered = {(subject.dataset, image) for subject in matched for image in subject.images}
+    return AttributeFile(attributes, _report(table, attributes, len(covered), unmatched))

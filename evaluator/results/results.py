@@ -1,117 +1,236 @@
 """A run seen through view options: summaries, per-image scores and curves."""
 
+import copy
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from evaluator.errors import InputError
-from evaluator.metrics.registry import CURVES, Metric, find_metric
+from evaluator.inputs.problems import ProblemGroup, flags_by_cell, group_problems
+from evaluator.memo import Memo
+from evaluator.metrics.binary.measures import counts
+from evaluator.metrics.histograms import scale_table
+from evaluator.metrics.metric import Metric
+from evaluator.metrics.registry import CURVES, METRICS, STANDARD_KEYS, find_metric
 from evaluator.metrics.scores import Scores
+from evaluator.options import View
+from evaluator.results.methods import Look, Method
 from evaluator.results.slices import Slices
-from evaluator.storage.stored import StoredRun
-from evaluator.storage.view import View
+from evaluator.results.source import RecordSource
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _WORTH_THREADS = 50_000  # pairs
 _THREADS = min(os.cpu_count() or 1, 4)
+_VIEWS_KEPT = 6  # The last few selections of images remember their curves.
 
 
-def _chosen(wanted: Sequence[str] | None, known: Sequence[str], kind: str) -> tuple[str, ...]:
-    for name in wanted or ():
+def _check_names(names: Iterable[str], known: Collection[str], kind: str) -> None:
+    for name in names:
         if name not in known:
             raise InputError(f"This run has no {kind} {name!r}. It has {', '.join(known)}.")
-    return tuple(dict.fromkeys(wanted or known))
+
+
+def _within_trim(masks: pd.DataFrame, trim: tuple[int, int]) -> np.ndarray:
+    frames = masks.groupby("group_code")
+    is_after_start = frames.cumcount() >= trim[0]
+    is_before_end = frames.cumcount(ascending=False) >= trim[1]
+    return (is_after_start & is_before_end).to_numpy()
 
 
 class Results:
-    """`datasets` and `methods` choose and order what is shown; they never change a number."""
+    """Results never change, and threads may share them. Those made from one another share what they have computed.
 
-    def __init__(
-        self,
-        run: StoredRun,
-        view: View | None = None,
-        datasets: Sequence[str] | None = None,
-        methods: Sequence[str] | None = None,
-    ) -> None:
-        self.run, self.view = run, view or View()
-        self.datasets = _chosen(datasets, run.datasets, "dataset")
-        self.methods = _chosen(methods, run.methods, "method")
-        self.cells = [(d, m) for d in self.datasets for m in self.methods if (d, m) in run.cells]
-        self._kept: dict[str, np.ndarray] = {}
-        self._possible: dict[str, int] = {}
-        if self.view.subset:
-            self.slices.parse(self.view.subset)
+    `datasets` and `methods` choose and order what is shown; they never change a number.
+    """
 
-    @cached_property
-    def slices(self) -> Slices:
-        return Slices(self.run, self.run.notes)
+    def __init__(self, source: RecordSource) -> None:
+        self.source = source
+        self.view = View()
+        self.datasets = source.datasets
+        self.methods = {name: Method(name, name, Look.at(place)) for place, name in enumerate(source.methods)}
+        self.keys = tuple(key for key, metric in METRICS.items() if metric.measure in source.measures)
+        self._all_methods = self.methods
+        self._of_the_run = Memo()
+        self._of_this_view = Memo()
+
+    def _changed(self, **attributes: Any) -> "Results":
+        changed = copy.copy(self)
+        vars(changed).update(attributes)
+        return changed
+
+    def in_view(self, view: View) -> "Results":
+        changed = self._changed(view=view, _of_this_view=Memo())
+        if view.subset:
+            changed.slices.parse(view.subset)
+        return changed
 
     def with_view(self, **options: Any) -> "Results":
-        return Results(self.run, self.view.changed(**options), self.datasets, self.methods)
+        return self.in_view(self.view.changed(**options))
 
     def only(self, datasets: Sequence[str] | None = None, methods: Sequence[str] | None = None) -> "Results":
-        return Results(self.run, self.view, datasets or self.datasets, methods or self.methods)
+        _check_names(datasets or (), self.source.datasets, "dataset")
+        _check_names(methods or (), self.source.methods, "method")
+        return self._changed(
+            datasets=tuple(dict.fromkeys(datasets or self.datasets)),
+            methods={name: self._all_methods[name] for name in methods or self.methods},
+        )
+
+    def labelled(self, labels: Mapping[str, str], ours: str | None = None) -> "Results":
+        _check_names(labels, self.source.methods, "method")
+        if ours and ours not in self.methods:
+            raise InputError(f"{ours!r} is not among the exported methods: {', '.join(self.methods)}.")
+        relabelled = {
+            name: replace(method, label=labels.get(name) or name, is_ours=name == ours)
+            for name, method in self._all_methods.items()
+        }
+        if len({relabelled[name].label for name in self.methods}) < len(self.methods):
+            raise InputError("Two methods have the same display name.")
+        return self._changed(_all_methods=relabelled).only(methods=list(self.methods))
+
+    def at_image(self, dataset: str, row: int) -> "Results":
+        """The results on one image alone, for its own curves."""
+        single = self.only([dataset]).in_view(replace(self.view, subset=()))
+        single._of_this_view.get(("kept", dataset), lambda: np.arange(len(self.source.masks(dataset))) == row)
+        return single
+
+    @property
+    def ours(self) -> Method | None:
+        return next((method for method in self.methods.values() if method.is_ours), None)
+
+    @property
+    def cells(self) -> list[tuple[str, str]]:
+        """Each dataset with each method that has results on it."""
+        return [(dataset, method) for dataset in self.datasets for method in self.methods_on(dataset)]
+
+    @property
+    def reported_keys(self) -> tuple[str, ...]:
+        """Every standard metric, and each extra one that was asked for."""
+        return (*STANDARD_KEYS, *(key for key in self.source.extra_keys if key in self.keys))
+
+    @property
+    def curve_names(self) -> list[str]:
+        return [name for name, metric in CURVES.items() if metric.key in self.keys]
+
+    @property
+    def slices(self) -> Slices:
+        return self._of_this_view.get("slices", lambda: Slices(self.source, self._of_the_run))
+
+    @property
+    def has_images(self) -> bool:
+        return any(len(self.rows(*cell)) for cell in self.cells)
+
+    def methods_on(self, dataset: str) -> list[str]:
+        scored = set(self.source.methods_on(dataset))
+        return [method for method in self.methods if method in scored]
+
+    def has_groups(self, dataset: str) -> bool:
+        return bool(self.source.masks(dataset).group_code.any())
 
     def view_in_words(self) -> list[str]:
         """Each option that is not at its default, and what would surprise about it here."""
-        plain = [dataset for dataset in self.datasets if not self.run.has_groups(dataset)]
-        caution = f"without groups, so trimmed as one sequence: {', '.join(plain)}"
-        return self.view.differences() + [caution] * bool(plain and any(self.view.trim))
-
-    def methods_on(self, dataset: str) -> list[str]:
-        return [method for method in self.methods if (dataset, method) in self.run.cells]
+        phrases = self.view.differences()
+        ungrouped = [dataset for dataset in self.datasets if not self.has_groups(dataset)]
+        if ungrouped and any(self.view.trim):
+            phrases.append(f"without groups, so trimmed as one sequence: {', '.join(ungrouped)}")
+        return phrases
 
     def metric(self, key: str, per_image: bool = False) -> Metric:
         metric = find_metric(key)
-        self.run.require(key)
+        if metric.measure not in self.source.measures:
+            raise InputError(f"Run {self.source.id} was scored without {key}. Score it again with --metrics {key}.")
         if per_image and not metric.has_per_image:
             raise InputError(f"{key} has no per-image value. Use a mode such as _max, _mean or _bin.")
         return metric
 
+    def _in_common(self, dataset: str) -> np.ndarray:
+        """The masks that every method of the run has, shown or not. A method without any score has no say."""
+        images = np.arange(len(self.source.masks(dataset)))
+        is_common = np.ones(len(images), np.bool_)
+        for method in self.source.methods_on(dataset):
+            if len(rows := self.source.rows(dataset, method)):
+                is_common &= np.isin(images, rows)
+        return is_common
+
+    def _find_kept(self, dataset: str) -> np.ndarray:
+        masks = self.source.masks(dataset)
+        kept = np.ones(len(masks), np.bool_)
+        if any(self.view.trim):
+            kept &= _within_trim(masks, self.view.trim)
+        if self.view.empty == "skip":
+            kept &= ((masks.area > 0) | ~masks.readable).to_numpy()
+        if self.view.subset:
+            kept &= self.slices.keeps(dataset, self.view.subset)
+        if self.view.missing == "common":
+            kept &= self._in_common(dataset)
+        return kept
+
     def kept(self, dataset: str) -> np.ndarray:
         """Which of the dataset's masks the view keeps."""
-        if dataset not in self._kept:
-            masks, view = self.run.masks(dataset), self.view
-            kept = np.ones(len(masks), np.bool_)
-            if any(view.trim):
-                frames = masks.groupby("group_code")
-                kept &= (
-                    (frames.cumcount() >= view.trim[0]) & (frames.cumcount(ascending=False) >= view.trim[1])
-                ).to_numpy()
-            if view.empty == "skip":
-                kept &= ((masks.area > 0) | ~masks.readable).to_numpy()
-            if view.subset:
-                kept &= self.slices.keeps(dataset, view.subset)
-            if view.missing == "common":
-                scored = [
-                    rows for method in self.run.methods_on(dataset) if len(rows := self.run.rows(dataset, method))
-                ]
-                kept &= np.bincount(np.concatenate([[], *scored]).astype(np.int64), minlength=len(masks)) == len(scored)
-            self._kept[dataset] = kept
-        return self._kept[dataset]
+        return self._of_this_view.get(("kept", dataset), lambda: self._find_kept(dataset))
+
+    def expected(self, dataset: str) -> int:
+        return int(self.kept(dataset).sum())
+
+    def scorable(self, dataset: str) -> np.ndarray:
+        """Which masks are kept and could be read."""
+        return self._of_this_view.get(
+            ("scorable", dataset), lambda: self.kept(dataset) & self.source.masks(dataset).readable.to_numpy()
+        )
 
     def scores(self, dataset: str, method: str) -> Scores:
-        return self.run.scores(dataset, method, self.kept(dataset), self.view.average == "groups")
+        source, kept = self.source, self.kept(dataset)
+        is_by_group = self.view.average == "groups"
+
+        def build() -> Scores:
+            rows = source.rows(dataset, method)
+            pairs = np.flatnonzero(kept[rows])
+            groups = source.masks(dataset).group_code.to_numpy()[rows[pairs]] if is_by_group else None
+            return Scores(partial(source.records, dataset, method), pairs, groups, source.overview(dataset, method))
+
+        recent = self._of_the_run.get(("scores", dataset, method), lambda: Memo(_VIEWS_KEPT))
+        return recent.get((np.packbits(kept).tobytes(), is_by_group), build)
 
     def rows(self, dataset: str, method: str) -> np.ndarray:
         """The rows of the dataset's masks that the method's scores cover."""
-        return self.run.rows(dataset, method)[self.scores(dataset, method).rows]
+        return self.source.rows(dataset, method)[self.scores(dataset, method).rows]
 
     def is_whole(self, dataset: str, method: str) -> bool:
         """Whether the method has every kept image that any method could have."""
-        if dataset not in self._possible:
-            self._possible[dataset] = int((self.kept(dataset) & self.run.masks(dataset).readable.to_numpy()).sum())
-        return len(self.scores(dataset, method).rows) == self._possible[dataset] > 0
+        return len(self.scores(dataset, method).rows) == int(self.scorable(dataset).sum()) > 0
+
+    def undefined(self, dataset: str, method: str, metric: Metric) -> int:
+        """How many images are left out of a mean because their mask leaves the score undefined."""
+        if metric.mode != "stored":
+            return 0
+        return int(np.isnan(self.scores(dataset, method).per_image(metric, self.view)).sum())
+
+    def scale_table(self, dataset: str, method: str, row: int) -> np.ndarray:
+        """x for each 8-bit value of a method's map, from its record alone; empty if it has no map."""
+        pairs = np.flatnonzero(self.source.rows(dataset, method) == row)
+        if not pairs.size:
+            return np.empty(0)
+        columns = self.source.records(dataset, method, counts.name).columns
+        return scale_table(int(columns["low"][pairs[0]]), int(columns["high"][pairs[0]]))
+
+    def flags(self, dataset: str, method: str) -> tuple[str, ...]:
+        """The errors and warnings that bear on a cell's scores."""
+        by_cell = self._of_the_run.get("flags", lambda: flags_by_cell(self.source.problems, self.source.methods))
+        return tuple(by_cell.get((dataset, method), ()))
+
+    @property
+    def problem_groups(self) -> list[ProblemGroup]:
+        return self._of_the_run.get("problems", lambda: group_problems(self.source.problems))
 
     def _for_each(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """On threads, if the view is large."""
-        if sum(int(self.kept(dataset).sum()) for dataset in self.datasets) * len(self.methods) < _WORTH_THREADS:
+        if sum(map(self.expected, self.datasets)) * len(self.methods) < _WORTH_THREADS:
             return list(map(work, items))
         with ThreadPoolExecutor(_THREADS) as pool:
             return list(pool.map(work, items))
@@ -121,77 +240,3 @@ class Results:
 
     def for_datasets(self, work: Callable[[str], Result]) -> dict[str, Result]:
         return dict(zip(self.datasets, self._for_each(work, self.datasets), strict=True))
-
-    def summary(self, keys: Iterable[str] | None = None) -> pd.DataFrame:
-        """A row per dataset and method: dataset, method, n, n_expected, then the keys."""
-        metrics, cut = [self.metric(key) for key in keys or self.run.reported_keys], self.view.cut
-
-        def row(dataset: str, method: str) -> list[object]:
-            scores, expected = self.scores(dataset, method), int(self.kept(dataset).sum())
-            return [
-                dataset,
-                method,
-                len(scores.rows),
-                expected,
-                *(scores.value(metric, cut) for metric in metrics),
-            ]
-
-        columns = ["dataset", "method", "n", "n_expected", *(metric.key for metric in metrics)]
-        return pd.DataFrame(self.for_cells(row), columns=columns)
-
-    def undefined(self, dataset: str, method: str, key: str) -> int:
-        """How many images are left out of a mean because their mask leaves the score undefined."""
-        metric = self.metric(key)
-        if metric.mode != "stored":
-            return 0
-        return int(np.isnan(self.scores(dataset, method).per_image(metric, self.view.cut)).sum())
-
-    def per_image(self, keys: Iterable[str] | None = None) -> pd.DataFrame:
-        """A row per scored image: dataset, method, image, then the keys that have per-image values."""
-        metrics = [metric for key in keys or self.run.reported_keys if (metric := self.metric(key)).has_per_image]
-
-        def part(dataset: str, method: str) -> pd.DataFrame:
-            scores, images = self.scores(dataset, method), self.run.masks(dataset).image
-            names = {"dataset": dataset, "method": method, "image": images.array[self.rows(dataset, method)]}
-            return pd.DataFrame(names | {metric.key: scores.per_image(metric, self.view.cut) for metric in metrics})
-
-        if not self.cells:
-            return pd.DataFrame(columns=["dataset", "method", "image", *(metric.key for metric in metrics)])
-        return pd.concat(self.for_cells(part), ignore_index=True)
-
-    def matrix(self, dataset: str, key: str) -> pd.DataFrame:
-        """One metric with a row per kept, readable mask and a column per method; NaN where there is no score.
-
-        The index is the row in `run.masks(dataset)`.
-        """
-        metric, methods = self.metric(key, per_image=True), self.methods_on(dataset)
-        kept = self.kept(dataset) & self.run.masks(dataset).readable.to_numpy()
-        values = np.full((len(kept), len(methods)), np.nan)
-        for column, method in enumerate(methods):
-            values[self.rows(dataset, method), column] = self.scores(dataset, method).per_image(metric, self.view.cut)
-        return pd.DataFrame(values[kept], index=np.flatnonzero(kept), columns=methods)
-
-    @property
-    def curve_names(self) -> list[str]:
-        return [name for name, metric in CURVES.items() if metric.key in self.run.keys]
-
-    def curves(self, names: Iterable[str] | None = None) -> pd.DataFrame:
-        """A row per dataset, method and threshold (0..255), with a column for each curve."""
-        names = list(dict.fromkeys(names or ["precision", "recall", *self.curve_names]))
-        if unknown := [name for name in names if name not in self.curve_names]:
-            raise InputError(f"This run has no curve {unknown[0]!r}. It has {', '.join(self.curve_names)}.")
-
-        def part(dataset: str, method: str) -> list[np.ndarray]:
-            return [self.scores(dataset, method).curve(name, self.view.cut) for name in names]
-
-        curves = np.reshape(self.for_cells(part), (len(self.cells), len(names), 256))
-        table = pd.DataFrame(self.cells, columns=["dataset", "method"])
-        table = table.loc[table.index.repeat(256)].reset_index(drop=True)
-        columns = {name: curves[:, index].ravel() for index, name in enumerate(names)}
-        return table.assign(threshold=np.tile(np.arange(256), len(self.cells)), **columns)
-
-    def at_image(self, dataset: str, row: int) -> "Results":
-        """The results on one image alone, for its own curves."""
-        single = Results(self.run, View(self.view.beta2, self.view.threshold), [dataset], self.methods)
-        single._kept[dataset] = np.arange(len(self.run.masks(dataset))) == row
-        return single

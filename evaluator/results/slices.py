@@ -1,14 +1,15 @@
 """Slices: subsets of a dataset's images, by facts of the mask or by the user's attributes."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from evaluator.errors import InputError
 from evaluator.inputs.names import natural_key
-from evaluator.storage.notes import Notes
-from evaluator.storage.stored import StoredRun
+from evaluator.memo import Memo
+from evaluator.results.source import RecordSource
 
 
 @dataclass(frozen=True)
@@ -36,70 +37,106 @@ FACETS = {
 }  # fmt: skip
 
 
+def _by_mask_facts(masks: pd.DataFrame, facet: str) -> np.ndarray:
+    area = masks.area.to_numpy()
+    objects = masks.objects.to_numpy()
+    if facet == "size":
+        pixels = (masks.height * masks.width).to_numpy()
+        classes = {"": pixels == 0, "empty": area == 0, "small": 10 * area < pixels, "medium": 10 * area < 3 * pixels}
+        return np.select(list(classes.values()), list(classes), "large")
+    if facet == "objects":
+        return np.array(["", "1", "2", "3+"])[np.clip(objects, 0, 3)]
+    if facet == "border":
+        return np.select([area == 0, masks.touches_border > 0], ["", "touching"], "inside")
+    # n equal squares of this area have an outline of 4·√(area·n).
+    is_thin = masks.perimeter.to_numpy(float) ** 2 >= (2 * 4) ** 2 * area * objects
+    return np.select([area == 0, is_thin], ["", "thin"], "compact")
+
+
+def _parse(
+    subset: Iterable[str], facets: Collection[str], values_of: Callable[[str], Sequence[str]]
+) -> dict[str, list[str]]:
+    chosen: dict[str, list[str]] = {}
+    for text in subset:
+        facet, _, value = text.partition(":")
+        if facet not in facets:
+            raise InputError(f"{text!r} is no slice. Write facet:value, with one of {', '.join(facets)}.")
+        known = values_of(facet)
+        if value not in known:
+            raise InputError(f"{text!r} is no slice. {facet} has the values: {', '.join(known[:20]) or 'none'}.")
+        chosen.setdefault(facet, []).append(value)
+    return chosen
+
+
+def check_subset(
+    subset: Iterable[str],
+    names: Mapping[str, Sequence[str]],
+    attributes: Mapping[str, Mapping[str, Mapping[str, str]]],
+) -> None:
+    """Refuse a mistyped slice before there is a run. `names` has each dataset's images."""
+
+    def values_of(facet: str) -> Sequence[str]:
+        if facet in attributes:
+            values = {value for by_image in attributes[facet].values() for value in by_image.values()}
+        elif facet == "group":
+            values = {image.rpartition("/")[0] for images in names.values() for image in images}
+        else:
+            return FACETS[facet].values
+        return sorted(values - {""}, key=natural_key)
+
+    _parse(subset, [*FACETS, *attributes], values_of)
+
+
 class Slices:
-    def __init__(self, run: StoredRun, notes: Notes) -> None:
-        self._run, self._notes = run, notes
-        self.facets = FACETS | {name: Facet(name) for name in notes.attributes}
+    """A run's slices, with its stars and attributes as they are now. `memo` lives as long as the run is open."""
+
+    def __init__(self, source: RecordSource, memo: Memo) -> None:
+        self._source = source
+        self._memo = memo
+        self._notes = source.notes
+        self.facets = FACETS | {name: Facet(name) for name in self._notes.attributes}
 
     def values(self, dataset: str, facet: str) -> np.ndarray:
         """Each image's value; "" where it has none."""
-        masks = self._run.masks(dataset)
+        masks = self._source.masks(dataset)
         if facet in self._notes.attributes:
-            known = self._notes.attributes[facet].get(dataset, {})
-            return np.array([known.get(image, "") for image in masks.image], object)
+            by_image = self._notes.attributes[facet].get(dataset, {})
+            return np.array([by_image.get(image, "") for image in masks.image], object)
         if facet == "group":
             return masks.group.to_numpy(object)
         if facet == "starred":
-            starred = masks.image.isin([image for owner, image in self._notes.stars if owner == dataset])
-            return np.where(starred, "yes", "no")
-        area, objects, pixels = (
-            masks.area.to_numpy(),
-            masks.objects.to_numpy(),
-            (masks.height * masks.width).to_numpy(),
-        )
-        if facet == "size":
-            classes = [pixels == 0, area == 0, 10 * area < pixels, 10 * area < 3 * pixels]
-            return np.select(classes, ["", "empty", "small", "medium"], "large")
-        if facet == "objects":
-            return np.array(["", "1", "2", "3+"])[np.clip(objects, 0, 3)]
-        if facet == "border":
-            return np.select([area == 0, masks.touches_border > 0], ["", "touching"], "inside")
-        is_thin = masks.perimeter.to_numpy(float) ** 2 >= 64.0 * area * objects
-        return np.select([area == 0, is_thin], ["", "thin"], "compact")
+            is_starred = masks.image.isin([image for owner, image in self._notes.stars if owner == dataset])
+            return np.where(is_starred, "yes", "no")
+        return _by_mask_facts(masks, facet)
 
     def _distinct(self, dataset: str, facet: str) -> set[str]:
         def find() -> set[str]:
             return set(self.values(dataset, facet).tolist())
 
         can_change = facet == "starred" or facet in self._notes.attributes
-        return find() if can_change else self._run.remember(("facet", dataset, facet), find)
+        return find() if can_change else self._memo.get(("facet", dataset, facet), find)
 
     def present(self, facet: str, datasets: Iterable[str] | None = None) -> list[str]:
         """The values that some image has."""
-        found = set().union(*(self._distinct(dataset, facet) for dataset in datasets or self._run.datasets))
-        return [value for value in self.facets[facet].values or sorted(found - {""}, key=natural_key) if value in found]
+        values = set().union(*(self._distinct(dataset, facet) for dataset in datasets or self._source.datasets))
+        in_order = self.facets[facet].values or sorted(values - {""}, key=natural_key)
+        return [value for value in in_order if value in values]
+
+    def _possible(self, facet: str) -> Sequence[str]:
+        return self.facets[facet].values or self.present(facet)
 
     def options(self) -> list[str]:
         """Every slice that divides the run's images, as "facet:value"."""
         present = {facet: self.present(facet) for facet in self.facets}
-        divides = [f for f, values in present.items() if len(values) > 1 or f in self._notes.attributes]
-        return [f"{facet}:{value}" for facet in divides for value in present[facet]]
+        dividing = [facet for facet, values in present.items() if len(values) > 1 or facet in self._notes.attributes]
+        return [f"{facet}:{value}" for facet in dividing for value in present[facet]]
 
     def parse(self, subset: Iterable[str]) -> dict[str, list[str]]:
-        chosen: dict[str, list[str]] = {}
-        for text in subset:
-            facet, _, value = text.partition(":")
-            if facet not in self.facets:
-                raise InputError(f"{text!r} is no slice. Write facet:value, with one of {', '.join(self.facets)}.")
-            known = self.facets[facet].values or self.present(facet)
-            if value not in known:
-                raise InputError(f"{text!r} is no slice. {facet} has the values: {', '.join(known[:20]) or 'none'}.")
-            chosen.setdefault(facet, []).append(value)
-        return chosen
+        return _parse(subset, self.facets, self._possible)
 
     def is_known(self, text: str) -> bool:
         facet, _, value = text.partition(":")
-        return facet in self.facets and value in (self.facets[facet].values or self.present(facet))
+        return facet in self.facets and value in self._possible(facet)
 
     def label(self, text: str) -> str:
         facet, _, value = text.partition(":")
@@ -107,7 +144,7 @@ class Slices:
 
     def keeps(self, dataset: str, subset: Iterable[str]) -> np.ndarray:
         """Images must have one of the chosen values of every chosen facet."""
-        kept = np.ones(len(self._run.masks(dataset)), np.bool_)
+        kept = np.ones(len(self._source.masks(dataset)), np.bool_)
         for facet, values in self.parse(subset).items():
             kept &= np.isin(self.values(dataset, facet), values)
         return kept

@@ -15,7 +15,7 @@ from evaluator.errors import StorageError
 from evaluator.inputs.layout.recipe import Recipe
 from evaluator.inputs.pixels.ranges import SetRange
 
-FORMAT = 1
+FORMAT = 2
 FILE_NAME = "manifest.json"
 Stored = TypeVar("Stored")
 
@@ -57,7 +57,7 @@ class Manifest:
     methods: tuple[str, ...] = ()
     datasets: tuple[DatasetEntry, ...] = ()
     cells: tuple[CellEntry, ...] = ()
-    measures: tuple[str, ...] = ()
+    measures: tuple[str, ...] = ()  # the names of the tables of records that each cell has
     reused: int = 0  # pairs that came from the cache
     files: dict[str, int] = field(default_factory=dict)  # the size of each table
     archives: tuple[str, ...] = ()  # the names of the workspace's unpacked archives that it reads

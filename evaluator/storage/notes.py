@@ -1,12 +1,13 @@
 """What users add to a run after scoring: its name, a note, stars and attributes."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from filelock import FileLock
 
 from evaluator import workspace
+from evaluator.errors import InputError
 from evaluator.storage.manifest import read_json, write_json
 from evaluator.storage.presets import Preset
 
@@ -21,6 +22,30 @@ class Notes:
     stars: tuple[tuple[str, str], ...] = ()  # (dataset, image)
     attributes: Attributes = field(default_factory=dict)
     preset: Preset | None = None  # the one it was scored with, which is how it opens
+
+    def with_star(self, dataset: str, image: str, is_starred: bool) -> "Notes":
+        others = tuple(star for star in self.stars if star != (dataset, image))
+        return replace(self, stars=(*others, (dataset, image)) if is_starred else others)
+
+    def with_attributes(self, attributes: Attributes) -> "Notes":
+        """A dataset's values of an attribute replace its earlier ones; other datasets keep theirs."""
+        merged = {name: self.attributes.get(name, {}) | values for name, values in attributes.items()}
+        return replace(self, attributes=self.attributes | merged)
+
+    def without_attribute(self, name: str) -> "Notes":
+        self._require_attribute(name)
+        return replace(self, attributes={other: values for other, values in self.attributes.items() if other != name})
+
+    def with_attribute_renamed(self, name: str, new_name: str) -> "Notes":
+        self._require_attribute(name)
+        if not new_name or (new_name != name and new_name in self.attributes):
+            raise InputError(f"Give {name} a name that no other attribute has.")
+        renamed = {new_name if other == name else other: values for other, values in self.attributes.items()}
+        return replace(self, attributes=renamed)
+
+    def _require_attribute(self, name: str) -> None:
+        if name not in self.attributes:
+            raise InputError(f"This run has no attribute {name!r}. It has {', '.join(self.attributes) or 'none'}.")
 
 
 def read_notes(folder: Path) -> Notes:

@@ -1,6 +1,7 @@
 """Finding the run that a user names."""
 
 import os
+from collections.abc import Collection
 
 from evaluator import workspace
 from evaluator.errors import InputError
@@ -8,10 +9,17 @@ from evaluator.storage import sharing, store
 from evaluator.storage.manifest import FILE_NAME
 from evaluator.storage.stored import StoredRun
 
+LATEST = "latest"
+
+
+def _latest(states: Collection[store.State]) -> str | None:
+    return next((info.id for info in store.list_runs() if info.state in states), None)
+
 
 def find_run(id_or_path: str | os.PathLike[str]) -> StoredRun:
     """By id, as a run's folder or a shared file, or as "latest"."""
-    name, path = os.fspath(id_or_path), workspace.absolute(id_or_path)
+    name = os.fspath(id_or_path)
+    path = workspace.absolute(id_or_path)
     try:
         return store.open_run(name)
     except InputError:
@@ -19,6 +27,16 @@ def find_run(id_or_path: str | os.PathLike[str]) -> StoredRun:
             return StoredRun(path)
         if os.path.isfile(path):  # noqa: PTH113
             return StoredRun(path.parent) if path.name == FILE_NAME else sharing.open_shared(path)
-        if name == "latest" and (complete := [info for info in store.list_runs() if info.state == "complete"]):
-            return store.open_run(complete[0].id)
+        if name == LATEST and (latest := _latest(["complete"])):
+            return store.open_run(latest)
         raise
+
+
+def find_stopped_run(id_or_path: str) -> str:
+    """The id of a run to resume, given as an id, as its folder in the workspace, or as "latest"."""
+    if id_or_path == LATEST:
+        if latest := _latest(["interrupted", "cancelled"]):
+            return latest
+        raise InputError("No run is interrupted or cancelled, so there is nothing to resume.")
+    path = workspace.absolute(id_or_path)
+    return path.name if path.parent == workspace.home() / "runs" else id_or_path

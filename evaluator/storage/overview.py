@@ -4,6 +4,7 @@ It only saves time. One that is missing, damaged or of another origin is passed 
 """
 
 import inspect
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,41 +13,42 @@ import pyarrow as pa
 
 from evaluator.errors import MaskboardError
 from evaluator.inputs.files.refs import digest
-from evaluator.metrics import formulas, histograms, registry, scores
-from evaluator.metrics.scores import Cut, Overview, Records, Scores
+from evaluator.metrics import formulas, histograms, metric, scores
+from evaluator.metrics.binary import definitions
+from evaluator.metrics.records import Overview, Records
+from evaluator.metrics.registry import METRICS, STANDARD_KEYS, STANDARD_MEASURES
+from evaluator.options import View
 from evaluator.storage import tables
 from evaluator.storage.presets import BUILT_IN
 
-_KEYS = sorted({key for preset in BUILT_IN.values() for key in preset.columns if key in registry.STANDARD_KEYS})
+_KEYS = sorted({key for preset in BUILT_IN.values() for key in preset.columns if key in STANDARD_KEYS})
 _CURVES = ("f", "e", "dice", "iou", "precision", "recall", "fpr")
 # The code between records and scores. With its digest, no correction can leave an old number behind.
-_ARITHMETIC = digest("".join(map(inspect.getsource, (formulas, histograms, registry, scores))).encode())
+_ARITHMETIC = digest("".join(map(inspect.getsource, (formulas, histograms, metric, definitions, scores))).encode())
 
 
-def _path(folder: Path, cell: int) -> Path:
-    return folder / tables.cell_name(cell, "overview")
-
-
-def _origin(folder: Path, cell: int) -> str:
+def _origin(record_tables: Sequence[Path]) -> str:
     """Which records it was made from, and by which code."""
-    records = folder / tables.cell_name(cell, "standard")
-    with tables.reading(records):
-        return ascii((folder.name, cell, records.stat().st_size, _ARITHMETIC))
+    with tables.reading(record_tables[0]):
+        files = [(path.parent.name, path.name, path.stat().st_size) for path in record_tables]
+    return ascii((files, View(), _ARITHMETIC))
 
 
-def write_overview(folder: Path, cell: int, standard: Records) -> None:
-    whole = Scores(lambda _: standard, np.arange(len(standard.starts) - 1))
-    series = {key: whole.per_image(registry.METRICS[key], Cut()) for key in _KEYS}
-    series |= {name: whole.curve(name, Cut()) for name in _CURVES}
+def write_overview(path: Path, record_tables: Sequence[Path], records: Mapping[str, Records]) -> None:
+    """`records` are those of the standard measures, which are stored in `record_tables`."""
+    pairs = len(records[STANDARD_MEASURES[0]])
+    whole = scores.Scores(records.__getitem__, np.arange(pairs))
+    series = {key: whole.per_image(METRICS[key], View()) for key in _KEYS}
+    series |= {name: whole.curve(name, View()) for name in _CURVES}
     table = pa.table({name: [values.astype("<f8").tobytes()] for name, values in series.items()})
-    tables.write(_path(folder, cell), table.append_column("origin", [[_origin(folder, cell)]]))
+    tables.write(path, table.append_column("origin", [[_origin(record_tables)]]))
 
 
-def read_overview(folder: Path, cell: int, pairs: int) -> Overview | None:
-    path = _path(folder, cell)
+def read_overview(path: Path, record_tables: Sequence[Path], pairs: int) -> Overview | None:
     with suppress(MaskboardError), tables.reading(path):
         (row,) = tables.read(path).to_pylist()
-        if row["origin"] == _origin(folder, cell):
+        if row["origin"] == _origin(record_tables):
             per_image = {key: np.frombuffer(row[key], "<f8").reshape(pairs) for key in _KEYS}
-            return Overview(pairs, per_image, {name: np.frombuffer(row[name], "<f8").reshape(256) for name in _CURVES})
+            curves = {name: np.frombuffer(row[name], "<f8").reshape(256) for name in _CURVES}
+            return Overview(pairs, per_image, curves)
     return None

@@ -2,29 +2,32 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef, digest, read_bytes
-from evaluator.inputs.files.roots import ANYWHERE, Roots
-from evaluator.inputs.pixels.decoding import decode, decode_photo
-from evaluator.inputs.pixels.reading import MaskReading, fit_photo, fit_to_mask, read_mask, read_prediction
-from evaluator.metrics.histograms import scale_table
+from evaluator.inputs.formats.readers import read_image
+from evaluator.inputs.pixels.photos import as_photo, fit_photo
+from evaluator.inputs.pixels.rasters import as_raster
+from evaluator.inputs.pixels.reading import MaskReading, fit_to_mask, read_mask, read_prediction
 from evaluator.metrics.prediction import Prediction
-from evaluator.storage.stored import StoredRun
+from evaluator.storage import tables
+
+if TYPE_CHECKING:
+    from evaluator.storage.stored import StoredRun
 
 BUNDLED = "images.zip"  # in the folder of a run that was shared with its images
 
 
 @dataclass(frozen=True)
-class Sample:
-    """One image of a run. What cannot be shown raises an InputError that says why."""
+class StoredSample:
+    """A `results.source.Sample`."""
 
-    run: StoredRun
+    run: "StoredRun"
     dataset: str
     row: int
-    roots: Roots = ANYWHERE
 
     @property
     def image(self) -> str:
@@ -37,52 +40,57 @@ class Sample:
 
     @property
     def has_photo(self) -> bool:
-        return self.run.photo_file(self.dataset, self.row) is not None
+        return self._photo_file is not None
 
-    def _read(self, file: FileRef | None, scored_as: str, absent: str) -> bytes:
+    @property
+    def _photo_file(self) -> FileRef | None:
+        return tables.file_at(self.run.masks_table(self.dataset), "photo", self.row)
+
+    def _read(self, file: FileRef | None, scored_digest: str | None, if_absent: str) -> bytes:
         if file is None:
-            raise InputError(absent)
+            raise InputError(if_absent)
         if not file.location:
             raise InputError("This run was shared without its images.")
-        location = self.run.folder / BUNDLED if file.location == BUNDLED else self.roots.check(file.location)
+        location = self.run.folder / BUNDLED if file.location == BUNDLED else self.run.roots.check(file.location)
         try:
             data = read_bytes(file._replace(location=str(location)))
         except InputError:
             raise InputError(f"{file.shown} has moved or cannot be read. The scores stay as they were.") from None
-        if scored_as and digest(data) != scored_as:
+        if scored_digest and digest(data) != scored_digest:
             raise InputError(f"{file.shown} has changed since it was scored. The scores stay as they were.")
         return data
 
     def mask_bytes(self) -> bytes:
-        return self._read(*self.run.mask_file(self.dataset, self.row), "The mask was not read.")
+        table = self.run.masks_table(self.dataset)
+        file = tables.file_at(table, "mask", self.row)
+        return self._read(file, table["digest"][self.row].as_py(), "The mask was not read.")
 
     def map_bytes(self, method: str) -> bytes:
-        return self._read(*self.run.map_file(self.dataset, method, self.row), f"{method} has no map for this image.")
+        absent = f"{method} has no map for this image."
+        rows = self.run.rows(self.dataset, method) if (self.dataset, method) in self.run.cells else np.empty(0)
+        if self.row not in rows:
+            raise InputError(absent)
+        pair = int(np.searchsorted(rows, self.row))
+        table = self.run.pairs_table(self.dataset, method)
+        return self._read(tables.file_at(table, "map", pair), table["digest"][pair].as_py(), absent)
 
     def photo_bytes(self) -> bytes:
-        return self._read(self.run.photo_file(self.dataset, self.row), "", "There is no photo.")
+        return self._read(self._photo_file, None, "There is no photo.")
 
     @cached_property
     def _mask(self) -> MaskReading:
-        entry = self.run.manifest.datasets[self.run.datasets.index(self.dataset)]
-        return read_mask(decode(self.mask_bytes()), entry.range, self.run.settings)
+        raster = as_raster(read_image(self.mask_bytes()))
+        return read_mask(raster, self.run.dataset_entry(self.dataset).range, self.run.settings)
 
     def mask(self) -> np.ndarray:
         return self._mask.pixels
 
     def prediction(self, method: str) -> Prediction:
-        raster, settings = decode(self.map_bytes(method)), self.run.settings
-        values, _ = read_prediction(
-            raster, self.run.manifest.cells[self.run.cells[self.dataset, method]].range, settings
-        )
+        settings = self.run.settings
+        raster = as_raster(read_image(self.map_bytes(method)))
+        set_range = self.run.manifest.cells[self.run.cells[self.dataset, method]].range
+        values, _ = read_prediction(raster, set_range, settings)
         return Prediction(fit_to_mask(values, self._mask, settings), stretch=settings.stretch)
 
-    def scale_table(self, method: str) -> np.ndarray:
-        """x for each 8-bit value of a method's map, from its record alone; empty if it has no map."""
-        pair = np.flatnonzero(self.run.rows(self.dataset, method) == self.row)
-        columns = self.run.records(self.dataset, method, "standard").columns
-        return scale_table(int(columns["low"][pair[0]]), int(columns["high"][pair[0]])) if pair.size else np.empty(0)
-
     def photo(self) -> np.ndarray:
-        """RGB, at the mask's size."""
-        return fit_photo(decode_photo(self.photo_bytes()), self.shape)
+        return fit_photo(as_photo(read_image(self.photo_bytes())), self.shape)

@@ -8,8 +8,8 @@ from filelock import FileLock
 from evaluator import workspace
 from evaluator.errors import InputError, StorageError
 from evaluator.metrics.registry import parse_keys
+from evaluator.options import View
 from evaluator.storage.manifest import read_json, to_plain
-from evaluator.storage.view import View
 
 
 @dataclass(frozen=True)

@@ -15,14 +15,13 @@ import pyarrow as pa
 
 from evaluator import workspace
 from evaluator.errors import InputError, StorageError
-from evaluator.inputs.files.listing import checked_entries
-from evaluator.inputs.files.refs import ZIP_ERRORS, FileRef, close_zips, read_bytes
+from evaluator.inputs.files import zips
+from evaluator.inputs.files.refs import FileRef, read_bytes
 from evaluator.inputs.files.repacking import Budget
-from evaluator.inputs.files.roots import ANYWHERE, Roots
 from evaluator.inputs.layout.recipe import Recipe
 from evaluator.storage import notes, store, tables
 from evaluator.storage.manifest import FILE_NAME, Manifest, read_json, write_json
-from evaluator.storage.pictures import BUNDLED, Sample
+from evaluator.storage.pictures import BUNDLED
 from evaluator.storage.stored import StoredRun, check_files
 
 EXTENSION = "maskboard"
@@ -39,13 +38,8 @@ def _detach(folder: Path, manifest: Manifest, bundled: set[str]) -> None:
         table = tables.read(folder / name)
         with tables.reading(folder / name):
             for kind in kinds:
-                files = [
-                    FileRef(
-                        shown,
-                        *((BUNDLED, member) if (member := _member(name, kind, row)) in bundled else ("", "")),
-                    )
-                    for row, shown in enumerate(table[f"{kind}_shown"].cast(pa.string()).to_pylist())
-                ]
+                shown = table[f"{kind}_shown"].cast(pa.string()).to_pylist()
+                files = [_in_bundle(path, _member(name, kind, row), bundled) for row, path in enumerate(shown)]
                 for column, values in tables.file_columns(kind, files).items():
                     table = table.drop_columns(column).append_column(column, values)
             table["digest"].cast(pa.string())  # refuses a table without usable digests
@@ -59,28 +53,42 @@ def _member(table: str, kind: str, row: int) -> str:
     return f"{table.removesuffix('.parquet')}/{kind}-{row}"
 
 
-def _bundle_images(run: StoredRun, path: Path, roots: Roots) -> set[str]:
+def _in_bundle(shown: str, member: str, bundled: set[str]) -> FileRef:
+    return FileRef(shown, BUNDLED, member) if member in bundled else FileRef(shown, "")
+
+
+def _checked_names(path: Path) -> set[str]:
+    """A zip's files, within the limits. The bundle of images counts only toward the total."""
+    entries = zips.plain_files(str(path))
+    largest = max((entry.file_size for entry in entries if entry.filename != BUNDLED), default=0)
+    Budget().add(entries=len(entries), total=sum(entry.file_size for entry in entries), largest=largest)
+    for entry in entries:
+        zips.check_readable(entry)
+    return {entry.filename for entry in entries}
+
+
+def _bundle_images(run: StoredRun, path: Path) -> set[str]:
     with zipfile.ZipFile(path, "w") as bundle:
         for index, dataset in enumerate(run.datasets):
             for row in run.masks(dataset).query("readable").index:
-                sample = Sample(run, dataset, row, roots)
+                sample = run.sample(dataset, row)
                 bundle.writestr(_member(tables.masks_name(index), "mask", row), sample.mask_bytes())
                 if sample.has_photo:
                     bundle.writestr(_member(tables.masks_name(index), "photo", row), sample.photo_bytes())
         for (dataset, method), cell in run.cells.items():
             for pair, row in enumerate(run.rows(dataset, method).tolist()):
-                data = Sample(run, dataset, row, roots).map_bytes(method)
+                data = run.sample(dataset, row).map_bytes(method)
                 bundle.writestr(_member(tables.cell_name(cell, "pairs"), "map", pair), data)
         return set(bundle.namelist())
 
 
-def write_shared(run: StoredRun, target: IO[bytes], with_images: bool, roots: Roots = ANYWHERE) -> None:
+def write_shared(run: StoredRun, target: IO[bytes], with_images: bool) -> None:
     scratch = workspace.folder("runs", f".share-{store.new_id()}")
     try:
         with workspace.writing():
             for name in run.manifest.files:
                 shutil.copyfile(run.folder / name, scratch / name)
-            bundled = _bundle_images(run, scratch / BUNDLED, roots) if with_images else set()
+            bundled = _bundle_images(run, scratch / BUNDLED) if with_images else set()
         write_json(scratch / notes.FILE_NAME, run.notes)
         _detach(scratch, run.manifest, bundled)
         with zipfile.ZipFile(target, "w") as archive:
@@ -91,7 +99,7 @@ def write_shared(run: StoredRun, target: IO[bytes], with_images: bool, roots: Ro
 
 
 def _unpack(path: Path, folder: Path) -> None:
-    names = {info.filename for _, info in checked_entries(path, Budget(), large=BUNDLED)}
+    names = _checked_names(path)
     if FILE_NAME not in names:
         raise InputError("This is not a shared run: it has no manifest.")
     workspace.write_bytes(folder / FILE_NAME, read_bytes(FileRef("", str(path), FILE_NAME)))
@@ -111,7 +119,7 @@ def _verify(run: StoredRun) -> None:
     for dataset, method in run.cells:
         if not run.masks(dataset).readable.to_numpy()[run.rows(dataset, method)].all():
             raise StorageError("It has scores for masks that it lacks.")
-        for measure in run.manifest.measures:
+        for measure in run.measures:
             run.records(dataset, method, measure)
 
 
@@ -129,13 +137,12 @@ def open_shared(path: Path) -> StoredRun:
                     manifest = replace(read_json(folder / FILE_NAME, Manifest), id=run_id)
                     check_files(folder, manifest)
                     has_images = (folder / BUNDLED).exists()
-                    entries = checked_entries(folder / BUNDLED, Budget()) if has_images else iter(())
-                    _detach(folder, manifest, {info.filename for _, info in entries})
-                    close_zips()
+                    _detach(folder, manifest, _checked_names(folder / BUNDLED) if has_images else set())
+                    zips.close_zips()
                     _verify(StoredRun(folder))
         finally:
             lock.release()
-    except (InputError, StorageError, OSError, *ZIP_ERRORS) as error:
+    except (InputError, StorageError, OSError, *zips.ZIP_ERRORS) as error:
         cause = str(error).replace(f"Run .{run_id} ", "The run ")
         raise InputError(f"{path.name} cannot be opened as a shared run. {cause}") from None
     return store.open_run(run_id)

@@ -20,7 +20,7 @@ from filelock import FileLock, Timeout
 
 from evaluator import workspace
 from evaluator.errors import InputError, StorageError
-from evaluator.inputs.files.refs import close_zips
+from evaluator.inputs.files.zips import close_zips
 from evaluator.inputs.layout.pairing import headline
 from evaluator.inputs.layout.recipe import Recipe
 from evaluator.storage import notes
@@ -45,8 +45,10 @@ class RunInfo:
 
     @property
     def contents(self) -> str:
-        made = self.manifest
-        return headline(len(made.methods), len(made.datasets), made.pairs) if made and made.cells else ""
+        manifest = self.manifest
+        if not (manifest and manifest.cells):
+            return ""
+        return headline(len(manifest.methods), len(manifest.datasets), manifest.pairs)
 
     @property
     def size(self) -> int:
@@ -133,20 +135,21 @@ def is_claimed(run_id: str) -> bool:
 
 
 def describe(run_id: str) -> RunInfo:
-    folder, own_notes = folder_of(run_id), notes.Notes()
+    folder = folder_of(run_id)
+    run_notes = notes.Notes()
     try:
         manifest = read_json(folder / FILE_NAME, Manifest)
-        own_notes = notes.read_notes(folder)
+        run_notes = notes.read_notes(folder)
         if manifest.status != "complete" and is_claimed(run_id):
-            return RunInfo(run_id, "running", own_notes, manifest)
+            return RunInfo(run_id, "running", run_notes, manifest)
         if manifest.status != "complete":
             manifest = read_json(folder / FILE_NAME, Manifest)  # It may have finished just now.
         if manifest.status == "complete":
             check_files(folder, manifest)
-        return RunInfo(run_id, "interrupted" if manifest.status == "started" else manifest.status, own_notes, manifest)
+        return RunInfo(run_id, "interrupted" if manifest.status == "started" else manifest.status, run_notes, manifest)
     except StorageError as error:
         state: State = "newer format" if isinstance(error, NewerFormat) else "damaged"
-        return RunInfo(run_id, state, own_notes, error=str(error))
+        return RunInfo(run_id, state, run_notes, error=str(error))
 
 
 def list_runs() -> list[RunInfo]:
@@ -161,10 +164,11 @@ def list_runs() -> list[RunInfo]:
 
 def _stored_inputs(manifest: Manifest) -> set[Path]:
     """The uploads and unpacked archives that a run reads."""
-    uploads, unpacked = workspace.home() / "uploads", workspace.home() / "unpacked"
+    uploads = workspace.home() / "uploads"
+    unpacked = workspace.home() / "unpacked"
     paths = [workspace.absolute(path) for path in manifest.recipe.paths]
-    found = {uploads / path.relative_to(uploads).parts[0] for path in paths if uploads in path.parents}
-    return found | {unpacked / Path(name).name for name in manifest.archives}
+    uploaded = {uploads / path.relative_to(uploads).parts[0] for path in paths if uploads in path.parents}
+    return uploaded | {unpacked / Path(name).name for name in manifest.archives}
 
 
 def unused_inputs() -> set[Path]:
@@ -181,8 +185,8 @@ def sweep_leftovers() -> None:
     """Remove the hidden scratch files that a killed process left a day ago or more."""
     patterns = ("runs/.*", "runs/*/.*.part", "unpacked/.*.part", "uploads/*/.*.part")
     with suppress(OSError, StorageError):
-        found = [path for pattern in patterns for path in workspace.home().glob(pattern)]
-        remove_inputs({path for path in found if time.time() - path.lstat().st_mtime > 86_400})
+        scratch = [path for pattern in patterns for path in workspace.home().glob(pattern)]
+        remove_inputs({path for path in scratch if time.time() - path.lstat().st_mtime > 86_400})
 
 
 def remove_inputs(paths: set[Path]) -> None:

@@ -18,9 +18,11 @@ from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.problems import KINDS, Problem
 from evaluator.metrics.jit import plain
 from evaluator.metrics.mask import MaskFacts
-from evaluator.metrics.measures import MEASURES
-from evaluator.metrics.scores import Records
+from evaluator.metrics.measure import Measure
+from evaluator.metrics.records import Records
+from evaluator.metrics.registry import MEASURES
 from evaluator.storage.manifest import Manifest
+from evaluator.storage.migration import tables_of_measures
 
 PROBLEMS = "problems.parquet"
 FACTS = tuple(field.name for field in fields(MaskFacts))
@@ -33,12 +35,14 @@ def masks_name(dataset: int) -> str:
 
 
 def cell_name(cell: int, table: str) -> str:
-    """`table` is "pairs" or a measure's name."""
+    """`table` is "pairs", "overview" or a measure's name."""
     return f"{table}-{cell}.parquet"
 
 
 def table_names(manifest: Manifest) -> list[str]:
-    per_cell = ["pairs", *(measure for measure in manifest.measures if measure in MEASURES)]
+    # A shared run's manifest may name anything, and these names become paths.
+    of_records = dict.fromkeys(table for measure, table in tables_of_measures(manifest).items() if measure in MEASURES)
+    per_cell = ["pairs", *of_records]
     cells = [cell_name(cell, table) for cell in range(len(manifest.cells)) for table in per_cell]
     return [PROBLEMS, *map(masks_name, range(len(manifest.datasets))), *cells]
 
@@ -73,12 +77,9 @@ def read(path: Path, rows: int | None = None, columns: Sequence[str] | None = No
         limits.ENTRY.check(sum(group.total_byte_size for group in groups), "The table")
         limits.ENTRIES.check(file.metadata.num_rows / 10, "The table")
         table = file.read(columns, use_threads=False)
-        is_whole = table.num_rows == rows or rows is None
-        if (
-            not is_whole
-            or any(column.null_count for column in table.columns)
-            or len(columns or ()) > len(table.columns)
-        ):
+        lacks_rows = rows is not None and table.num_rows != rows
+        lacks_columns = len(columns or ()) > len(table.columns)
+        if lacks_rows or lacks_columns or any(column.null_count for column in table.columns):
             raise ValueError("rows or columns are missing")
         return table
 
@@ -105,7 +106,8 @@ def masks_table(
     photos: Sequence[FileRef | None],
 ) -> pa.Table:
     """A mask that could not be read has a height of 0."""
-    numbers = np.array([tuple(vars(one).values()) if one else (0,) * len(FACTS) for one in facts], np.int64)
+    unread = MaskFacts(0, 0, 0, 0, 0, False)
+    numbers = np.array([tuple(vars(mask_facts or unread).values()) for mask_facts in facts], np.int64)
     return pa.table(
         {"image": images, "digest": digests}
         | dict(zip(FACTS, numbers.T, strict=True))
@@ -139,30 +141,33 @@ def records_table(records: Records) -> pa.Table:
     return pa.table(columns)
 
 
-def read_records(path: Path, measure: str, pairs: int) -> Records:
-    table, layout, columns = read(path), MEASURES[measure].fields, {}
+def _field_values(column: pa.ChunkedArray, kind: np.dtype) -> np.ndarray:
+    if not (kind.shape and len(column)):
+        return plain(column.to_numpy(), kind.base).reshape(-1, *kind.shape)
+    if column.type != pa.binary(kind.itemsize):
+        raise ValueError("an array has the wrong size")
+    array = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    return plain(np.frombuffer(array.buffers()[1], kind, len(array), array.offset * kind.itemsize))
+
+
+def read_records(path: Path, measure: Measure, pairs: int) -> Records:
+    names = measure.fields.names or ()
+    table = read(path, columns=["pair", *names])
     with reading(path):
-        for name in layout.names or ():
-            column, kind = table[name], layout[name]
-            if not (kind.shape and table.num_rows):
-                columns[name] = plain(column.to_numpy(), kind.base).reshape(-1, *kind.shape)
-                continue
-            if column.type != pa.binary(kind.itemsize):
-                raise ValueError(f"{name} has the wrong size")
-            array = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
-            columns[name] = plain(np.frombuffer(array.buffers()[1], kind, len(array), array.offset * kind.itemsize))
-        owners = plain(table["pair"].to_numpy(), np.int64)
-        steps = np.diff(owners, prepend=-1, append=pairs)
-        allowed = (0, 1) if measure == "si" else (1,)
-        if not np.isin(steps, allowed).all() or steps[0] != 1 or steps[-1] != 1:
+        columns = {name: _field_values(table[name], measure.fields[name]) for name in names}
+        steps = np.diff(plain(table["pair"].to_numpy(), np.int64), prepend=-1, append=pairs)
+        allowed_steps = (0, 1) if measure.per_object else (1,)
+        if not np.isin(steps, allowed_steps).all() or steps[0] != 1 or steps[-1] != 1:
             raise ValueError("pairs are missing")
-        if measure == "standard" and (columns["low"] >= columns["high"]).any():
-            raise ValueError("a map's range is empty")
+        if measure.is_sound and not measure.is_sound(columns):
+            raise ValueError("a value is impossible")
         return Records(columns, np.flatnonzero(steps).astype(np.int64))
 
 
 def problems_table(problems: Sequence[Problem]) -> pa.Table:
-    return pa.table({name: pa.array([getattr(p, name) for p in problems], pa.string()) for name in _PROBLEM_FIELDS})
+    return pa.table(
+        {name: pa.array([getattr(problem, name) for problem in problems], pa.string()) for name in _PROBLEM_FIELDS}
+    )
 
 
 def read_problems(path: Path) -> tuple[Problem, ...]:

@@ -6,6 +6,11 @@ import sys
 import pytest
 
 import evaluator
+from evaluator import api
+from evaluator.options import View
+from evaluator.storage import store
+from evaluator.storage.notes import Notes
+from evaluator.storage.presets import Preset, save_preset
 from tests.support import AWKWARD_NAMES, encoded, make_mask, write, write_benchmark
 
 
@@ -158,3 +163,41 @@ def test_heavy_libraries_load_only_when_needed(code, forbidden):
         [sys.executable, "-c", f"import sys\n{code}\nprint(*sys.modules)"], encoding="utf-8"
     )
     assert "evaluator" in loaded.split() and not set(forbidden.split()) & set(loaded.split())
+
+
+@pytest.mark.parametrize("subset", ["size:tiny", "sise:small", "group:bear", "light:dim"])
+def test_a_mistyped_slice_is_refused_before_scoring(cli, tree, tmp_path, subset):
+    table = write(tmp_path / "a.csv", b"image,light\n0001,dark\n")
+    status, _, err = cli("evaluate", tree, "--attributes", table, "--subset", subset)
+    assert status == 2 and "is no slice" in err and "Scoring" not in err
+    assert store.list_runs() == []
+    assert (
+        json.loads(cli("evaluate", tree, "--attributes", table, "--subset=light:dark", "--format=json")[1])["results"][
+            0
+        ]["n"]
+        == 1
+    )
+
+
+def test_compare_and_explain_take_a_preset(cli, tmp_path):
+    clips = ("bear", "car")
+    run = evaluator.evaluate(write_benchmark(tmp_path, "gt/{d}/{c}/{x}.png", "pred/{m}/{d}/{c}/{x}.png", clips=clips))
+    (row,) = json.loads(cli("compare", run.id, "A", "B", "--preset", "video", "--format", "json")[1])
+    assert row["n"] == 2
+    save_preset("mine", Preset(("f_max",), View(beta2=7)))
+    value = f"{run.summary(beta2=7).f_max[0]:.6f}"
+    assert "matches max F (f_max, β² = 7)" in cli("explain", run.id, "A", value, "--preset", "mine")[1]
+
+
+def test_resume_latest_takes_the_newest_stopped_run(cli, tree):
+    assert "nothing to resume" in cli("resume", "latest")[2]
+    stopped, lock = store.create(api.make_recipe([tree]), Notes())
+    lock.release()
+    evaluator.evaluate(tree)
+    assert cli("resume", "latest")[0] == 0
+    assert store.describe(stopped.id).state == "complete"
+
+
+def test_an_unknown_figure_is_refused_with_the_known_ones(cli, sample, tmp_path):
+    status, _, err = cli("export", sample.id, "--out", tmp_path / "a.png", "--figure", "threshold")
+    assert status == 2 and "no figure 'threshold'. Choose from pr, roc" in err

@@ -1,13 +1,16 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import cv2
 import pytest
+import skimage
 
 import evaluator
 from evaluator.engine.cache import cache_path
-from evaluator.metrics.measures import MEASURES, Measure
+from evaluator.metrics.measure import Measure
+from evaluator.metrics.registry import MEASURES
 from tests.support import assert_same_scores, make_map, make_mask, write, write_benchmark, zipped
 
 
@@ -15,12 +18,12 @@ from tests.support import assert_same_scores, make_map, make_mask, write, write_
 def computed(monkeypatch):
     """Evaluate, and return the measures that were really computed. The result must equal an uncached one."""
     calls, real = [], Measure.record
-    names = {id(measure): name for name, measure in MEASURES.items()}
 
-    def record(measure, prediction, mask, *options):
-        if options:  # not the warm-up
-            calls.append(names.get(id(measure), "standard"))
-        return real(measure, prediction, mask, *options)
+    def record(measure, case):
+        is_warm_up = case.mask.height <= 12
+        if not is_warm_up and measure.name != "saliency":  # It always comes with the counts.
+            calls.append(measure.name)
+        return real(measure, case)
 
     monkeypatch.setattr(Measure, "record", record)
 
@@ -42,16 +45,16 @@ def tree(tmp_path):
 
 def test_only_new_work_is_scored(tree, tmp_path, computed):
     write(tree / "pred/B/One/0003.png", make_map(make_mask(2, (20, 20)), 0))  # Its problems must come back too.
-    assert computed(tree) == ["standard"] * 6
+    assert computed(tree) == ["counts"] * 6
     assert computed(tree) == computed(zipped(tree, tmp_path / "a.zip")) == []
     write_benchmark(tree, methods=("A", "_", "C"), pred="{m}/{d}/{x}.png")
     shutil.rmtree(tree / "A")
     shutil.rmtree(tree / "_")
-    assert computed(tree) == ["standard"] * 3
+    assert computed(tree) == ["counts"] * 3
     write(tree / "pred/A/One/0002.png", make_map(make_mask(1), 99))
-    assert computed(tree) == ["standard"]
+    assert computed(tree) == ["counts"]
     write(tree / "gt/One/0001.png", make_mask(77))
-    assert computed(tree) == ["standard"] * 3
+    assert computed(tree) == ["counts"] * 3
     assert computed(tree, metrics="hce") == ["hce"] * 9
 
 
@@ -81,9 +84,14 @@ def test_a_measures_own_inputs_and_version_are_part_of_its_key(tree, computed, m
     assert computed(tree, metrics="nsd", nsd_tolerance=5) == ["nsd"] * 6
     shutil.copy(tree / "images/One/0001.jpg", tree / "images/One/0002.jpg")
     assert computed(tree, metrics="context_camouflage") == ["context_camouflage"] * 2
-    standard = MEASURES["standard"]
-    monkeypatch.setitem(MEASURES, "standard", Measure(standard.fields, standard.compute, standard.version + 1))
-    assert len(computed(tree)) == 6
+    monkeypatch.setitem(MEASURES, "counts", replace(MEASURES["counts"], version=99))
+    assert computed(tree) == ["counts"] * 6
+
+
+def test_a_measures_libraries_are_part_of_its_key(tree, computed, monkeypatch):
+    computed(tree, metrics="hce,hd95")
+    monkeypatch.setattr(skimage, "__version__", "99")
+    assert computed(tree, metrics="hce,hd95") == ["hce"] * 6
 
 
 def test_how_a_file_was_read_is_part_of_the_key(tmp_path, computed):

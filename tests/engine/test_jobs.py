@@ -3,10 +3,10 @@ import threading
 import pytest
 
 import evaluator
+from evaluator.api.requests import make_recipe
 from evaluator.engine import passes, units
 from evaluator.engine.jobs import Jobs
 from evaluator.engine.progress import Monitor
-from evaluator.engine.requests import make_recipe
 from evaluator.engine.scoring import WAITING, Resources, Scoring, taking_turn
 from evaluator.errors import Cancelled, StorageError
 from evaluator.storage import store

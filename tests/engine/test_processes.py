@@ -7,8 +7,8 @@ import pytest
 from distributed import Client, LocalCluster
 
 import evaluator
+from evaluator.api.requests import make_recipe
 from evaluator.engine.progress import Monitor
-from evaluator.engine.requests import make_recipe
 from evaluator.engine.scoring import Resources, Scoring
 from evaluator.storage import store
 from tests.support import COMMAND, assert_same_scores, wait_until, write_benchmark

@@ -4,12 +4,11 @@ import pytest
 from PIL import Image
 
 import evaluator
-from evaluator.reports.matplotlib.curves import curve_figure
+from evaluator import api
+from evaluator.reports.matplotlib.curves import curves_figure
 from evaluator.reports.matplotlib.qualitative import chosen_samples
-from evaluator.reports.models.palette import style_of
+from evaluator.reports.models.contents import Contents
 from evaluator.reports.options import ExportOptions
-from evaluator.results.results import Results
-from evaluator.storage.opening import find_run
 from tests.support import need, write_benchmark
 
 
@@ -35,10 +34,11 @@ def test_figures_have_the_columns_width(sample, exported, width, pixels):
 @pytest.mark.parametrize("width", ["one", "two"])
 def test_twenty_methods_stay_apart_in_view_and_clear_of_the_legend(tmp_path, width):
     methods = [f"Method{index}" for index in range(20)]
-    run = find_run(evaluator.evaluate(write_benchmark(tmp_path, datasets=("One", "Two", "Three"), methods=methods)).id)
-    styles = [style_of(run, method) for method in methods]
+    run = evaluator.evaluate(write_benchmark(tmp_path, datasets=("One", "Two", "Three"), methods=methods))
+    results = api.open_run(run.id).results()
+    styles = [method.look for method in results.methods.values()]
     assert len({(s.colour, s.dash) for s in styles}) == len({(s.print_dashes, s.print_marker) for s in styles}) == 20
-    figure = curve_figure(Results(run), ExportOptions(("s",), width=width, figure="roc"))
+    figure = curves_figure(Contents(results, ("s",), ExportOptions(width=width, figure="roc")))
     figure.draw_without_rendering()
     legend = figure.legends[0].get_window_extent()
     assert legend.x0 >= 0 and legend.x1 <= figure.bbox.width and len(figure.legends[0].texts) == 20
@@ -48,12 +48,12 @@ def test_twenty_methods_stay_apart_in_view_and_clear_of_the_legend(tmp_path, wid
 
 
 def test_the_qualitative_rows_are_the_stars_or_best_median_and_worst(sample, sample_results):
-    results, options = sample_results.only(["Seabed"]), ExportOptions(("mae",), ours="BorderPrior")
+    contents = Contents(sample_results.only(["Seabed"]).labelled({}, "BorderPrior"), ("mae",), ExportOptions())
     ranked = sample.per_image(dataset="Seabed", method="BorderPrior").sort_values("mae").image.tolist()
-    assert [one.image for one in chosen_samples(results, options, results.metric("mae"))] == [
+    assert [one.image for one in chosen_samples(contents)] == [
         ranked[0],
         ranked[12],
         ranked[-1],
     ]
-    results.run.set_star("Seabed", "seabed_05", True)
-    assert [one.image for one in chosen_samples(results, options, results.metric("mae"))] == ["seabed_05"]
+    api.open_run(sample.id).set_star("Seabed", "seabed_05", True)
+    assert [one.image for one in chosen_samples(contents)] == ["seabed_05"]

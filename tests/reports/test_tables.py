@@ -10,9 +10,8 @@ import pytest
 
 import evaluator
 from evaluator import workspace
-from evaluator.analysis.leaderboard import Leaderboard, print_number
+from evaluator.analysis.digits import print_number
 from evaluator.errors import InputError
-from evaluator.results.results import Results
 from evaluator.storage.opening import find_run
 from tests.support import AWKWARD_NAMES, need, need_tex_file, write_benchmark
 
@@ -71,22 +70,6 @@ def test_latex_marks_orders_and_prints_the_ends_of_the_range(exported):
         "-.250",
         "10.250",
     ]
-
-
-def test_ties_are_judged_on_the_printed_digits(sample_results):
-    places = {}
-    for decimals in (1, 3):
-        board = Leaderboard(sample_results.only(["Meadow"]), ["s"], decimals)
-        places[decimals] = [board.place("Meadow", method, board.metrics[0]) for method in board.methods]
-    assert places == {1: [1, 2, 2, 3], 3: [1, 3, 2, 4]}
-
-
-def test_an_incomplete_row_is_not_ranked(tmp_path):
-    (write_benchmark(tmp_path, methods="ABC") / "pred/A/One/0001.png").unlink()
-    board = Leaderboard(Results(find_run(evaluator.evaluate(tmp_path).id)), ["mae"])
-    assert board.summary.mae.idxmin() == 0
-    assert [board.place("One", method, board.metrics[0]) for method in "ABC"] == [None, 1, 2]
-    assert (board.mean_ranks, board.footnotes()) == ({"B": 1, "C": 2}, ["A on One: 2/3 images, not ranked."])
 
 
 def test_csv_keeps_numbers_and_defuses_formulas(awkward, exported):

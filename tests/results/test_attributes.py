@@ -1,6 +1,8 @@
+import openpyxl
 import pytest
 
 import evaluator
+from evaluator import api
 from evaluator.errors import InputError
 from tests.support import write, write_benchmark
 
@@ -29,7 +31,7 @@ def images(run, subset):
 def test_a_csv_as_people_save_it(run, tmp_path, form):
     report = run.add_attributes(write(tmp_path / "a.csv", FORMS[form]))
     assert images(run, "light:dark") == ["0001", "0003"]
-    assert report.endswith("for 3 images.")
+    assert "for 3 images." in report and "light: dark, bright" in report
     if form == "German Excel":
         assert images(run, "Größe:0.5") == ["0001"]
     if form == "Chinese Excel":
@@ -70,3 +72,65 @@ def test_a_name_in_two_datasets_needs_its_dataset(tmp_path):
     assert run.summary(subset="a:x").n.tolist() == [0, 0, 1, 1]
     run.add_attributes(write(tmp_path / "b.csv", b"dataset,image,a\nOne,0002,x\n"))
     assert run.summary(subset="a:x").n.tolist() == [1, 1, 1, 1]
+
+
+def values(run, name):
+    return api.open_run(run.id).results().slices.present(name)
+
+
+def test_the_report_names_the_encoding_and_another_can_be_given(run, tmp_path):
+    path = write(tmp_path / "a.csv", "image,size\n0001,pequeño\n0002,grande\n".encode("cp1252"))
+    report = run.add_attributes(path)
+    assert "Windows-1252" in report and "size: pequeño, grande" in report
+    assert "cp1250" in run.add_attributes(path, encoding="cp1250")
+    assert values(run, "my size") == ["grande", "pequeńo"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["37%", "#N/A", "5 %"], ["5%", "37%"]),
+        (["1.1", "1.10", "1.2"], ["1.1", "1.2", "1.10"]),
+        (["0.50", "0.25", "n/a"], ["0.5", "0.25"]),
+        (["2.0", "2", "10"], ["2", "10"]),
+        (["None", "NA", "#DIV/0!"], ["NA", "None"]),
+        ([f"1.{minor}" for minor in range(1, 16)], [f"1.{minor}" for minor in range(1, 16)]),
+        ([f"{5 * n}%" for n in range(14)] + ["#N/A"], ["1 low (≤ 20%)", "2 middle (≤ 40%)", "3 high (> 40%)"]),
+    ],
+)
+def test_cells_become_values(run, tmp_path, cells, expected):
+    lines = ["image,a", *(f"{number},{cell}" for number, cell in enumerate(cells, 1))]
+    run.add_attributes(write(tmp_path / "a.csv", "\n".join(lines).encode()))
+    assert values(run, "a") == expected
+
+
+def test_a_workbook_gives_the_same_as_its_csv(run, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes on the next sheet"])
+    sheet = book.create_sheet()
+    for row in (["My table"], [], ["Image", "cover", "light"], [1, 0.37, "dark"], ["0002.png", "#N/A", "bright"]):
+        sheet.append(row)
+    sheet["B4"].number_format = "0%"
+    book.save(tmp_path / "a.xlsx")
+    run.add_attributes(tmp_path / "a.xlsx")
+    assert (values(run, "cover"), images(run, "light:bright")) == (["37%"], ["0002"])
+
+
+def test_a_column_of_sequences_applies_to_whole_groups(tmp_path):
+    # The clips are numbered like their frames.
+    tree = write_benchmark(tmp_path / "tree", "gt/{d}/{c}/{n}.png", "pred/{m}/{d}/{c}/{n}.png", clips=("1", "2", "car"))
+    run = evaluator.evaluate(tree)
+    run.add_attributes(write(tmp_path / "a.csv", b"Sequence,motion\n1,fast\n2,slow\n"))
+    run.add_attributes(write(tmp_path / "hard.txt", b"car\n2/3\n"))
+    assert images(run, "motion:fast") == ["1/1", "1/2", "1/3"]
+    assert images(run, "hard:yes") == ["2/3", "car/1", "car/2", "car/3"]
+
+
+def test_attributes_can_be_renamed_and_removed(run, tmp_path, cli):
+    table = write(tmp_path / "a.csv", b"image,a,b,c\n0001,x,y,z\n")
+    assert cli("attributes", run.id, "--add", table, "--rename", "a=light", "--remove", "b")[1] == "light\nc\n"
+    assert images(run, "light:x") == ["0001"]
+    with pytest.raises(InputError, match="no other attribute"):
+        run.rename_attribute("c", "light")
+    with pytest.raises(InputError, match="no attribute 'b'"):
+        run.remove_attribute("b")

@@ -6,8 +6,8 @@ import evaluator
 from evaluator import workspace
 from evaluator.errors import InputError
 from evaluator.metrics.registry import METRICS
+from evaluator.options import View
 from evaluator.storage.presets import BUILT_IN, Preset, save_preset
-from evaluator.storage.view import View
 from tests.support import make_map, numbers, write, write_benchmark
 
 

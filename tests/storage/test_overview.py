@@ -65,11 +65,11 @@ def test_a_bad_overview_is_passed_over_and_written_again(tmp_path, monkeypatch, 
     expected, (path, other) = results_of(run.id), overviews(run)
     good, folder = path.read_bytes(), path.parent
     if fault == "of other formulas":
-        records = store.open_run(run.id).records("One", "A", "standard")
-        records.columns["s"][:] = 0
+        records = {name: store.open_run(run.id).records("One", "A", name) for name in ("counts", "saliency")}
+        records["saliency"].columns["s"][:] = 0
         with monkeypatch.context() as patch:
             patch.setattr(overview, "_ARITHMETIC", "older")
-            overview.write_overview(folder, 0, records)
+            overview.write_overview(path, [folder / f"{name}-0.parquet" for name in records], records)
     elif fault == "of another cell":
         shutil.copyfile(other, path)
     elif fault == "of another run":

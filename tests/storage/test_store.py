@@ -11,12 +11,12 @@ import pyarrow.parquet as pq
 import pytest
 
 import evaluator
+from evaluator import api
 from evaluator.engine.progress import Monitor
 from evaluator.engine.scoring import Resources, Scoring
 from evaluator.errors import InputError, StorageError
 from evaluator.inputs.files.roots import Roots
 from evaluator.storage import store
-from evaluator.storage.pictures import Sample
 from evaluator.storage.uploads import store_upload
 from tests.support import ROOT, assert_same_scores, make_mask, write, write_benchmark, zipped
 
@@ -59,12 +59,12 @@ def test_a_run_opens_by_id_folder_or_as_the_latest(tree, home):
 
 def test_one_damaged_or_newer_run_does_not_hide_the_others(tree, home):
     good, cut, garbled, newer, flipped = (home / "runs" / evaluator.evaluate(tree).id for _ in range(5))
-    (cut / "standard-0.parquet").write_bytes(b"PAR1")
+    (cut / "counts-0.parquet").write_bytes(b"PAR1")
     (garbled / "manifest.json").write_text("{")
     (newer / "manifest.json").write_text('{"format": 99}')
-    data = bytearray((flipped / "standard-0.parquet").read_bytes())
+    data = bytearray((flipped / "counts-0.parquet").read_bytes())
     data[600] ^= 1
-    (flipped / "standard-0.parquet").write_bytes(data)
+    (flipped / "counts-0.parquet").write_bytes(data)
     assert [states()[folder.name] for folder in (good, cut, garbled, newer)] == [
         "complete",
         "damaged",
@@ -72,8 +72,8 @@ def test_one_damaged_or_newer_run_does_not_hide_the_others(tree, home):
         "newer format",
     ]
     for folder, cause in (
-        (cut, "standard-0.parquet"),
-        (flipped, "standard-0.parquet"),
+        (cut, "counts-0.parquet"),
+        (flipped, "counts-0.parquet"),
         (newer, "format 99 by a newer"),
     ):
         with pytest.raises(StorageError, match=cause):
@@ -112,7 +112,7 @@ def test_deleting_removes_only_what_no_other_run_needs(tree, tmp_path, home):
     assert upload.parent.parent == home / "uploads"
     first, second, own = evaluator.evaluate(upload), evaluator.evaluate(upload), evaluator.evaluate(tree)
     store.delete(first.id)
-    assert Sample(store.open_run(second.id), "One", 0).mask().any()
+    assert store.open_run(second.id).sample("One", 0).mask().any()
     store.delete(second.id)
     store.delete(own.id)
     assert [path for name in ("runs", "uploads", "unpacked") for path in (home / name).iterdir()] == []
@@ -126,7 +126,7 @@ def test_input_folders_are_never_written_to(tree):
 
 
 def test_stars_set_at_the_same_time_are_all_kept(tree):
-    run = store.open_run(evaluator.evaluate(tree).id)
+    run = api.open_run(evaluator.evaluate(tree).id)
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda n: run.set_star("One", str(n), True), range(24)))
     assert len(store.open_run(run.id).notes.stars) == 24
@@ -138,9 +138,9 @@ def test_moved_changed_and_forbidden_files_are_said_to_be_so(tree, tmp_path):
     (tree / "pred/B/One/0001.png").unlink()
     for method, cause in (("A", "has changed"), ("B", "has moved")):
         with pytest.raises(InputError, match=f"pred/{method}/One/0001.png {cause}"):
-            Sample(run, "One", 0).prediction(method)
+            run.sample("One", 0).prediction(method)
     with pytest.raises(InputError, match="--root"):
-        Sample(run, "One", 0, Roots((tmp_path / "elsewhere",))).photo()
+        api.open_run(run.id, Roots((tmp_path / "elsewhere",))).whole.source.sample("One", 0).photo()
 
 
 @pytest.mark.parametrize("with_images", [False, True])
@@ -153,7 +153,7 @@ def test_a_shared_run_opens_in_another_workspace(tree, tmp_path, monkeypatch, wi
     assert_same_scores(shared, run)
     assert evaluator.load_run(path).id == shared.id and len(store.list_runs()) == 1
     assert os.fsencode(tree) not in path.read_bytes()
-    sample = Sample(store.open_run(shared.id), "One", 1, Roots(()))
+    sample = api.open_run(shared.id, Roots(())).whole.source.sample("One", 1)
     if with_images:
         assert (sample.mask() == (make_mask(1) > 0)).all() and sample.photo().shape == (40, 48, 3)
         assert sample.prediction("B").values.shape == (40, 48)
@@ -186,7 +186,7 @@ def test_a_shared_run_cannot_point_at_files_or_other_runs(tree, tmp_path, home):
         (),
     )
     with pytest.raises(InputError, match="without its images"):
-        Sample(shared, "One", 0).photo()
+        shared.sample("One", 0).photo()
 
 
 def replaced(name, values):
@@ -197,15 +197,15 @@ def replaced(name, values):
     "fault",
     [
         {"table": "pairs-0.parquet", "change": replaced("row", [[0, 1, 10**6]])},
-        {"table": "standard-0.parquet", "change": replaced("pair", [[0, 0, 2]])},
-        {"table": "standard-0.parquet", "change": replaced("levels", pa.array([b"x"] * 3, pa.binary(1)))},
-        {"table": "standard-0.parquet", "change": replaced("low", [[255] * 3])},
-        {"table": "standard-0.parquet", "change": lambda table: table.slice(1)},
+        {"table": "counts-0.parquet", "change": replaced("pair", [[0, 0, 2]])},
+        {"table": "counts-0.parquet", "change": replaced("levels", pa.array([b"x"] * 3, pa.binary(1)))},
+        {"table": "counts-0.parquet", "change": replaced("low", [[255] * 3])},
+        {"table": "counts-0.parquet", "change": lambda table: table.slice(1)},
         {"table": "masks-0.parquet", "change": lambda table: table.drop_columns("area")},
-        {"measures": ["standard", "../x"]},
+        {"measures": ["counts", "saliency", "../x"]},
         {"methods": ["A"]},
         {"status": "started"},
-        {"format": 2},
+        {"format": 3},
     ],
 )
 def test_a_malformed_shared_run_is_refused_and_leaves_nothing(tree, tmp_path, home, fault):

@@ -17,11 +17,10 @@ from typing import IO, Any
 from evaluator import workspace
 from evaluator.errors import InputError
 from evaluator.inputs import limits
-from evaluator.inputs.files.refs import ZIP_ERRORS, digest, open_zip, read_step
-from evaluator.inputs.names import printable
-
-DAMAGED = "The archive is damaged or incomplete. Download or pack it again."
-ENCRYPTED = "The archive is encrypted. Pack it again without a password."
+from evaluator.inputs.files import zips
+from evaluator.inputs.files.refs import digest
+from evaluator.inputs.files.zips import DAMAGED, ENCRYPTED
+from evaluator.inputs.text import undecoded_bytes
 
 
 class Budget:
@@ -30,31 +29,40 @@ class Budget:
     def __init__(self) -> None:
         self._entries = self._bytes = 0
 
-    def add(self, entries: int, total: int, largest: int) -> None:
+    def add(self, *, entries: int = 0, total: int = 0, largest: int = 0) -> None:
         self._entries += entries
         self._bytes += total
         limits.ENTRIES.check(self._entries, "The archive")
         limits.ENTRY.check(largest, "An entry of the archive")
         limits.UNPACKED.check(self._bytes, "The unpacked archive")
 
+    def add_files(self, sizes: list[int]) -> None:
+        self.add(entries=len(sizes), total=sum(sizes), largest=max(sizes, default=0))
+
 
 class _Copy:
     """The zip being written. It counts the bytes that really arrive, whatever the headers claimed."""
 
     def __init__(self, target: zipfile.ZipFile) -> None:
-        self._target, self._budget = target, Budget()
+        self._target = target
+        self._budget = Budget()
         self._entry: IO[bytes] | None = None
         self.size = 0
 
     def start(self, name: str) -> None:
         self.close()
-        self._budget.add(1, 0, 0)
-        self._entry, self.size = self._target.open(printable(name), "w", force_zip64=True), 0
+        self._budget.add(entries=1)
+        entry = zipfile.ZipInfo(name)
+        if raw_name := undecoded_bytes(name):
+            entry = zipfile.ZipInfo(raw_name.decode("cp437"))
+            entry.comment = zips.UNDECODED_NAME
+        self._entry = self._target.open(entry, "w", force_zip64=True)
+        self.size = 0
 
     def write(self, data: bytes | bytearray) -> int:
         assert self._entry is not None
         self.size += len(data)
-        self._budget.add(0, len(data), self.size)
+        self._budget.add(total=len(data), largest=self.size)
         with workspace.writing():
             return self._entry.write(data)
 
@@ -88,7 +96,7 @@ def _copy_tar(path: Path, copy: _Copy) -> None:
     declared = Budget()
     with _damage(tarfile.TarError), tarfile.open(path) as archive:
         for member in archive:
-            declared.add(1, member.size, member.size)
+            declared.add(entries=1, total=member.size, largest=member.size)
             if member.isfile() and (stream := archive.extractfile(member)):
                 copy.add(member.name, stream)
         # tarfile takes a cut between entries for the end, and checks no checksum unless read to the end.
@@ -129,8 +137,7 @@ def _copy_7z(path: Path, copy: _Copy) -> None:
             if archive.needs_password():
                 raise InputError(ENCRYPTED)
             files = [entry for entry in archive.list() if entry.is_file]
-            sizes = [entry.uncompressed for entry in files]
-            Budget().add(len(sizes), sum(sizes), max(sizes, default=0))
+            Budget().add_files([entry.uncompressed for entry in files])
             archive.extract(targets=[entry.filename for entry in files], factory=Sink())
     except py7zr.PasswordRequired:
         raise InputError(ENCRYPTED) from None
@@ -142,8 +149,7 @@ def _copy_rar(path: Path, copy: _Copy) -> None:
         if archive.needs_password():
             raise InputError(ENCRYPTED)
         files = [entry for entry in archive.infolist() if entry.is_file()]
-        sizes = [entry.file_size for entry in files]
-        Budget().add(len(sizes), sum(sizes), max(sizes, default=0))
+        Budget().add_files([entry.file_size for entry in files])
         try:
             for entry in files:
                 with archive.open(entry) as stream:
@@ -169,10 +175,9 @@ def extract_member(path: Path, info: zipfile.ZipInfo) -> Path:
 
     def write(scratch: Path) -> None:
         try:
-            with open_zip(str(path)).open(info) as source, scratch.open("wb") as target:
-                while chunk := source.read(read_step(info)):
-                    target.write(chunk)
-        except ZIP_ERRORS:
+            with scratch.open("wb") as target:
+                target.writelines(zips.chunks_of(str(path), info))
+        except zips.ZIP_ERRORS:
             raise InputError(DAMAGED) from None
 
     return _kept(path, info.filename, write)
@@ -186,7 +191,8 @@ def as_zip(path: Path) -> Path:
         raise InputError("This is a Git LFS pointer, not the archive. Run `git lfs pull`.")
     if start.startswith(b"PK"):
         return path
-    copy_files = _copy_7z if start.startswith(b"7z\xbc\xaf") else _copy_rar if start.startswith(b"Rar!") else _copy_tar
+    by_signature = {b"7z\xbc\xaf": _copy_7z, b"Rar!": _copy_rar}
+    copy_files = by_signature.get(start[:4], _copy_tar)
 
     def write(scratch: Path) -> None:
         with zipfile.ZipFile(scratch, "w") as target:

@@ -7,7 +7,9 @@ import numpy as np
 
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef, read_bytes
-from evaluator.inputs.pixels.decoding import count_colours, decode, decode_photo
+from evaluator.inputs.formats.readers import read_image
+from evaluator.inputs.pixels.photos import as_photo
+from evaluator.inputs.pixels.rasters import as_raster, has_few_colours
 
 
 class Look(IntEnum):
@@ -26,11 +28,11 @@ Peek = Callable[[FileRef], Look | None]
 def look_at(file: FileRef) -> Look | None:
     """None for a file that is blank or unreadable, and so says nothing."""
     try:
-        data = read_bytes(file)
-        raster = decode(data)
+        stored = read_image(read_bytes(file))
+        raster = as_raster(stored)
         if raster.form == "colour":
             # A colour map has at most 256 entries.
-            return Look.SOFT if count_colours(decode_photo(data), 256) else Look.PHOTO
+            return Look.SOFT if has_few_colours(as_photo(stored), 256) else Look.PHOTO
     except InputError:
         return None
     step = max(1, max(raster.pixels.shape) // 256)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef, same_bytes
 from evaluator.inputs.layout.file_sets import FileSet, Layout, NamedFile
-from evaluator.inputs.names import fold, folder_key, natural_key
-from evaluator.inputs.problems import Problem, group_problems
+from evaluator.inputs.names import counted, fold, folder_key, natural_key
+from evaluator.inputs.problems import Problem, ProblemKind, group_problems
 
 Same = Callable[[FileRef, FileRef], bool]
 
@@ -45,21 +45,22 @@ class Plan:
 
 
 def headline(methods: int, datasets: int, pairs: int) -> str:
-    counts = {"method": methods, "dataset": datasets, "pair": pairs}
-    return ", ".join(f"{count:,} {word}{'s' * (count != 1)}" for word, count in counts.items())
+    return ", ".join([counted(methods, "method"), counted(datasets, "dataset"), counted(pairs, "pair")])
 
 
 def _by_image(files: Iterable[NamedFile]) -> dict[str, list[FileRef]]:
-    found: dict[str, list[FileRef]] = {}
+    by_image: dict[str, list[FileRef]] = {}
     for image, file in files:
-        found.setdefault(image, []).append(file)
-    return found
+        by_image.setdefault(image, []).append(file)
+    return by_image
 
 
 class _Dataset:
     def __init__(self, name: str, masks: list[FileSet], same: Same, problems: list[Problem]) -> None:
-        self.name, self._same, self._problems = name, same, problems
-        by_image = _by_image(named for found in masks for named in found.files)
+        self.name = name
+        self._same = same
+        self._problems = problems
+        by_image = _by_image(named for file_set in masks for named in file_set.files)
         self.images = sorted(by_image, key=natural_key)
         self._rows = {image: row for row, image in enumerate(self.images)}
         self._folded: dict[str, list[int]] = {}
@@ -68,7 +69,7 @@ class _Dataset:
         self.masks = tuple(self._only(by_image[image], "") for image in self.images)
         self._shown = [by_image[image][0].shown for image in self.images]
 
-    def _report(self, kind: str, path: str, message: str, method: str) -> None:
+    def _report(self, kind: ProblemKind, path: str, message: str, method: str) -> None:
         self._problems.append(Problem(kind, path, message, self.name, method))
 
     def _only(self, files: list[FileRef], method: str) -> FileRef | None:
@@ -83,8 +84,8 @@ class _Dataset:
         """The best candidates by row, the files that lost to them, and the files without a mask."""
         exact: dict[int, list[FileRef]] = {}
         close: dict[int, list[FileRef]] = {}
-        strays = [named.file for found in sets for named in found.strays]
-        for image, file in (named for found in sets for named in found.files):
+        strays = [named.file for file_set in sets for named in file_set.strays]
+        for image, file in (named for file_set in sets for named in file_set.files):
             if (row := self._rows.get(image)) is not None:
                 exact.setdefault(row, []).append(file)
             elif len(rows := self._folded.get(fold(image), [])) == 1:
@@ -93,7 +94,7 @@ class _Dataset:
                 strays.append(file)
         losers = [file for row, files in close.items() if row in exact for file in files]
         best = close | exact
-        for image, file in (named for found in sets for named in found.extras):
+        for image, file in (named for file_set in sets for named in file_set.extras):
             (losers if self._rows.get(image) in best else strays).append(file)
         return best, losers, strays
 
@@ -134,10 +135,10 @@ def _path_like(example: str, example_image: str, image: str) -> str:
 
 def _nothing_pairs(layout: Layout, problems: list[Problem]) -> InputError:
     def examples(sets: Iterable[FileSet]) -> str:
-        return ", ".join([named.file.shown for found in sets for named in found.files[:3]][:6])
+        return ", ".join([named.file.shown for file_set in sets for named in file_set.files[:3]][:6])
 
-    masks = examples(found for found in layout.sets if found.role == "mask")
-    others = examples(found for found in layout.sets if found.role in ("prediction", "ignored"))
+    masks = examples(file_set for file_set in layout.sets if file_set.role == "mask")
+    others = examples(file_set for file_set in layout.sets if file_set.role in ("prediction", "ignored"))
     if not layout.sets:
         message = "No images were found."
     elif not masks:
@@ -147,25 +148,27 @@ def _nothing_pairs(layout: Layout, problems: list[Problem]) -> InputError:
         message = f"No predictions were found, only masks such as {masks}. Add them, or name them with --pred."
     else:
         message = f"Nothing pairs. Masks are named like {masks}; the other files like {others}."
-    causes = [g.examples[0] for g in group_problems(problems) if g.kind in ("unreadable", "guess", "ambiguous")]
+    causes = [
+        group.examples[0] for group in group_problems(problems) if group.kind in ("unreadable", "guess", "ambiguous")
+    ]
     return InputError("\n".join([message, *causes]))
 
 
 def pair_files(layout: Layout, same: Same = same_bytes) -> Plan:
     problems = list(layout.problems)
     by_dataset: dict[str, list[FileSet]] = {}
-    for found in layout.sets:
-        if found.role != "ignored":
-            by_dataset.setdefault(folder_key(found.dataset), []).append(found)
-        elif found.why_ignored:
-            problems.append(found.why_ignored)
+    for file_set in layout.sets:
+        if file_set.role != "ignored":
+            by_dataset.setdefault(folder_key(file_set.dataset), []).append(file_set)
+        elif file_set.why_ignored:
+            problems.append(file_set.why_ignored)
     datasets = []
     for sets in by_dataset.values():
-        masks = [found for found in sets if found.role == "mask"]
+        masks = [file_set for file_set in sets if file_set.role == "mask"]
         by_method: dict[str, list[FileSet]] = {}
-        for found in sets:
-            if found.role == "prediction":
-                by_method.setdefault(found.method, []).append(found)
+        for file_set in sets:
+            if file_set.role == "prediction":
+                by_method.setdefault(file_set.method, []).append(file_set)
         dataset = _Dataset((masks or sets)[0].dataset, masks, same, problems)
         predictions = {
             method: files
@@ -173,13 +176,17 @@ def pair_files(layout: Layout, same: Same = same_bytes) -> Plan:
             if (files := dataset.predictions(method, by_method[method]))
         }
         if predictions:
-            photos = dataset.photos([found for found in sets if found.role == "photo"])
+            photos = dataset.photos([file_set for file_set in sets if file_set.role == "photo"])
             datasets.append(DatasetPlan(dataset.name, tuple(dataset.images), dataset.masks, photos, predictions))
         elif masks:
             problems.append(Problem("left_out", masks[0].where, "No method has predictions for these masks."))
     methods = sorted({method for dataset in datasets for method in dataset.predictions}, key=natural_key)
-    sources = tuple(dict.fromkeys(found.source for found in layout.sets if found.role == "mask" and found.source))
-    plan = Plan(tuple(sorted(datasets, key=lambda d: natural_key(d.name))), tuple(methods), tuple(problems), sources)
+    sources = tuple(
+        dict.fromkeys(file_set.source for file_set in layout.sets if file_set.role == "mask" and file_set.source)
+    )
+    plan = Plan(
+        tuple(sorted(datasets, key=lambda dataset: natural_key(dataset.name))), tuple(methods), tuple(problems), sources
+    )
     if not plan.pairs:
         raise _nothing_pairs(layout, problems)
     return plan

@@ -6,13 +6,14 @@ from pathlib import Path
 from evaluator.errors import InputError
 from evaluator.inputs.files.listing import Role, archive_stem, list_source
 from evaluator.inputs.files.roots import ANYWHERE, Roots
+from evaluator.inputs.formats.readers import FORMAT_NAMES
 from evaluator.inputs.layout.appearance import look_at
 from evaluator.inputs.layout.detection import detect_layout
 from evaluator.inputs.layout.file_sets import Correction, Layout, apply_corrections
 from evaluator.inputs.layout.pairing import Plan, pair_files
 from evaluator.inputs.layout.toolkit import read_configs
-from evaluator.inputs.names import printable
-from evaluator.inputs.settings import Settings
+from evaluator.inputs.text import printable
+from evaluator.options import Settings
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Recipe:
     corrections: tuple[Correction, ...] = ()
     settings: Settings = field(default_factory=Settings)
     metrics: tuple[str, ...] = ()  # the extra ones
+    encoding: str | None = None  # of names and text files that do not state theirs; None: detect it
 
     @property
     def paths(self) -> list[str]:
@@ -67,14 +69,17 @@ def find_layout(recipe: Recipe, roots: Roots = ANYWHERE) -> Layout:
     if recipe.dataset_json:
         if sources:
             raise InputError("Give either PySODEvalToolkit's configs or folders and archives, not both.")
-        return read_configs(roots.check(recipe.dataset_json), list(map(roots.check, recipe.method_jsons)), roots)
+        method_jsons = list(map(roots.check, recipe.method_jsons))
+        return read_configs(roots.check(recipe.dataset_json), method_jsons, roots, recipe.encoding)
     listings = [
-        list_source(roots.check(source.path), role=source.role, method=source.method, shown=shown)
+        list_source(
+            roots.check(source.path), role=source.role, method=source.method, shown=shown, encoding=recipe.encoding
+        )
         for source, shown in zip(sources, _shown_names(sources), strict=True)
     ]
     for listing in listings:
         if not (listing.folders or listing.problems):
-            raise InputError(f"{listing.name} holds no images (PNG, JPEG, BMP, TIFF, WebP, GIF or .npy).")
+            raise InputError(f"{listing.name} holds no images ({FORMAT_NAMES}).")
     return detect_layout(listings, look_at)
 
 

@@ -5,16 +5,16 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from evaluator.errors import InputError
 from evaluator.inputs.files.listing import Role
 from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.files.roots import Roots
 from evaluator.inputs.layout.file_sets import FileSet, Layout, NamedFile
-from evaluator.inputs.names import fold, folder_key, is_clutter, printable, split_extension
-from evaluator.inputs.problems import Problem
-from evaluator.inputs.text import read_text
+from evaluator.inputs.names import fold, folder_key, is_clutter, split_extension
+from evaluator.inputs.problems import Problem, ProblemKind
+from evaluator.inputs.text import decode_text, printable, read_small_file
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -24,8 +24,12 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return dict(pairs)
 
 
-def _load(path: Path) -> dict[str, dict[str, Any]]:
-    text = read_text(path)
+def _read_text(path: Path, encoding: str | None) -> str:
+    return decode_text(read_small_file(path), str(path), encoding).text
+
+
+def _load(path: Path, encoding: str | None = None) -> dict[str, dict[str, Any]]:
+    text = _read_text(path, encoding)
     try:
         config = json.loads(text, object_pairs_hook=_without_repeats)
     except ValueError as error:
@@ -41,7 +45,9 @@ def is_dataset_config(path: Path) -> bool:
 
 class _Reader:
     def __init__(self, config: Path, roots: Roots, problems: list[Problem]) -> None:
-        self._config, self._roots, self._problems = config, roots, problems
+        self._config = config
+        self._roots = roots
+        self._problems = problems
 
     def locate(self, text: str) -> Path:
         """A relative path starts at the current folder, as in the toolkit, or else beside the config."""
@@ -57,7 +63,8 @@ class _Reader:
         star = next((index for index, part in enumerate(pattern.parts) if "*" in part), None)
         if star is None:
             return [("", pattern)]
-        parent, (before, _, after) = Path(*pattern.parts[:star]), pattern.parts[star].partition("*")
+        parent = Path(*pattern.parts[:star])
+        before, _, after = pattern.parts[star].partition("*")
         return [
             (f"{printable(child.name.removeprefix(before).removesuffix(after))}/", folder)
             for child in sorted(self._roots.check(parent).iterdir())
@@ -85,7 +92,7 @@ class _Reader:
         except OSError as error:
             files, cause = [], f"The folder cannot be read: {error.strerror}."
         if not files:
-            kind = "left_out" if role == "photo" else "unreadable"
+            kind: ProblemKind = "left_out" if role == "photo" else "unreadable"
             self._problems.append(Problem(kind, where, cause, dataset, method))
             return None
         return FileSet(f"{where}|{dataset}|{method}|{role}", role, dataset, method, where, tuple(files))
@@ -96,15 +103,15 @@ def _bare_name(name: str, prefix: str, suffix: str) -> str:
     return stem if suffix else split_extension(stem)[0]
 
 
-def _listed(found: FileSet, index: Path, entry: dict[str, Any], problems: list[Problem]) -> set[str]:
+def _listed(masks: FileSet, index: Path, text: str, entry: dict[str, Any], problems: list[Problem]) -> set[str]:
     """The images that an index file names: one a line, with or without prefix and suffix."""
     images: dict[str, list[str]] = {}
-    for image, _ in found.files:
+    for image, _ in masks.files:
         group, _, _ = image.rpartition("/")
         for key in {image, group} - {""}:  # A line may name a whole sequence.
             images.setdefault(fold(key), []).append(image)
     kept = set()
-    for line in filter(None, map(str.strip, read_text(index).splitlines())):
+    for line in filter(None, map(str.strip, text.splitlines())):
         folder, slash, name = line.replace("\\", "/").rpartition("/")
         bare = name.removeprefix(entry.get("prefix") or "").removesuffix(entry["suffix"])
         stems = (name, bare, split_extension(bare)[0])
@@ -113,46 +120,58 @@ def _listed(found: FileSet, index: Path, entry: dict[str, Any], problems: list[P
             kept.update(listed)
         else:
             message = "The index file lists this image, but it has no mask."
-            problems.append(Problem("unreadable", f"{index.name}: {line}", message, found.dataset))
+            problems.append(Problem("unreadable", f"{index.name}: {line}", message, masks.dataset))
     return kept
 
 
 def _restricted(sets: Iterable[FileSet], masks: FileSet, kept: set[str]) -> list[FileSet]:
     dropped = {fold(image) for image, _ in masks.files if image not in kept}
-    return [replace(s, files=tuple(f for f in s.files if fold(f.image) not in dropped)) for s in sets]
+    return [
+        replace(file_set, files=tuple(file for file in file_set.files if fold(file.image) not in dropped))
+        for file_set in sets
+    ]
 
 
-def read_configs(dataset_json: Path, method_jsons: Sequence[Path], roots: Roots) -> Layout:
+class _MethodEntry(NamedTuple):
+    """What a method config says about one method on one dataset."""
+
+    reader: _Reader
+    method: str
+    dataset: str
+    entry: Any
+
+
+def read_configs(dataset_json: Path, method_jsons: Sequence[Path], roots: Roots, encoding: str | None = None) -> Layout:
     problems: list[Problem] = []
-    methods = [(_Reader(path, roots, problems), _load(path)) for path in method_jsons]
-    reader, sets, datasets = _Reader(dataset_json, roots, problems), [], _load(dataset_json)
+    method_entries = [
+        _MethodEntry(_Reader(path, roots, problems), method, dataset, entry)
+        for path in method_jsons
+        for method, entries in _load(path, encoding).items()
+        for dataset, entry in entries.items()
+        if entry
+    ]
+    datasets = _load(dataset_json, encoding)
     known = set(map(folder_key, datasets))
-    for _, config in methods:
-        for method, entries in config.items():
-            message = "The dataset config does not have this dataset."
-            problems += [
-                Problem("left_out", f"{method}: {name}", message)
-                for name, entry in entries.items()
-                if entry and folder_key(name) not in known
-            ]
+    problems += [
+        Problem("left_out", f"{stray.method}: {stray.dataset}", "The dataset config does not have this dataset.")
+        for stray in method_entries
+        if folder_key(stray.dataset) not in known
+    ]
+    reader = _Reader(dataset_json, roots, problems)
+    sets: list[FileSet] = []
     for dataset, entry in datasets.items():
-        wanted = [
-            (own_reader, method, own)
-            for own_reader, config in methods
-            for method, entries in config.items()
-            for name, own in entries.items()
-            if own and folder_key(name) == folder_key(dataset)
-        ]
+        methods = [method for method in method_entries if folder_key(method.dataset) == folder_key(dataset)]
         # A shared dataset config lists many datasets that are not on this machine.
-        if not wanted or not (masks := reader.file_set(entry.get("mask"), "mask", dataset)):
+        if not methods or not (masks := reader.file_set(entry.get("mask"), "mask", dataset)):
             continue
-        others = [own_reader.file_set(own, "prediction", dataset, method) for own_reader, method, own in wanted]
+        maps = [method.reader.file_set(method.entry, "prediction", dataset, method.method) for method in methods]
         photos = reader.file_set(entry["image"], "photo", dataset) if entry.get("image") else None
-        found = [masks, *filter(None, [photos, *others])]
+        dataset_sets = [masks, *filter(None, [photos, *maps])]
         if entry.get("index_file"):
-            kept = _listed(masks, reader.locate(str(entry["index_file"])), entry["mask"], problems)
-            found = _restricted(found, masks, kept)
-        sets += found
+            index = reader.locate(str(entry["index_file"]))
+            kept = _listed(masks, index, _read_text(index, encoding), entry["mask"], problems)
+            dataset_sets = _restricted(dataset_sets, masks, kept)
+        sets += dataset_sets
     if not sets and not any(problem.kind == "unreadable" for problem in problems):
         raise InputError(f"No method has an entry for a dataset of {dataset_json.name}: {', '.join(datasets)}.")
     return Layout(tuple(sets), tuple(problems))

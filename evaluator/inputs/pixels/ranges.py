@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evaluator.inputs.pixels.decoding import Form, Raster, decode
+from evaluator.inputs.formats.readers import read_image
+from evaluator.inputs.pixels.rasters import Form, Raster, as_raster
 
 HIGHEST_LABEL = 20
 
@@ -25,13 +26,13 @@ class SetRange:
 
     def ceiling(self, form: Form, peak: int, is_mask: bool) -> int:
         """The set's ceiling, for one of its files whose highest value is `peak`."""
-        own, top = _ceiling_of(peak, is_mask), 65535 if form == "wide" else 255
+        files_ceiling = _ceiling_of(peak, is_mask)
+        if files_ceiling == _highest_value(form) or peak == 0:
+            return _highest_value(form)
         known = self.wide if form == "wide" else self.grey
-        if own == top or peak == 0:
-            return top
         if known is None:
             raise Undecided(form)
-        return max(known, own)
+        return max(known, files_ceiling)
 
 
 class Undecided(Exception):
@@ -40,6 +41,10 @@ class Undecided(Exception):
     def __init__(self, form: Form) -> None:
         super().__init__(form)
         self.form = form
+
+
+def _highest_value(form: Form) -> int:
+    return 65535 if form == "wide" else 255
 
 
 def _ceiling_of(peak: int, is_mask: bool) -> int:
@@ -55,7 +60,7 @@ def as_whole_numbers(raster: Raster) -> Raster:
     return raster
 
 
-class Glance(NamedTuple):
+class FileRange(NamedTuple):
     """What one file says about its set's range."""
 
     form: Form
@@ -63,24 +68,31 @@ class Glance(NamedTuple):
     peak: int  # of whole numbers; else 0
 
 
-def glance_at(data: bytes, is_mask: bool) -> Glance:
-    raster = as_whole_numbers(decode(data)) if is_mask else decode(data)
-    return Glance(raster.form, not raster.pixels.any(), 0 if raster.form == "float" else int(raster.pixels.max()))
+def file_range(data: bytes, is_mask: bool) -> FileRange:
+    raster = as_raster(read_image(data))
+    if is_mask:
+        raster = as_whole_numbers(raster)
+    peak = 0 if raster.form == "float" else int(raster.pixels.max())
+    return FileRange(raster.form, not raster.pixels.any(), peak)
 
 
 def decide_range(
-    files: Iterable[Glance], is_mask: bool, form: Form | None = None, known: SetRange | None = None
+    files: Iterable[FileRange], is_mask: bool, form: Form | None = None, known: SetRange | None = None
 ) -> SetRange:
     """Scan the files of one depth until one settles it. Without `form`, the first file that is not blank chooses."""
-    known, peak = known or SetRange(), 0
+    known = known or SetRange()
+    peak = 0
     for file in files:
         if form is None and not file.is_blank:
-            form, known = file.form, replace(known, cutout=file.form == "alpha")
+            form = file.form
+            known = replace(known, cutout=form == "alpha")
         if form not in (None, "grey", "wide"):
             return known
         if file.form == form:
             peak = max(peak, file.peak)
-            if _ceiling_of(peak, is_mask) == (65535 if form == "wide" else 255):
+            if _ceiling_of(peak, is_mask) == _highest_value(file.form):
                 break
+    if form is None:
+        return known
     ceiling = _ceiling_of(peak, is_mask)
-    return known if form is None else replace(known, wide=ceiling) if form == "wide" else replace(known, grey=ceiling)
+    return replace(known, wide=ceiling) if form == "wide" else replace(known, grey=ceiling)

@@ -6,12 +6,13 @@ import cv2
 import numpy as np
 
 from evaluator.errors import InputError
-from evaluator.inputs.pixels.decoding import Raster
 from evaluator.inputs.pixels.ranges import HIGHEST_LABEL, SetRange, as_whole_numbers
-from evaluator.inputs.settings import Settings
+from evaluator.inputs.pixels.rasters import Raster
+from evaluator.inputs.problems import ProblemKind
+from evaluator.options import Settings
 
 # Each way of reading that is reported, once for a set: its kind of problem and its message.
-NOTES = {
+NOTES: dict[str, tuple[ProblemKind, str]] = {
     "nonzero": ("reading", "The masks never exceed 128, so every non-zero value is object."),
     "unit": ("reading", "The maps hold only 0 and 1, which are read as 0 and 255."),
     "labels": ("reading", "The maps hold labels, which are read like the masks'."),
@@ -165,7 +166,3 @@ def fit_to_mask(values: np.ndarray, mask: MaskReading, settings: Settings) -> np
     if values.shape != mask.pixels.shape:
         values = cv2.resize(values, mask.pixels.shape[::-1], interpolation=_INTERPOLATION[settings.resize])
     return values if mask.void is None else values * ~mask.void
-
-
-def fit_photo(photo: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    return photo if photo.shape[:2] == shape else cv2.resize(photo, shape[::-1], interpolation=cv2.INTER_LINEAR)

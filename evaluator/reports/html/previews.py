@@ -1,43 +1,50 @@
 """Thumbnails of paired files, to check a layout by eye before scoring."""
 
-from html import escape
+from typing import NamedTuple
 
-import cv2
 import numpy as np
+from markupsafe import Markup
 
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef, read_bytes
-from evaluator.inputs.layout.pairing import Plan
-from evaluator.inputs.pixels.decoding import decode, decode_photo
+from evaluator.inputs.formats.readers import read_image
+from evaluator.inputs.layout.pairing import DatasetPlan, Plan
+from evaluator.inputs.pixels.photos import as_photo, stretched_to_bytes
+from evaluator.inputs.pixels.rasters import as_raster
+from evaluator.reports.html.rendering import render
 from evaluator.reports.models.overlays import data_url, shrunk
 
-_METHODS = 7
+_MOST_METHODS, _SIDE = 7, 260
 
 
-def _figure(label: str, file: FileRef, is_photo: bool = False) -> str:
+class _Preview(NamedTuple):
+    label: str
+    path: str
+    address: str | None  # None if the file is unreadable
+
+
+def _preview(label: str, file: FileRef, is_photo: bool = False) -> _Preview:
     try:
-        data = read_bytes(file)
-        pixels = decode_photo(data) if is_photo else np.nan_to_num(decode(data).pixels.astype(np.float32))
-        # Stretched, so that a mask of 0 and 1 is visible.
-        small = cv2.normalize(shrunk(pixels, 260), np.empty(0), 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
-        image = f'<img src="{data_url(small, is_photo)}" alt="">'
+        stored = read_image(read_bytes(file))
+        pixels = as_photo(stored) if is_photo else as_raster(stored).pixels.astype(np.float32)
     except InputError:
-        image = '<img alt="unreadable">'
-    caption = f"<b>{escape(label)}</b><br>{escape(file.shown.rpartition('/')[2])}"
-    return f'<figure title="{escape(file.shown)}">{image}<figcaption>{caption}</figcaption></figure>'
+        return _Preview(label, file.shown, None)
+    # Stretched, so that a mask of 0 and 1 is visible.
+    return _Preview(label, file.shown, data_url(stretched_to_bytes(shrunk(pixels, _SIDE)), is_photo))
 
 
-def previews_html(plan: Plan) -> str:
+def _row(dataset: DatasetPlan, image: int) -> list[_Preview]:
+    photo = dataset.photos[image]
+    maps = [(method, files[image]) for method, files in dataset.predictions.items()]
+    labelled = [("Mask", dataset.masks[image]), *maps[:_MOST_METHODS]]
+    previews = [_preview("Photo", photo, is_photo=True)] if photo else []
+    return previews + [_preview(label, file) for label, file in labelled if file]
+
+
+def previews_html(plan: Plan) -> Markup:
     """A row for the first and the last image; of different datasets, if there are several."""
-    picks = dict.fromkeys([(0, 0), (len(plan.datasets) - 1, len(plan.datasets[-1].images) - 1)])
-    rows = []
-    for index, row in picks:
-        dataset = plan.datasets[index]
-        figures = [_figure("Photo", photo, True)] if (photo := dataset.photos[row]) else []
-        files = [
-            ("Mask", dataset.masks[row]),
-            *((method, own[row]) for method, own in dataset.predictions.items()),
-        ]
-        figures += [_figure(label, file) for label, file in files[: _METHODS + 1] if file]
-        rows.append(f'<div class="previews">{"".join(figures)}</div>')
-    return f'<div class="preview-rows">{"".join(rows)}</div>'
+    first, last = plan.datasets[0], plan.datasets[-1]
+    rows = [_row(first, 0)]
+    if first is not last or len(last.images) > 1:
+        rows.append(_row(last, -1))
+    return render("previews", rows=rows)

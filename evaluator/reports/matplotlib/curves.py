@@ -7,9 +7,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from evaluator.errors import InputError
+from evaluator.reports.models.contents import Contents
 from evaluator.reports.models.curves import CurveChart, curve_chart
 from evaluator.reports.options import COLUMN_INCHES, ExportOptions
-from evaluator.results.results import Results
 
 _LEGEND_ROW_INCHES = 0.16
 
@@ -39,7 +39,8 @@ def _add_legend(figure: Figure, handles: dict[str, Line2D], labels: dict[str, st
 
 
 def _draw(chart: CurveChart, options: ExportOptions) -> Figure:
-    count, width = len(chart.panels), COLUMN_INCHES[options.width]
+    count = len(chart.panels)
+    width = COLUMN_INCHES[options.width]
     rows = math.ceil(count / (4 if options.width == "two" else 2))
     columns = math.ceil(count / rows)
     height = rows * (min(0.8 * width / columns, 2.7) + 0.3)
@@ -50,13 +51,13 @@ def _draw(chart: CurveChart, options: ExportOptions) -> Figure:
         for _, x, y in chart.iso_lines(panel):
             axes.plot(x, y, color="0.85", linewidth=0.4, zorder=0)
         for line, offset in zip(panel.lines, np.linspace(0.02, 0.2, len(panel.lines)), strict=True):
-            style, is_ours = line.style, line.method == options.ours
-            (handles[line.method],) = axes.plot(
+            look, is_ours = line.method.look, line.method.is_ours
+            (handles[line.method.name],) = axes.plot(
                 line.x,
                 line.y,
-                color=style.colour,
-                linestyle=(0, style.print_dashes),
-                marker=style.print_marker,
+                color=look.colour,
+                linestyle=(0, look.print_dashes),
+                marker=look.print_marker,
                 markevery=(float(offset), 0.22),
                 markersize=3.4,
                 markeredgewidth=0.3,
@@ -68,13 +69,13 @@ def _draw(chart: CurveChart, options: ExportOptions) -> Figure:
         axes.set_ylabel("" if index % columns else chart.y_label)
         if chart.iso_beta2 is None:
             axes.grid(color="0.9", linewidth=0.4)
-    labels = {line.method: line.label for panel in chart.panels for line in panel.lines}
+    labels = {line.method.name: line.label for panel in chart.panels for line in panel.lines}
     figure.set_figheight(height + _LEGEND_ROW_INCHES * _add_legend(figure, handles, labels))
     return figure
 
 
-def curve_figure(results: Results, options: ExportOptions) -> Figure:
-    chart = curve_chart(results, options.figure, options.name)
+def curves_figure(contents: Contents) -> Figure:
+    chart = curve_chart(contents.results, contents.options.figure)
     if not chart.panels:
         raise InputError("This view has no images, so there are no curves.")
-    return _draw(chart, options)
+    return _draw(chart, contents.options)

@@ -6,19 +6,23 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
+from matplotlib.text import Text
 
+from evaluator.analysis.digits import print_number
 from evaluator.analysis.failures import best_median_worst
-from evaluator.analysis.leaderboard import print_number
 from evaluator.errors import InputError
-from evaluator.metrics.registry import Metric
-from evaluator.reports.models.overlays import busiest_window, picture, shrunk
+from evaluator.metrics.metric import Metric
+from evaluator.reports.models.contents import Contents
+from evaluator.reports.models.overlays import PictureKind, busiest_window, picture, shrunk
 from evaluator.reports.models.palette import EXTRA, HIT, MISSED
 from evaluator.reports.options import COLUMN_INCHES, ExportOptions
-from evaluator.results.results import Results
-from evaluator.storage.pictures import Sample
+from evaluator.results.frames import images_by_methods
+from evaluator.results.source import Sample
 
 _GAP, _TITLE, _LEGEND = 0.025, 0.18, 0.2  # inches
-_MOST_ROWS, _PIXELS, _FRAME = 20, 600, "#E8112D"
+_MOST_ROWS = 20
+_PIXELS = 600  # the longest side of a tile
+_FRAME = "#E8112D"  # of the inset
 
 
 @dataclass(frozen=True)
@@ -35,43 +39,57 @@ class _Row:
     window: tuple[slice, slice] | None
 
 
-def chosen_samples(results: Results, options: ExportOptions, metric: Metric) -> list[Sample]:
-    run, stars = results.run, set(results.run.notes.stars)
-    found = [
+def chosen_samples(contents: Contents) -> list[Sample]:
+    results, choice = contents.results, contents.options.rows
+    stars = set(results.source.notes.stars)
+    images = [
         (dataset, int(row))
         for dataset in results.datasets
-        for row, image in run.masks(dataset).image[results.kept(dataset)].items()
+        for row, image in results.source.masks(dataset).image[results.kept(dataset)].items()
         if (dataset, image) in stars
     ]
-    if options.rows == "starred" and not found:
+    if choice == "starred" and not images:
         raise InputError("No image in this view is starred. Star some on the Samples page.")
-    if options.rows == "spread" or not found:
-        found = [(d, row) for d in results.datasets for row in best_median_worst(results, d, metric.key, options.ours)]
-    if not 0 < len(found) <= _MOST_ROWS:
+    if choice == "spread" or not images:
+        ours = results.ours.name if results.ours else None
+        key = contents.first_per_image_metric.key
+        images = [
+            (dataset, row) for dataset in results.datasets for row in best_median_worst(results, dataset, key, ours)
+        ]
+    if not 0 < len(images) <= _MOST_ROWS:
         raise InputError(
-            f"The figure holds 1 to {_MOST_ROWS} images, not {len(found)}. Change the datasets or the stars."
+            f"The figure holds 1 to {_MOST_ROWS} images, not {len(images)}. Change the datasets or the stars."
         )
-    return [Sample(run, dataset, row, options.roots) for dataset, row in found]
+    return [results.source.sample(dataset, row) for dataset, row in images]
 
 
-def _load(sample: Sample, results: Results, options: ExportOptions, metric: Metric, with_photo: bool) -> _Row:
-    scores, threshold = results.matrix(sample.dataset, metric.key).loc[sample.row], results.view.threshold
-    present = [m for m in results.methods if sample.run.map_file(sample.dataset, m, sample.row)[0]]
+def _load(sample: Sample, contents: Contents, with_photo: bool) -> _Row:
+    results, options = contents.results, contents.options
+    metric = contents.first_per_image_metric
+    threshold = results.view.threshold
+    scores = images_by_methods(results, sample.dataset, metric.key).loc[sample.row]
+    present = [method for method in scores.index if sample.row in results.rows(sample.dataset, method)]
     window = None
     if options.inset and present:
-        wrong = sum((sample.prediction(m).above(threshold) != sample.mask()).astype(np.float32) for m in present)
-        window = busiest_window(np.asarray(wrong) / len(present), sample.mask())
+        errors = (sample.prediction(method).above(threshold) != sample.mask() for method in present)
+        share_wrong = np.asarray(sum(error.astype(np.float32) for error in errors)) / len(present)
+        window = busiest_window(share_wrong, sample.mask())
 
-    def tile(kind: str, method: str = "") -> _Tile:
+    def tile(kind: PictureKind, method: str | None = None) -> _Tile:
         pixels = picture(sample, kind, method, threshold)
-        caption = (
-            print_number(scores[method], metric.decimals, options.leading_zero) if method and options.scores else ""
-        )
-        return _Tile(shrunk(pixels, _PIXELS), window and shrunk(pixels[window].copy(), _PIXELS // 2), caption)
+        detail = shrunk(pixels[window].copy(), _PIXELS // 2) if window else None
+        has_caption = method is not None and options.scores
+        caption = print_number(scores[method], metric.decimals, options.leading_zero) if has_caption else ""
+        return _Tile(shrunk(pixels, _PIXELS), detail, caption)
 
-    tiles = [tile("photo") if sample.has_photo else None] if with_photo else []
-    maps = [tile("errors" if options.errors else "map", m) if m in present else None for m in results.methods]
-    return _Row([*tiles, tile("mask"), *maps], sample.shape, window)
+    tiles: list[_Tile | None] = []
+    if with_photo:
+        tiles.append(tile("photo") if sample.has_photo else None)
+    tiles.append(tile("mask"))
+    tiles += [
+        tile("errors" if options.errors else "map", method) if method in present else None for method in results.methods
+    ]
+    return _Row(tiles, sample.shape, window)
 
 
 def _show(axes: Axes, tile: _Tile, row: _Row) -> None:
@@ -83,9 +101,11 @@ def _show(axes: Axes, tile: _Tile, row: _Row) -> None:
         size = rows.stop - rows.start
         axes.add_patch(Rectangle((columns.start, rows.start), size, size, fill=False, color=_FRAME, linewidth=0.6))
         # The inset goes in the corner that is farthest from what it enlarges, and the score beside it.
-        inset_is_left, inset_is_low = columns.start + size / 2 > width / 2, rows.start + size / 2 < height / 2
+        inset_is_left = columns.start + size / 2 > width / 2
+        inset_is_low = rows.start + size / 2 < height / 2
         side = min(2.1 * size, 0.55 * min(height, width))
-        left, bottom = 0 if inset_is_left else 1 - side / width, 0 if inset_is_low else 1 - side / height
+        left = 0 if inset_is_left else 1 - side / width
+        bottom = 0 if inset_is_low else 1 - side / height
         inset = axes.inset_axes((left, bottom, side / width, side / height), xticks=[], yticks=[])
         inset.imshow(tile.detail, cmap="gray", vmin=0, vmax=255, interpolation="none")
         inset.spines[:].set(color=_FRAME, linewidth=0.6)
@@ -104,48 +124,58 @@ def _show(axes: Axes, tile: _Tile, row: _Row) -> None:
         )
 
 
-def qualitative_figure(results: Results, options: ExportOptions) -> Figure:
-    metric = next((m for key in options.keys if (m := results.metric(key)).has_per_image), results.metric("s"))
-    samples = chosen_samples(results, options, metric)
-    with_photo = any(sample.has_photo for sample in samples)
-    rows = [_load(sample, results, options, metric, with_photo) for sample in samples]
-    titles = [*["Image"] * with_photo, "GT", *map(options.name, results.methods)]
-    width = COLUMN_INCHES[options.width]
-    cell = (width - _GAP * (len(titles) - 1)) / len(titles)
-    heights = [cell * row.shape[0] / row.shape[1] for row in rows]
-    height = _TITLE + sum(heights) + _GAP * len(rows) + _LEGEND * (options.errors or options.scores)
-    figure, top = Figure((width, height)), height - _TITLE
-    headings = [
-        figure.text((column * (cell + _GAP) + cell / 2) / width, (top + 0.05) / height, title, ha="center")
-        for column, title in enumerate(titles)
-    ]
-    if options.ours:
-        headings[1 + with_photo + results.methods.index(options.ours)].set_fontweight("bold")
-    shrink = min(1, cell * figure.dpi / max(heading.get_window_extent().width for heading in headings))
+def _fit_headings(headings: list[Text], widest: float) -> None:
+    """All shrink alike, until none is wider than so many pixels."""
+    factor = min(1, widest / max(heading.get_window_extent().width for heading in headings))
     for heading in headings:
-        heading.set_fontsize(shrink * float(heading.get_fontsize()))
-    for row, row_height in zip(rows, heights, strict=True):
-        for column, tile in enumerate(row.tiles):
-            axes = figure.add_axes(
-                (
-                    column * (cell + _GAP) / width,
-                    (top - row_height) / height,
-                    cell / width,
-                    row_height / height,
-                )
-            )
+        heading.set_fontsize(factor * float(heading.get_fontsize()))
+
+
+def qualitative_figure(contents: Contents) -> Figure:
+    options = contents.options
+    samples = chosen_samples(contents)
+    with_photo = any(sample.has_photo for sample in samples)
+    rows = [_load(sample, contents, with_photo) for sample in samples]
+    weights = [("Image", "normal")] if with_photo else []
+    weights.append(("GT", "normal"))
+    weights += [(method.label, "bold" if method.is_ours else "normal") for method in contents.results.methods.values()]
+
+    # Lengths are in inches until they are given to Matplotlib as shares of the figure.
+    width = COLUMN_INCHES[options.width]
+    cell = (width - _GAP * (len(weights) - 1)) / len(weights)
+    lefts = [column * (cell + _GAP) for column in range(len(weights))]
+    row_heights = [cell * row.shape[0] / row.shape[1] for row in rows]
+    legend_height = _LEGEND if options.errors or options.scores else 0
+    height = _TITLE + sum(row_heights) + _GAP * len(rows) + legend_height
+    figure = Figure((width, height))
+
+    top = height - _TITLE
+    headings = [
+        figure.text((left + cell / 2) / width, (top + 0.05) / height, title, ha="center", fontweight=weight)
+        for left, (title, weight) in zip(lefts, weights, strict=True)
+    ]
+    _fit_headings(headings, cell * figure.dpi)
+    for row, row_height in zip(rows, row_heights, strict=True):
+        for left, tile in zip(lefts, row.tiles, strict=True):
+            axes = figure.add_axes((left / width, (top - row_height) / height, cell / width, row_height / height))
             axes.set_axis_off()
             if tile:
                 _show(axes, tile, row)
             else:
                 axes.text(0.5, 0.5, "n/a", ha="center", va="center", color="0.5")
         top -= row_height + _GAP
+    _add_legend(figure, options, contents.first_per_image_metric)
+    return figure
+
+
+def _add_legend(figure: Figure, options: ExportOptions, metric: Metric) -> None:
     colours = {"true positive": HIT, "false positive": EXTRA, "false negative": MISSED} if options.errors else {}
     handles = [
         Patch(facecolor=tuple(np.divide(rgb, 255)), edgecolor="0.4", linewidth=0.3, label=name)
         for name, rgb in colours.items()
     ]
-    handles += [Patch(visible=False, label=f"Scores: {metric.label}")] * options.scores
+    if options.scores:
+        handles.append(Patch(visible=False, label=f"Scores: {metric.label}"))
     if handles:
         size = 7.5 if options.width == "two" else 6
         figure.legend(
@@ -159,4 +189,3 @@ def qualitative_figure(results: Results, options: ExportOptions) -> Figure:
             columnspacing=0.8,
             handletextpad=0.4,
         )
-    return figure

@@ -2,9 +2,10 @@
 
 import pandas as pd
 
-from evaluator.analysis.leaderboard import Coverage, print_number
-from evaluator.analysis.paired import LEVEL
-from evaluator.metrics.registry import Metric
+from evaluator.analysis.digits import print_number
+from evaluator.analysis.leaderboard import Coverage
+from evaluator.analysis.significance import LEVEL
+from evaluator.metrics.metric import Metric
 
 
 def print_p(value: float) -> str:
@@ -23,7 +24,7 @@ def comparison_table(comparison: pd.DataFrame, metric: Metric) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Dataset": row.dataset,
-            "Images": str(Coverage(row.n, row.n_expected, True)),
+            "Images": str(Coverage(row.n, row.n_expected)),
             "A − B": signed(row.difference),
             "95% interval": f"{signed(row.low)} to {signed(row.high)}" if signed(row.low) else "",
             "p": print_p(row.p_value),

@@ -1,23 +1,25 @@
 """What a curve chart shows, whichever library draws it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from evaluator.errors import InputError
 from evaluator.metrics.formulas import f_score
 from evaluator.metrics.registry import CURVES
-from evaluator.reports.models.palette import Style, style_of
+from evaluator.results import frames
+from evaluator.results.methods import Method
 from evaluator.results.results import Results
 
 Range = tuple[float, float]
+_AXES = {"pr": ("recall", "precision"), "roc": ("fpr", "recall")}
 
 
 @dataclass(frozen=True)
 class Line:
-    method: str
+    method: Method
     label: str  # with n / n_expected if the method is incomplete
-    style: Style
     x: np.ndarray  # by threshold, 0..255
     y: np.ndarray
     best: int
@@ -57,7 +59,8 @@ class CurveChart:
 
 def curve_title(kind: str) -> str:
     fixed = {"pr": "Precision–recall", "roc": "ROC", "f": "F-measure", "e": "E-measure"}
-    return fixed.get(kind) or CURVES[kind].family[0].upper() + CURVES[kind].family[1:]
+    title = fixed.get(kind) or CURVES[kind].family
+    return title[0].upper() + title[1:]
 
 
 def _fitted(values: list[np.ndarray]) -> Range:
@@ -66,30 +69,39 @@ def _fitted(values: list[np.ndarray]) -> Range:
     return float(low - margin), float(high + margin)
 
 
-def method_label(results: Results, method: str, name: Callable[[str], str] = str) -> str:
-    datasets = [dataset for dataset, own in results.cells if own == method]
-    n = sum(len(results.rows(dataset, method)) for dataset in datasets)
-    expected = sum(int(results.kept(dataset).sum()) for dataset in datasets)
-    return name(method) if n == expected or not n else f"{name(method)} ({n}/{expected})"
+def _legend_label(results: Results, method: Method) -> str:
+    datasets = [dataset for dataset in results.datasets if method.name in results.methods_on(dataset)]
+    n = sum(len(results.rows(dataset, method.name)) for dataset in datasets)
+    expected = sum(map(results.expected, datasets))
+    return method.label if n in (0, expected) else f"{method.label} ({n}/{expected})"
 
 
-def curve_chart(results: Results, kind: str, name: Callable[[str], str] = str) -> CurveChart:
+def _best_threshold(kind: str, x: np.ndarray, y: np.ndarray, beta2: float) -> int:
+    if kind == "pr":
+        points = zip(y.tolist(), x.tolist(), strict=True)
+        return int(np.argmax([f_score(precision, recall, beta2) for precision, recall in points]))
+    return int(np.argmax(y - x if kind == "roc" else CURVES[kind].sign * y))
+
+
+def _panel(dataset: str, lines: list[Line]) -> Panel:
+    return Panel(dataset, lines, _fitted([line.x for line in lines]), _fitted([line.y for line in lines]))
+
+
+def curve_chart(results: Results, kind: str) -> CurveChart:
     """`kind` is "pr", "roc", or the name of a curve to draw against the threshold."""
-    x_name, y_name = {"pr": ("recall", "precision"), "roc": ("fpr", "recall")}.get(kind, ("threshold", kind))
-    table, beta2 = results.curves({x_name, y_name} - {"threshold"}), results.view.beta2
-    labels = {method: method_label(results, method, name) for method in results.methods}
+    if kind not in _AXES and kind not in results.curve_names:
+        kinds = ", ".join([*_AXES, "qualitative", *results.curve_names])
+        raise InputError(f"There is no figure {kind!r}. Choose from {kinds}.")
+    x_name, y_name = _AXES.get(kind, ("threshold", kind))
+    table = frames.curves(results, _AXES.get(kind, [kind]))
+    beta2 = results.view.beta2
+    labels = {name: _legend_label(results, method) for name, method in results.methods.items()}
     lines: dict[str, list[Line]] = {}
-    for (dataset, method), curve in table.dropna().groupby(["dataset", "method"], sort=False):
+    for (dataset, name), curve in table.dropna().groupby(["dataset", "method"], sort=False):
         x, y = curve[x_name].to_numpy(), curve[y_name].to_numpy()
-        if kind == "pr":
-            merit = np.array([f_score(p, r, beta2) for p, r in zip(y.tolist(), x.tolist(), strict=True)])
-        else:
-            merit = y - x if kind == "roc" else CURVES[kind].sign * y
-        line = Line(method, labels[method], style_of(results.run, method), x, y, int(np.argmax(merit)))
+        line = Line(results.methods[name], labels[name], x, y, _best_threshold(kind, x, y, beta2))
         lines.setdefault(dataset, []).append(line)
-    panels = [
-        Panel(d, own, _fitted([line.x for line in own]), _fitted([line.y for line in own])) for d, own in lines.items()
-    ]
+    panels = [_panel(dataset, dataset_lines) for dataset, dataset_lines in lines.items()]
     if kind == "pr":
         return CurveChart("Recall", "Precision", "the best F of mean precision and recall", panels, beta2)
     if kind == "roc":

@@ -2,14 +2,16 @@
 
 import base64
 import io
+from typing import Literal
 
 import cv2
 import numpy as np
 from PIL import Image
 
 from evaluator.reports.models.palette import EXTRA, HIT, MISSED
-from evaluator.storage.pictures import Sample
+from evaluator.results.source import Sample
 
+PictureKind = Literal["photo", "mask", "map", "errors"]
 _ERROR_COLOURS = np.array([(0, 0, 0), EXTRA, MISSED, HIT], np.uint8)
 
 
@@ -17,12 +19,12 @@ def error_colours(predicted: np.ndarray, mask: np.ndarray) -> np.ndarray:
     return _ERROR_COLOURS[predicted.view(np.uint8) + 2 * mask.view(np.uint8)]
 
 
-def picture(sample: Sample, kind: str, method: str = "", threshold: float = 0.5) -> np.ndarray:
-    """`kind` is photo, mask, map or errors."""
+def picture(sample: Sample, kind: PictureKind, method: str | None = None, threshold: float = 0.5) -> np.ndarray:
     if kind == "photo":
         return sample.photo()
     if kind == "mask":
         return sample.mask() * np.uint8(255)
+    assert method is not None
     prediction = sample.prediction(method)
     return prediction.levels() if kind == "map" else error_colours(prediction.above(threshold), sample.mask())
 

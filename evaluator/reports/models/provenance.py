@@ -1,28 +1,28 @@
 """What made an export: version, settings, view options, image counts and the masks' fingerprints."""
 
 import json
+from dataclasses import asdict
 from typing import Any
 
 from evaluator.results.results import Results
-from evaluator.storage.manifest import to_plain
 
 
 def provenance(results: Results) -> dict[str, Any]:
-    run = results.run
+    source = results.source
     return {
-        "maskboard": run.manifest.version,
-        "run": run.id,
-        "settings": to_plain(run.settings),
-        "view": to_plain(results.view),
+        "maskboard": source.version,
+        "run": source.id,
+        "settings": asdict(source.settings),
+        "view": asdict(results.view),
         "datasets": {
-            entry.name: {
-                "masks": entry.images,
-                "n_expected": int(results.kept(entry.name).sum()),
-                "fingerprint": entry.fingerprint,
-                "n": {method: len(results.rows(entry.name, method)) for method in results.methods_on(entry.name)},
+            dataset: {
+                "masks": len(source.masks(dataset)),
+                "n_expected": results.expected(dataset),
+                "fingerprint": source.fingerprint(dataset),
+                "n": {method: len(results.rows(dataset, method)) for method in results.methods_on(dataset)},
             }
-            for entry in run.manifest.datasets
-            if entry.name in results.datasets
+            for dataset in source.datasets
+            if dataset in results.datasets
         },
     }
 
@@ -34,19 +34,12 @@ def provenance_line(results: Results) -> str:
 
 def protocol_sentence(results: Results) -> str:
     """For a paper's experiments section."""
-    settings, view = results.run.settings, results.view
-    counts = ", ".join(f"{dataset} ({results.kept(dataset).sum():,} images)" for dataset in results.datasets)
-    steps = [
-        "maps were not resized"
-        if settings.resize == "none"
-        else f"maps were resized to their masks ({settings.resize})",
-        "min-max normalised" if settings.stretch else "not normalised",
-    ]
-    options = [" and ".join(steps)]
-    options += ["logits went through a sigmoid"] * settings.logits
-    options += [f"masks were cut above {settings.mask_threshold}"] * (settings.mask_threshold is not None)
-    options += [f"labels {', '.join(map(str, settings.object_labels))} were object"] * bool(settings.object_labels)
-    options += [f"value {settings.void_value} was void"] * (settings.void_value is not None)
-    options += [f"surface Dice allowed {settings.nsd_tolerance:g} px"] * ("nsd" in results.run.keys)
-    options += list(dict.fromkeys([f"β² = {view.beta2:g}", *view.differences()]))
-    return f"Scored with Maskboard {results.run.manifest.version} on {counts}; {'; '.join(options)}."
+    settings, view = results.source.settings, results.view
+    counts = ", ".join(f"{dataset} ({results.expected(dataset):,} images)" for dataset in results.datasets)
+    resizing = "not resized" if settings.resize == "none" else f"resized to their masks ({settings.resize})"
+    stretching = "min-max normalised" if settings.stretch else "not normalised"
+    options = [f"maps were {resizing} and {stretching}", *settings.differences()]
+    if "nsd" in results.keys:
+        options.append(f"surface Dice allowed {settings.nsd_tolerance:g} px")
+    options += dict.fromkeys([f"β² = {view.beta2:g}", *view.differences()])
+    return f"Scored with Maskboard {results.source.version} on {counts}; {'; '.join(options)}."

@@ -1,13 +1,15 @@
 """Interactive charts that compare methods."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from evaluator.metrics.registry import Metric
-from evaluator.reports.models.palette import COLOURS, style_of
+from evaluator.internals import unvalidated_figure
+from evaluator.metrics.metric import Metric
 from evaluator.reports.plotly.style import GUIDE, Column, finished, numbers, text
-from evaluator.storage.stored import StoredRun
+from evaluator.results.methods import COLOURS, Method
 
 _BY_GAIN = {1: COLOURS[0], 0: COLOURS[6], -1: COLOURS[5]}  # better, even, worse
 
@@ -39,17 +41,17 @@ def scatter_figure(scores: pd.DataFrame, a: str, b: str, metric: Metric) -> go.F
     traces = [
         {
             "type": "scatter",
-            "x": numbers(own.b),
-            "y": numbers(own.a),
+            "x": numbers(points.b),
+            "y": numbers(points.a),
             "mode": "markers",
-            "customdata": Column([row] for row in own.index),
-            "text": Column(map(text, own.image)),
+            "customdata": Column([row] for row in points.index),
+            "text": Column(map(text, points.image)),
             "marker": {"color": _BY_GAIN[gain], "size": 7, "opacity": 0.65},
             "hovertemplate": f"%{{text}}<br>{text(a)} %{{y:.3f}}<br>{text(b)} %{{x:.3f}}<extra></extra>",
         }
-        for gain, own in scores.groupby(np.sign(scores.gain))
+        for gain, points in scores.groupby(np.sign(scores.gain))
     ]
-    figure = go.Figure(traces, _validate=False)
+    figure = unvalidated_figure(traces)
     figure.add_shape(type="line", x0=ends[0], y0=ends[0], x1=ends[1], y1=ends[1], line={"color": GUIDE}, layer="below")
     return _with_axes(figure, f"{b}: {metric.heading}", f"{a}: {metric.heading}")
 
@@ -60,7 +62,8 @@ def differences_figure(scores: pd.DataFrame, a: str, b: str, metric: Metric) -> 
     bins = scores.assign(size=scores.difference.abs()).groupby(
         np.sign(scores.difference) * np.ceil(scores.difference.abs() / width)
     )
-    counts, index = bins.size(), bins.size().index.to_series()
+    counts = bins.size()
+    index = counts.index.to_series()
     figure = go.Figure(
         go.Bar(
             x=numbers((index - np.sign(index) / 2) * width),
@@ -74,28 +77,28 @@ def differences_figure(scores: pd.DataFrame, a: str, b: str, metric: Metric) -> 
     return _with_axes(figure.update_layout(barmode="overlay"), f"{a} − {b}", "Images")
 
 
-def slices_figure(run: StoredRun, table: pd.DataFrame, metric: Metric) -> go.Figure:
+def slices_figure(methods: Mapping[str, Method], table: pd.DataFrame, metric: Metric) -> go.Figure:
     """Every method on every slice. A point's custom data is its slice and method."""
     slices = table.drop_duplicates("slice")
     positions = {name: index for index, name in enumerate(slices["slice"])}
     table = table.assign(position=table["slice"].map(positions))
     traces = []
-    for method, own in table.groupby("method", sort=False):
-        style = style_of(run, method)
+    for method, points in table.groupby("method", sort=False):
+        look = methods[method].look
         hover = f"{text(method)}: %{{x:.3f}}<br>%{{customdata[2]}}/%{{customdata[3]}} images<extra></extra>"
         traces.append(
             {
                 "type": "scatter",
-                "x": numbers(own.value),
-                "y": numbers(own.position),
+                "x": numbers(points.value),
+                "y": numbers(points.position),
                 "mode": "markers",
                 "name": text(method),
-                "customdata": Column(own[["slice", "method", "n", "n_expected"]].to_numpy().tolist()),
-                "marker": {"color": style.colour, "symbol": style.symbol, "size": 11},
+                "customdata": Column(points[["slice", "method", "n", "n_expected"]].to_numpy().tolist()),
+                "marker": {"color": look.colour, "symbol": look.symbol, "size": 11},
                 "hovertemplate": hover,
             }
         )
-    figure = go.Figure(traces, _validate=False)
+    figure = unvalidated_figure(traces)
     labels = [f"{row.label} ({row.n_expected:,})" for row in slices.itertuples()]
     figure.update_layout(
         xaxis={"title": {"text": metric.heading}, "automargin": True},
@@ -104,10 +107,10 @@ def slices_figure(run: StoredRun, table: pd.DataFrame, metric: Metric) -> go.Fig
     return finished(figure, max(120 + 34 * len(labels), 60 + 21 * len(figure.data)))
 
 
-def timeline_figure(run: StoredRun, frames: pd.DataFrame, names: list[str], metric: Metric) -> go.Figure:
+def timeline_figure(methods: Mapping[str, Method], frames: pd.DataFrame, names: list[str], metric: Metric) -> go.Figure:
     figure = go.Figure()
     for method in frames:
-        style = style_of(run, method)
+        look = methods[method].look
         figure.add_scatter(
             x=np.arange(len(frames)),
             y=frames[method],
@@ -115,8 +118,8 @@ def timeline_figure(run: StoredRun, frames: pd.DataFrame, names: list[str], metr
             name=text(method),
             customdata=[[row] for row in frames.index],
             text=list(map(text, names)),
-            line={"color": style.colour, "dash": style.dash},
-            marker={"symbol": style.symbol, "size": 7},
+            line={"color": look.colour, "dash": look.dash},
+            marker={"symbol": look.symbol, "size": 7},
             hovertemplate=f"%{{text}}<br>{text(method)} %{{y:.3f}}<extra></extra>",
         )
     ticks = list(range(0, len(names), len(names) // 10 + 1))

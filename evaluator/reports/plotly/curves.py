@@ -5,9 +5,11 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from evaluator.reports.models.curves import CurveChart, Line, Panel
+from evaluator.internals import unvalidated_figure
+from evaluator.reports.models.curves import CurveChart, Line, Panel, Range
 from evaluator.reports.plotly.style import GUIDE, Column, finished, numbers, text
 
+_MOST_POINT_TRACES = 40
 _THRESHOLDS = numbers(range(256))
 
 
@@ -29,7 +31,8 @@ def _iso_trace(chart: CurveChart, panel: Panel) -> list[dict[str, Any]]:
 def _hover(chart: CurveChart, name: str, extra: str = "") -> str:
     threshold = "%{x}" if chart.is_by_threshold else "%{customdata}"
     values = [f"<b>{name}</b>", f"threshold {threshold}{extra}", f"{chart.y_label} %{{y:.3f}}"]
-    values += [f"{chart.x_label} %{{x:.3f}}"] * (not chart.is_by_threshold)
+    if not chart.is_by_threshold:
+        values.append(f"{chart.x_label} %{{x:.3f}}")
     return "<br>".join(values) + "<extra></extra>"
 
 
@@ -39,16 +42,19 @@ def _line_trace(chart: CurveChart, line: Line, in_legend: bool) -> dict[str, Any
     return across | {
         "y": numbers(line.y),
         "mode": "lines",
-        "line": {"color": line.style.colour, "dash": line.style.dash, "width": 2},
+        "line": {"color": line.method.look.colour, "dash": line.method.look.dash, "width": 2},
         "hovertemplate": _hover(chart, text(line.label)),
         "name": text(line.label),
-        "legendgroup": line.method,
+        "legendgroup": line.method.name,
         "showlegend": in_legend,
     }
 
 
 def _best_points(chart: CurveChart, lines: list[Line]) -> dict[str, Any]:
-    looks = {"color": [line.style.colour for line in lines], "symbol": [line.style.symbol for line in lines]}
+    looks = {
+        "color": [line.method.look.colour for line in lines],
+        "symbol": [line.method.look.symbol for line in lines],
+    }
     return {
         "x": [line.x[line.best] for line in lines],
         "y": [line.y[line.best] for line in lines],
@@ -57,43 +63,61 @@ def _best_points(chart: CurveChart, lines: list[Line]) -> dict[str, Any]:
         "mode": "markers",
         "marker": looks | {"size": 11, "line": {"color": "white", "width": 1}},
         "hovertemplate": _hover(chart, "%{text}", ", the best"),
-        "legendgroup": lines[0].method if len(lines) == 1 else "",
+        "legendgroup": lines[0].method.name if len(lines) == 1 else "",
         "showlegend": False,
     }
+
+
+def _panel_traces(chart: CurveChart, panel: Panel, in_legend: set[str], panels: int) -> list[dict[str, Any]]:
+    traces = _iso_trace(chart, panel)
+    traces += [_line_trace(chart, line, line.method.name not in in_legend) for line in panel.lines]
+    # A trace for each point lets it hide with its curve, but is too slow for a crowd.
+    is_crowded = panels * len(panel.lines) > _MOST_POINT_TRACES
+    batches = [panel.lines] if is_crowded else [[line] for line in panel.lines]
+    return traces + [_best_points(chart, lines) for lines in batches]
+
+
+def _axis(title: str, domain: Range, limits: Range, anchor: str) -> dict[str, Any]:
+    return {
+        "title": {"text": title, "standoff": 8},
+        "domain": domain,
+        "range": limits,
+        "anchor": anchor,
+        "zeroline": False,
+        "automargin": False,  # Fixed margins spare the browser a second layout of every curve.
+    }
+
+
+def _title(panel: Panel, across: Range, down: Range) -> dict[str, Any]:
+    position = {"x": sum(across) / 2, "y": down[1], "xref": "paper", "yref": "paper"}
+    anchors = {"xanchor": "center", "yanchor": "bottom"}
+    return position | anchors | {"text": text(panel.dataset), "showarrow": False, "font": {"size": 15}}
 
 
 def curves_figure(*charts: CurveChart, panel_height: int = 480) -> go.Figure:
     """The panels of one chart or several, with one legend."""
     panels = [(chart, panel) for chart in charts for panel in chart.panels]
-    count, are_alike = max(len(panels), 1), len(charts) == 1
+    count = max(len(panels), 1)
     columns = 2 if count == 4 else min(count, 3)
     rows = math.ceil(count / columns)
-    traces, titles, in_legend = [], [], set()
-    axes: dict[str, dict[str, Any]] = {}
+    share_y_title = len(charts) == 1
+    traces = []
+    layout: dict[str, Any] = {"annotations": []}
+    in_legend: set[str] = set()
     for index, (chart, panel) in enumerate(panels):
-        number, (row, column) = str(index + 1) if index else "", divmod(index, columns)
-        own = _iso_trace(chart, panel)
-        for line in panel.lines:
-            own.append(_line_trace(chart, line, line.method not in in_legend))
-            in_legend.add(line.method)
-        # A trace for each point lets it hide with its curve, but is too slow for a crowd.
-        batches = [panel.lines] if count * len(panel.lines) > 40 else [[line] for line in panel.lines]
-        own += [_best_points(chart, lines) for lines in batches]
-        traces += [trace | {"type": "scatter", "xaxis": f"x{number}", "yaxis": f"y{number}"} for trace in own]
-        across, down = _span(column, columns, 0.05 if are_alike else 0.08), _span(rows - 1 - row, rows, 0.26 / rows)
-        # Fixed margins spare the browser a second layout of every curve.
-        plain = {"zeroline": False, "automargin": False}
-        axes[f"xaxis{number}"] = plain | {"domain": across, "anchor": f"y{number}", "range": panel.x_range}
-        axes[f"yaxis{number}"] = plain | {"domain": down, "anchor": f"x{number}", "range": panel.y_range}
-        axes[f"xaxis{number}"]["title"] = {"text": chart.x_label, "standoff": 8}
-        axes[f"yaxis{number}"]["title"] = {"text": "" if column and are_alike else chart.y_label, "standoff": 8}
-        position = {"x": sum(across) / 2, "y": down[1], "xref": "paper", "yref": "paper", "xanchor": "center"}
-        titles.append(
-            position | {"text": text(panel.dataset), "yanchor": "bottom", "showarrow": False, "font": {"size": 15}}
-        )
-    # Validating hundreds of traces takes longer than computing them.
-    figure = go.Figure(traces, axes | {"annotations": titles}, _validate=False)
-    finished(figure, panel_height if rows == 1 else 380 * rows)
+        number = str(index + 1) if index else ""  # Plotly calls its axes x, x2, x3.
+        placed = {"type": "scatter", "xaxis": f"x{number}", "yaxis": f"y{number}"}
+        traces += [trace | placed for trace in _panel_traces(chart, panel, in_legend, count)]
+        in_legend |= {line.method.name for line in panel.lines}
+
+        row, column = divmod(index, columns)
+        across = _span(column, columns, gap=0.05 if share_y_title else 0.08)
+        down = _span(rows - 1 - row, rows, gap=0.26 / rows)
+        y_title = "" if column and share_y_title else chart.y_label
+        layout[f"xaxis{number}"] = _axis(chart.x_label, across, panel.x_range, anchor=f"y{number}")
+        layout[f"yaxis{number}"] = _axis(y_title, down, panel.y_range, anchor=f"x{number}")
+        layout["annotations"].append(_title(panel, across, down))
+    figure = finished(unvalidated_figure(traces, layout), panel_height if rows == 1 else 380 * rows)
     return figure.update_layout(margin={"l": 60, "b": 50}, legend={"tracegroupgap": 0})
 
 

@@ -3,10 +3,13 @@
 import re
 import unicodedata
 
-from evaluator.analysis.leaderboard import Leaderboard
-from evaluator.metrics.registry import Metric
+from evaluator.analysis.leaderboard import Column, Leaderboard
+from evaluator.errors import InputError
+from evaluator.metrics.metric import Metric
+from evaluator.reports.models.contents import Contents
 from evaluator.reports.models.provenance import protocol_sentence, provenance_line
 from evaluator.reports.options import ExportOptions
+from evaluator.results.methods import Method
 
 _GREEK = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi "
@@ -33,12 +36,12 @@ _BUILT_IN = re.compile(r"[ -~¡-ª¬-ºÀ-ÏÑ-Ýß-ïñ-ýÿĆćČčŁłŃńŒ�
 def escape(text: str) -> str:
     """Text that prints as typed. A character that pdfLaTeX has no font for prints as its code point."""
 
-    def one(character: str) -> str:
+    def spelled(character: str) -> str:
         if character in _ESCAPES:
             return _ESCAPES[character]
         return character if _BUILT_IN.match(character) or _CJK.match(character) else f"U+{ord(character):04X}"
 
-    escaped = "".join(map(one, " ".join(unicodedata.normalize("NFC", text).split())))
+    escaped = "".join(map(spelled, " ".join(unicodedata.normalize("NFC", text).split())))
     escaped = re.sub(r"([-',])(?=\1)", r"\1{}", escaped)  # no ligatures
     return _CJK.sub(lambda run: rf"\begin{{CJK}}{{UTF8}}{{gbsn}}{run[0]}\end{{CJK}}", escaped)
 
@@ -48,84 +51,91 @@ def _heading(metric: Metric) -> str:
     return f"${metric.latex}{{{arrow}}}$"
 
 
-def _cell(board: Leaderboard, dataset: str, method: str, metric: Metric, options: ExportOptions) -> str:
-    text = board.text(dataset, method, metric, options.leading_zero).replace("-", "$-$")
-    if not text:
+def _cell(board: Leaderboard, dataset: str, method: Method, column: Column) -> str:
+    row = board.rows.get((dataset, method.name))
+    if row is None or not (entry := row.entries[column.metric.key]).text:
         return "--"
-    coverage = board.coverage[dataset, method]
-    marked = {1: rf"\textbf{{{text}}}", 2: rf"\underline{{{text}}}"}.get(
-        board.place(dataset, method, metric) or 0, text
-    )
-    return marked + (r"\rlap{$^\dagger$}" if coverage.n < coverage.expected else "")
+    text = entry.text.replace("-", "$-$")
+    marked = {"best": rf"\textbf{{{text}}}", "second": rf"\underline{{{text}}}", None: text}[entry.mark]
+    return marked + r"\rlap{$^\dagger$}" if row.coverage.lacks_images else marked
 
 
-def _row(cells: list[str]) -> str:
+def _line(cells: list[str]) -> str:
     return " & ".join(cells) + r" \\"
 
 
-def _methods_as_rows(board: Leaderboard, options: ExportOptions) -> tuple[str, list[str]]:
-    width = len(board.metrics)
+def _methods_as_rows(board: Leaderboard) -> tuple[str, list[str]]:
+    """The column specification, and the lines between the rules."""
+    width = len(board.columns)
+    places = [(dataset, column) for dataset in board.datasets for column in board.columns]
     lines = [
-        _row(["", *(rf"\multicolumn{{{width}}}{{c}}{{{escape(dataset)}}}" for dataset in board.datasets)]),
-        " ".join(rf"\cmidrule(lr){{{2 + i * width}-{1 + (i + 1) * width}}}" for i in range(len(board.datasets))),
-        _row(["Method", *(_heading(metric) for _ in board.datasets for metric in board.metrics)]),
+        _line(["", *(rf"\multicolumn{{{width}}}{{c}}{{{escape(dataset)}}}" for dataset in board.datasets)]),
+        " ".join(rf"\cmidrule(lr){{{first}-{first + width - 1}}}" for first in range(2, 2 + len(places), width)),
+        _line(["Method", *(_heading(column.metric) for _, column in places)]),
         r"\midrule",
     ]
     for method in board.methods:
-        cells = [
-            _cell(board, dataset, method, metric, options) for dataset in board.datasets for metric in board.metrics
-        ]
-        lines.append(
-            (r"\rowcolor[gray]{0.92} " if method == options.ours else "") + _row([escape(options.name(method)), *cells])
-        )
-    return "l" + "c" * width * len(board.datasets), lines
+        line = _line([escape(method.label), *(_cell(board, dataset, method, column) for dataset, column in places)])
+        lines.append(rf"\rowcolor[gray]{{0.92}} {line}" if method.is_ours else line)
+    return "l" + "c" * len(places), lines
 
 
-def _methods_as_columns(board: Leaderboard, options: ExportOptions) -> tuple[str, list[str]]:
-    lines = [_row(["Dataset", "Metric", *(escape(options.name(method)) for method in board.methods)])]
+def _methods_as_columns(board: Leaderboard) -> tuple[str, list[str]]:
+    lines = [_line(["Dataset", "Metric", *(escape(method.label) for method in board.methods)])]
     for dataset in board.datasets:
         lines.append(r"\midrule")
-        for index, metric in enumerate(board.metrics):
-            cells = [_cell(board, dataset, method, metric, options) for method in board.methods]
-            lines.append(_row(["" if index else escape(dataset), _heading(metric), *cells]))
-    return "ll" + "".join(r">{\columncolor[gray]{0.92}}c" if m == options.ours else "c" for m in board.methods), lines
+        for column in board.columns:
+            name = escape(dataset) if column is board.columns[0] else ""
+            cells = [_cell(board, dataset, method, column) for method in board.methods]
+            lines.append(_line([name, _heading(column.metric), *cells]))
+    columns = [r">{\columncolor[gray]{0.92}}c" if method.is_ours else "c" for method in board.methods]
+    return "ll" + "".join(columns), lines
 
 
-def latex_table(board: Leaderboard, options: ExportOptions) -> str:
-    columns, lines = (_methods_as_columns if options.transpose else _methods_as_rows)(board, options)
-    caption = [r"Quantitative comparison. The best result is in \textbf{bold}, the second best \underline{underlined}."]
-    if differences := board.results.view_in_words():
-        caption.append(escape(f"Options: {'; '.join(differences)}."))
-    if any(coverage.n < coverage.expected for coverage in board.coverage.values()):
-        caption.append(r"$^\dagger$Incomplete.")
-    caption += map(escape, board.footnotes(options.name))
-    float_kind = "table*" if columns.count("c") > 7 and options.width == "two" else "table"
-    body = "\n".join(
+def _caption(board: Leaderboard) -> str:
+    parts = [r"Quantitative comparison. The best result is in \textbf{bold}, the second best \underline{underlined}."]
+    if board.view_options:
+        parts.append(escape(f"Options: {'; '.join(board.view_options)}."))
+    if any(row.coverage.lacks_images for row in board.rows.values()):
+        parts.append(r"$^\dagger$Incomplete.")
+    return " ".join([*parts, *map(escape, board.footnotes)])
+
+
+def leaderboard_table(board: Leaderboard, options: ExportOptions) -> str:
+    specification, lines = _methods_as_columns(board) if options.transpose else _methods_as_rows(board)
+    is_wide = specification.count("c") > 7 and options.width == "two"
+    environment = "table*" if is_wide else "table"
+    return "\n".join(
         [
-            rf"\begin{{{float_kind}}}[t]",
+            rf"\begin{{{environment}}}[t]",
             r"\centering",
-            rf"\caption[Quantitative comparison]{{{' '.join(caption)}}}",
+            rf"\caption[Quantitative comparison]{{{_caption(board)}}}",
             r"\label{tab:comparison}",
             r"\smallskip",
             r"\setlength{\tabcolsep}{4pt}",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            rf"\begin{{tabular}}{{{columns}}}",
+            rf"\begin{{tabular}}{{{specification}}}",
             r"\toprule",
             *lines,
             r"\bottomrule",
             r"\end{tabular}}",
-            rf"\end{{{float_kind}}}",
+            rf"\end{{{environment}}}",
         ]
     )
-    packages = [
-        "booktabs",
-        "graphicx",
-        *["colortbl"] * (options.ours in board.methods),
-        *["CJKutf8"] * ("{CJK}" in body),
-    ]
+
+
+def latex_file(contents: Contents) -> str:
+    if contents.options.table != "summary":
+        raise InputError(f"LaTeX is for the summary. Export the {contents.options.table} table as CSV, JSON or Excel.")
+    table = leaderboard_table(contents.leaderboard(), contents.options)
+    packages = ["booktabs", "graphicx"]
+    if "color[gray]" in table:
+        packages.append("colortbl")
+    if "{CJK}" in table:
+        packages.append("CJKutf8")
     comments = [
         rf"Needs \usepackage{{{','.join(packages)}}}",
-        " ".join(protocol_sentence(board.results).split()),
-        provenance_line(board.results),
+        " ".join(protocol_sentence(contents.results).split()),
+        provenance_line(contents.results),
     ]
-    return "".join(f"% {comment}\n" for comment in comments) + body + "\n"
+    return "".join(f"% {comment}\n" for comment in comments) + table + "\n"

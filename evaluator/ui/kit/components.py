@@ -5,8 +5,9 @@ from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
+from markupsafe import Markup
 
-from evaluator.reports.html.board import BOARD_CSS
+from evaluator.reports.html.rendering import TEMPLATES
 from evaluator.ui.kit.frame import ASSETS
 
 
@@ -16,7 +17,7 @@ def _read(*names: str) -> str:
 
 _SOURCES = {
     "clickable": {
-        "css": BOARD_CSS + _read("clickable.css"),
+        "css": (TEMPLATES / "board.css").read_text("utf-8") + _read("clickable.css"),
         "js": _read("clickable.js"),
         "html": '<div class="content"></div>\n',
     },
@@ -43,9 +44,9 @@ def mount(name: str, data: Any, key: str, on_event: Callable[[], None] = lambda:
     return component(data=data, key=key, on_event_change=on_event).event
 
 
-def clickable(html: str, key: str) -> dict[str, Any] | None:
-    """Show HTML in which all users' text is escaped. Returns the `action` of the element that was clicked."""
-    return mount("clickable", {"html": html}, key)
+def clickable(html: Markup, key: str) -> dict[str, Any] | None:
+    """Show a rendered template. Returns the `action` of the element that was clicked."""
+    return mount("clickable", {"html": str(html)}, key)
 
 
 def _show_chart(figure: go.Figure, key: str, **options: Any) -> Any:

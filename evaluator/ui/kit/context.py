@@ -5,24 +5,26 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from evaluator.metrics.registry import METRICS, Metric
+from evaluator import api
+from evaluator.metrics.metric import Metric
+from evaluator.metrics.registry import METRICS
+from evaluator.options import View
 from evaluator.results.results import Results
-from evaluator.results.slices import FACETS, Slices
+from evaluator.results.slices import FACETS
 from evaluator.storage import store
 from evaluator.storage.presets import BUILT_IN, DEFAULT, Preset, saved_presets
-from evaluator.storage.stored import StoredRun
-from evaluator.storage.view import View
-from evaluator.ui.kit import frame, state, widgets
+from evaluator.ui.kit import controls, frame, state, widgets
 from evaluator.ui.kit.progress import offer_to_score, show_unfinished
 from evaluator.ui.kit.text import literal
-from evaluator.ui.server import shared
+from evaluator.ui.server import open_runs, scoring
 
-VIEW_OPTIONS = ("beta2", "threshold", "missing", "empty", "average", "trim_first", "trim_last")
+VIEW_OPTIONS = [name for name in controls.parameter_names(View) if name != "subset"]
 _PER_IMAGE_KEYS = [key for key, metric in METRICS.items() if metric.has_per_image]
 
 
 @dataclass(frozen=True)
 class Context:
+    run: api.OpenRun
     results: Results
     presets: dict[str, Preset]
     preset_name: str
@@ -35,7 +37,7 @@ class Context:
 
     @property
     def keys(self) -> list[str]:
-        return [key for key in self.columns if key in self.results.run.keys]
+        return [key for key in self.columns if key in self.results.keys]
 
 
 def metric_label(key: str) -> str:
@@ -67,54 +69,24 @@ def _choose_run(runs: list[store.RunInfo]) -> store.RunInfo | None:
     return by_id.get(state.get("run"))
 
 
-def _view_options(run: StoredRun, base: View, subset: Sequence[str]) -> Results:
-    with st.popover("Options", icon=":material/tune:"):
-        left, right = st.container(width=620).columns(2, gap="medium")
+def _view_options(run: api.OpenRun, defaults: View, subset: Sequence[str]) -> Results:
+    with st.popover("Options", icon=":material/tune:"), st.container(width=620):
+        view = controls.controls_for(defaults, columns=2, without=["subset"])
+        left, right = st.columns(2, gap="medium")
         with left:
-            beta2 = widgets.number(
-                "β² of the F-measure", "beta2", 0.001, 100.0, float(base.beta2), step=0.1, format="%g"
-            )
-            threshold = widgets.slider(
-                "Fixed threshold",
-                "threshold",
-                0.0,
-                1.0,
-                float(base.threshold),
-                help="For the metrics called fixed or pooled.",
-            )
-            methods = widgets.several("Methods", "methods", run.methods, placeholder="All", help="In the order chosen.")
-            datasets = widgets.several("Datasets", "datasets", run.datasets, placeholder="All")
+            names = list(run.whole.methods)
+            methods = widgets.several("Methods", "methods", names, placeholder="All", help="In the order chosen.")
         with right:
-            shown = {"own": "Own images", "common": "Common images"}
-            missing = widgets.segments(
-                "Methods that miss files are scored on",
-                "missing",
-                list(shown),
-                base.missing,
-                shown.__getitem__,
-            )
-            empty = widgets.segments("Empty masks", "empty", ["keep", "skip"], base.empty, str.capitalize)
-            average = widgets.segments("Average over", "average", ["images", "groups"], base.average, str.capitalize)
-            with widgets.toolbar():
-                first = widgets.number("Drop first frames", "trim_first", 0, 10_000, base.trim[0], width=135)
-                last = widgets.number("Drop last frames", "trim_last", 0, 10_000, base.trim[1], width=135)
-    view = View().changed(
-        beta2=beta2,
-        threshold=threshold,
-        missing=missing,
-        empty=empty,
-        average=average,
-        trim=(first, last),
-        subset=subset,
-    )
-    return Results(run, view, datasets, methods)
+            datasets = widgets.several("Datasets", "datasets", run.whole.datasets, placeholder="All")
+    return run.whole.in_view(view.changed(subset=subset)).only(datasets, methods)
 
 
-def _preset(run: StoredRun) -> tuple[dict[str, Preset], str, Preset]:
-    presets, own = BUILT_IN | saved_presets(), run.notes.preset
-    own_name = next((name for name, preset in presets.items() if preset == own), DEFAULT)
-    name = widgets.chosen("preset", list(presets), own_name)
-    return presets, name, presets[name] if state.get("preset") == name else run.preset()
+def _preset(run: api.OpenRun) -> tuple[dict[str, Preset], str, Preset]:
+    presets = BUILT_IN | saved_presets()
+    scored_with = run.notes.preset
+    opening_name = next((name for name, preset in presets.items() if preset == scored_with), DEFAULT)
+    name = widgets.chosen("preset", list(presets), opening_name)
+    return presets, name, presets[name] if state.get("preset") == name else run.opening_preset()
 
 
 def _show_view(results: Results) -> None:
@@ -123,8 +95,8 @@ def _show_view(results: Results) -> None:
     options = [*slices, *results.with_view(subset=()).view_in_words()]
     if not options:
         return
-    kept = sum(int(results.kept(dataset).sum()) for dataset in results.datasets)
-    total = sum(len(results.run.masks(dataset)) for dataset in results.datasets)
+    kept = sum(results.expected(dataset) for dataset in results.datasets)
+    total = sum(len(results.source.masks(dataset)) for dataset in results.datasets)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.info(literal(f"{kept:,} of {total:,} images · {' · '.join(options)}"), icon=":material/filter_alt:")
         st.button("Reset", on_click=state.update, kwargs=dict.fromkeys([*VIEW_OPTIONS, "subset", "preset"]))
@@ -133,11 +105,11 @@ def _show_view(results: Results) -> None:
 def open_context() -> Context:
     """Draw the bar and return what it selects. The page ends here if there is nothing to show."""
     with widgets.toolbar():
-        info = _choose_run(shared.list_runs_or_sample())
+        info = _choose_run(scoring.list_runs_or_sample())
         if info and info.state == "complete":
-            run = shared.open_run(info.id)
+            run = open_runs.open_run(info.id)
             presets, name, preset = _preset(run)
-            slices = Slices(run, info.notes)
+            slices = run.whole.in_view(View()).slices
             meanings = "\n\n".join(f"**{facet.label}**: {facet.meaning}" for facet in FACETS.values())
             # A slice stays on offer while it is chosen, even if no image is left in it.
             options = list(dict.fromkeys([*slices.options(), *filter(slices.is_known, state.get_all("subset"))]))
@@ -146,7 +118,7 @@ def open_context() -> Context:
             )
             results = _view_options(run, preset.view, subset)
     if info is None:
-        job = shared.jobs.get(state.get("run"))
+        job = scoring.jobs.get(state.get("run"))
         st.error(
             literal(
                 job.error if job and job.error else f"There is no run {state.get('run')} here. Choose another above."
@@ -158,10 +130,10 @@ def open_context() -> Context:
         show_unfinished(info)
         frame.end_page()
     _show_view(results)
-    if not any(len(results.rows(*cell)) for cell in results.cells):
+    if not results.has_images:
         st.warning("No scored image is left in this view. Remove a slice, or change the options.")
         frame.end_page()
-    return Context(results, presets, name, preset)
+    return Context(run, results, presets, name, preset)
 
 
 def choose_metric(context: Context) -> Metric:
@@ -172,15 +144,15 @@ def choose_metric(context: Context) -> Metric:
     ]
 
 
-def require(results: Results, metric: Metric) -> None:
-    if offer_to_score(results.run, [metric.key]):
+def require(context: Context, metric: Metric) -> None:
+    if offer_to_score(context.run, [metric.key]):
         frame.end_page()
 
 
 def choose_dataset(results: Results, methods: Sequence[str] = ()) -> str:
     """Of those with images in the view, and with all of `methods`."""
     covered = {dataset for dataset, method in results.cells if len(results.rows(dataset, method))}
-    options = [d for d in results.datasets if d in covered and set(methods) <= set(results.methods_on(d))]
+    options = [name for name in results.datasets if name in covered and set(methods) <= set(results.methods_on(name))]
     if not options:
         st.warning("These methods have no dataset in common in this view.")
         frame.end_page()

@@ -10,6 +10,7 @@ import streamlit as st
 
 from evaluator import workspace
 from evaluator.errors import MaskboardError
+from evaluator.internals import streamlit_chart_scripts
 from evaluator.ui.kit import state
 from evaluator.ui.kit.text import literal
 
@@ -37,9 +38,8 @@ def go(page: str, /, **selection: state.Value) -> NoReturn:
 @cache
 def _chart_preloader() -> str:
     """A script that loads Streamlit's 5 MB of chart code while the user reads, and not at the first chart."""
-    files = Path(st.__file__).parent.glob("static/static/js/PlotlyChart.*.js")
     # If the server is gone meanwhile, Streamlit says so itself.
-    loads = "".join(f'import(new URL("static/js/{file.name}", location)).catch(() => {{}});' for file in files)
+    loads = "".join(f'import(new URL("{url}", location)).catch(() => {{}});' for url in streamlit_chart_scripts())
     return f"<script>setTimeout(() => {{ {loads} }}, 300)</script>"
 
 

@@ -1,46 +1,46 @@
 """Thumbnails that open their image."""
 
 from collections.abc import Iterable, Sequence
-from html import escape
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
-from evaluator.reports.html.board import action
+from evaluator.reports.html.rendering import render
+from evaluator.reports.models.overlays import PictureKind
 from evaluator.results.results import Results
-from evaluator.storage.pictures import Sample
 from evaluator.ui.kit import frame, state
 from evaluator.ui.kit.components import clickable
-from evaluator.ui.server.routes import image_url
+from evaluator.ui.server.routes import thumbnail_url
+
+
+class _Card(NamedTuple):
+    row: int
+    image: str
+    caption: str
+    pictures: list[tuple[str, str]]  # title and address
+
+
+def _card(results: Results, dataset: str, row: int, caption: str, methods: Sequence[str]) -> _Card:
+    sample = results.source.sample(dataset, row)
+    first: PictureKind = "photo" if sample.has_photo else "mask"
+    pictures: list[tuple[str, str]] = [(first, thumbnail_url(results, sample, first))]
+    pictures += [(method, thumbnail_url(results, sample, "errors", method)) for method in methods]
+    return _Card(sample.row, sample.image, caption, pictures)
 
 
 def show_gallery(
     results: Results,
     dataset: str,
-    cards: Iterable[tuple[int, str]],
+    captions: Iterable[tuple[int, str]],
     methods: Sequence[str],
     key: str,
-    current: int = -1,
+    current: int | None = None,
 ) -> int | None:
-    """A card is a (row, caption), drawn as the photo or mask and the methods' errors. Returns a clicked row."""
-    parts, threshold = [], results.view.threshold
-    for row, caption in cards:
-        sample = Sample(results.run, dataset, int(row))
-        kinds = [("photo" if sample.has_photo else "mask", ""), *(("errors", method) for method in methods)]
-        pictures = "".join(
-            f'<img src="{escape(image_url(sample, kind, method, True, threshold))}" '
-            f'alt="no image" title="{escape(method or kind)}">'
-            for kind, method in kinds
-        )
-        parts.append(
-            f'<div class="card{" current" * (sample.row == current)}" {action(row=sample.row)}>'
-            f'<div class="pictures">{pictures}</div>'
-            f'<p title="{escape(sample.image)}"><span><bdi dir="ltr">{escape(sample.image)}</bdi></span>'
-            f"<b>{escape(caption)}</b></p></div>"
-        )
-    clicked = clickable(f'<div class="gallery{" wide" * (len(methods) > 1)}">{"".join(parts)}</div>', key)
+    """For each row and caption, a card with the photo or mask and the methods' errors. Returns a clicked row."""
+    cards = [_card(results, dataset, row, caption, methods) for row, caption in captions]
+    clicked = clickable(render("gallery", cards=cards, current=current, is_wide=len(methods) > 1), key)
     return int(clicked["row"]) if clicked else None
 
 
 def open_samples(dataset: str, **selection: state.Value) -> NoReturn:
     """Go to the Samples page, with whatever is not given back at its default."""
-    fresh = dict.fromkeys(["image", "zoom", "page", "search", "shown", "order", "method"])
-    frame.go("samples", dataset=dataset, **fresh | selection)
+    defaults = dict.fromkeys(["image", "zoom", "page", "search", "shown", "order", "method"])
+    frame.go("samples", dataset=dataset, **defaults | selection)

@@ -24,7 +24,7 @@ def show_problems(groups: Sequence[ProblemGroup]) -> None:
 
 
 def summary_line(groups: Sequence[ProblemGroup]) -> str:
-    return " · ".join(group.headline for group in groups[:3]) + " · …" * (len(groups) > 3)
+    return " · ".join([*(group.headline for group in groups[:3]), *(["…"] if len(groups) > 3 else [])])
 
 
 def show_run_problems(groups: Sequence[ProblemGroup]) -> None:

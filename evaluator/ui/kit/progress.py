@@ -4,14 +4,12 @@ from dataclasses import replace
 
 import streamlit as st
 
-from evaluator.engine.requests import extra_keys
-from evaluator.engine.scoring import Scoring
-from evaluator.metrics.registry import METRICS
+from evaluator import api
+from evaluator.metrics.registry import METRICS, extra_keys
 from evaluator.storage import store
-from evaluator.storage.stored import StoredRun
 from evaluator.ui.kit import state
 from evaluator.ui.kit.text import literal
-from evaluator.ui.server import shared
+from evaluator.ui.server import scoring
 
 
 def _time_left(seconds: float) -> str:
@@ -20,7 +18,7 @@ def _time_left(seconds: float) -> str:
 
 @st.fragment(run_every=0.5)
 def show_progress(run_id: str) -> None:
-    job = shared.jobs.get(run_id)
+    job = scoring.jobs.get(run_id)
     if job is None or job.finished.is_set():
         if not store.is_claimed(run_id):
             st.rerun()
@@ -43,28 +41,31 @@ def show_unfinished(info: store.RunInfo) -> None:
     elif info.error:
         st.error(literal(info.error))
     else:
-        job = shared.jobs.get(info.id)
+        job = scoring.jobs.get(info.id)
         cause = job.error if job and info.state == "interrupted" else ""
         st.warning(literal(f"This run was {info.state}. Resuming reuses the pairs that it has scored.\n{cause}"))
         if st.button("Resume", key=f"resume-{info.id}", type="primary"):
-            shared.start(Scoring.resume(info.id))
+            scoring.resume(info.id)
             st.rerun()
 
 
-def offer_to_score(run: StoredRun, keys: list[str], stretch: bool | None = None) -> bool:
+def offer_to_score(run: api.OpenRun, keys: list[str], stretch: bool | None = None) -> bool:
     """Offer to compute what the run lacks; returns whether it lacks anything."""
-    lacking = [key for key in keys if key not in run.keys]
-    restretch = stretch not in (None, run.settings.stretch)
-    if not (lacking or restretch):
+    recipe = run.recipe
+    lacking = [key for key in keys if key not in run.whole.keys]
+    settings = recipe.settings.changed(stretch=stretch)
+    needs_other_stretch = settings != recipe.settings
+    labels = ", ".join(METRICS[key].label for key in lacking)
+    needs = [labels] if lacking else []
+    if needs_other_stretch:
+        needs.append(f"maps scored {'with' if stretch else 'without'} the min-max stretch")
+    if not needs:
         return False
-    recipe, labels = run.manifest.recipe, ", ".join(METRICS[key].label for key in lacking)
-    needs = [labels] * bool(lacking) + [f"maps scored with{'out' * (not stretch)} the min-max stretch"] * restretch
     st.info(literal(f"This needs {' and '.join(needs)}, which this run does not have."))
     if not recipe.paths:
         st.caption("A shared run cannot be scored again. Ask its owner, or evaluate the files yourself.")
-    elif st.button("Score again" if restretch else literal(f"Compute {labels}"), type="primary"):
-        settings = replace(run.settings, stretch=run.settings.stretch != restretch)
+    elif st.button("Score again" if needs_other_stretch else literal(f"Compute {labels}"), type="primary"):
         wider = replace(recipe, metrics=extra_keys([*recipe.metrics, *lacking]), settings=settings)
-        state.switch_run(shared.start(Scoring.new(wider, run.notes)), keep=True)
+        state.switch_run(scoring.start(wider, run.notes), keep=True)
         st.rerun()
     return True

@@ -8,8 +8,11 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
+from evaluator.options import Settings
+
 Value = str | int | float | bool | Iterable[str] | None
-_DRAFT = ("source", "base")  # the Evaluate page's files, which belong to no run
+# The Evaluate page's draft, which belongs to no run.
+_DRAFT = ("source", "base", "encoding", "extras", *Settings.declared())
 
 
 @dataclass
@@ -31,7 +34,8 @@ def _url() -> dict[str, list[str]]:
 
 def adopt_url() -> None:
     """Follow a pasted link or the Back button. The navigation bar clears the URL, which changes nothing."""
-    state, url = _state(), _url()
+    state = _state()
+    url = _url()
     if url and url != state.published and not state.changed:
         state.values = url
     state.read = set()
@@ -45,7 +49,8 @@ def publish_url() -> None:
     url = _url()
     # A URL that says more than is needed stays: rewriting it would cost a press of the Back button.
     is_current = all(url.get(name) == state.values.get(name) for name in {*url, *wanted})
-    state.published, state.changed = url if is_current else wanted, False
+    state.published = url if is_current else wanted
+    state.changed = False
     if not is_current:
         st.query_params.from_dict(wanted)
 

@@ -4,6 +4,7 @@ A value in the URL that is not on offer falls back to the default. What the user
 touched follows its default and stays out of the URL.
 """
 
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -90,16 +91,18 @@ def toggle(label: str, name: str, default: bool = False, **extra: Any) -> bool:
 
 
 def number_in(name: str, low: Any, high: Any, default: Any) -> Any:
+    """A number of the same type as `low`. `high` may be None."""
     try:
-        value = type(default)(state.get(name))
+        value = type(low)(state.get(name))
     except ValueError:
         return default
-    return value if low <= value <= high else default
+    return value if low <= value <= (sys.float_info.max if high is None else high) else default
 
 
 def number(label: str, name: str, low: Any, high: Any, default: Any, **extra: Any) -> Any:
     value = number_in(name, low, high, default)
-    st.number_input(label, low, high, **_bound(name, value), **extra)
+    may_be_empty: dict[str, Any] = {"value": None} if default is None else {}
+    st.number_input(label, low, high, **may_be_empty, **_bound(name, value), **extra)
     return value
 
 

@@ -4,29 +4,30 @@ import streamlit as st
 
 from evaluator.analysis import failures, paired, ranks
 from evaluator.analysis.bootstrap import FEWEST_UNITS
-from evaluator.analysis.leaderboard import print_number
-from evaluator.metrics.registry import Metric
-from evaluator.reports.html.rank_grids import pairwise_html, ranks_html
+from evaluator.analysis.digits import print_number
+from evaluator.metrics.metric import Metric
+from evaluator.reports.html.comparison import pairwise_html, ranks_html
 from evaluator.reports.plotly import comparison as charts
-from evaluator.results.attributes import read_attributes
-from evaluator.results.results import Results
 from evaluator.ui.kit import state, widgets
 from evaluator.ui.kit.components import clickable, clickable_chart
-from evaluator.ui.kit.context import choose_dataset
+from evaluator.ui.kit.context import Context, choose_dataset
 from evaluator.ui.kit.gallery import open_samples, show_gallery
 from evaluator.ui.kit.text import literal
+from evaluator.ui.panels.compare_attributes import edit_attributes
 
 _HARDEST = 6
 
 
-def show_ranks(results: Results, metric: Metric) -> None:
+def show_ranks(context: Context, metric: Metric) -> None:
+    results = context.results
     dataset = choose_dataset(results)
-    methods, frequencies = results.methods_on(dataset), ranks.rank_frequencies(results, dataset, metric.key)
+    methods = results.methods_on(dataset)
+    frequencies = ranks.rank_frequencies(results, dataset, metric.key)
     if len(methods) < 2:
         st.info("It takes two methods on a dataset to rank them.")
         return
-    masks = results.run.masks(dataset)[results.kept(dataset)]
-    if (masks.group.nunique() if results.run.has_groups(dataset) else len(masks)) < FEWEST_UNITS:
+    masks = results.source.masks(dataset)[results.kept(dataset)]
+    if (masks.group.nunique() if results.has_groups(dataset) else len(masks)) < FEWEST_UNITS:
         st.warning(f"Caution: fewer than {FEWEST_UNITS} images or groups are too few to judge.")
     left, right = st.columns(2, gap="medium") if len(methods) <= 8 else (st.container(), st.container())
     with left:
@@ -45,7 +46,8 @@ def show_ranks(results: Results, metric: Metric) -> None:
     st.caption(" ".join([key, *paired.caveats(results, metric.key)]))
 
 
-def show_hard_images(results: Results, metric: Metric) -> None:
+def show_hard_images(context: Context, metric: Metric) -> None:
+    results = context.results
     dataset = choose_dataset(results)
     questions: dict[failures.Order, tuple[str, str]] = {
         "all fail": (
@@ -67,51 +69,39 @@ def show_hard_images(results: Results, metric: Metric) -> None:
         st.markdown(f"**{title}**")
         method = results.methods_on(dataset)[0]
         if (row := show_gallery(results, dataset, cards, [method], f"hard-{order}")) is not None:
-            open_samples(dataset, order=order, image=results.run.masks(dataset).image[row])
+            open_samples(dataset, order=order, image=results.source.masks(dataset).image[row])
         st.caption(literal(f"{about} Shown are the errors of {method}."))
 
 
-def _add_attributes(results: Results) -> None:
-    with st.popover("Add your own", icon=":material/upload:"):
-        st.caption("A CSV with a row per image and a column per attribute, or a text file of image names.")
-        upload = st.file_uploader("Attributes", ["csv", "tsv", "txt", "lst"], max_upload_size=64)
-    if upload and st.session_state.get("attributes-read", ("", ""))[0] != upload.file_id:
-        found = read_attributes(results.run, upload.getvalue(), upload.name)
-        results.run.add_attributes(found.attributes)
-        st.session_state["attributes-read"] = upload.file_id, found.report
-        st.rerun()
-    if upload:
-        st.text(st.session_state["attributes-read"][1])
-
-
-def show_slices(results: Results, metric: Metric) -> None:
+def show_slices(context: Context, metric: Metric) -> None:
+    results = context.results
     slices = results.slices
     with widgets.toolbar():
         dataset = choose_dataset(results)
         counts = {facet: len(slices.present(facet, [dataset])) for facet in slices.facets}
         usual = [facet for facet, count in counts.items() if 0 < count <= 12 and (count > 1 or facet != "starred")]
-        facets = widgets.several(
-            "Slice by", "facets", [f for f in counts if counts[f]], usual, lambda f: slices.facets[f].label
-        )
-        _add_attributes(results)
+        labels = {facet: slices.facets[facet].label for facet, count in counts.items() if count}
+        facets = widgets.several("Slice by", "facets", list(labels), usual, labels.__getitem__)
+        edit_attributes(context.run)
     table = failures.by_slice(results, dataset, metric.key, facets)
-    if point := clickable_chart(charts.slices_figure(results.run, table, metric), "slices"):
+    if point := clickable_chart(charts.slices_figure(results.methods, table, metric), "slices"):
         others = [text for text in results.view.subset if text.partition(":")[0] != point[0].partition(":")[0]]
         open_samples(dataset, subset=[*others, point[0]], method=point[1], order="worst")
     st.caption("Each row is a slice with its number of images. Click a point to see that method's worst images in it.")
 
 
-def show_sequences(results: Results, metric: Metric) -> None:
-    grouped = [dataset for dataset in results.datasets if results.run.has_groups(dataset)]
+def show_sequences(context: Context, metric: Metric) -> None:
+    results = context.results
+    grouped = [dataset for dataset in results.datasets if results.has_groups(dataset)]
     with widgets.toolbar():
         dataset = choose_dataset(results.only(grouped))
         means, counts = failures.by_sequence(results, dataset, metric.key)
         group = widgets.select("Sequence", "sequence", list(means.index), width=240)
     frames = failures.timeline(results, dataset, metric.key, group)
-    names = results.run.masks(dataset).image
+    names = results.source.masks(dataset).image
     left, right = st.columns([2, 3], gap="medium")
     with right:
-        figure = charts.timeline_figure(results.run, frames, names[frames.index].tolist(), metric)
+        figure = charts.timeline_figure(results.methods, frames, names[frames.index].tolist(), metric)
         point = clickable_chart(figure, "timeline")
     if point:
         open_samples(dataset, image=names[int(point[0])])

@@ -1,20 +1,18 @@
 """The Compare page's panel for two methods: is the gain real, and where does it come from?"""
 
-from html import escape
-
 import pandas as pd
 import streamlit as st
 
 from evaluator.analysis import paired
-from evaluator.analysis.leaderboard import Leaderboard, print_number
-from evaluator.metrics.registry import Metric
-from evaluator.reports.html.board import action
-from evaluator.reports.models.comparison import comparison_table
+from evaluator.analysis.digits import print_number
+from evaluator.analysis.leaderboard import build_leaderboard
+from evaluator.metrics.metric import Metric
+from evaluator.reports.html.comparison import verdicts_html
 from evaluator.reports.plotly.comparison import differences_figure, scatter_figure
 from evaluator.results.results import Results
 from evaluator.ui.kit import state, widgets
 from evaluator.ui.kit.components import clickable, clickable_chart
-from evaluator.ui.kit.context import choose_dataset
+from evaluator.ui.kit.context import Context, choose_dataset
 from evaluator.ui.kit.gallery import open_samples, show_gallery
 from evaluator.ui.kit.text import literal
 
@@ -22,22 +20,14 @@ _EXTREMES = 4
 
 
 def _verdicts(comparison: pd.DataFrame, metric: Metric, dataset: str) -> None:
-    table = comparison_table(comparison, metric)
-    head = "".join(f"<th>{escape(heading)}</th>" for heading in table)
-    rows = "".join(
-        f'<tr class="{"current" * (row[0] == dataset and len(table) > 1)}" {action(dataset=row[0])}>'
-        + "".join(f"<td>{escape(cell)}</td>" for cell in row)
-        + "</tr>"
-        for row in table.itertuples(index=False)
-    )
-    html = f'<div class="board verdicts"><table><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table></div>'
-    if clicked := clickable(html, "verdicts"):
+    if clicked := clickable(verdicts_html(comparison, metric, dataset), "verdicts"):
         state.update(dataset=clicked["dataset"])
         st.rerun()
 
 
 def _extremes(results: Results, dataset: str, scores: pd.DataFrame, pair: list[str], metric: Metric) -> int | None:
-    clicked, (a, b) = None, pair
+    a, b = pair
+    clicked = None
     for column, verb, sign in zip(st.columns(2, gap="medium"), ("wins", "loses"), (1, -1), strict=True):
         largest = scores.loc[(sign * scores.gain)[sign * scores.gain > 0].nlargest(_EXTREMES).index]
         cards = [(row, print_number(value, metric.decimals, signed=True)) for row, value in largest.difference.items()]
@@ -51,14 +41,15 @@ def _extremes(results: Results, dataset: str, scores: pd.DataFrame, pair: list[s
     return clicked
 
 
-def show_pair(results: Results, metric: Metric) -> None:
+def show_pair(context: Context, metric: Metric) -> None:
+    results = context.results
     if len(results.methods) < 2:
         st.info("It takes two methods to compare. Add one to this run on the Runs page.")
         return
-    ranks = Leaderboard(results, [metric.key]).mean_ranks
+    ranks = build_leaderboard(results, [metric.key]).mean_ranks
     ranked = sorted(results.methods, key=lambda method: ranks.get(method, float("inf")))
     with widgets.toolbar():
-        a = widgets.segments("A", "a", results.methods, ranked[0])
+        a = widgets.segments("A", "a", list(results.methods), ranked[0])
         others = [method for method in results.methods if method != a]
         b = widgets.segments("B", "b", others, next(method for method in ranked if method != a))
         dataset = choose_dataset(results, [a, b])

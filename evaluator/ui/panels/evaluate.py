@@ -2,49 +2,49 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar
 
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from evaluator.engine.checking import check_files, quick_sample_size
-from evaluator.engine.requests import extra_keys
-from evaluator.engine.scoring import Scoring
+from evaluator import api
 from evaluator.errors import MaskboardError
 from evaluator.inputs.layout.file_sets import Correction, Layout, apply_corrections
 from evaluator.inputs.layout.pairing import Plan, pair_files
-from evaluator.inputs.layout.recipe import Recipe, find_layout
+from evaluator.inputs.layout.recipe import Recipe
 from evaluator.inputs.problems import group_problems
-from evaluator.inputs.settings import Resize, Settings, parse_numbers
+from evaluator.memo import Memo
 from evaluator.metrics.registry import METRICS, STANDARD_KEYS
+from evaluator.options import Settings
 from evaluator.reports.html.previews import previews_html
 from evaluator.storage import store
 from evaluator.storage.notes import Notes
-from evaluator.ui.kit import frame, state, widgets
+from evaluator.ui.kit import controls, frame, state, widgets
 from evaluator.ui.kit.components import clickable
 from evaluator.ui.kit.context import metric_label
+from evaluator.ui.kit.encodings import choose_encoding
 from evaluator.ui.kit.problems import show_problems, summary_line
 from evaluator.ui.kit.progress import show_progress
 from evaluator.ui.kit.text import literal
-from evaluator.ui.server import shared
+from evaluator.ui.panels.evaluate_sources import encode_sources
+from evaluator.ui.server import access, scoring
 
 Result = TypeVar("Result")
 _ROLES = {"mask": "masks", "prediction": "predictions", "photo": "photos", "ignored": "leave out"}
 _MEMO = "evaluate-memo"
+_STEPS = 4
 
 
 def _remembered(name: str, inputs: Hashable, message: str, compute: Callable[[], Result]) -> Result:
     """The session's last result of a slow step, as long as its inputs are the same."""
-    memo = st.session_state.setdefault(_MEMO, {})
-    if name not in memo or memo[name][0] != inputs:
-        with st.spinner(message):
-            memo[name] = inputs, compute()
-    return memo[name][1]
+    memo: Memo = st.session_state.setdefault(_MEMO, Memo(_STEPS))
+    with st.spinner(message):
+        return memo.get((name, inputs), compute)
 
 
 def show_jobs() -> None:
-    for job in shared.jobs.active():
+    for job in scoring.jobs.active():
         with st.container(border=True):
             show_progress(job.run_id)
 
@@ -59,7 +59,7 @@ def base_run() -> tuple[Recipe, Notes]:
         return Recipe(), Notes()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.info(literal(f"Adding to {info.name}. Only new or changed files are scored, and the earlier run is kept."))
-        st.button("Start afresh", on_click=state.update, kwargs={"base": None, "source": None})
+        st.button("Start afresh", on_click=state.update, kwargs={"base": None} | draft_parameters(Recipe()))
     return info.manifest.recipe, info.notes
 
 
@@ -91,7 +91,12 @@ def _edit(layout: Layout, earlier: tuple[Correction, ...]) -> tuple[Correction, 
 
 
 def correct_layout(recipe: Recipe, base: Recipe, top: DeltaGenerator) -> tuple[Recipe, Plan]:
-    layout = _remembered("layout", recipe, "Looking at the files", lambda: find_layout(recipe, shared.roots()))
+    layout = _remembered(
+        "layout",
+        replace(recipe, settings=Settings(), metrics=()),
+        "Looking at the files",
+        lambda: api.find_layout(recipe, access.roots()),
+    )
     recipe = replace(recipe, corrections=_edit(layout, base.corrections) if layout.sets else ())
     st.session_state["corrections"] = recipe.corrections
     plan = _remembered("plan", recipe, "Pairing", lambda: pair_files(apply_corrections(layout, recipe.corrections)))
@@ -100,47 +105,30 @@ def correct_layout(recipe: Recipe, base: Recipe, top: DeltaGenerator) -> tuple[R
     return recipe, plan
 
 
-def choose_settings(recipe: Recipe, base: Recipe) -> Recipe:
-    old = base.settings
+def draft_parameters(recipe: Recipe) -> dict[str, state.Value]:
+    """The URL parameters that start a draft from a run's recipe."""
+    inputs = {"source": encode_sources(recipe), "extras": recipe.metrics, "encoding": recipe.encoding}
+    return inputs | controls.as_parameters(recipe.settings)
+
+
+def choose_settings(recipe: Recipe) -> Recipe:
     with st.expander("Settings and extra metrics", icon=":material/settings:"):
-        first, second, third = st.columns(3, gap="medium")
-        stretch = first.toggle("Min-max stretch each map", old.stretch, help="As nearly all saliency papers do.")
-        logits = first.toggle("Float maps are logits", old.logits)
-        resize = first.selectbox("Resize maps to their masks", get_args(Resize), get_args(Resize).index(old.resize))
-        threshold = second.number_input(
-            "Mask threshold",
-            0,
-            254,
-            old.mask_threshold,
-            placeholder="128",
-            help="Values above it are object.",
-        )
-        labels = second.text_input("Object labels", ",".join(map(str, old.object_labels)), placeholder="such as 1,2")
-        void = third.number_input(
-            "Void value", 0, 255, old.void_value, placeholder="none", help="Background in both maps."
-        )
-        tolerance = third.number_input(
-            "Surface Dice tolerance, in pixels", 0.0, value=float(old.nsd_tolerance), step=1.0
-        )
-        extras = st.multiselect(
-            "Extra metrics",
-            [key for key in METRICS if key not in STANDARD_KEYS],
-            base.metrics,
-            metric_label,
-            placeholder="None; they can be added later too",
-        )
-    settings = Settings(stretch, resize, threshold, parse_numbers(labels, "Object labels"), void, logits, tolerance)
-    return replace(recipe, settings=settings, metrics=extra_keys(extras))
+        settings = controls.controls_for(Settings(), columns=3)
+        on_request = [key for key in METRICS if key not in STANDARD_KEYS]
+        later = "None; they can be added later too"
+        extras = widgets.several("Extra metrics", "extras", on_request, show=metric_label, placeholder=later)
+        encoding = choose_encoding("encoding")
+    return replace(recipe, settings=settings, metrics=tuple(extras), encoding=encoding)
 
 
 def check_and_start(recipe: Recipe, plan: Plan, notes: Notes, top: DeltaGenerator) -> None:
     """The button goes into `top`, so that it is in sight however long the report is."""
     inputs = replace(recipe, metrics=())
-    most = None if st.session_state.get("check-all") == inputs else quick_sample_size(plan)
-    check = _remembered("check", (inputs, most), "Checking the files", lambda: check_files(plan, recipe.settings, most))
+    quick = st.session_state.get("check-all") != inputs
+    check = _remembered("check", (inputs, quick), "Checking the files", lambda: api.check(plan, recipe.settings, quick))
     groups = group_problems(check.problems)
     show_problems(groups)
-    is_sample = most is not None and plan.pairs > most
+    is_sample = check.is_sample
     if is_sample:
         st.caption(f"{check.opened:,} of {plan.pairs:,} pairs were opened. The others are checked as they are scored.")
     if groups:
@@ -163,5 +151,5 @@ def check_and_start(recipe: Recipe, plan: Plan, notes: Notes, top: DeltaGenerato
     if start:
         for draft in (_MEMO, "corrections"):
             st.session_state.pop(draft, None)
-        state.switch_run(shared.start(Scoring.new(recipe, replace(notes, name=name.strip()))))
+        state.switch_run(scoring.start(recipe, replace(notes, name=name.strip())))
         frame.go("leaderboard")

@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import replace
-from html import escape
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
@@ -15,14 +14,15 @@ from evaluator.inputs import limits
 from evaluator.inputs.files.listing import ARCHIVE_EXTENSIONS, is_archive
 from evaluator.inputs.layout.recipe import Recipe, Source
 from evaluator.inputs.layout.toolkit import is_dataset_config
-from evaluator.inputs.names import natural_key, printable
-from evaluator.reports.html.board import action
+from evaluator.inputs.names import natural_key
+from evaluator.inputs.text import printable
+from evaluator.reports.html.rendering import render
 from evaluator.storage import sharing, store
 from evaluator.storage.uploads import store_upload
 from evaluator.ui.kit import frame, state, widgets
 from evaluator.ui.kit.components import clickable
 from evaluator.ui.kit.text import literal
-from evaluator.ui.server import shared
+from evaluator.ui.server import access
 
 _ROLES: dict[str, Any] = {"auto": None, "masks": "mask", "predictions": "prediction", "photos": "photo"}
 _ROLE_NAMES = {role: name for name, role in _ROLES.items()}
@@ -73,7 +73,7 @@ def _upload() -> None:
 
 
 def _entries(folder: Path) -> list[tuple[str, Path]]:
-    roots = shared.roots()
+    roots = access.roots()
     try:
         children = sorted(
             (path for path in folder.iterdir() if path.name[0] != "."),
@@ -90,7 +90,7 @@ def _entries(folder: Path) -> list[tuple[str, Path]]:
 
 
 def _browse() -> None:
-    roots = shared.roots()
+    roots = access.roots()
     if not roots.folders:
         raise InputError("This server may read no folder. Start it with `maskboard serve --root FOLDER`, or upload.")
     bar = widgets.toolbar()
@@ -103,10 +103,8 @@ def _browse() -> None:
         _add(path)
         st.rerun()
     entries = _entries(path if path.is_dir() else path.parent)[:_MOST_ENTRIES]
-    listed = "".join(
-        f"<div {action(path=printable(str(target)))}>{escape(printable(label))}</div>" for label, target in entries
-    )
-    if clicked := clickable(f'<div class="entries">{listed}</div>', "browser"):
+    listed = [(printable(label), printable(str(target))) for label, target in entries]
+    if clicked := clickable(render("folder", entries=listed), "browser"):
         target = roots.check(clicked["path"])
         if target.is_dir():
             state.update(folder=str(target))
@@ -119,7 +117,7 @@ def _earlier_masks() -> None:
     known: dict[str, str] = {}
     for info in store.list_runs():
         for path in info.manifest.mask_sources if info.manifest else ():
-            if info.manifest and shared.roots().allows(path) and Path(path).exists():
+            if info.manifest and access.roots().allows(path) and Path(path).exists():
                 datasets = ", ".join(dataset.name for dataset in info.manifest.datasets)
                 known.setdefault(path, f"{printable(Path(path).name)}: {datasets} (run of {info.created})")
     if not known:
@@ -178,7 +176,7 @@ def choose_sources() -> Recipe:
             "Any usual layout works, such as `gt/<dataset>/` with `pred/<method>/<dataset>/`. Nothing needs renaming."
         )
         frame.end_page()
-    configs = [str(shared.roots().check(source.path)) for source in sources if source.path.lower().endswith(".json")]
+    configs = [str(access.roots().check(source.path)) for source in sources if source.path.lower().endswith(".json")]
     datasets = [path for path in configs if is_dataset_config(Path(path))]
     if len(datasets) > 1:
         raise InputError("Keep one dataset config.")

@@ -3,41 +3,45 @@
 import base64
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, get_args
+from functools import partial
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from evaluator.analysis.leaderboard import Leaderboard
-from evaluator.reports.export import FIGURES, export_bytes
-from evaluator.reports.html.table_preview import printed_html
+from evaluator.api.opened import SHARED_RUN
+from evaluator.reports.export import FIGURES, figure_bytes
+from evaluator.reports.html.board import paper_table_html
+from evaluator.reports.html.report import html_report
+from evaluator.reports.models.contents import Contents
 from evaluator.reports.models.curves import curve_title
 from evaluator.reports.models.provenance import protocol_sentence
-from evaluator.reports.options import ExportOptions, Table
-from evaluator.reports.tables.tabular import table_frame
-from evaluator.results.results import Results
-from evaluator.storage.pictures import Sample
-from evaluator.storage.sharing import EXTENSION
+from evaluator.reports.options import ExportOptions
+from evaluator.reports.tables.latex import latex_file
 from evaluator.ui.kit import state, widgets
 from evaluator.ui.kit.components import clickable
 from evaluator.ui.kit.context import Context
+from evaluator.ui.kit.controls import control
 from evaluator.ui.kit.text import literal
-from evaluator.ui.server import shared
 
 _PREVIEW_ROWS = 200
-_WIDTHS = {"one": "One column", "two": "Two columns"}
+_PREVIEW_DPI = 220
+_PREVIEW_WIDTHS = {"one": 460, "two": 900}
 
 
-def _downloads(results: Results, options: ExportOptions, stem: str, labels: dict[str, str]) -> None:
+def _choose(context: Context, *names: str, **fixed: str) -> Contents:
+    """Draw the controls of these export options."""
+    chosen = {name: control(ExportOptions.declared()[name]) for name in names}
+    return Contents(context.results, tuple(context.keys or ["s"]), ExportOptions().changed(**chosen, **fixed))
+
+
+def _downloads(context: Context, contents: Contents, stem: str, labels: dict[str, str]) -> None:
+    """`labels` has a button's text for each extension."""
     with st.container(horizontal=True):
         for index, (extension, label) in enumerate(labels.items()):
-
-            def build(extension: str = extension) -> bytes:
-                return export_bytes(results, extension, options)
-
             st.download_button(
                 label,
-                build,
+                partial(context.run.export_bytes, contents.results, contents.keys, extension, contents.options),
                 f"{stem}.{extension}",
                 on_click="ignore",
                 icon=":material/download:",
@@ -45,134 +49,118 @@ def _downloads(results: Results, options: ExportOptions, stem: str, labels: dict
             )
 
 
-def choose_names(context: Context) -> tuple[Results, ExportOptions]:
+def _store_edits(table: pd.DataFrame, edited: pd.DataFrame) -> None:
+    # A method that is given another's position goes in front of it when moving up, and behind it when moving down.
+    moved = (edited.Position - table.Position).fillna(0)
+    order = edited.assign(moved=moved).sort_values(["Position", "moved"])
+    pairs = edited[["Method", "Shown as"]].dropna().to_numpy()
+    renamed = [(method, label) for method, label in pairs if label and label != method]
+    state.update(methods=order.Method.tolist(), names=[text for pair in renamed for text in pair])
+
+
+def choose_names(context: Context) -> Context:
     """The methods' order, display names and highlight, which all exports share."""
-    results, stored = context.results, state.get_all("names")
-    names = {method: name for method, name in zip(stored[::2], stored[1::2], strict=False) if method in results.methods}
-    ours = widgets.select("Ours", "ours", ["", *results.methods], "", lambda name: name or "—", width=180)
+    methods = list(context.results.methods)
+    in_url = state.get_all("names")  # a method, its label, the next method, ...
+    labels = {method: label for method, label in zip(in_url[::2], in_url[1::2], strict=False) if method in methods}
+    ours = widgets.select("Ours", "ours", ["", *methods], "", lambda name: name or "—", width=180)
     with st.popover("Names and order", icon=":material/edit:"):
-        table = pd.DataFrame({"Method": results.methods, "Shown as": [names.get(m, m) for m in results.methods]})
+        table = pd.DataFrame({"Method": methods, "Shown as": [labels.get(method, method) for method in methods]})
         table["Position"] = range(1, len(table) + 1)
-        key = f"names-{hash((results.methods, *stored))}"
+        key = f"names-{hash((*methods, *in_url))}"
         edited = st.data_editor(table, hide_index=True, disabled=["Method"], width=460, key=key)
     if not edited.equals(table):
-        # A method that is given another's position goes in front of it when moving up, and behind it when moving down.
-        moved = (edited.Position - table.Position).fillna(0)
-        order = edited.assign(moved=moved).sort_values(["Position", "moved"])
-        renamed = [
-            (method, name)
-            for method, name in edited[["Method", "Shown as"]].dropna().to_numpy()
-            if name and name != method
-        ]
-        state.update(methods=order.Method.tolist(), names=[text for pair in renamed for text in pair])
+        _store_edits(table, edited)
         st.rerun()
-    return results, ExportOptions(tuple(context.keys or ["s"]), names=names, ours=ours, roots=shared.roots())
+    return replace(context, results=context.results.labelled(labels, ours or None))
 
 
-def _columns() -> Sequence[Any]:
+def _columns() -> Sequence[DeltaGenerator]:
     return st.columns([1, 3], gap="medium")
 
 
-def show_table(results: Results, options: ExportOptions) -> None:
+def show_table(context: Context) -> None:
     left, right = _columns()
     with left:
-        options = replace(
-            options,
-            decimals=widgets.number("Decimals", "decimals", 0, 8, 3),
-            leading_zero=widgets.toggle("Leading zero", "leading_zero", True),
-            transpose=widgets.toggle("Methods as columns", "transpose"),
-        )
-        latex = export_bytes(results, "tex", options).decode()
-        _downloads(results, options, "table", {"tex": "LaTeX", "md": "Markdown"})
+        contents = _choose(context, "decimals", "leading_zero", "transpose")
+        _downloads(context, contents, "table", {"tex": "LaTeX", "md": "Markdown"})
         st.caption("The columns are the leaderboard's.")
     with right:
-        board = Leaderboard(results, options.keys, options.decimals)
-        clickable(printed_html(board, options), "table-preview")
-        st.code(latex, "latex", height=260)
+        clickable(paper_table_html(contents.leaderboard(), contents.options.transpose), "table-preview")
+        st.code(latex_file(contents), "latex", height=260)
 
 
-def show_data(results: Results, options: ExportOptions) -> None:
+def show_data(context: Context) -> None:
     left, right = _columns()
     with left:
-        table: Any = widgets.select("Table", "table", get_args(Table), "summary", str.capitalize)
-        every = widgets.toggle("Every metric", "every_metric")
-        options = replace(options, table=table, keys=results.run.reported_keys if every else options.keys)
-        _downloads(results, options, table, {"csv": "CSV", "json": "JSON", "md": "Markdown"})
+        contents = _choose(context, "table")
+        table = contents.options.table
+        if widgets.toggle("Every metric", "every_metric"):
+            contents = replace(contents, keys=context.results.reported_keys)
+        _downloads(context, contents, table, {"csv": "CSV", "json": "JSON", "md": "Markdown"})
         st.caption("All four tables in one workbook, or the curves for PySODEvalToolkit's plot script:")
-        _downloads(results, options, "results", {"xlsx": "Excel", "npy": "Curves .npy"})
+        _downloads(context, contents, "results", {"xlsx": "Excel", "npy": "Curves .npy"})
+    if table in ("per-image", "curves"):  # Their first cell fills the preview.
+        dataset, method = context.results.cells[0]
+        contents = replace(contents, results=context.results.only([dataset], [method]))
     with right:
-        first = results if table in ("summary", "problems") else results.only(*([name] for name in results.cells[0]))
-        st.dataframe(table_frame(first, table, options).head(_PREVIEW_ROWS), hide_index=True, placeholder="–")
+        st.dataframe(contents.frame(table).head(_PREVIEW_ROWS), hide_index=True, placeholder="–")
         st.caption("The start of the table. Files hold unrounded numbers.")
 
 
-def _figure(results: Results, options: ExportOptions, left: Any, right: Any) -> None:
-    with left:
-        width: Any = widgets.segments("Width", "width", list(_WIDTHS), "two", _WIDTHS.__getitem__)
-    options = replace(options, width=width)
+def _show_figure(context: Context, contents: Contents, left: DeltaGenerator, right: DeltaGenerator) -> None:
     with right, st.spinner("Drawing"):
-        preview = base64.b64encode(export_bytes(results, "png", options, dpi=220)).decode()
-        st.image(f"data:image/png;base64,{preview}", width=900 if width == "two" else 460)
+        preview = base64.b64encode(figure_bytes(contents, "png", _PREVIEW_DPI)).decode()
+        st.image(f"data:image/png;base64,{preview}", width=_PREVIEW_WIDTHS[contents.options.width])
     with left:
-        _downloads(results, options, options.figure, {extension: extension.upper() for extension in FIGURES})
+        _downloads(context, contents, contents.options.figure, {extension: extension.upper() for extension in FIGURES})
 
 
-def show_curve_figure(results: Results, options: ExportOptions) -> None:
+def show_curve_figure(context: Context) -> None:
     left, right = _columns()
     with left:
-        kind = widgets.select("Curve", "figure", ["pr", "roc", *results.curve_names], "pr", curve_title)
-    _figure(results, replace(options, figure=kind), left, right)
+        kind = widgets.select("Curve", "figure", ["pr", "roc", *context.results.curve_names], "pr", curve_title)
+        contents = _choose(context, "width", figure=kind)
+    _show_figure(context, contents, left, right)
 
 
-def show_qualitative_figure(results: Results, options: ExportOptions) -> None:
+def show_qualitative_figure(context: Context) -> None:
     left, right = _columns()
     with left:
         choices = {"spread": "Best, median and worst", "starred": "Starred images"}
-        rows: Any = widgets.select(
-            "Images",
-            "rows",
-            list(choices),
-            "starred" if results.run.notes.stars else "spread",
-            choices.__getitem__,
-        )
+        default = "starred" if context.run.notes.stars else "spread"
+        rows = widgets.select("Images", "rows", list(choices), default, choices.__getitem__)
         if rows == "spread":
-            whose = options.ours or "all methods"
+            whose = context.results.ours.label if context.results.ours else "all methods"
             st.caption(literal(f"Three rows for each dataset, by the leaderboard's first metric for {whose}."))
-        options = replace(
-            options,
-            figure="qualitative",
-            rows=rows,
-            scores=widgets.toggle("Scores", "scores"),
-            errors=widgets.toggle("Error colours", "errors"),
-            inset=widgets.toggle("Zoom inset", "inset"),
-        )
-    _figure(results, options, left, right)
+        contents = _choose(context, "scores", "errors", "inset", "width", figure="qualitative", rows=rows)
+    _show_figure(context, contents, left, right)
 
 
-def show_report(results: Results, options: ExportOptions) -> None:
+def show_report(context: Context) -> None:
     left, right = _columns()
+    contents = _choose(context)
     with left:
         st.caption("One page that opens offline: leaderboard, curves, significance, worst cases and input problems.")
-        _downloads(results, options, "report", {"html": "HTML report"})
-        preview = st.toggle("Preview")
-    if preview:
+        _downloads(context, contents, "report", {"html": "HTML report"})
+        wants_preview = st.toggle("Preview")
+    if wants_preview:
         with right, st.spinner("Building the report"):
-            st.iframe(export_bytes(results, "html", options).decode(), height=560)
+            st.iframe(str(html_report(contents)), height=560)
 
 
-def show_share(results: Results, options: ExportOptions) -> None:
+def show_share(context: Context) -> None:
+    results = context.results
     st.markdown(
         "The whole run as one file. A colleague uploads it on their Evaluate page, or opens it with `load_run`."
     )
-    with_images = widgets.toggle(
-        "With the images", "with_images", help="Without them, all scores work but the viewer is empty."
-    )
-    if with_images:  # A download cannot show an error, so the likeliest one is looked for now.
+    contents = _choose(context, "with_images")
+    if contents.options.with_images:  # A download cannot show an error, so the likeliest one is looked for now.
         dataset, method = next(cell for cell in results.cells if len(results.rows(*cell)))
-        Sample(results.run, dataset, int(results.rows(dataset, method)[0]), options.roots).prediction(method)
-    _downloads(results, replace(options, with_images=with_images), results.run.id, {EXTENSION: "Shared run"})
+        results.source.sample(dataset, results.rows(dataset, method)[0]).prediction(method)
+    _downloads(context, contents, context.run.id, {SHARED_RUN: "Shared run"})
 
 
-def show_protocol(results: Results) -> None:
+def show_protocol(context: Context) -> None:
     st.caption("The protocol, for your paper:")
-    st.code(protocol_sentence(results), None, wrap_lines=True)
+    st.code(protocol_sentence(context.results), None, wrap_lines=True)

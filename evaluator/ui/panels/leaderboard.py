@@ -1,15 +1,14 @@
 """The panels of the Leaderboard page."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import streamlit as st
 
-from evaluator.analysis.leaderboard import Leaderboard
+from evaluator.analysis.leaderboard import build_leaderboard
 from evaluator.analysis.published import explain
 from evaluator.errors import InputError
 from evaluator.metrics.registry import METRICS
-from evaluator.reports.export import export_bytes
-from evaluator.reports.html.board import BoardStyle, board_html
+from evaluator.reports.html.board import board_html
 from evaluator.reports.options import ExportOptions
 from evaluator.storage.presets import BUILT_IN, Preset, save_preset
 from evaluator.ui.kit import state, widgets
@@ -18,6 +17,12 @@ from evaluator.ui.kit.context import VIEW_OPTIONS, Context, metric_label
 from evaluator.ui.kit.gallery import open_samples
 from evaluator.ui.kit.progress import offer_to_score
 from evaluator.ui.kit.text import literal
+
+
+@dataclass(frozen=True)
+class BoardChoices:
+    baseline: str | None
+    shows_spread: bool
 
 
 def _edit_preset(context: Context) -> None:
@@ -41,8 +46,8 @@ def _edit_preset(context: Context) -> None:
                 st.rerun()
 
 
-def show_controls(context: Context) -> BoardStyle:
-    results, options = context.results, ExportOptions(tuple(context.keys))
+def show_controls(context: Context) -> BoardChoices:
+    results = context.results
     with widgets.toolbar():
         widgets.select(
             "Preset",
@@ -60,22 +65,22 @@ def show_controls(context: Context) -> BoardStyle:
         st.space("stretch")
         st.download_button(
             "CSV",
-            lambda: export_bytes(results, "csv", options),
+            lambda: context.run.export_bytes(results, context.keys or ["s"], "csv", ExportOptions()),
             "leaderboard.csv",
             "text/csv",
             on_click="ignore",
             icon=":material/download:",
         )
-    sort = state.get_all("sort")
-    return BoardStyle(intervals, baseline, (sort[0], sort[1]) if len(sort) == 2 else None, interactive=True)
+    return BoardChoices(baseline or None, intervals)
 
 
-def show_board(context: Context, style: BoardStyle) -> None:
-    run = context.results.run
-    offer_to_score(run, context.columns, context.preset.stretch)
-    if not context.keys or context.preset.stretch not in (None, run.settings.stretch):
+def show_board(context: Context, choices: BoardChoices) -> None:
+    offer_to_score(context.run, context.columns, context.preset.stretch)
+    if not context.keys or context.preset.stretch not in (None, context.run.recipe.settings.stretch):
         return
-    clicked = clickable(board_html(Leaderboard(context.results, context.keys), style), "board")
+    board = build_leaderboard(context.results, context.keys, with_spread=True, baseline=choices.baseline)
+    sort = tuple(state.get_all("sort"))
+    clicked = clickable(board_html(board, shows_spread=choices.shows_spread, sort=sort, interactive=True), "board")
     if clicked and "sort" in clicked:
         state.update(sort=clicked["sort"])
         st.rerun()
@@ -95,7 +100,7 @@ def show_paper_check(context: Context) -> None:
         with widgets.toolbar():
             dataset = widgets.select("Dataset", "dataset", list(dict.fromkeys(dataset for dataset, _ in results.cells)))
             method = widgets.select("Method", "method", results.methods_on(dataset))
-            key = widgets.select("Metric", "paper_metric", results.run.keys, "f_max", metric_label)
+            key = widgets.select("Metric", "paper_metric", results.keys, "f_max", metric_label)
             published = widgets.text("Published value", "published", placeholder="such as .844")
         if not published:
             st.caption(
@@ -103,11 +108,11 @@ def show_paper_check(context: Context) -> None:
             )
             return
         try:
-            found = explain(results, dataset, method, key, published)
+            explanation = explain(results, dataset, method, key, published)
         except InputError as error:
             st.warning(literal(str(error)))
             return
-        (st.success if found.variants.matches.any() else st.warning)(literal(found.conclusion))
+        (st.success if explanation.variants.matches.any() else st.warning)(literal(explanation.conclusion))
         number = st.column_config.NumberColumn
         columns = {
             "label": "Variant",
@@ -117,7 +122,7 @@ def show_paper_check(context: Context) -> None:
             "matches": "Matches",
         }
         st.dataframe(
-            found.variants,
+            explanation.variants,
             hide_index=True,
             column_config=columns | {"value": number("Value", format="%.4f"), "gap": number("Gap", format="%+.4f")},
         )

@@ -6,14 +6,13 @@ import streamlit as st
 
 from evaluator import workspace
 from evaluator.engine.cache import cache_path, clear_cache
-from evaluator.engine.scoring import Scoring
 from evaluator.storage import store
 from evaluator.storage.notes import update_notes
 from evaluator.ui.kit import frame, state
 from evaluator.ui.kit.progress import show_unfinished
 from evaluator.ui.kit.text import literal
-from evaluator.ui.panels.evaluate_sources import encode_sources
-from evaluator.ui.server import shared
+from evaluator.ui.panels.evaluate import draft_parameters
+from evaluator.ui.server import open_runs, scoring
 
 _PAGE = 10
 
@@ -21,7 +20,8 @@ _PAGE = 10
 @st.dialog("Rename and annotate")
 def _edit(info: store.RunInfo) -> None:
     with st.form("notes", border=False):
-        name, text = st.text_input("Name", info.name, max_chars=200), st.text_area("Note", info.notes.text)
+        name = st.text_input("Name", info.name, max_chars=200)
+        text = st.text_area("Note", info.notes.text)
         if st.form_submit_button("Save", type="primary"):
             update_notes(store.folder_of(info.id), lambda notes: replace(notes, name=name.strip(), text=text))
             st.rerun()
@@ -35,7 +35,7 @@ def _delete(info: store.RunInfo) -> None:
     )
     with st.container(horizontal=True):
         if st.button("Delete for good", type="primary"):
-            shared.delete_run(info.id)
+            open_runs.delete_run(info.id)
             if state.get("run") == info.id:
                 state.switch_run(None)
             st.rerun()
@@ -50,13 +50,13 @@ def _actions(info: store.RunInfo) -> None:
         frame.go("leaderboard")
     if recipe and recipe.paths:
         if st.button("Add a method", key=f"add-{info.id}"):
-            frame.go("evaluate", base=info.id, source=encode_sources(recipe))
+            frame.go("evaluate", base=info.id, **draft_parameters(recipe))
         if st.button(
             "Refresh",
             key=f"refresh-{info.id}",
             help="Score new and changed files from the same folders, as a new run.",
         ):
-            state.switch_run(shared.start(Scoring.new(recipe, info.notes)))
+            state.switch_run(scoring.start(recipe, info.notes))
             frame.go("leaderboard")
     if info.manifest and st.button("Rename", key=f"edit-{info.id}"):
         _edit(info)
@@ -76,16 +76,8 @@ def show_runs() -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 with st.container(gap=None):
                     st.markdown(f"**{literal(info.name)}**")
-                    st.caption(
-                        literal(
-                            " · ".join(
-                                filter(
-                                    None,
-                                    [info.created, info.contents, workspace.print_size(info.size), info.id],
-                                )
-                            )
-                        )
-                    )
+                    facts = [info.created, info.contents, workspace.print_size(info.size), info.id]
+                    st.caption(literal(" · ".join(filter(None, facts))))
                 _actions(info)
             if info.notes.text:
                 st.text(info.notes.text)
@@ -94,7 +86,8 @@ def show_runs() -> None:
 
 
 def show_disk_use() -> None:
-    home, unused = workspace.home(), store.unused_inputs()
+    home = workspace.home()
+    unused = store.unused_inputs()
     parts = {"Runs": ["runs"], "uploads": ["uploads", "unpacked"], "cache": ["cache"]}
     sizes = {label: sum(workspace.disk_use(home / name) for name in names) for label, names in parts.items()}
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -7,14 +7,15 @@ from typing import Any, cast
 import pandas as pd
 import streamlit as st
 
+from evaluator import api
+from evaluator.analysis.digits import print_number
 from evaluator.analysis.failures import Order, image_table
-from evaluator.analysis.leaderboard import print_number
 from evaluator.inputs.names import fold
-from evaluator.metrics.registry import Metric
+from evaluator.metrics.metric import Metric
 from evaluator.reports.models.curves import curve_chart
 from evaluator.reports.plotly.curves import curves_figure
 from evaluator.results.results import Results
-from evaluator.storage.pictures import Sample
+from evaluator.results.source import Sample
 from evaluator.ui.kit import frame, state, widgets
 from evaluator.ui.kit.components import chart
 from evaluator.ui.kit.context import Context, choose_dataset, choose_metric, require
@@ -27,13 +28,16 @@ _ORDERS = {
     "all fail": "All methods fail",
     "disagreement": "Methods disagree",
 }
-_PAGE, _MOST_PANELS, _MOST_ROWS = 9, 6, 100_000
+_PAGE = 9  # thumbnails
+_MOST_PANELS = 6
+_MOST_ROWS = 100_000  # Streamlit gives up row selection on much larger tables.
 
 
 @dataclass(frozen=True)
 class Browse:
     """The images on offer, in order, and the one that is open."""
 
+    run: api.OpenRun
     results: Results
     dataset: str
     metric: Metric
@@ -44,16 +48,18 @@ class Browse:
 
     @property
     def sample(self) -> Sample:
-        return Sample(self.results.run, self.dataset, int(self.table.index[self.position]))
+        return self.results.source.sample(self.dataset, int(self.table.index[self.position]))
 
     def open(self, row: int) -> None:
-        state.update(image=Sample(self.results.run, self.dataset, row).image, zoom=None, page=None)
+        state.update(image=self.results.source.sample(self.dataset, row).image, zoom=None, page=None)
 
 
 def choose_images(context: Context) -> Browse:
-    results, afresh = context.results, ["image", "zoom", "page"]
+    results = context.results
+    afresh = ["image", "zoom", "page"]
     with widgets.toolbar():
-        dataset, metric = choose_dataset(results), choose_metric(context)
+        dataset = choose_dataset(results)
+        metric = choose_metric(context)
         methods = results.methods_on(dataset)
         order = widgets.select("Order", "order", list(_ORDERS), "name", _ORDERS.__getitem__, afresh, width=175)
         method = widgets.select(
@@ -68,8 +74,8 @@ def choose_images(context: Context) -> Browse:
             placeholder="All" if len(methods) <= _MOST_PANELS else "First six",
             help=about,
         )
-    require(results, metric)
-    names = results.run.masks(dataset).image
+    require(context, metric)
+    names = results.source.masks(dataset).image
     table = image_table(results, dataset, metric.key, cast(Order, order), method)
     if search:
         table = table[[fold(search.strip()) in fold(name) for name in names[table.index]]]
@@ -79,13 +85,13 @@ def choose_images(context: Context) -> Browse:
     listed = names[table.index].tolist()
     position = listed.index(state.get("image")) if state.get("image") in listed else 0
     shown = shown or sorted(methods, key=lambda name: name != method)[:_MOST_PANELS]
-    return Browse(results, dataset, metric, method, shown, table, position)
+    return Browse(context.run, results, dataset, metric, method, shown, table, position)
 
 
 def show_table(browse: Browse) -> None:
-    run, table = browse.results.run, browse.table.head(_MOST_ROWS)
-    names = run.masks(browse.dataset).image[table.index]
-    starred = names.isin([image for dataset, image in run.notes.stars if dataset == browse.dataset])
+    table = browse.table.head(_MOST_ROWS)
+    names = browse.results.source.masks(browse.dataset).image[table.index]
+    starred = names.isin([image for dataset, image in browse.run.notes.stars if dataset == browse.dataset])
     # Columns are numbered, because a method may have any name.
     shown = pd.DataFrame(
         {"star": starred.map({True: "★", False: ""}), "image": names} | {f"m{i}": table[m] for i, m in enumerate(table)}
@@ -112,13 +118,14 @@ def show_table(browse: Browse) -> None:
         selection_mode="single-cell",
         placeholder="–",
     )
-    cut = f" The table lists the first {_MOST_ROWS:,}." * (len(browse.table) > _MOST_ROWS)
-    at_best = ", each at its method's best threshold for the dataset" * (browse.metric.mode == "best")
+    cut = f" The table lists the first {_MOST_ROWS:,}." if len(browse.table) > _MOST_ROWS else ""
+    at_best = ", each at its method's best threshold for the dataset" if browse.metric.mode == "best" else ""
     st.caption(f"{browse.metric.heading} of {len(browse.table):,} images{at_best}. Click a row to open it.{cut}")
 
 
 def show_thumbnails(browse: Browse) -> None:
-    pages, method = math.ceil(len(browse.table) / _PAGE), browse.method or browse.shown[0]
+    pages = math.ceil(len(browse.table) / _PAGE)
+    method = browse.method or browse.shown[0]
     page = widgets.number_in("page", 1, pages, browse.position // _PAGE + 1)
     scores = browse.table[method].iloc[(page - 1) * _PAGE : page * _PAGE]
     cards = [(row, print_number(value, browse.metric.decimals)) for row, value in scores.items()]
@@ -136,6 +143,8 @@ def show_thumbnails(browse: Browse) -> None:
 def show_own_curves(browse: Browse) -> None:
     single = browse.results.only(methods=browse.shown).at_image(browse.dataset, browse.sample.row)
     st.subheader("This image's curves", anchor=False)
-    charts = [curve_chart(single, kind) for kind in ("pr", "f")]
-    named = [replace(own, panels=[replace(p, dataset=browse.sample.image) for p in own.panels]) for own in charts]
+    named = []
+    for kind in ("pr", "f"):
+        curves = curve_chart(single, kind)
+        named.append(replace(curves, panels=[replace(panel, dataset=browse.sample.image) for panel in curves.panels]))
     chart(curves_figure(*named, panel_height=330), "own-curves")

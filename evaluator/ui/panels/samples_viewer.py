@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from evaluator.analysis.leaderboard import print_number
+from evaluator.analysis.digits import print_number
 from evaluator.reports.models.palette import COLOURS_OF_ERRORS
 from evaluator.ui.kit import state, widgets
 from evaluator.ui.kit.components import mount
@@ -25,24 +25,27 @@ def _zoom() -> list[float] | None:
 
 
 def _data(browse: Browse) -> dict[str, Any]:
-    sample, rows, at = browse.sample, browse.table.index, browse.position
-    scores, (height, width) = browse.table.iloc[at], sample.shape
+    results, sample = browse.results, browse.sample
+    rows = browse.table.index
+    at = browse.position
+    scores = browse.table.iloc[at]
+    height, width = sample.shape
     return {
         "title": sample.image,
         "position": f"{at + 1:,} of {len(rows):,}",
         "row": sample.row,
         "previous": int(rows[at - 1]) if at else None,
         "next": int(rows[at + 1]) if at + 1 < len(rows) else None,
-        "starred": (sample.dataset, sample.image) in sample.run.notes.stars,
+        "starred": (sample.dataset, sample.image) in browse.run.notes.stars,
         "width": width,
         "height": height,
-        "photo": image_url(sample, "photo") if sample.has_photo else None,
-        "mask": image_url(sample, "mask"),
+        "photo": image_url(results, sample, "photo") if sample.has_photo else None,
+        "mask": image_url(results, sample, "mask"),
         "methods": [
             {
                 "name": method,
-                "url": image_url(sample, "map", method),
-                "table": sample.scale_table(method).tolist(),
+                "url": image_url(results, sample, "map", method),
+                "table": results.scale_table(sample.dataset, method, sample.row).tolist(),
                 "score": f"{browse.metric.label} {print_number(scores[method], browse.metric.decimals) or '–'}",
             }
             for method in browse.shown
@@ -57,7 +60,8 @@ def _data(browse: Browse) -> dict[str, Any]:
 
 
 def _heard(browse: Browse) -> None:
-    event, sample = st.session_state["viewer"].get("event"), browse.sample
+    event = st.session_state["viewer"].get("event")
+    sample = browse.sample
     if not event or event["shown"] != sample.row:
         return
     look = event["look"]
@@ -65,7 +69,7 @@ def _heard(browse: Browse) -> None:
     zoom = look["zoom"] and ",".join(map(str, look["zoom"]))
     state.update(image=sample.image, view=look["mode"], cut=cut, zoom=zoom)
     if "star" in event:
-        sample.run.set_star(sample.dataset, sample.image, bool(event["star"]))
+        browse.run.set_star(sample.dataset, sample.image, bool(event["star"]))
     if "row" in event:
         browse.open(int(event["row"]))
 

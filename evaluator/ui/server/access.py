@@ -22,3 +22,10 @@ def roots_for(address: str | None) -> Roots:
     if given := os.environ.get(ROOTS_VARIABLE):
         return Roots(tuple(workspace.absolute(path) for path in given.split(os.pathsep) if path))
     return Roots(tuple(dict.fromkeys([Path.cwd(), workspace.absolute("~")])) if is_loopback(address) else ())
+
+
+def roots() -> Roots:
+    """Those of the running server."""
+    import streamlit as st
+
+    return roots_for(st.get_option("server.address"))

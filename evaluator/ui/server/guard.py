@@ -37,7 +37,8 @@ def _token_response(request: HTTPConnection, token: str) -> Response | None:
     is_page = request.scope.get("method") == "GET" and "text/html" in request.headers.get("accept", "")
     if in_address and is_page:
         rest = request.url.remove_query_params("token")
-        response = RedirectResponse("/" + rest.path.lstrip("/\\") + f"?{rest.query}" * bool(rest.query), 303)
+        path = "/" + rest.path.lstrip("/\\")
+        response = RedirectResponse(f"{path}?{rest.query}" if rest.query else path, 303)
         response.set_cookie(cookie, secret, httponly=True, samesite="lax")
         return response
     in_header = _is_token(request.headers.get("authorization", "").partition(" ")[2], token)
@@ -49,7 +50,8 @@ def _token_response(request: HTTPConnection, token: str) -> Response | None:
 
 
 def _refusal(request: HTTPConnection) -> Response | None:
-    host, token = request.headers.get("host", ""), os.environ.get(TOKEN_VARIABLE)
+    host = request.headers.get("host", "")
+    token = os.environ.get(TOKEN_VARIABLE)
     allowed = st.get_option("server.allowedHosts")
     if allowed and "*" not in allowed and _host_name(host) not in allowed:
         return PlainTextResponse("This Maskboard answers at localhost only. Use an SSH tunnel, or --host.", 403)

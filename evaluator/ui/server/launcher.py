@@ -59,7 +59,8 @@ def launch(host: str, port: int | None, roots: list[Path], open_browser: bool) -
         os.environ[ROOTS_VARIABLE] = os.pathsep.join(str(workspace.absolute(root)) for root in roots)
     if not is_loopback(host) and not os.environ.get(TOKEN_VARIABLE):
         os.environ[TOKEN_VARIABLE] = secrets.token_urlsafe(24)
-    token, everywhere = os.environ.get(TOKEN_VARIABLE), host in ("0.0.0.0", "::")
+    token = os.environ.get(TOKEN_VARIABLE)
+    everywhere = host in ("0.0.0.0", "::")
     name = socket.gethostname() if everywhere else f"[{host}]" if ":" in host else host
     url = f"http://{name}:{port}/" + (f"?token={quote(token, safe='')}" if token else "")
     address = "localhost" if everywhere else host, port
@@ -77,7 +78,9 @@ def launch(host: str, port: int | None, roots: list[Path], open_browser: bool) -
         "logger.level": "warning",
     }
     hosts = ["localhost", "127.0.0.1", "[::1]", name] if is_loopback(host) else ["*"]
-    flags = [f"--{key}={value}" for key, value in options.items()] + [f"--server.allowedHosts={one}" for one in hosts]
+    flags = [f"--{key}={value}" for key, value in options.items()] + [
+        f"--server.allowedHosts={allowed}" for allowed in hosts
+    ]
     from streamlit.web import cli
 
     cli.main(["run", str(workspace.APP_FOLDER / "app.py"), *flags], prog_name="streamlit")

@@ -2,6 +2,7 @@
 
 import gzip
 import threading
+from typing import Any, get_args
 from urllib.parse import urlencode
 
 from starlette.requests import Request
@@ -9,42 +10,42 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from evaluator.errors import MaskboardError
-from evaluator.reports.models.overlays import encode, picture, shrunk
-from evaluator.storage.pictures import Sample
-from evaluator.ui.server import shared
+from evaluator.options import View
+from evaluator.reports.models.overlays import PictureKind, encode, picture, shrunk
+from evaluator.results.results import Results
+from evaluator.results.source import Sample
+from evaluator.ui.server import open_runs
 
 _THUMBNAIL, _LARGEST_PHOTO = 220, 6000
 _decoding = threading.BoundedSemaphore(3)  # A page of large images must not all be in memory at once.
 
 
-def image_url(sample: Sample, kind: str, method: str = "", thumbnail: bool = False, threshold: float = 0.5) -> str:
-    """Relative to a page. Masks and maps in full are raw bytes, so that no browser can alter a value."""
-    query = {
-        "run": sample.run.id,
-        "dataset": sample.dataset,
-        "row": sample.row,
-        "kind": kind,
-        "method": method,
-    }
-    return "api/image?" + urlencode(query | ({"thumbnail": 1, "threshold": threshold} if thumbnail else {}))
+def _url(results: Results, sample: Sample, **query: object) -> str:
+    """Relative to a page."""
+    place = {"run": results.source.id, "dataset": sample.dataset, "row": sample.row}
+    return "api/image?" + urlencode(place | query)
 
 
-def _render(query: dict[str, str]) -> Response:
-    run, dataset, row, kind = (
-        shared.open_run(query["run"]),
-        query["dataset"],
-        int(query["row"]),
-        query["kind"],
-    )
-    if row not in range(len(run.masks(dataset))) or kind not in ("photo", "mask", "map", "errors"):
+def image_url(results: Results, sample: Sample, kind: PictureKind, method: str = "") -> str:
+    """Masks and maps in full are raw bytes, so that no browser can alter a value."""
+    return _url(results, sample, kind=kind, method=method)
+
+
+def thumbnail_url(results: Results, sample: Sample, kind: PictureKind, method: str = "") -> str:
+    return _url(results, sample, kind=kind, method=method, thumbnail=1, threshold=results.view.threshold)
+
+
+def _render(query: dict[str, Any]) -> Response:
+    source = open_runs.open_run(query["run"]).whole.source
+    row = int(query["row"])
+    kind = query["kind"]
+    if row not in range(len(source.masks(query["dataset"]))) or kind not in get_args(PictureKind):
         raise KeyError(row)
-    sample, method, is_thumbnail = (
-        Sample(run, dataset, row, shared.roots()),
-        query.get("method", ""),
-        "thumbnail" in query,
-    )
+    sample = source.sample(query["dataset"], row)
+    method = query.get("method", "")
+    is_thumbnail = "thumbnail" in query
     if is_thumbnail or kind == "photo":
-        pixels = picture(sample, kind, method, float(query.get("threshold", 0.5)))
+        pixels = picture(sample, kind, method, float(query.get("threshold", View.threshold)))
         data, media_type = encode(shrunk(pixels, _THUMBNAIL if is_thumbnail else _LARGEST_PHOTO), kind == "photo")
         return Response(data, media_type=media_type, headers={"Cache-Control": "private, max-age=60"})
     values = sample.mask() if kind == "mask" else sample.prediction(method).values

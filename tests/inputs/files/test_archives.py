@@ -115,14 +115,6 @@ def test_one_archive_each_nested_or_mixed_with_folders(tree, tmp_path):
         assert_same_scores(run, clean)
 
 
-@pytest.mark.parametrize("encoding", ["gbk", "utf-8"])
-def test_names_without_the_utf8_flag(tree, tmp_path, encoding):
-    raw = "方法診".encode(encoding)  # In GBK, the last byte is a backslash.
-    path = zipped(tree, tmp_path / "a.zip", lambda name: name.replace("/B/", f"/{'Q' * len(raw)}/"))
-    path.write_bytes(path.read_bytes().replace(b"Q" * len(raw), raw))
-    assert evaluator.evaluate(path).methods == ("A", "方法診")
-
-
 def test_a_damaged_entry_is_reported_and_the_rest_is_scored(tree, tmp_path):
     path = zipped(tree, tmp_path / "a.zip", compression=zipfile.ZIP_STORED)
     data = (tree / "pred/B/Two/0002.png").read_bytes()

@@ -6,7 +6,7 @@ import unicodedata
 import pytest
 
 import evaluator
-from evaluator.engine.requests import make_recipe
+from evaluator.api.requests import make_recipe
 from evaluator.errors import InputError
 from evaluator.inputs.layout.file_sets import Correction, apply_corrections
 from evaluator.inputs.layout.pairing import pair_files

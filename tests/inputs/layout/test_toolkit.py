@@ -3,7 +3,7 @@ import json
 import pytest
 
 import evaluator
-from evaluator.engine.requests import make_recipe
+from evaluator.api.requests import make_recipe
 from evaluator.errors import InputError
 from evaluator.inputs.files.roots import Roots
 from evaluator.inputs.layout.recipe import make_plan
@@ -83,3 +83,11 @@ def test_a_config_cannot_reach_outside_the_roots(tree, tmp_path_factory, path):
     paths = configs(tree, MASK | {"path": path.format(outside=outside, name=outside.name)}, PRED)
     with pytest.raises(InputError, match="--root"):
         make_plan(make_recipe(**paths), Roots((tree,)))
+
+
+@pytest.mark.parametrize("command", ["check", "evaluate"])
+def test_several_method_configs_may_follow_one_flag(tree, cli, command):
+    paths = configs(tree, MASK, PRED)
+    more = write(tree / "more.json", json.dumps({"Third": {"One": PRED | {"path": "A"}}}).encode())
+    status, out, _ = cli(command, "--dataset-json", paths["dataset_json"], "--method-json", paths["method_json"], more)
+    assert status == 0 and "Third" in out

@@ -11,7 +11,8 @@ from PIL import Image, ImageOps
 
 import evaluator
 from evaluator.errors import InputError
-from evaluator.inputs.pixels.decoding import decode, decode_photo
+from evaluator.inputs.formats.readers import read_image
+from evaluator.inputs.pixels.photos import as_photo
 from tests.support import assert_same_scores, encoded, kinds, make_map, make_mask, make_photo, write
 
 MASKS = [make_mask(seed) for seed in range(3)]
@@ -136,8 +137,8 @@ def test_every_exif_orientation_is_applied_as_pillow_does(tmp_path, orientation)
         path = write(tmp_path / "a.png", encoded(MAPS[0], file_format, exif=exif))
         with path.open("rb") as file:
             expected = np.asarray(ImageOps.exif_transpose(Image.open(file))).astype(int)
-        assert np.abs(decode(path.read_bytes()).pixels - expected).max() <= 1
-        assert np.abs(decode_photo(path.read_bytes())[..., 0] - expected).max() <= 1
+        assert np.abs(read_image(path.read_bytes()).pixels - expected).max() <= 1
+        assert np.abs(as_photo(read_image(path.read_bytes()))[..., 0] - expected).max() <= 1
 
 
 @pytest.mark.parametrize("position", [0, 2])

@@ -1,6 +1,5 @@
 """What going beyond loopback changes, without opening such a port."""
 
-import gc
 import os
 import weakref
 from pathlib import Path
@@ -10,8 +9,8 @@ from starlette.requests import HTTPConnection
 from streamlit.web import cli
 
 import evaluator
-from evaluator.results.results import Results
-from evaluator.ui.server import guard, launcher, shared
+from evaluator.results import frames
+from evaluator.ui.server import guard, launcher, open_runs
 from evaluator.ui.server.access import roots_for
 from tests.support import write_benchmark
 
@@ -52,9 +51,8 @@ def test_default_roots_hold_on_loopback_only(monkeypatch, tmp_path):
 def test_the_server_lets_go_of_runs_as_more_are_opened(tmp_path):
     tree, opened = write_benchmark(tmp_path), []
     for _ in range(50):
-        run = shared.open_run(evaluator.evaluate(tree).id)
-        Results(run).summary()
+        run = open_runs.open_run(evaluator.evaluate(tree).id)
+        frames.summary(run.results())
         opened.append(weakref.ref(run))
     del run
-    gc.collect()
     assert sum(reference() is not None for reference in opened) <= 8

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from typing import Any
 
 from evaluator.inputs.files.listing import Listing, Role
 from evaluator.inputs.layout.appearance import Peek
@@ -31,7 +32,7 @@ class _Draft:
     extras: list[NamedFile] = field(default_factory=list)
     strays: list[NamedFile] = field(default_factory=list)
 
-    def finish(self, role: Role, dataset: str, method: str, why: tuple[str, str] | None = None) -> FileSet:
+    def finish(self, role: Role, dataset: str, method: str, why: tuple[Any, str] | None = None) -> FileSet:
         folders = sorted(self.folders)
         shared = shared_start(folders)
         parts = [*folders[0][: max(shared, 1)], *(["**"] if len(folders) > 1 else []), min(self.patterns)]

@@ -1,0 +1,33 @@
+"""The digits that a score is printed with. Ties and ranks are judged on them."""
+
+import math
+from dataclasses import dataclass
+
+from evaluator.metrics.metric import Metric
+
+_USUAL_DECIMALS = 3
+
+
+def print_number(value: float, decimals: int, leading_zero: bool = True, signed: bool = False) -> str:
+    if math.isnan(value):
+        return ""
+    sign = "+" if signed else ""
+    text = f"{value:{sign}z.{decimals}f}"
+    # 0.000 and 1.000 keep their first digit, so that they stand out from .999.
+    drops_zero = not leading_zero and 0 < abs(float(text)) < 1
+    return text.replace("0.", ".", 1) if drops_zero else text
+
+
+@dataclass(frozen=True)
+class Digits:
+    decimals: int
+    leading_zero: bool = True
+
+    @classmethod
+    def of(cls, metric: Metric, decimals: int = _USUAL_DECIMALS, leading_zero: bool = True) -> "Digits":
+        """`decimals` is for scores in 0..1; distances and click counts get fewer."""
+        fewer = _USUAL_DECIMALS - metric.decimals
+        return cls(max(decimals - fewer, 0), leading_zero)
+
+    def print(self, value: float, signed: bool = False) -> str:
+        return print_number(value, self.decimals, self.leading_zero, signed)

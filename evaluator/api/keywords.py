@@ -1,0 +1,38 @@
+"""The options as type checkers see them. Written by `python -m scripts.make_keywords`; do not edit."""
+
+from collections.abc import Iterable
+from typing import Literal, TypedDict
+
+
+class ViewKeywords(TypedDict, total=False):
+    beta2: float | None
+    threshold: float | None
+    missing: Literal["own", "common"] | None
+    empty: Literal["keep", "skip"] | None
+    average: Literal["images", "groups"] | None
+    trim: str | int | Iterable[int] | None
+    subset: str | Iterable[str] | None
+
+
+class EvaluateKeywords(ViewKeywords, total=False):
+    stretch: bool | None
+    resize: Literal["bilinear", "nearest", "bicubic", "area", "none"]
+    mask_threshold: int | None
+    object_labels: str | int | Iterable[int]
+    void_value: int | None
+    logits: bool
+    nsd_tolerance: float
+
+
+class ExportKeywords(ViewKeywords, total=False):
+    table: Literal["summary", "per-image", "curves", "problems"]
+    decimals: int
+    leading_zero: bool
+    transpose: bool
+    figure: str
+    width: Literal["one", "two"]
+    rows: Literal["auto", "starred", "spread"]
+    scores: bool
+    errors: bool
+    inset: bool
+    with_images: bool

@@ -1,0 +1,136 @@
+"""An open run: its results in any view, its exports, and the changes that users may make to it."""
+
+import io
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from evaluator import workspace
+from evaluator.api.requests import Keys, PathLike
+from evaluator.errors import InputError
+from evaluator.inputs.files.roots import Roots
+from evaluator.inputs.layout.recipe import Recipe
+from evaluator.metrics.registry import parse_keys
+from evaluator.options import View
+from evaluator.reports import export
+from evaluator.reports.options import ExportOptions
+from evaluator.results.attributes import AttributeFile, facet_name, read_attributes
+from evaluator.results.results import Results
+from evaluator.storage import notes, sharing, store
+from evaluator.storage.opening import find_run
+from evaluator.storage.presets import BUILT_IN, DEFAULT, Preset, find_preset
+from evaluator.storage.stored import StoredRun
+
+Names = str | Sequence[str] | None
+SHARED_RUN = sharing.EXTENSION
+EXTENSIONS = (*export.EXTENSIONS, SHARED_RUN)
+
+
+def extension_of(path: Path) -> str:
+    extension = path.suffix.lower().removeprefix(".")
+    if extension not in EXTENSIONS:
+        raise InputError(f"{path.name} names no format. End it in one of .{', .'.join(EXTENSIONS)}.")
+    return extension
+
+
+def _listed(names: Names) -> Sequence[str] | None:
+    return [names] if isinstance(names, str) else names
+
+
+class OpenRun:
+    """What `Run`, the commands and the dashboard share. `view` replaces the one that the run opens with."""
+
+    def __init__(self, stored: StoredRun, view: View | None = None) -> None:
+        self._stored = stored
+        self._view = view
+        self.whole = Results(stored)  # every dataset and method, with no option set
+        self.id = stored.id
+        self.pairs = stored.manifest.pairs
+        self.reused_pairs = stored.manifest.reused
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return OpenRun, (self._stored, self._view)
+
+    @property
+    def recipe(self) -> Recipe:
+        return self._stored.manifest.recipe
+
+    @property
+    def notes(self) -> notes.Notes:
+        return self._stored.notes
+
+    def opening_preset(self) -> Preset:
+        """The preset that it was scored with; else the default one, with any extra metrics."""
+        default = BUILT_IN[DEFAULT]
+        preset = self.notes.preset or replace(default, columns=(*default.columns, *self.recipe.metrics))
+        columns = tuple(key for key in preset.columns if key in self.whole.keys)
+        return replace(preset, columns=columns or default.columns, view=self._view or preset.view)
+
+    def preset(self, name: str | None) -> Preset:
+        """A preset that the run's settings allow; without a name, the one that it opens with."""
+        if name is None:
+            return self.opening_preset()
+        preset = find_preset(name)
+        if preset.stretch not in (None, self.recipe.settings.stretch):
+            state = "on" if preset.stretch else "off"
+            raise InputError(f"The preset {name} needs the stretch {state}. Score again with --preset {name}.")
+        return preset
+
+    def results(self, preset: str | None = None, dataset: Names = None, method: Names = None, **view: Any) -> Results:
+        chosen_view = self.preset(preset).view.changed(**view)
+        return self.whole.in_view(chosen_view).only(_listed(dataset), _listed(method))
+
+    def columns(self, metrics: Keys, preset: str | None) -> tuple[str, ...]:
+        """The keys that were asked for, else the named preset's; else none."""
+        return parse_keys(metrics or ()) or (find_preset(preset).columns if preset else ())
+
+    def read_ahead(self, stop: Callable[[], bool]) -> None:
+        self._stored.read_ahead(stop)
+
+    def set_star(self, dataset: str, image: str, is_starred: bool) -> None:
+        notes.update_notes(self._stored.folder, lambda old: old.with_star(dataset, image, is_starred))
+
+    def add_attributes(self, data: bytes, file_name: str, encoding: str | None = None) -> AttributeFile:
+        names = {dataset: self._stored.masks(dataset).image.tolist() for dataset in self._stored.datasets}
+        file = read_attributes(names, data, file_name, encoding)
+        notes.update_notes(self._stored.folder, lambda old: old.with_attributes(file.attributes))
+        return file
+
+    def rename_attribute(self, name: str, new_name: str) -> None:
+        notes.update_notes(self._stored.folder, lambda old: old.with_attribute_renamed(name, facet_name(new_name)))
+
+    def remove_attribute(self, name: str) -> None:
+        notes.update_notes(self._stored.folder, lambda old: old.without_attribute(name))
+
+    def export_bytes(self, results: Results, keys: Sequence[str], extension: str, options: ExportOptions) -> bytes:
+        if extension != SHARED_RUN:
+            return export.export_bytes(results, keys, extension, options)
+        stream = io.BytesIO()
+        sharing.write_shared(self._stored, stream, options.with_images)
+        return stream.getvalue()
+
+    def export_file(
+        self, results: Results, keys: Sequence[str], path: Path, options: ExportOptions, extension: str | None = None
+    ) -> None:
+        """An existing file is replaced only once the new one is whole."""
+        extension = extension or extension_of(path)
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if path.exists() and not path.is_file():  # a pipe or a device, which must not be replaced
+                path.write_bytes(self.export_bytes(results, keys, extension, options))
+                return
+            with workspace.replacing(path.resolve()) as scratch, scratch.open("wb") as file:
+                if extension == SHARED_RUN:  # It can be larger than memory.
+                    sharing.write_shared(self._stored, file, options.with_images)
+                else:
+                    file.write(self.export_bytes(results, keys, extension, options))
+        except OSError as error:
+            raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def open_run(id_or_path: PathLike, roots: Roots | None = None) -> OpenRun:
+    """With `roots`, as on a server, only an id names a run, and its images are read only under them."""
+    if roots is None:
+        return OpenRun(find_run(id_or_path))
+    return OpenRun(StoredRun(store.folder_of(str(id_or_path)), roots))

@@ -1,0 +1,385 @@
+"""The public `Run`."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Unpack
+
+import pandas as pd
+
+from evaluator import workspace
+from evaluator.analysis import paired, published
+from evaluator.api.keywords import ExportKeywords, ViewKeywords
+from evaluator.api.opened import Names, OpenRun, open_run
+from evaluator.api.requests import Keys, PathLike
+from evaluator.api.signatures import takes_options
+from evaluator.inputs.problems import Problem
+from evaluator.inputs.text import read_small_file
+from evaluator.options import View
+from evaluator.reports.options import ExportOptions
+from evaluator.results import frames
+
+
+class Run:
+    """A scored run, from `evaluate` or `load_run`.
+
+    Its tables are arithmetic on stored records, so no view option rereads an image.
+    Threads may share a run.
+
+    Examples
+    --------
+    >>> run = evaluator.evaluate("sample_data")
+    >>> run.datasets
+    ('Meadow', 'Seabed')
+    """
+
+    def __init__(self, opened: OpenRun) -> None:
+        self._opened = opened
+
+    def __repr__(self) -> str:
+        return f"<Run {self.id}: {len(self.methods)} methods on {', '.join(self.datasets)}>"
+
+    @property
+    def id(self) -> str:
+        """The name by which `load_run`, the commands and the dashboard find it."""
+        return self._opened.id
+
+    @property
+    def methods(self) -> tuple[str, ...]:
+        """The methods' names."""
+        return tuple(self._opened.whole.methods)
+
+    @property
+    def datasets(self) -> tuple[str, ...]:
+        """The datasets' names."""
+        return self._opened.whole.datasets
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The settings that it was scored with, by keyword."""
+        return asdict(self._opened.recipe.settings)
+
+    @property
+    def problems(self) -> list[Problem]:
+        """What was wrong with, or unusual about, its files."""
+        return list(self._opened.whole.source.problems)
+
+    @property
+    def attributes(self) -> tuple[str, ...]:
+        """The names of the attributes that were added to it."""
+        return tuple(self._opened.notes.attributes)
+
+    @takes_options(View)
+    def summary(
+        self,
+        *,
+        metrics: Keys = None,
+        preset: str | None = None,
+        dataset: Names = None,
+        method: Names = None,
+        **view: Unpack[ViewKeywords],
+    ) -> pd.DataFrame:
+        """The scores of each method on each dataset.
+
+        Parameters
+        ----------
+        metrics : str or iterable of str, optional
+            The keys of the columns. By default the preset's, or without one every metric that was asked for.
+        preset : str, optional
+            The name of a preset, which gives columns and view options.
+        dataset, method : str or sequence of str, optional
+            Only these, in this order.
+        {options}
+
+        Returns
+        -------
+        DataFrame
+            A row per dataset and method: `dataset`, `method`, `n` (the images that were scored),
+            `n_expected` (the masks that the view keeps), then the keys.
+
+        Examples
+        --------
+        >>> run.summary(metrics="s,mae", method="BorderPrior", empty="skip")[["dataset", "n"]]
+          dataset   n
+        0  Meadow  23
+        1  Seabed  24
+        """
+        results = self._opened.results(preset, dataset, method, **view)
+        return frames.summary(results, self._opened.columns(metrics, preset))
+
+    @takes_options(View)
+    def per_image(
+        self,
+        *,
+        metrics: Keys = None,
+        preset: str | None = None,
+        dataset: Names = None,
+        method: Names = None,
+        **view: Unpack[ViewKeywords],
+    ) -> pd.DataFrame:
+        """The scores of each image. Each column averages to its value in `summary`.
+
+        Parameters
+        ----------
+        metrics : str or iterable of str, optional
+            The keys of the columns, as in `summary`. Those without a per-image value are left out.
+        preset : str, optional
+            The name of a preset, which gives columns and view options.
+        dataset, method : str or sequence of str, optional
+            Only these, in this order.
+        {options}
+
+        Returns
+        -------
+        DataFrame
+            A row per scored image: `dataset`, `method`, `image`, then the keys.
+
+        Examples
+        --------
+        >>> run.per_image(metrics="mae", dataset="Seabed", method="BorderPrior").shape
+        (24, 4)
+        """
+        results = self._opened.results(preset, dataset, method, **view)
+        return frames.per_image(results, self._opened.columns(metrics, preset))
+
+    @takes_options(View)
+    def curves(
+        self, *, preset: str | None = None, dataset: Names = None, method: Names = None, **view: Unpack[ViewKeywords]
+    ) -> pd.DataFrame:
+        """The mean curves over the thresholds. Threshold t keeps the pixels whose level is t or more.
+
+        Parameters
+        ----------
+        preset : str, optional
+            The name of a preset, which gives view options.
+        dataset, method : str or sequence of str, optional
+            Only these, in this order.
+        {options}
+
+        Returns
+        -------
+        DataFrame
+            A row per dataset, method and threshold, 0 up to 255: `dataset`, `method`, `threshold`,
+            `precision`, `recall`, `f`, then the other curves.
+
+        Examples
+        --------
+        >>> curves = run.curves(dataset="Seabed", method="BorderPrior")
+        >>> len(curves), float(curves.recall[0])
+        (256, 1.0)
+        """
+        return frames.curves(self._opened.results(preset, dataset, method, **view))
+
+    @takes_options(View)
+    def compare(
+        self,
+        a: str,
+        b: str,
+        metric: str = "s",
+        *,
+        preset: str | None = None,
+        dataset: Names = None,
+        method: Names = None,
+        **view: Unpack[ViewKeywords],
+    ) -> pd.DataFrame:
+        """Test whether one method is really better than another, on the images that both have.
+
+        Parameters
+        ----------
+        a, b : str
+            The two methods.
+        metric : str
+            The key of a metric that has per-image values.
+        preset : str, optional
+            The name of a preset, which gives view options.
+        dataset : str or sequence of str, optional
+            Only these, in this order.
+        method : str or sequence of str, optional
+            Accepted so that the keywords of `summary` can be passed on; `a` and `b` decide.
+        {options}
+
+        Returns
+        -------
+        DataFrame
+            A row per dataset: `difference` (A − B) with its 95% interval from `low` to `high`, Wilcoxon's
+            `p_value`, `p_holm` over the rows, A's `wins`, `ties` and `losses`, and a `verdict` in words.
+
+        Examples
+        --------
+        >>> run.compare("BorderPrior", "SpectralResidual", "mae").verdict[0]
+        'BorderPrior is better than SpectralResidual: its lead of ... in MAE is beyond chance.'
+        """
+        return paired.compare(self._opened.results(preset, dataset, method, **view), a, b, metric)
+
+    @takes_options(View)
+    def explain(
+        self,
+        method: str,
+        dataset: str,
+        metric: str,
+        value: str | float,
+        *,
+        preset: str | None = None,
+        **view: Unpack[ViewKeywords],
+    ) -> pd.DataFrame:
+        """Find the variant of a metric that gives a published number.
+
+        Parameters
+        ----------
+        method, dataset : str
+            Whose number it is.
+        metric : str
+            The key of any mode of the metric.
+        value : str or float
+            The number as the paper prints it. As text it keeps its last zeros, which make the match stricter.
+        preset : str, optional
+            The name of a preset. Its view options, and those given here, are tried besides the usual ones.
+        {options}
+
+        Returns
+        -------
+        DataFrame
+            A row per variant, the nearest first: `key`, `label`, `options`, `n`, `value`, `gap`, and
+            whether it `matches` the printed digits.
+
+        Examples
+        --------
+        >>> run.explain("BorderPrior", "Meadow", "s", ".808").matches.tolist()[0]
+        True
+        """
+        return published.explain(self._opened.results(preset, **view), dataset, method, metric, str(value)).variants
+
+    def add_attributes(self, path: PathLike, *, encoding: str | None = None) -> str:
+        """Store attributes of the images, to slice by with `subset="attribute:value"`.
+
+        Parameters
+        ----------
+        path : path
+            A CSV or .xlsx table with a column of image or sequence names and a column per attribute,
+            or a list of names.
+        encoding : str, optional
+            That of a text file. By default it is detected.
+
+        Returns
+        -------
+        str
+            What was read: the encoding, a few values of each attribute, and names that match no image.
+
+        Examples
+        --------
+        >>> _ = Path("light.csv").write_text("image,light\\nmeadow_01,dark\\nmeadow_02,bright")
+        >>> run.add_attributes("light.csv").splitlines()[0]
+        'Read light for 2 images.'
+        """
+        file = workspace.absolute(path)
+        return self._opened.add_attributes(read_small_file(file), file.name, encoding).report
+
+    def rename_attribute(self, name: str, new_name: str) -> None:
+        """Give an attribute another name.
+
+        Parameters
+        ----------
+        name, new_name : str
+            One of `attributes`, and a name that no other has.
+
+        Returns
+        -------
+        None
+
+        Examples
+        --------
+        >>> _ = Path("hard.txt").write_text("meadow_01")
+        >>> _ = run.add_attributes("hard.txt")
+        >>> run.rename_attribute("hard", "occluded")
+        >>> run.attributes
+        ('occluded',)
+        """
+        self._opened.rename_attribute(name, new_name)
+
+    def remove_attribute(self, name: str) -> None:
+        """Remove an attribute from all datasets.
+
+        Parameters
+        ----------
+        name : str
+            One of `attributes`.
+
+        Returns
+        -------
+        None
+
+        Examples
+        --------
+        >>> _ = Path("hard.txt").write_text("meadow_01")
+        >>> _ = run.add_attributes("hard.txt")
+        >>> run.remove_attribute("hard")
+        >>> run.attributes
+        ()
+        """
+        self._opened.remove_attribute(name)
+
+    @takes_options(ExportOptions, View)
+    def export(
+        self,
+        out: PathLike,
+        *,
+        metrics: Keys = None,
+        preset: str | None = None,
+        dataset: Names = None,
+        method: Names = None,
+        names: Mapping[str, str] | None = None,
+        ours: str | None = None,
+        **options: Unpack[ExportKeywords],
+    ) -> None:
+        """Write a table, a figure, a report or the whole run.
+
+        Parameters
+        ----------
+        out : path
+            The file. Its extension gives the format: .tex, .md, .csv, .json, .xlsx, .pdf, .svg, .png,
+            .html, .npy or .maskboard.
+        metrics : str or iterable of str, optional
+            The keys of the columns. By default the preset's, or those that the run opens with.
+        preset : str, optional
+            The name of a preset, which gives columns and view options.
+        dataset, method : str or sequence of str, optional
+            Only these, in this order.
+        names : mapping, optional
+            The name to show for a method.
+        ours : str, optional
+            The method to highlight.
+        {options}
+
+        Returns
+        -------
+        None
+
+        Examples
+        --------
+        >>> run.export("table.tex", names={"BorderPrior": "Ours"}, ours="BorderPrior", leading_zero=False)
+        >>> "Ours & " in Path("table.tex").read_text("utf-8")
+        True
+        """
+        results = self._opened.results(preset, dataset, method, **View.among(options)).labelled(names or {}, ours)
+        keys = self._opened.columns(metrics, preset) or self._opened.opening_preset().columns
+        self._opened.export_file(results, keys, Path(out), ExportOptions().changed(**ExportOptions.among(options)))
+
+
+def load_run(id_or_path: PathLike) -> Run:
+    """Open a stored run.
+
+    Parameters
+    ----------
+    id_or_path : str or path
+        A run's id, "latest", a run's folder, or a shared `.maskboard` file.
+
+    Returns
+    -------
+    Run
+
+    Examples
+    --------
+    >>> evaluator.load_run("latest").id == run.id
+    True
+    """
+    return Run(open_run(id_or_path))

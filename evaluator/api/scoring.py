@@ -1,0 +1,169 @@
+"""Checking files and scoring them, at once or as a job in the background."""
+
+from collections.abc import Callable, Mapping
+from contextlib import nullcontext
+from dataclasses import replace
+from typing import Any, Unpack
+
+from evaluator import workspace
+from evaluator.api.keywords import EvaluateKeywords
+from evaluator.api.opened import OpenRun
+from evaluator.api.requests import Keys, PathLike, Paths, make_recipe
+from evaluator.api.run import Run
+from evaluator.api.signatures import takes_options
+from evaluator.engine import checking, cluster
+from evaluator.engine.jobs import Jobs
+from evaluator.engine.progress import Monitor, Progress
+from evaluator.engine.scoring import Resources, Scoring
+from evaluator.inputs.files.roots import ANYWHERE, Roots
+from evaluator.inputs.layout import recipe as recipes
+from evaluator.inputs.layout.file_sets import Layout
+from evaluator.inputs.layout.pairing import Plan
+from evaluator.inputs.layout.recipe import Recipe
+from evaluator.inputs.problems import Problem
+from evaluator.inputs.text import read_small_file
+from evaluator.options import Settings, View
+from evaluator.results.attributes import read_attributes
+from evaluator.results.slices import check_subset
+from evaluator.storage import store
+from evaluator.storage.notes import Notes, update_notes
+from evaluator.storage.opening import find_stopped_run
+from evaluator.storage.presets import find_preset
+
+OnProgress = Callable[[Progress], None]
+
+
+def _review(plan: Plan, run_id: str, view: View, attributes: PathLike | None, encoding: str | None) -> Plan:
+    """Read the attributes and check the slices as soon as the images' names are known, before the slow part."""
+    names = {dataset.name: dataset.images for dataset in plan.datasets}
+    if attributes is None:
+        check_subset(view.subset, names, {})
+        return plan
+    path = workspace.absolute(attributes)
+    file = read_attributes(names, read_small_file(path), path.name, encoding)
+    check_subset(view.subset, names, file.attributes)
+    update_notes(store.folder_of(run_id), lambda old: old.with_attributes(file.attributes))
+    return replace(plan, problems=(*plan.problems, Problem("reading", path.name, file.report)))
+
+
+@takes_options(Settings, View)
+def evaluate(
+    *sources: Paths,
+    gt: Paths = None,
+    preds: Mapping[str, Paths] | Paths = None,
+    images: Paths = None,
+    dataset_json: PathLike | None = None,
+    method_json: Paths = None,
+    attributes: PathLike | None = None,
+    encoding: str | None = None,
+    preset: str | None = None,
+    metrics: Keys = None,
+    name: str = "",
+    workers: int | None = None,
+    cache: bool = True,
+    client: Any = None,
+    scheduler: str | None = None,
+    progress: OnProgress | None = None,
+    **options: Unpack[EvaluateKeywords],
+) -> Run:
+    """Score folders or archives of predictions against masks, and store the run.
+
+    Bad files are left out and listed in `Run.problems`. The settings are fixed for the run. The view
+    options, from `beta2` on, become the defaults of the returned `Run` and are not stored.
+
+    Parameters
+    ----------
+    *sources : path or iterable of paths
+        Folders or archives whose layout is detected.
+    gt : path or iterable of paths, optional
+        The masks.
+    preds : path, iterable of paths or mapping, optional
+        The predictions; as a mapping, by the name of their method.
+    images : path or iterable of paths, optional
+        The photos.
+    dataset_json, method_json : path, optional
+        PySODEvalToolkit's configs, in the place of all the above. There may be several of methods.
+    attributes : path, optional
+        A table of attributes to store with the run; see `Run.add_attributes`.
+    encoding : str, optional
+        That of text files, and of names in archives that do not state theirs. By default it is detected.
+    preset : str, optional
+        The name of a preset, which gives metrics, view options and the stretch. The run opens with it.
+    metrics : str or iterable of str, optional
+        The keys of extra metrics to compute besides the standard ones.
+    name : str
+        The run's name. By default that of its sources.
+    workers : int, optional
+        How many threads score. By default as many as the process has cores.
+    cache : bool
+        Reuse the records of pairs that were scored before, and keep the new ones.
+    client, scheduler : optional
+        A Dask client, or the address of a Dask scheduler, to score on a cluster.
+    progress : callable, optional
+        Called as the work goes on, with an object that has `stage`, `done`, `total` (pairs) and `run_id`.
+    {options}
+
+    Returns
+    -------
+    Run
+
+    Raises
+    ------
+    MaskboardError
+        If an option is wrong or nothing can be scored. Its message names the cause.
+
+    Examples
+    --------
+    >>> run = evaluator.evaluate(gt="sample_data/gt", preds={"Ours": "sample_data/pred/BorderPrior"}, metrics="hd95")
+    >>> run.methods
+    ('Ours',)
+    """
+    chosen = find_preset(preset) if preset else None
+    view = (chosen.view if chosen else View()).changed(**View.among(options))
+    recipe = make_recipe(
+        sources,
+        gt=gt,
+        preds=preds,
+        images=images,
+        dataset_json=dataset_json,
+        method_json=method_json,
+        encoding=encoding,
+        preset=chosen,
+        metrics=metrics,
+        **Settings.among(options),
+    )
+    with cluster.connect(scheduler) if scheduler else nullcontext(client) as connected:
+        resources = Resources(workers, cache, connected)
+        scoring = Scoring.new(recipe, Notes(name, preset=chosen))
+        stored = scoring.run(
+            resources,
+            Monitor(progress, scoring.id),
+            review=lambda plan: _review(plan, scoring.id, view, attributes, recipe.encoding),
+        )
+    return Run(OpenRun(stored, view))
+
+
+def resume(id_or_path: str, workers: int | None = None, progress: OnProgress | None = None) -> OpenRun:
+    resources = Resources(workers)
+    scoring = Scoring.resume(find_stopped_run(id_or_path))
+    return OpenRun(scoring.run(resources, Monitor(progress, scoring.id)))
+
+
+def start_job(recipe: Recipe, notes: Notes, jobs: Jobs, roots: Roots) -> str:
+    """Score in the background. Returns the new run's id."""
+    return jobs.start(Scoring.new(recipe, notes), Resources(roots=roots)).run_id
+
+
+def resume_job(run_id: str, jobs: Jobs, roots: Roots) -> None:
+    jobs.start(Scoring.resume(run_id), Resources(roots=roots))
+
+
+def find_layout(recipe: Recipe, roots: Roots = ANYWHERE) -> Layout:
+    """What the recipe's sources hold, before its corrections."""
+    return recipes.find_layout(recipe, roots)
+
+
+def check(plan: Plan, settings: Settings, quick: bool = False, progress: OnProgress | None = None) -> checking.Check:
+    """Read the files as scoring would: all of them, or if `quick` as many as a couple of seconds allow."""
+    most_pairs = checking.quick_sample_size(plan) if quick else None
+    return checking.check_files(plan, settings, most_pairs, Monitor(progress))

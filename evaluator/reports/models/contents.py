@@ -1,0 +1,66 @@
+"""What goes into an export."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+
+import pandas as pd
+
+from evaluator.analysis.leaderboard import Leaderboard, build_leaderboard
+from evaluator.inputs.problems import Problem
+from evaluator.metrics.metric import Metric
+from evaluator.reports.options import ExportOptions
+from evaluator.results import frames
+from evaluator.results.results import Results
+
+
+def summary_frame(board: Leaderboard) -> pd.DataFrame:
+    """Unrounded. A metric that leaves images out gets a second column that counts them."""
+    rows = list(board.rows.values())
+    keys = [column.metric.key for column in board.columns]
+    columns: dict[str, list[object]] = {
+        "dataset": [row.dataset for row in rows],
+        "method": [row.method.label for row in rows],
+        "n": [row.coverage.n for row in rows],
+        "n_expected": [row.coverage.expected for row in rows],
+    }
+    for key in keys:
+        columns[key] = [row.entries[key].value for row in rows]
+    for key in keys:
+        if any(row.entries[key].undefined for row in rows):
+            columns[f"{key}_undefined"] = [row.entries[key].undefined for row in rows]
+    return pd.DataFrame(columns)
+
+
+def problems_frame(problems: Iterable[Problem]) -> pd.DataFrame:
+    return pd.DataFrame(map(vars, problems), columns=[field.name for field in fields(Problem)])
+
+
+@dataclass(frozen=True)
+class Contents:
+    results: Results
+    keys: tuple[str, ...]
+    options: ExportOptions
+
+    @property
+    def first_per_image_metric(self) -> Metric:
+        """The metric by which images are chosen and captioned."""
+        return next(metric for metric in map(self.results.metric, (*self.keys, "s")) if metric.has_per_image)
+
+    def leaderboard(self, with_spread: bool = False) -> Leaderboard:
+        return build_leaderboard(
+            self.results,
+            self.keys,
+            decimals=self.options.decimals,
+            leading_zero=self.options.leading_zero,
+            with_spread=with_spread,
+        )
+
+    def frame(self, table: str) -> pd.DataFrame:
+        """One of `options.TABLES`, with the methods' labels."""
+        if table == "summary":
+            return summary_frame(self.leaderboard())
+        if table == "problems":
+            return problems_frame(self.results.source.problems)
+        frame = frames.curves(self.results) if table == "curves" else frames.per_image(self.results, self.keys)
+        labels = {name: method.label for name, method in self.results.methods.items()}
+        return frame.assign(method=frame.method.map(labels))

@@ -1,0 +1,48 @@
+"""Tables as JSON: strict and unrounded."""
+
+import json
+import math
+from typing import Any
+
+from evaluator.analysis.leaderboard import Row, build_leaderboard
+from evaluator.reports.models.contents import Contents
+from evaluator.reports.models.provenance import provenance
+
+
+def _without_nan(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_nan(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_without_nan, value))
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def strict_json(value: Any) -> str:
+    """With null for NaN."""
+    return json.dumps(_without_nan(value), indent=1, allow_nan=False) + "\n"
+
+
+def _result(row: Row) -> dict[str, Any]:
+    return {
+        "dataset": row.dataset,
+        "method": row.method.label,
+        "n": row.coverage.n,
+        "n_expected": row.coverage.expected,
+        "metrics": {key: entry.value for key, entry in row.entries.items()},
+        "undefined": {key: entry.undefined for key, entry in row.entries.items() if entry.undefined},
+    }
+
+
+def json_file(contents: Contents) -> str:
+    results, table = contents.results, contents.options.table
+    origin = provenance(results)
+    document = {"run": origin.pop("run"), "settings": origin.pop("settings")}
+    if table == "summary":
+        every_key = list(dict.fromkeys([*results.reported_keys, *contents.keys]))
+        document["results"] = list(map(_result, build_leaderboard(results, every_key).rows.values()))
+    elif table != "problems":
+        document[table.replace("-", "_")] = contents.frame(table).to_dict("records")
+    document["problems"] = [
+        {"kind": problem.kind, "path": problem.path, "message": problem.message} for problem in results.source.problems
+    ]
+    return strict_json(document | origin)

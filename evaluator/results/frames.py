@@ -1,0 +1,69 @@
+"""Results as DataFrames."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from evaluator.errors import InputError
+from evaluator.results.results import Results
+
+THRESHOLDS = 256
+
+
+def summary(results: Results, keys: Iterable[str] | None = None) -> pd.DataFrame:
+    """A row per dataset and method: dataset, method, n, n_expected, then the keys."""
+    metrics = [results.metric(key) for key in keys or results.reported_keys]
+
+    def row(dataset: str, method: str) -> list[object]:
+        scores = results.scores(dataset, method)
+        values = [scores.value(metric, results.view) for metric in metrics]
+        return [dataset, method, len(scores.rows), results.expected(dataset), *values]
+
+    columns = ["dataset", "method", "n", "n_expected", *(metric.key for metric in metrics)]
+    return pd.DataFrame(results.for_cells(row), columns=columns)
+
+
+def per_image(results: Results, keys: Iterable[str] | None = None) -> pd.DataFrame:
+    """A row per scored image: dataset, method, image, then the keys that have per-image values."""
+    metrics = [metric for metric in map(results.metric, keys or results.reported_keys) if metric.has_per_image]
+
+    def part(dataset: str, method: str) -> pd.DataFrame:
+        scores = results.scores(dataset, method)
+        images = results.source.masks(dataset).image.array[results.rows(dataset, method)]
+        values = {metric.key: scores.per_image(metric, results.view) for metric in metrics}
+        return pd.DataFrame({"dataset": dataset, "method": method, "image": images} | values)
+
+    if not results.cells:
+        return pd.DataFrame(columns=["dataset", "method", "image", *(metric.key for metric in metrics)])
+    return pd.concat(results.for_cells(part), ignore_index=True)
+
+
+def images_by_methods(results: Results, dataset: str, key: str) -> pd.DataFrame:
+    """One metric with a row per kept, readable mask and a column per method; NaN where there is no score.
+
+    The index is the row in `source.masks(dataset)`.
+    """
+    metric = results.metric(key, per_image=True)
+    methods = results.methods_on(dataset)
+    scorable = results.scorable(dataset)
+    values = np.full((len(scorable), len(methods)), np.nan)
+    for column, method in enumerate(methods):
+        values[results.rows(dataset, method), column] = results.scores(dataset, method).per_image(metric, results.view)
+    return pd.DataFrame(values[scorable], index=np.flatnonzero(scorable), columns=methods)
+
+
+def curves(results: Results, names: Iterable[str] | None = None) -> pd.DataFrame:
+    """A row per dataset, method and threshold (0..255), with a column for each curve."""
+    names = list(dict.fromkeys(names or ["precision", "recall", *results.curve_names]))
+    if unknown := [name for name in names if name not in results.curve_names]:
+        raise InputError(f"This run has no curve {unknown[0]!r}. It has {', '.join(results.curve_names)}.")
+
+    def part(dataset: str, method: str) -> list[np.ndarray]:
+        return [results.scores(dataset, method).curve(name, results.view) for name in names]
+
+    cells = pd.DataFrame(results.cells, columns=["dataset", "method"])
+    values = np.reshape(results.for_cells(part), (len(cells), len(names), THRESHOLDS))
+    table = cells.loc[cells.index.repeat(THRESHOLDS)].reset_index(drop=True)
+    table["threshold"] = np.tile(np.arange(THRESHOLDS), len(cells))
+    return table.assign(**{name: values[:, index].ravel() for index, name in enumerate(names)})

@@ -1,0 +1,83 @@
+"""A control for any declared option. Its URL parameter has the option's name."""
+
+import math
+from collections.abc import Collection
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from evaluator.declaring import Choice, Number, Option, Options, Switch, WholeNumbers
+from evaluator.ui.kit import state, widgets
+from evaluator.ui.kit.text import literal
+
+Group = TypeVar("Group", bound=Options)
+_MOST_SEGMENTS = 3
+_MOST_FRAMES = 10_000
+_ABOVE_ZERO = 0.001
+
+
+def parameters_of(option: Option) -> list[str]:
+    parts = option.kind.parts if isinstance(option.kind, WholeNumbers) else ()
+    return [f"{option.name}_{part}" for part in parts] or [option.name]
+
+
+def parameter_names(group: type[Options]) -> list[str]:
+    return [name for option in group.declared().values() for name in parameters_of(option)]
+
+
+def as_parameters(options: Options) -> dict[str, state.Value]:
+    """The URL parameters that give these values; None for those at their defaults."""
+    parameters: dict[str, state.Value] = dict.fromkeys(parameter_names(type(options)))
+    for name, option in options.declared().items():
+        value = getattr(options, name)
+        if value == option.default:
+            continue
+        if isinstance(option.kind, WholeNumbers) and option.kind.parts:
+            parameters |= dict(zip(parameters_of(option), value, strict=True))
+        else:
+            parameters[name] = ",".join(map(str, value)) if isinstance(option.kind, WholeNumbers) else value
+    return parameters
+
+
+def _number(option: Option, kind: Number, default: Any, about: dict[str, Any]) -> Any:
+    convert = kind.keyword_type
+    low = convert(kind.low + _ABOVE_ZERO if kind.excludes_low else kind.low)
+    high = convert(kind.high) if math.isfinite(kind.high) else None
+    if not kind.is_whole and high is not None:
+        return widgets.slider(option.label, option.name, low, high, default, **about)
+    looks = {} if kind.is_whole else {"step": 0.1, "format": "%g"}
+    return widgets.number(option.label, option.name, low, high, default, **looks, **about)
+
+
+def control(option: Option, default: Any = None) -> Any:
+    """Draw the control and return its value. `default`, if given, stands in for the declared one."""
+    default = option.default if default is None else default
+    about: dict[str, Any] = {"help": literal(option.help)}
+    match option.kind:
+        case Switch():
+            return widgets.toggle(option.label, option.name, default, **about)
+        case Choice(values):
+            choose = widgets.segments if len(values) <= _MOST_SEGMENTS else widgets.select
+            return choose(option.label, option.name, values, default, str.capitalize, **about)
+        case Number() as kind:
+            return _number(option, kind, default, about)
+        case WholeNumbers(parts=parts) if parts:
+            with widgets.toolbar():
+                return [
+                    widgets.number(f"{option.label}: {part}", name, 0, _MOST_FRAMES, count, width=140, **about)
+                    for part, name, count in zip(parts, parameters_of(option), default, strict=True)
+                ]
+        case _:
+            return widgets.text(option.label, option.name, **about) or default
+
+
+def controls_for(defaults: Group, columns: int, without: Collection[str] = ()) -> Group:
+    """A control for each option of a group, dealt into columns. Returns the chosen values."""
+    options = [option for name, option in defaults.declared().items() if name not in without]
+    places = st.columns(columns, gap="medium")
+    per_column = math.ceil(len(options) / columns)
+    values = {}
+    for index, option in enumerate(options):
+        with places[index // per_column]:
+            values[option.name] = control(option, getattr(defaults, option.name))
+    return defaults.changed(**values)

@@ -1,0 +1,37 @@
+"""What the server does as it starts and stops."""
+
+import gc
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+# Imported before any thread starts: packages that two threads import at once can come out half made.
+import scipy.linalg
+import scipy.stats  # noqa: F401
+import streamlit.emojis  # noqa: F401
+
+from evaluator.engine.warmup import warm_up
+from evaluator.errors import MaskboardError
+from evaluator.storage import store
+from evaluator.ui.server import open_runs, scoring
+
+
+def _prepare() -> None:
+    """Tidy up, compile the kernels, and read the run that the first visitor will see."""
+    store.sweep_leftovers()
+    warm_up()
+    with suppress(MaskboardError, StopIteration):
+        open_runs.open_run(next(info.id for info in store.list_runs() if info.state == "complete"))
+    open_runs.read_ahead()
+
+
+@asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    gc.freeze()  # The collector need not go over the libraries' objects.
+    threading.Thread(target=_prepare, daemon=True).start()
+    try:
+        yield
+    finally:
+        # A thread that is inside Arrow when Python exits can hang or abort the process.
+        scoring.jobs.cancel_all()
+        open_runs.stop_reading()

@@ -1,0 +1,42 @@
+"""Writes evaluator/api/keywords.py, through which editors and type checkers see the declared options.
+
+Usage: python -m scripts.make_keywords
+"""
+
+from pathlib import Path
+
+from evaluator.api.signatures import keyword_type
+from evaluator.declaring import Options
+from evaluator.options import Settings, View
+from evaluator.reports.options import ExportOptions
+
+TARGET = Path(__file__).resolve().parents[1] / "evaluator" / "api" / "keywords.py"
+_TOP = '''"""The options as type checkers see them. Written by `python -m scripts.make_keywords`; do not edit."""
+
+from collections.abc import Iterable
+from typing import Literal, TypedDict
+'''
+
+
+def _spelled(annotation: object) -> str:
+    text = annotation.__name__ if isinstance(annotation, type) else str(annotation)
+    text = text.replace("typing.", "").replace("collections.abc.", "").replace("'", '"')
+    return f"{text.removeprefix('Optional[')[:-1]} | None" if text.startswith("Optional[") else text
+
+
+def _typed_dict(name: str, base: str, group: type[Options]) -> str:
+    lines = [f"    {option.name}: {_spelled(keyword_type(option))}\n" for option in group.declared().values()]
+    return f"\n\nclass {name}({base}, total=False):\n{''.join(lines)}"
+
+
+def source() -> str:
+    return (
+        _TOP
+        + _typed_dict("ViewKeywords", "TypedDict", View)
+        + _typed_dict("EvaluateKeywords", "ViewKeywords", Settings)
+        + _typed_dict("ExportKeywords", "ViewKeywords", ExportOptions)
+    )
+
+
+if __name__ == "__main__":
+    TARGET.write_text(source(), "utf-8", newline="\n")
