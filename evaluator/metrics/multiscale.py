@@ -83,7 +83,8 @@ def multiscale_curve(levels: np.ndarray, mask: Mask, scales: int = SCALES) -> np
     """The score at `level >= t` for t = 0..256, over `scales` cell sizes between 1 and 512."""
     grids = _mask_edges(mask)
     hits = np.zeros((SCALES, 257), np.int64)
-    cells = _pixel_pass(plain(np.pad(levels[::-1, ::-1] + np.int16(1), 1)), _ON, grids[0], hits[0])
+    rows_of_on = np.pad(levels[::-1, ::-1].astype(np.int16) + 1, 1)
+    cells = _pixel_pass(plain(rows_of_on), _ON, grids[0], hits[0])
     for scale in range(1, SCALES):
         cells = _cell_pass(cells, grids[scale], hits[scale])
     ratios = (hits + 1) / np.array([[np.count_nonzero(grid) + 1] for grid in grids])
