@@ -23,6 +23,10 @@ HANDLERS = {
 Scores = dict[str, float]
 
 
+def read_photo(path: str) -> np.ndarray:
+    return cv2.cvtColor(np.asarray(cv2.imread(path)), cv2.COLOR_BGR2RGB)
+
+
 def read_pair(mask_path: str, map_path: str) -> tuple[Any, Any]:
     mask: Any = cv2.imread(mask_path, cv2.IMREAD_GRAYSCALE)
     values: Any = cv2.imread(map_path, cv2.IMREAD_GRAYSCALE)
@@ -160,10 +164,7 @@ PER_IMAGE: dict[str, Callable[[Any, Any], Scores]] = {
 
 
 def load_arrays(pairs: list[list[str]]) -> list[tuple[Any, ...]]:
-    return [
-        (*read_pair(mask, values), cv2.imread(photo, cv2.IMREAD_COLOR_RGB) if photo else None)
-        for _, mask, values, photo in pairs
-    ]
+    return [(*read_pair(mask, values), read_photo(photo) if photo else None) for _, mask, values, photo in pairs]
 
 
 def family(job: str, arrays: list[tuple[Any, ...]]) -> Scores:

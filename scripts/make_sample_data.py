@@ -134,7 +134,7 @@ def write(path: Path, pixels: np.ndarray) -> None:
     path.write_bytes(cv2.imencode(path.suffix, pixels, options)[1].tobytes())
 
 
-def main(root: Path) -> None:
+def write_scenes(root: Path) -> None:
     random = np.random.default_rng(SEED)
     for dataset in DATASETS:
         for index in range(IMAGES):
@@ -142,13 +142,20 @@ def main(root: Path) -> None:
             name = f"{dataset.lower()}_{index + 1:02}"
             write(root / "images" / dataset / f"{name}.jpg", photo[..., ::-1])
             write(root / "gt" / dataset / f"{name}.png", mask)
-            stored = cv2.imdecode(np.fromfile(root / "images" / dataset / f"{name}.jpg", np.uint8), cv2.IMREAD_COLOR)
-            lab = cv2.cvtColor(np.asarray(stored, np.float32) / 255, cv2.COLOR_BGR2LAB)
-            for method, saliency in METHODS.items():
-                write(
-                    root / "pred" / method / dataset / f"{name}.png",
-                    np.round(255 * unit(saliency(lab))).astype(np.uint8),
-                )
+
+
+def write_maps(photos: Path, root: Path) -> None:
+    for path in photos.glob("*/*.jpg"):
+        photo = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR)
+        lab = cv2.cvtColor(np.asarray(photo, np.float32) / 255, cv2.COLOR_BGR2LAB)
+        for method, saliency in METHODS.items():
+            values = np.round(255 * unit(saliency(lab))).astype(np.uint8)
+            write(root / "pred" / method / path.parent.name / f"{path.stem}.png", values)
+
+
+def main(root: Path) -> None:
+    write_scenes(root)
+    write_maps(root / "images", root)
 
 
 if __name__ == "__main__":

@@ -59,7 +59,8 @@ def test_the_manual_covers_the_public_names_messages_limits_and_presets():
 
 
 def test_the_sample_data_is_small_and_is_what_its_script_makes(tmp_path):
-    make_sample_data.main(tmp_path)
+    make_sample_data.write_scenes(tmp_path)
+    make_sample_data.write_maps(workspace.SAMPLE_DATA / "images", tmp_path)
     shipped = sorted(workspace.SAMPLE_DATA.glob("*/**/*.*"))
     assert sum(path.stat().st_size for path in shipped) < 5e6 and len(shipped) == len(list(tmp_path.rglob("*.*")))
     for path in shipped:
