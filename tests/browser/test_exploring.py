@@ -78,7 +78,7 @@ def test_a_curve_follows_the_view_and_reads_out_its_values(serve, visit, sample)
     page = visit(f"{serve().url}/curves?curve=f&datasets=Meadow&methods=BorderPrior")
     for beta2 in (0.3, 4):
         press(page, "Options")
-        page.get_by_label("β² of the F-measure").first.fill(str(beta2))
+        page.get_by_role("spinbutton", name="β² of the F-measure").first.fill(str(beta2))
         page.keyboard.press("Enter")
         settle(page)
         press(page, "Options")

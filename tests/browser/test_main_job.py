@@ -46,7 +46,7 @@ def test_upload_leaderboard_curve_sample_and_a_deep_link_after_a_restart(serve, 
 
     run = evaluator.load_run("latest")
     press(page, "Options")
-    page.get_by_label("β² of the F-measure").first.fill("1")
+    page.get_by_role("spinbutton", name="β² of the F-measure").first.fill("1")
     page.keyboard.press("Enter")
     expect(board_row(page, "BorderPrior")).to_contain_text(f"{run.summary(beta2=1).f_max[0]:.3f}")
     page.keyboard.press("Escape")
