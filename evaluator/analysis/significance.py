@@ -12,13 +12,15 @@ def wilcoxon_p(samples: Sequence[np.ndarray]) -> np.ndarray:
     from scipy.stats import wilcoxon
 
     p_values = np.array([1.0 if len(sample) else np.nan for sample in samples])
-    # Above 50 values SciPy always takes the normal approximation, so equal lengths can share a call.
+    # SciPy chooses between the exact test and the normal approximation by the length, so ties go first.
+    untied = [sample[sample != 0] for sample in samples]
+    # Above 50 values it always takes the approximation, so equal lengths can share a call.
     batches: dict[int, list[int]] = {}
-    for index, sample in enumerate(samples):
-        if sample.any():
+    for index, sample in enumerate(untied):
+        if len(sample):
             batches.setdefault(len(sample) if len(sample) > 50 else -index, []).append(index)
     for indices in batches.values():
-        p_values[indices] = wilcoxon([samples[index] for index in indices], axis=1).pvalue
+        p_values[indices] = wilcoxon([untied[index] for index in indices], axis=1).pvalue
     return p_values
 
 

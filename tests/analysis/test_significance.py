@@ -10,8 +10,15 @@ def test_batched_tests_equal_single_ones():
     samples = [
         np.round(random.normal(0.1, 1, size), digits) for size in (9, 30, 30, 200, 200, 200) for digits in (1, 9)
     ]
-    assert wilcoxon_p(samples).tolist() == pytest.approx([stats.wilcoxon(sample).pvalue for sample in samples])
+    expected = [stats.wilcoxon(sample[sample != 0]).pvalue for sample in samples]
+    assert wilcoxon_p(samples).tolist() == pytest.approx(expected)
     np.testing.assert_array_equal(wilcoxon_p([np.zeros(5), np.empty(0)]), [1, np.nan])
+
+
+@pytest.mark.parametrize("ties", [0, 3, 20, 55, 5000])
+def test_five_wins_have_the_exact_p_however_many_ties_there_are(ties):
+    differences = np.array([0.1, 0.2, 0.3, 0.4, 0.5, *[0] * ties])
+    assert wilcoxon_p([differences]).tolist() == [2 / 2**5]
 
 
 def test_holm():
