@@ -113,11 +113,12 @@ class View(Options):
         phrase=lambda _: "only images that all methods have",
     )
     empty: str = view_option(
-        Choice(("keep", "skip")),
+        Choice(("keep", "skip", "perfect")),
         "keep",
         "Empty masks",
-        "Keep images whose mask is empty, or skip them.",
-        phrase=lambda _: "empty masks skipped",
+        "Keep images whose mask is empty, or skip them. With perfect, an empty prediction on one scores 1 "
+        "in precision, recall, IoU, Dice and F.",
+        phrase={"skip": "empty masks skipped", "perfect": "an empty prediction on an empty mask scores 1"}.__getitem__,
     )
     average: str = view_option(
         Choice(("images", "groups")),

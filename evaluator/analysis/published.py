@@ -46,7 +46,7 @@ def _views(results: Results, dataset: str, metric: Metric) -> list[View]:
         "threshold": [0.5, current.threshold] if metric.is_at_fixed_threshold else [0.5],
         "average": ["images", "groups"] if has_groups and metric.mode != "pooled" else ["images"],
         "trim": [*usual_trims, current.trim],
-        "empty": ["keep", "skip"] if has_empty_masks else ["keep"],
+        "empty": ["keep", "skip", "perfect"] if has_empty_masks else ["keep"],
         "missing": ["own", "common"] if is_uneven else ["own"],
     }
     combinations = (dict(zip(choices, values, strict=True)) for values in product(*choices.values()))

@@ -8,7 +8,7 @@ class ViewKeywords(TypedDict, total=False):
     beta2: float | None
     threshold: float | None
     missing: Literal["own", "common"] | None
-    empty: Literal["keep", "skip"] | None
+    empty: Literal["keep", "skip", "perfect"] | None
     average: Literal["images", "groups"] | None
     trim: str | int | Iterable[int] | None
     subset: str | Iterable[str] | None

@@ -84,6 +84,32 @@ def f(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
     return f_score(precision(tp, fp, tn, fn, beta2), recall(tp, fp, tn, fn, beta2), beta2)
 
 
+# For `--empty perfect`: an empty prediction on an empty mask scores 1.
+@register_jitable
+def precision_or_one(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
+    return precision(tp, fp, tn, fn, beta2) if tp + fp + fn else 1.0
+
+
+@register_jitable
+def recall_or_one(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
+    return recall(tp, fp, tn, fn, beta2) if tp + fp + fn else 1.0
+
+
+@register_jitable
+def iou_or_one(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
+    return iou(tp, fp, tn, fn, beta2) if tp + fp + fn else 1.0
+
+
+@register_jitable
+def dice_or_one(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
+    return dice(tp, fp, tn, fn, beta2) if tp + fp + fn else 1.0
+
+
+@register_jitable
+def f_or_one(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
+    return f(tp, fp, tn, fn, beta2) if tp + fp + fn else 1.0
+
+
 @register_jitable
 def _alignment(a: float, b: float) -> float:
     aligned = 1 + 2 * a * b / (a * a + b * b + EPS)
@@ -194,4 +220,8 @@ class Formula:
 FORMULAS = {
     formula.__name__: Formula(formula)
     for formula in (precision, recall, specificity, fpr, iou, dice, accuracy, ber, kappa, kappa_legacy, f, e)
+}
+PERFECT_WHEN_EMPTY = {
+    formula.__name__.removesuffix("_or_one"): Formula(formula)
+    for formula in (precision_or_one, recall_or_one, iou_or_one, dice_or_one, f_or_one)
 }

@@ -7,7 +7,7 @@ import numpy as np
 
 from evaluator.memo import Memo
 from evaluator.metrics.binary.measures import counts as counts_measure
-from evaluator.metrics.formulas import FORMULAS, Sweep, f_score
+from evaluator.metrics.formulas import FORMULAS, PERFECT_WHEN_EMPTY, Formula, Sweep, f_score
 from evaluator.metrics.histograms import confusion_at, first_levels_above
 from evaluator.metrics.jit import plain
 from evaluator.metrics.metric import Metric
@@ -19,11 +19,19 @@ _RESULTS_KEPT = 48
 _DEFAULT_VIEW = View()
 
 
+def _rewards_empty(metric: Metric, view: View) -> bool:
+    return view.empty == "perfect" and metric.source in PERFECT_WHEN_EMPTY
+
+
+def formula_of(metric: Metric, view: View) -> Formula:
+    return (PERFECT_WHEN_EMPTY if _rewards_empty(metric, view) else FORMULAS)[metric.source]
+
+
 def arithmetic_of(metric: Metric, view: View) -> Hashable:
     """Equal for two views that give the metric the same value on each image."""
     beta2 = view.beta2 if metric.reads_beta2 else None
     threshold = view.threshold if metric.is_at_fixed_threshold else None
-    return beta2, threshold
+    return beta2, threshold, _rewards_empty(metric, view)
 
 
 class Scores:
@@ -58,7 +66,7 @@ class Scores:
             return float(max(f_score(p, r, view.beta2) for p, r in zip(precision, recall, strict=True)))
         if metric.mode == "pooled":
             counts = self._fixed_counts(metric.measure, view).sum(axis=1)
-            return float(FORMULAS[metric.source](*counts.tolist(), beta2=view.beta2))
+            return float(formula_of(metric, view)(*counts.tolist(), beta2=view.beta2))
         values = self.per_image(metric, view)
         defined = ~np.isnan(values)
         if not defined.any():
@@ -86,7 +94,7 @@ class Scores:
         if metric.source in records.columns:
             at = self.best_level(metric, view) if metric.mode == "best" else self._fixed_levels(view)
             return records.columns[metric.source][self.rows, at]
-        values = FORMULAS[metric.source](*self._counts(metric, view), beta2=view.beta2)
+        values = formula_of(metric, view)(*self._counts(metric, view), beta2=view.beta2)
         return self._mean_over_parts(values, metric.measure)
 
     def curve(self, name: str, view: View) -> np.ndarray:
@@ -125,10 +133,10 @@ class Scores:
             starts = records.starts[self.rows]
             stops = records.starts[self.rows + 1]
             levels = records.columns["levels"]
-            return FORMULAS[metric.source].sweep(levels, starts, stops, self._weights, view.beta2)
+            return formula_of(metric, view).sweep(levels, starts, stops, self._weights, view.beta2)
 
         beta2 = view.beta2 if metric.reads_beta2 else None
-        return self.memo.get(("sweep", metric.measure, metric.source, beta2), compute)
+        return self.memo.get(("sweep", metric.measure, metric.source, beta2, _rewards_empty(metric, view)), compute)
 
     def _parts(self, measure: str) -> tuple[np.ndarray, np.ndarray]:
         """The record rows of the chosen pairs, and how many each pair has."""
@@ -149,7 +157,7 @@ class Scores:
         if len(parts) == len(self.rows):
             return self._sweep(metric, view).peaks
         levels = self._records(metric.measure).columns["levels"]
-        sweep = FORMULAS[metric.source].sweep(levels, parts, parts + 1, np.ones(len(parts)), view.beta2)
+        sweep = formula_of(metric, view).sweep(levels, parts, parts + 1, np.ones(len(parts)), view.beta2)
         return self._mean_over_parts(sweep.peaks, metric.measure)
 
     def _fixed_levels(self, view: View) -> np.ndarray:

@@ -28,7 +28,7 @@ BUILT_IN = {
     "cosod": Preset(("e_max", "s", "f_max", "mae", "e_mean", "f_mean")),
     "video": Preset(("f_max", "s", "mae"), _BY_CLIP),
     "davis": Preset(("davis_jf", "davis_j", "davis_f"), _BY_CLIP),
-    "medical": Preset(("dice_bin", "iou_bin", "hd95", "assd", "nsd"), stretch=False),
+    "medical": Preset(("dice_bin", "iou_bin", "hd95", "assd", "nsd"), View(empty="perfect"), stretch=False),
 }
 DEFAULT = "sod"
 _FILE_NAME = "presets.json"

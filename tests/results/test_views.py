@@ -88,6 +88,24 @@ def test_empty_masks_are_kept_or_skipped(sample):
     assert (kept.wf * 24).tolist() == pytest.approx((skipped.wf * 23).tolist())
 
 
+def test_an_empty_prediction_on_an_empty_mask_can_be_perfect(tmp_path):
+    square, blank = np.pad(np.full((4, 4), 255, np.uint8), 2), np.zeros((8, 8), np.uint8)
+    pairs = {"hit": (square, square), "quiet": (blank, blank), "invented": (blank, square), "missed": (square, blank)}
+    for name, (mask, values) in pairs.items():
+        write(tmp_path / f"gt/{name}.png", mask)
+        write(tmp_path / f"A/{name}.png", values)
+    run = evaluator.evaluate(tmp_path)
+    overlaps = [f"{name}_{mode}" for name in ("precision", "recall", "iou", "dice", "f") for mode in ("bin", "max")]
+    assert run.summary()[overlaps].drop(columns="recall_max").iloc[0].tolist() == [0.25] * 9
+    assert run.summary(empty="perfect")[overlaps].iloc[0].tolist() == [0.5] * 10
+    assert run.per_image(empty="perfect").set_index("image").dice_bin.to_dict() == {
+        "hit": 1, "invented": 0, "missed": 0, "quiet": 1,
+    }  # fmt: skip
+    untouched = ["mae", "s", "wf", "dice_pooled", "e_mean"]
+    assert run.summary(empty="perfect")[untouched].equals(run.summary()[untouched])
+    assert evaluator.evaluate(tmp_path, preset="medical").summary().dice_bin[0] == 0.5
+
+
 def test_slices_by_the_masks_facts(tmp_path):
     shapes = {
         "small": [np.s_[5:15, 5:15]],
