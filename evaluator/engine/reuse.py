@@ -16,7 +16,7 @@ from evaluator.metrics.mask import MaskFacts
 from evaluator.metrics.registry import MEASURES
 
 # Raise it when decoding or reading gives other pixels, notes or facts for the same file.
-READING_VERSION = 2
+READING_VERSION = 3
 _READING = READING_VERSION, [import_module(library).__version__ for library in LIBRARIES]
 
 

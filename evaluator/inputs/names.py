@@ -5,7 +5,9 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
-IMAGE_EXTENSIONS = frozenset({"png", "jpg", "jpeg", "jpe", "bmp", "tif", "tiff", "webp", "gif", "npy"})
+IMAGE_EXTENSIONS = frozenset(
+    {"png", "jpg", "jpeg", "jpe", "bmp", "tif", "tiff", "webp", "gif", "pbm", "pgm", "ppm", "pnm", "pfm", "npy", "npz"}
+)
 _CLUTTER = frozenset({"__macosx", ".ipynb_checkpoints", ".git", ".svn", "__pycache__", "@eadir"})
 _DIGITS = re.compile(r"([0-9]+)")
 _SEPARATOR = re.compile(r"(?<![0-9])[-_. ]+|[-_. ]+(?![0-9])")

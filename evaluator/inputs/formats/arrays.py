@@ -1,12 +1,15 @@
 """Arrays saved by NumPy. Nothing is ever unpickled."""
 
 import io
+import zipfile
 
 import numpy as np
 from numpy.lib import format as npy
 
 from evaluator.errors import InputError
-from evaluator.inputs.formats.stored import Header, Stored
+from evaluator.inputs import limits
+from evaluator.inputs.formats.stored import Header, Stored, unsupported
+from evaluator.inputs.names import some_of
 
 
 def image_shape(shape: tuple[int, ...]) -> tuple[int, ...]:
@@ -32,3 +35,16 @@ def read_npy(data: bytes) -> Header:
         return Stored(np.ascontiguousarray(array.reshape(shape), dtype.newbyteorder("=")))
 
     return Header(shape[0], shape[1], decode)
+
+
+def read_npz(data: bytes) -> Header:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        entries = archive.infolist()
+        if len(entries) != 1 or not entries[0].filename.endswith(".npy"):
+            names = some_of([entry.filename.removesuffix(".npy") for entry in entries]) or "nothing"
+            raise InputError(f"The file holds {names}. An .npz must hold one array, the map.")
+        limits.ENTRY.check(entries[0].file_size, "The array")
+        if entries[0].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise unsupported("an .npz with a compression that NumPy does not write")
+        with archive.open(entries[0]) as stream:
+            return read_npy(stream.read(entries[0].file_size))

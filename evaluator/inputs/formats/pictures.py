@@ -1,17 +1,18 @@
-"""The everyday picture formats. Pillow reads their headers and palettes, and OpenCV their other pixels."""
+"""The everyday picture formats. Pillow reads their headers and palettes, and OpenCV most of their pixels."""
 
 import io
 from functools import partial
 
 import cv2
 import numpy as np
+import simplejpeg
 from PIL import Image
 from PIL.BmpImagePlugin import BmpImageFile
 from PIL.GifImagePlugin import GifImageFile
 from PIL.ImageFile import ImageFile
 from PIL.JpegImagePlugin import JpegImageFile
 from PIL.PngImagePlugin import PngImageFile
-from PIL.TiffImagePlugin import TiffImageFile
+from PIL.PpmImagePlugin import PpmImageFile
 from PIL.WebPImagePlugin import WebPImageFile
 
 from evaluator.errors import InputError
@@ -32,8 +33,10 @@ def _open(plugin: type[ImageFile], data: bytes) -> ImageFile:
 
 
 def _orientation(image: ImageFile) -> int:
-    orientation = Image.Image.getexif(image).get(_ORIENTATION_TAG, 1)
-    return orientation if orientation in range(1, 9) else 1
+    """EXIF's alone, as in OpenCV. Pillow's `getexif` would add XMP's."""
+    exif = Image.Exif()
+    exif.load(image.info.get("exif", b""))
+    return exif.get(_ORIENTATION_TAG, 1)
 
 
 def _with_opencv(data: bytes, flags: int = cv2.IMREAD_UNCHANGED) -> np.ndarray:
@@ -71,9 +74,20 @@ def read_png(data: bytes) -> Header:
     return Header(image.height, image.width, partial(_decode, image, data, has_own_grey=True), _orientation(image))
 
 
+def _decode_jpeg(data: bytes, is_grey: bool) -> Stored:
+    """simplejpeg gives OpenCV's pixels, but refuses the damaged scans that OpenCV fills in."""
+
+    def grey() -> np.ndarray:
+        return simplejpeg.decode_jpeg(data, "GRAY")[..., 0]
+
+    return Stored(grey() if is_grey else simplejpeg.decode_jpeg(data, "RGB"), is_lossy=True, decoders_grey=grey)
+
+
 def read_jpeg(data: bytes) -> Header:
     image = _open(JpegImageFile, data)
-    decode = partial(_decode, image, data, is_lossy=True, has_own_grey=True)
+    decode = partial(_decode_jpeg, data, image.mode == "L")
+    if image.mode == "CMYK":
+        decode = partial(_decode, image, data, is_lossy=True, has_own_grey=True)
     return Header(image.height, image.width, decode, _orientation(image))
 
 
@@ -97,11 +111,6 @@ def read_gif(data: bytes) -> Header:
     return Header(image.height, image.width, decode)
 
 
-def read_tiff(data: bytes) -> Header:
-    image = _open(TiffImageFile, data)
-
-    def decode() -> Stored:
-        # OpenCV drops or multiplies this alpha.
-        return Stored(np.array(image.convert("RGBA"))) if image.mode in ("LA", "RGBA") else _decode(image, data)
-
-    return Header(image.height, image.width, decode)
+def read_netpbm(data: bytes) -> Header:
+    image = _open(PpmImageFile, data)
+    return Header(image.height, image.width, partial(_decode, image, data))

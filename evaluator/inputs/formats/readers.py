@@ -1,5 +1,6 @@
 """The table of readers. A file's format is told by its content, never by its extension."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -7,10 +8,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evaluator.errors import InputError
-from evaluator.inputs.formats import arrays, pictures
-from evaluator.inputs.formats.stored import DAMAGED, DECODING_ERRORS, Header, Stored, check_size
+from evaluator.inputs.formats import arrays, pictures, tiffs
+from evaluator.inputs.formats.stored import DAMAGED, DECODING_ERRORS, Header, Stored, check_size, unsupported
 
-LIBRARIES = ("cv2", "PIL")  # the modules whose version can change a decoded pixel
+LIBRARIES = ("cv2", "PIL", "simplejpeg")  # the modules whose version can change a decoded pixel
+# How the libraries word it when a file is sound, but of a kind that they lack.
+_LACKING = re.compile("unsupported|not supported|cannot handle|not a known|requires|subsampling", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -24,10 +27,12 @@ READERS = (
     Reader("PNG", (b"\x89PNG\r\n\x1a\n",), pictures.read_png),
     Reader("JPEG", (b"\xff\xd8\xff",), pictures.read_jpeg),
     Reader("BMP", (b"BM",), pictures.read_bmp),
-    Reader("TIFF", (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"), pictures.read_tiff),
+    Reader("TIFF", (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"), tiffs.read_tiff),
     Reader("WebP", (b"RIFF",), pictures.read_webp),
     Reader("GIF", (b"GIF8",), pictures.read_gif),
+    Reader("Netpbm", (b"P1", b"P2", b"P3", b"P4", b"P5", b"P6", b"Pf"), pictures.read_netpbm),
     Reader(".npy", (b"\x93NUMPY",), arrays.read_npy),
+    Reader(".npz", (b"PK",), arrays.read_npz),
 )
 FORMAT_NAMES = f"{', '.join(reader.format for reader in READERS[:-1])} or {READERS[-1].format}"
 
@@ -38,7 +43,9 @@ def _reporting_damage() -> Iterator[None]:
         yield
     except InputError:
         raise
-    except DECODING_ERRORS:
+    except DECODING_ERRORS as error:
+        if _LACKING.search(str(error)):
+            raise unsupported(f"in a rare form ({error})") from None
         raise InputError(DAMAGED) from None
 
 
@@ -69,7 +76,7 @@ def decode(header: Header) -> Stored:
     """The array as stored, turned upright."""
     with _reporting_damage():
         stored = header.decode()
-    if header.orientation == 1:
+    if header.orientation not in range(2, 9):
         return stored
     turned = replace(stored, pixels=_upright(stored.pixels, header.orientation))
     if grey := stored.decoders_grey:

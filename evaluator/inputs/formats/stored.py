@@ -6,12 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evaluator.errors import InputError
 from evaluator.inputs import limits
+from evaluator.inputs.files import zips
 
 DAMAGED = "The file is truncated or damaged."
 SEVERAL_PAGES = "The file has several pages or frames. Save each as a file of its own."
 # The libraries raise all of these on broken files.
-DECODING_ERRORS = (OSError, SyntaxError, ValueError, EOFError, IndexError, KeyError, TypeError, struct.error)
+DECODING_ERRORS = (
+    OSError, SyntaxError, ValueError, EOFError, LookupError, TypeError, RuntimeError, ArithmeticError, struct.error,
+    *zips.ZIP_ERRORS,
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,10 @@ class Header:
     width: int
     decode: Callable[[], Stored]
     orientation: int = 1  # EXIF's number
+
+
+def unsupported(form: str) -> InputError:
+    return InputError(f"The file is {form}, which Maskboard cannot read. Save it as a PNG.")
 
 
 def check_size(height: int, width: int) -> None:

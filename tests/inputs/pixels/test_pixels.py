@@ -1,5 +1,6 @@
 """One small benchmark in each file form must score as its clean copy does."""
 
+import io
 import struct
 import zlib
 
@@ -7,6 +8,7 @@ import cv2
 import matplotlib
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image, ImageOps
 
 import evaluator
@@ -46,6 +48,20 @@ def turned(pixels, file_format="PNG"):
     return encoded(np.rot90(pixels).copy(), file_format, exif=exif, lossless=True)
 
 
+def tiff(*pages, **options):
+    stream = io.BytesIO()
+    with tifffile.TiffWriter(stream) as writer:
+        for page in pages:
+            writer.write(page, **options)
+    return stream.getvalue()
+
+
+def npz(**arrays):
+    stream = io.BytesIO()
+    np.savez_compressed(stream, **arrays)
+    return stream.getvalue()
+
+
 def stack(*channels):
     return np.dstack(np.broadcast_arrays(*channels)).astype(np.uint8)
 
@@ -74,6 +90,18 @@ ANY = {
     ),
     "8-bit in 16": (lambda a: a.astype(np.uint16), True),
     "float TIFF": (lambda a: encoded(np.float32(a / 255), "TIFF"), True),
+    "float64 TIFF": (lambda a: tiff(a / 255), True),
+    "float16 big-endian TIFF": (lambda a: tiff((a / 255).astype(">f2")), True),
+    "planar TIFF": (lambda a: tiff(np.stack([a] * 3), photometric="rgb", planarconfig="separate"), False),
+    "three grey samples": (lambda a: tiff(stack(a, a, a), photometric="minisblack", planarconfig="contig"), False),
+    "LZMA TIFF": (lambda a: tiff(a, compression="lzma"), False),
+    "tiled Zstandard TIFF": (lambda a: tiff(a, compression="zstd", tile=(16, 16)), False),
+    "TIFF with overviews": (lambda a: tiff(a, a[::2, ::2], a[::4, ::4]), False),
+    "white-is-zero TIFF": (lambda a: tiff(255 - a, photometric="miniswhite"), False),
+    "PGM": (lambda a: encoded(a, "PPM"), False),
+    "PPM": (lambda a: encoded(stack(a, a, a), "PPM"), False),
+    "npz": (lambda a: npz(probabilities=a / 255), True),
+    "XMP orientation": (lambda a: encoded(a, "WEBP", lossless=True, xmp=b'<x tiff:Orientation="6"/>'), False),
     "npy uint8": (lambda a: encoded(np.asfortranarray(a), "NPY"), False),
     "npy int64": (lambda a: encoded(a.astype(np.int64), "NPY"), True),
     "npy (1, H, W)": (lambda a: encoded(np.float32(a / 255)[None], "NPY"), True),
@@ -85,6 +113,10 @@ ANY = {
 TWO_VALUED = {
     "1-bit": (lambda a: a > 0, False),
     "1-bit TIFF": (lambda a: encoded(a > 0, "TIFF"), False),
+    "fax TIFF": (lambda a: encoded(a > 0, "TIFF", compression="group4"), False),
+    "boolean TIFF": (lambda a: tiff(a > 0), False),
+    "PBM": (lambda a: encoded(a > 0, "PPM"), False),
+    "palette TIFF": (lambda a: encoded(with_palette(a // 255, VOC), "TIFF"), True),
     "0/1": (lambda a: a // 255, True),
     "npy bool": (lambda a: encoded(a > 0, "NPY"), False),
     "VOC palette": (
@@ -251,7 +283,17 @@ def pages(file_format):
     return encoded(MAPS[0], file_format, save_all=True, append_images=[Image.fromarray(MAPS[1])])
 
 
+def damaged_scan():
+    data = encoded(MAPS[0], "JPEG")
+    return data[:-400] + data[-2:]
+
+
 UNREADABLE = {
+    "damaged JPEG scan": (damaged_scan(), "damaged"),
+    "12-bit JPEG": (encoded(MAPS[0], "JPEG").replace(b"\xff\xc0\0\x0b\x08", b"\xff\xc0\0\x0b\x0c"), "cannot read"),
+    "CMYK TIFF": (encoded(Image.fromarray(MAPS[0]).convert("CMYK"), "TIFF"), "colour space SEPARATED"),
+    "complex TIFF": (tiff(MAPS[0] * 1j), "complex128 values, which Maskboard cannot read"),
+    "two arrays": (npz(a=MAPS[0], b=MAPS[1]), "holds a, b"),
     "empty": (b"", "is empty"),
     "text": (b"hello", "not a PNG"),
     "LFS": (b"version https://git-lfs.github.com/spec/v1\n", "Git LFS"),
@@ -264,7 +306,7 @@ UNREADABLE = {
     **{f"{kind} pages": (pages(kind), "several pages") for kind in ("TIFF", "GIF", "PNG", "WEBP")},
     **{
         f"cut {kind} at {share}": (data[: int(len(data) * share)], "truncated")
-        for kind in ("PNG", "JPEG", "BMP", "TIFF", "WEBP", "GIF", "NPY")
+        for kind in ("PNG", "JPEG", "BMP", "TIFF", "WEBP", "GIF", "NPY", "PPM")
         for data in [encoded(MAPS[0], kind)]
         for share in (0.03, 0.7)
     },

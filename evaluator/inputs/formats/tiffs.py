@@ -1,0 +1,80 @@
+"""TIFF, through tifffile, which gives the array as it was saved."""
+
+import io
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PIL.TiffImagePlugin import TiffImageFile
+
+from evaluator.errors import InputError
+from evaluator.inputs.formats.stored import DAMAGED, SEVERAL_PAGES, Header, Stored, unsupported
+
+if TYPE_CHECKING:
+    from tifffile import TiffFile, TiffPage
+
+# The numbers that the TIFF specification gives to colour spaces, compressions and tags.
+_WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB, _PALETTE, _YCBCR = 0, 1, 2, 3, 6
+_FAX = (2, 3, 4)
+_JPEG = (6, 7)
+_ORIENTATION_TAG = 274
+_MOST_OVERVIEWS = 32
+
+
+def _only_page(tiff: "TiffFile") -> "TiffPage":
+    """Smaller copies of the image, as geographic and microscopy tools add, are no pages of their own."""
+    first, *others = (page.aspage() for page in islice(tiff.pages, _MOST_OVERVIEWS))
+    if any(other.imagewidth >= first.imagewidth and not (other.is_reduced or other.is_mask) for other in others):
+        raise InputError(SEVERAL_PAGES)
+    return first
+
+
+def _check_form(page: "TiffPage") -> None:
+    is_known_colour = page.photometric in (_WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB, _PALETTE)
+    if not (is_known_colour or (page.photometric == _YCBCR and page.compression in _JPEG)):
+        raise unsupported(f"a TIFF in the colour space {getattr(page.photometric, 'name', page.photometric)}")
+    if page.samplesperpixel > 4 or page.imagedepth > 1:
+        raise unsupported(f"a TIFF of shape {page.shape}")
+    if page.dtype is None or page.dtype.kind not in "buif":
+        raise unsupported(f"a TIFF of {page.dtype} values")
+
+
+def _palette(colour_map: np.ndarray) -> np.ndarray:
+    # The specification asks for 16 bits, but some programs write 8.
+    colours = (colour_map >> 8 if colour_map.max() > 255 else colour_map).T
+    palette = np.full((256, 4), 255, np.uint8)
+    palette[: len(colours), :3] = colours
+    return palette
+
+
+def _as_displayed(pixels: np.ndarray, page: "TiffPage") -> np.ndarray:
+    if page.bitspersample in (2, 4):
+        pixels = pixels * np.uint8(255 // (2**page.bitspersample - 1))
+    # tifffile marks every boolean array as white-is-zero, without turning its values over.
+    is_numpy_boolean = pixels.dtype == np.bool_ and (page.is_shaped or page.software.startswith("tifffile"))
+    if page.photometric == _WHITE_IS_ZERO and pixels.dtype.kind in "bu" and not is_numpy_boolean:
+        return ~pixels
+    return pixels
+
+
+def _decode(page: "TiffPage", data: bytes) -> Stored:
+    if any(start + size > len(data) for start, size in zip(page.dataoffsets, page.databytecounts, strict=True)):
+        raise InputError(DAMAGED)
+    if page.compression in _FAX:  # MATLAB's choice for binary images, which only the newest imagecodecs has
+        return Stored(np.array(TiffImageFile(io.BytesIO(data))))
+    pixels = page.asarray(maxworkers=1)
+    if page.axes.startswith("S"):
+        pixels = np.moveaxis(pixels, 0, -1)
+    if page.photometric == _PALETTE and page.colormap is not None and page.bitspersample <= 8:
+        return Stored(pixels.astype(np.uint8), _palette(page.colormap))
+    return Stored(np.ascontiguousarray(_as_displayed(pixels, page)), is_lossy=page.compression in _JPEG)
+
+
+def read_tiff(data: bytes) -> Header:
+    import tifffile
+
+    page = _only_page(tifffile.TiffFile(io.BytesIO(data)))
+    _check_form(page)
+    is_turned_by_pillow = page.compression in _FAX
+    orientation = 1 if is_turned_by_pillow else int(page.tags.valueof(_ORIENTATION_TAG, 1))
+    return Header(page.imagelength, page.imagewidth, lambda: _decode(page, data), orientation)
