@@ -10,8 +10,10 @@ from evaluator.metrics.camouflage import camouflage_degree
 from evaluator.metrics.context import context_measure
 from evaluator.metrics.correction import correction_effort
 from evaluator.metrics.histograms import ranking_scores
+from evaluator.metrics.mask import Mask, per_mask
 from evaluator.metrics.measure import Case, Fields, Measure, floats
 from evaluator.metrics.prediction import Tally
+from evaluator.metrics.resemblance import SIDE, sketch_of
 from evaluator.metrics.weighted import weighted_f
 
 MEASURES: dict[str, Measure] = {}
@@ -125,3 +127,15 @@ def surface(case: Case) -> Fields:
 @measure(floats("nsd"), settings=("nsd_tolerance",))
 def nsd(case: Case) -> Fields:
     return {"nsd": contours.surface_dice(case.prediction.above(), case.mask, case.settings.nsd_tolerance)}
+
+
+@measure([("map", "u1", (SIDE, SIDE)), ("mask", "u1", (SIDE, SIDE)), ("greys", "<u2")], libraries=("cv2",))
+def sketch(case: Case) -> Fields:
+    """Taken of a few pairs only, to check that they belong together. It is cached but not stored."""
+    of_map = sketch_of(case.prediction.values)
+    return {"map": of_map.pixels, "mask": _sketch_of_mask(case.mask), "greys": of_map.greys}
+
+
+@per_mask
+def _sketch_of_mask(mask: Mask) -> np.ndarray:
+    return sketch_of(mask.bytes * np.uint8(255)).pixels
