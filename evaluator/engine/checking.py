@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from evaluator.engine.findings import ambiguous_masks, file_problems
 from evaluator.engine.passes import Pass, default_workers
+from evaluator.engine.plausibility import many_empty_masks, pairing_problems
 from evaluator.engine.progress import Monitor
 from evaluator.engine.units import score_unit
 from evaluator.errors import InputError
@@ -48,5 +49,7 @@ def check_files(plan: Plan, settings: Settings, most_pairs: int | None = None, m
             problems.append(ambiguous)
             continue
         problems += file_problems(dataset, outcomes)
+        problems += pairing_problems(dataset, outcomes)
+        problems += many_empty_masks(dataset, outcomes, {})
         can_score |= any(not scored.error for result in outcomes if result for scored in result.maps.values())
     return Check(tuple(problems), monitor.progress.done, step > 1, can_score)

@@ -1,117 +1,118 @@
 """Turning what was seen in the files into problems."""
 
-from collections.abc import Mapping, Sequence
-from itertools import combinations
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
-
-import numpy as np
 
 from evaluator.engine.units import FileResult, UnitResult
 from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.layout.pairing import DatasetPlan
-from evaluator.inputs.pixels.ranges import HIGHEST_LABEL
-from evaluator.inputs.pixels.reading import NOTES
+from evaluator.inputs.pixels.notes import SET_NOTES, Note
 from evaluator.inputs.problems import Problem, ProblemKind
-from evaluator.metrics.registry import METRICS
-from evaluator.metrics.scores import Scores
-from evaluator.options import Settings, View
+from evaluator.options import Settings
 
 Outcomes = Sequence[UnitResult | None]  # for each image of a dataset
+Finding = tuple[ProblemKind, str]
+
+_FILE_NOTES: Mapping[Note, Finding] = {
+    "graded": ("graded", "It has values between 0 and 255; those above 128 are object."),
+    "stretched": ("stretched", "Its values hardly differ, and the stretch turns the highest into a sure object."),
+}
 
 
-class ScoredCell(NamedTuple):
-    rows: np.ndarray  # of the dataset's images
-    scores: Scores
+class _Seen(NamedTuple):
+    image: str
+    file: FileRef
+    result: FileResult
+    unit: UnitResult
 
-    def per_image(self, key: str) -> np.ndarray:
-        return self.scores.per_image(METRICS[key], View())
 
-
-def _folder_of(file: FileRef) -> str:
-    return file.shown.rpartition("/")[0] or "."
+def _seen(dataset: DatasetPlan, outcomes: Outcomes, method: str = "") -> list[_Seen]:
+    """A method's files that were opened; without a method, the masks."""
+    files = dataset.predictions[method] if method else dataset.masks
+    return [
+        _Seen(image, file, result, unit)
+        for image, file, unit in zip(dataset.images, files, outcomes, strict=True)
+        if file and unit and (result := unit.maps.get(method) if method else unit.mask)
+    ]
 
 
 def ambiguous_masks(dataset: DatasetPlan, outcomes: Outcomes, settings: Settings) -> Problem | None:
     """Masks that hold labels as well as 255, which may be the object or void."""
-    seen = [(file, result.mask.notes) for file, result in zip(dataset.masks, outcomes, strict=True) if file and result]
-    labelled = next((file for file, notes in seen if "label_regions" in notes), None)
-    if labelled is None or settings.explains_masks or any("mid_greys" in notes for _, notes in seen):
+    masks = _seen(dataset, outcomes)
+    notes = {note for mask in masks for note in mask.result.notes}
+    if "label_regions" not in notes or "soft" in notes or settings.explains_masks:
+        return None
+    labelled = [mask for mask in masks if "label_regions" in mask.result.notes]
+    with_content = [mask for mask in masks if mask.result.notes or (mask.unit.facts and mask.unit.facts.area)]
+    if "label_one" not in notes and 2 * len(labelled) < len(with_content):  # dark patches in a few masks
         return None
     message = (
-        f"The masks hold labels up to {HIGHEST_LABEL} as well as 255, so it is not clear what the object is. "
+        "The masks hold labels as well as 255, so it is not clear what the object is. "
         "Say so with --object-labels (such as 1,2 or 255) and, if 255 marks pixels to ignore, --void-value 255."
     )
-    return Problem("ambiguous", labelled.shown, message, dataset.name)
+    return Problem("ambiguous", labelled[0].file.shown, message, dataset.name)
 
 
-def _size_problems(shape: tuple[int, ...], mask_shape: tuple[int, ...]) -> list[tuple[ProblemKind, str]]:
+def _size_findings(shape: tuple[int, ...], mask_shape: tuple[int, ...], is_fixed_size: bool) -> Iterator[Finding]:
     if shape == mask_shape:
-        return []
-    (height, width), (mask_height, mask_width) = shape, mask_shape
+        return
+    height, width = shape
+    mask_height, mask_width = mask_shape
     sizes = f"{width} × {height}, the mask {mask_width} × {mask_height}"
-    found: list[tuple[ProblemKind, str]] = [("resized", f"It is {sizes}.")]
+    yield "resized", f"It is {sizes}."
+    if is_fixed_size:
+        return
     # Rounding either side to whole pixels is no change of shape.
     slack = 0.02 * width * mask_height + max(mask_height, mask_width, height, width)
     if shape == mask_shape[::-1]:
-        found.append(("aspect", f"Its sides are swapped: {sizes}."))
+        yield "aspect", f"Its sides are swapped: {sizes}."
     elif abs(width * mask_height - height * mask_width) > slack:
-        found.append(("aspect", f"Its aspect ratio differs: {sizes}."))
-    return found
+        yield "aspect", f"Its aspect ratio differs: {sizes}."
+
+
+def _have_fixed_size(maps: Sequence[_Seen]) -> bool:
+    """As a network's outputs do. Maps that are all transposed have one size too, but are no such case."""
+    sizes = [(seen.result.shape, seen.unit.mask.shape) for seen in maps if not seen.result.error]
+    are_transposed = all(shape == mask_shape[::-1] for shape, mask_shape in sizes)
+    return len({shape for shape, _ in sizes}) == 1 and not are_transposed
+
+
+def _mask_findings(unit: UnitResult, needs_photos: bool) -> Iterator[Finding]:
+    if unit.facts and not unit.facts.area:
+        yield "empty", "It has no object pixel."
+    if unit.facts and needs_photos and not unit.photo_digest:
+        yield "no_photo", "Its photo is missing or unreadable."
+
+
+def _of_the_set(files: Sequence[_Seen]) -> Iterator[tuple[FileRef, Finding]]:
+    """What is said once for a set, with the first file that shows it."""
+    first_files: dict[Note, FileRef] = {}
+    for seen in files:
+        for note in seen.result.notes:
+            first_files.setdefault(note, seen.file)
+    yield from ((file, SET_NOTES[note]) for note, file in first_files.items() if note in SET_NOTES)
+    labels: set[int] = set()
+    for seen in files:
+        labels.update(seen.result.merged)
+        if len(labels) > 1:
+            yield seen.file, ("labels", "Its set has several labels or colours, and all of them count as one object.")
+            return
 
 
 def file_problems(dataset: DatasetPlan, outcomes: Outcomes, needs_photos: bool = False) -> list[Problem]:
-    problems: list[Problem] = []
-    reported: set[tuple[str, str]] = set()
-
-    def add(kind: ProblemKind, path: str, message: str, method: str = "") -> None:
-        problems.append(Problem(kind, path, message, dataset.name, method))
-
-    def add_reading(file: FileRef, result: FileResult, method: str = "") -> None:
-        if result.error:
-            add("unreadable", file.shown, result.error, method)
-        for note in result.notes:
-            if note in NOTES and (method, note) not in reported:  # once for a set, naming its first file
-                reported.add((method, note))
-                add(NOTES[note][0], file.shown, NOTES[note][1], method)
-
-    for row, (mask, result) in enumerate(zip(dataset.masks, outcomes, strict=True)):
-        if not (mask and result):
-            continue
-        add_reading(mask, result.mask)
-        if "graded" in result.mask.notes:
-            add("graded", mask.shown, "It has values between 0 and 255; those above 128 are object.")
-        if result.facts and not result.facts.area:
-            add("empty", mask.shown, "It has no object pixel.")
-        if result.facts and needs_photos and not result.photo_digest:
-            add("no_photo", mask.shown, "Its photo is missing or unreadable.")
-        for method, scored in result.maps.items():
-            if file := dataset.predictions[method][row]:
-                add_reading(file, scored, method)
-                for kind, message in [] if scored.error else _size_problems(scored.shape, result.mask.shape):
-                    add(kind, file.shown, message, method)
-    return problems
-
-
-def score_problems(dataset: DatasetPlan, cells: Mapping[str, ScoredCell]) -> list[Problem]:
-    """What only the scores show."""
     problems = []
-    signatures = {}
-
-    def add(kind: ProblemKind, method: str, message: str) -> None:
-        file = next(filter(None, dataset.predictions[method]))
-        problems.append(Problem(kind, _folder_of(file), message, dataset.name, method))
-
-    for method, cell in cells.items():
-        auc = cell.per_image("auc")
-        auc = auc[~np.isnan(auc)]
-        if auc.size and auc.mean() < 0.3:
-            add("inverted", method, f"The object is darker than the background (mean AUC {auc.mean():.2f}).")
-        signatures[method] = np.full((len(dataset.images), 3), np.nan)
-        signatures[method][cell.rows] = np.column_stack([cell.per_image(key) for key in ("mae", "s", "wf")])
-    for first, second in combinations(cells, 2):
-        shared = np.count_nonzero(~np.isnan(signatures[first][:, 0] + signatures[second][:, 0]))
-        equal = np.count_nonzero((signatures[first] == signatures[second]).all(axis=1))
-        if equal and equal >= 0.9 * shared:
-            for own, other in ((first, second), (second, first)):
-                add("copy", own, f"{own} has the same pixels as {other} on {equal:,} of {shared:,} images.")
+    for method in ("", *dataset.predictions):
+        files = _seen(dataset, outcomes, method)
+        is_fixed_size = _have_fixed_size(files)
+        for file, (kind, message) in _of_the_set(files):
+            problems.append(Problem(kind, file.shown, message, dataset.name, method))
+        for image, file, result, unit in files:
+            findings = [_FILE_NOTES[note] for note in result.notes if note in _FILE_NOTES]
+            if result.error:
+                findings.append(("unreadable", result.error))
+            elif method:
+                findings += _size_findings(result.shape, unit.mask.shape, is_fixed_size)
+            else:
+                findings += _mask_findings(unit, needs_photos)
+            problems += [Problem(kind, file.shown, message, dataset.name, method, image) for kind, message in findings]
     return problems

@@ -1,5 +1,7 @@
 """One pass over a dataset's files: decide how its sets are read, then run its units on threads."""
 
+import heapq
+import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,10 +16,12 @@ from evaluator.inputs.files.refs import FileRef, read_bytes
 from evaluator.inputs.layout.pairing import DatasetPlan
 from evaluator.inputs.pixels.ranges import FileRange, SetRange, decide_range, file_range
 from evaluator.inputs.pixels.rasters import Form
+from evaluator.metrics.binary.measures import sketch
 from evaluator.metrics.measure import Measure
 from evaluator.options import Settings
 
 MASKS = ""  # stands for the masks' set among the methods'
+_SKETCHES = 32  # for each method on each dataset
 
 
 def default_workers() -> int:
@@ -25,6 +29,15 @@ def default_workers() -> int:
     import joblib
 
     return int(joblib.cpu_count())
+
+
+def _rows_to_sketch(dataset: DatasetPlan, rows: list[int]) -> dict[str, set[int]]:
+    """Chosen by a hash of the name, so that adding an image leaves the cached sketches in use."""
+    lots = {row: zlib.crc32(dataset.images[row].encode()) for row in rows}
+    return {
+        method: set(heapq.nsmallest(_SKETCHES, (row for row in rows if files[row]), key=lots.__getitem__))
+        for method, files in dataset.predictions.items()
+    }
 
 
 @dataclass(frozen=True)
@@ -63,10 +76,10 @@ class Pass:
             with suppress(InputError):  # Scoring reports it.
                 yield self.range_of(read_bytes(file), is_mask)
 
-    def _unit(self, dataset: DatasetPlan, row: int, ranges: dict[str, SetRange]) -> Unit:
+    def _unit(self, dataset: DatasetPlan, row: int, ranges: dict[str, SetRange], sketched: dict[str, set[int]]) -> Unit:
         names = tuple(measure.name for measure in self.measures)
         maps = tuple(
-            MapToScore(method, file, ranges[method], names)
+            MapToScore(method, file, ranges[method], (*names, sketch.name) if row in sketched[method] else names)
             for method, files in dataset.predictions.items()
             if (file := files[row])
         )
@@ -81,23 +94,28 @@ class Pass:
             name: list(filter(None, files)) for name, files in {MASKS: dataset.masks, **dataset.predictions}.items()
         }
 
-        def scan(name: str, form: Form | None = None, known: SetRange | None = None) -> SetRange:
-            return decide_range(self._file_ranges(sets[name], name == MASKS), name == MASKS, form, known)
+        ranges: dict[str, SetRange] = {}
 
+        def scan(name: str, form: Form | None = None) -> SetRange:
+            masks = None if name == MASKS else ranges[MASKS]
+            return decide_range(self._file_ranges(sets[name], name == MASKS), masks, form, ranges.get(name))
+
+        ranges[MASKS] = scan(MASKS)
         with ThreadPoolExecutor(self.workers, "maskboard") as pool:
-            decided = pool.map(scan, sets)
             try:
-                ranges = dict(zip(sets, decided, strict=True))
+                ranges |= dict(zip(dataset.predictions, pool.map(scan, dataset.predictions), strict=True))
             except BaseException:
                 self.monitor.cancel()
                 raise
         outcomes: list[UnitResult | None] = [None] * len(dataset.images)
         rows = [row for row in range(0, len(outcomes), step) if dataset.masks[row]]
+        sketched = _rows_to_sketch(dataset, rows)
         # A set that mixes bit depths needs another scan, and its undecided units another go.
         for _ in range(5):
             again = []
             undecided = set()
-            for result, row in zip(self._in_order(self._unit(dataset, row, ranges) for row in rows), rows, strict=True):
+            units = (self._unit(dataset, row, ranges, sketched) for row in rows)
+            for result, row in zip(self._in_order(units), rows, strict=True):
                 files = {MASKS: result.mask, **result.maps}
                 if waiting := {(name, file.undecided) for name, file in files.items() if file.undecided}:
                     again.append(row)
@@ -108,5 +126,5 @@ class Pass:
             if not (rows := again):
                 return outcomes, ranges
             for name, form in undecided:
-                ranges[name] = scan(name, form, ranges[name])
+                ranges[name] = scan(name, form)
         raise InputError(f"The files of {dataset.name} keep changing while they are read.")

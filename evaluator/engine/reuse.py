@@ -12,6 +12,7 @@ from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef, digest, read_bytes
 from evaluator.inputs.formats.readers import LIBRARIES
 from evaluator.inputs.pixels.ranges import FileRange, file_range
+from evaluator.metrics.binary.measures import sketch
 from evaluator.metrics.mask import MaskFacts
 from evaluator.metrics.registry import MEASURES
 
@@ -50,12 +51,12 @@ class _Keys:
 
 
 def _pack(result: FileResult, facts: MaskFacts | None = None) -> bytes:
-    return json.dumps([result.shape, result.notes, facts and vars(facts)]).encode()
+    return json.dumps([result.shape, result.notes, result.merged, facts and vars(facts)]).encode()
 
 
 def _unpack(value: bytes, file_digest: str, records: dict[str, bytes]) -> tuple[FileResult, MaskFacts | None]:
-    shape, notes, facts = json.loads(value)
-    result = FileResult(file_digest, tuple(shape), tuple(notes), records=records, reused=True)
+    shape, notes, merged, facts = json.loads(value)
+    result = FileResult(file_digest, tuple(shape), tuple(notes), tuple(merged), records=records, reused=True)
     return result, MaskFacts(**facts) if facts else None
 
 
@@ -128,5 +129,7 @@ def score_with_cache(unit: Unit, cache: Cache, compute: Callable[[Unit], UnitRes
         return compute(unit)  # A file changed under us; old and new records must not be mixed.
     maps = cached.maps | fresh.maps
     for method in in_both:
-        maps[method] = replace(fresh.maps[method], records=cached.maps[method].records | fresh.maps[method].records)
+        new = fresh.maps[method]
+        is_reused = set(new.records) == {sketch.name}
+        maps[method] = replace(new, records=cached.maps[method].records | new.records, reused=is_reused)
     return replace(fresh, maps=maps)

@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 
 from evaluator import workspace
-from evaluator.engine.findings import Outcomes, ScoredCell, ambiguous_masks, file_problems, score_problems
+from evaluator.engine.findings import Outcomes, ambiguous_masks, file_problems
 from evaluator.engine.passes import MASKS
+from evaluator.engine.plausibility import ScoredCell, pairing_problems, score_problems
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import digest
 from evaluator.inputs.layout.pairing import DatasetPlan, Plan
@@ -54,7 +55,8 @@ class RunWriter:
         fingerprint = digest(ascii(list(zip(dataset.images, digests, strict=True))).encode())[:12]
         self._datasets.append(DatasetEntry(dataset.name, len(dataset.images), fingerprint, ranges[MASKS]))
         cells = {method: self._add_cell(dataset, method, outcomes, ranges[method]) for method in dataset.predictions}
-        self._problems += score_problems(dataset, cells)
+        self._problems += pairing_problems(dataset, outcomes)
+        self._problems += score_problems(dataset, outcomes, cells)
 
     def _add_cell(self, dataset: DatasetPlan, method: str, outcomes: Outcomes, set_range: SetRange) -> ScoredCell:
         cell = len(self._cells)

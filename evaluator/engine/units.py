@@ -3,19 +3,21 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef, digest, read_bytes
 from evaluator.inputs.formats.readers import decode, read_header, read_image
+from evaluator.inputs.pixels.notes import Note
 from evaluator.inputs.pixels.photos import as_photo, fit_photo
 from evaluator.inputs.pixels.ranges import SetRange, Undecided
 from evaluator.inputs.pixels.rasters import Form, as_raster
 from evaluator.inputs.pixels.reading import MaskReading, fit_to_mask, read_mask, read_prediction
+from evaluator.metrics.binary.measures import sketch
 from evaluator.metrics.mask import Mask, MaskFacts
 from evaluator.metrics.measure import Case
 from evaluator.metrics.prediction import Prediction
-from evaluator.metrics.registry import MEASURES
+from evaluator.metrics.registry import MEASURES, STANDARD_MEASURES
 from evaluator.options import Settings
 
 
@@ -46,7 +48,8 @@ class FileResult:
 
     digest: str = ""
     shape: tuple[int, ...] = ()  # as stored
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
+    merged: tuple[int, ...] = ()  # some of the labels that became the object
     error: str = ""
     undecided: Form | None = None  # Its set must be scanned for this bit depth first.
     records: dict[str, bytes] = field(default_factory=dict)
@@ -86,6 +89,7 @@ class _PixelBudget:
 _MASKS = _PixelBudget(64_000_000)
 _OVERSIZED_MAPS = _PixelBudget(32_000_000)
 _EXTRA_WEIGHT = 4
+_FAINTEST_SPAN = 3  # A map that spans no more values than this is rounding noise, or labels.
 
 
 def _score_map(map_to_score: MapToScore, reading: MaskReading, mask: Mask, settings: Settings) -> FileResult:
@@ -94,16 +98,18 @@ def _score_map(map_to_score: MapToScore, reading: MaskReading, mask: Mask, setti
         header = read_header(data)
         pixels = header.height * header.width
         with _OVERSIZED_MAPS.holding(pixels) if pixels > mask.size else nullcontext():
-            values, notes = read_prediction(as_raster(decode(header)), map_to_score.range, settings)
-            shape = values.shape
-            values = fit_to_mask(values, reading, settings)
+            read = read_prediction(as_raster(decode(header)), map_to_score.range, settings)
+            result = FileResult(digest(data), read.values.shape, read.notes, read.merged)
+            prediction = Prediction(fit_to_mask(read.values, reading, settings), stretch=settings.stretch)
+            del read  # An oversized map must not outlive its share of the budget.
     except InputError as error:
         return FileResult(error=str(error))
     except Undecided as undecided:
         return FileResult(undecided=undecided.form)
-    case = Case(Prediction(values, stretch=settings.stretch), mask, settings)
+    is_stretched = prediction.high - prediction.low <= _FAINTEST_SPAN and "faint" not in result.notes
+    case = Case(prediction, mask, settings)
     records = {name: MEASURES[name].record(case).tobytes() for name in map_to_score.measures}
-    return FileResult(digest(data), shape, notes, records=records)
+    return replace(result, records=records, notes=(*result.notes, "stretched") if is_stretched else result.notes)
 
 
 def _attach_photo(mask: Mask, file: FileRef | None) -> str:
@@ -118,7 +124,7 @@ def _attach_photo(mask: Mask, file: FileRef | None) -> str:
 
 def score_unit(unit: Unit) -> UnitResult:
     """Bad files come back as results. Anything else that goes wrong is a fault, and is raised."""
-    weight = 1 if all(MEASURES[name].is_standard for name in unit.measures) else _EXTRA_WEIGHT
+    weight = 1 if unit.measures <= {*STANDARD_MEASURES, sketch.name} else _EXTRA_WEIGHT
     try:
         data = read_bytes(unit.mask)
         header = read_header(data)
@@ -132,4 +138,6 @@ def score_unit(unit: Unit) -> UnitResult:
         return UnitResult(FileResult(error=str(error)))
     except Undecided as undecided:
         return UnitResult(FileResult(undecided=undecided.form))
-    return UnitResult(FileResult(digest(data), mask.pixels.shape, reading.notes), facts, maps, photo_digest)
+    return UnitResult(
+        FileResult(digest(data), mask.pixels.shape, reading.notes, reading.merged), facts, maps, photo_digest
+    )

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from evaluator.inputs.names import some_of
@@ -11,7 +11,7 @@ from evaluator.inputs.names import some_of
 Severity = Literal["error", "warning", "note"]
 ProblemKind = Literal[
     "missing", "unreadable", "ambiguous", "aspect", "copy", "inverted", "heatmap", "suspect", "guess", "duplicate",
-    "unpaired", "no_photo", "resized", "empty", "graded", "reading", "left_out",
+    "unpaired", "no_photo", "labels", "many_empty", "resized", "stretched", "empty", "graded", "reading", "left_out",
 ]  # fmt: skip
 
 
@@ -24,6 +24,19 @@ class Problem:
     message: str
     dataset: str = ""
     method: str = ""
+    image: str = field(default="", compare=False)  # if it concerns just one
+    is_rivalry: bool = field(default=False, compare=False)  # Other files may be the masks, and nothing settles it.
+
+    @property
+    def text(self) -> str:
+        return f"{self.path}: {self.message}"
+
+    def bears_on(self, dataset: str, method: str) -> bool:
+        return self.dataset in ("", dataset) and self.method in ("", method)
+
+    @property
+    def fails_strict(self) -> bool:
+        return self.is_rivalry or KINDS[self.kind].severity == "error"
 
 
 @dataclass(frozen=True)
@@ -41,8 +54,8 @@ KINDS: dict[ProblemKind, Kind] = {
     "unreadable": Kind("error", "unreadable files", "Replace these files; the others are scored.", True),
     "ambiguous": Kind("error", "ambiguous files", "They are not scored until the cause is removed.", True),
     "aspect": Kind("warning", "predictions of another shape",
-                   "Check that they were not padded, cropped or transposed. Plain square outputs are fine."),
-    "copy": Kind("warning", "methods with the same pixels", "Check that the right folder was copied."),
+                   "Check that they were not padded, cropped or transposed."),
+    "copy": Kind("warning", "copies of another method or of the masks", "Check that the right folder was copied."),
     "inverted": Kind("warning", "maps that look inverted", "Save maps with the object bright."),
     "heatmap": Kind("warning", "colour pictures as predictions",
                     "Save the grey map itself; with plt.imsave, pass cmap='gray'."),
@@ -56,6 +69,12 @@ KINDS: dict[ProblemKind, Kind] = {
                      "They are not scored. Check their names, or add the masks."),
     "no_photo": Kind("warning", "masks without a readable photo",
                      "context_camouflage leaves them out. Give the photos with --images."),
+    "labels": Kind("warning", "labels merged into one object",
+                   "So a wrong label costs nothing. --object-labels chooses some; --task scores them apart."),
+    "many_empty": Kind("warning", "scores that rest on many empty masks",
+                       "--empty skip leaves them out; --empty perfect rewards an empty prediction."),
+    "stretched": Kind("note", "faint maps that were stretched",
+                      "This is the field's convention; --no-stretch scores them as they are."),
     "resized": Kind("note", "resized predictions",
                     "This is the field's convention; --resize chooses another rule."),
     "empty": Kind("note", "empty masks", "They are kept, as the field does; --empty skip leaves them out."),
@@ -74,6 +93,10 @@ class ProblemGroup:
     problems: tuple[Problem, ...]
 
     @property
+    def fails_strict(self) -> bool:
+        return any(problem.fails_strict for problem in self.problems)
+
+    @property
     def about(self) -> Kind:
         return KINDS[self.kind]
 
@@ -88,9 +111,7 @@ class ProblemGroup:
         """Up to three files, each with its message where that differs from the one before."""
         shown = self.problems[:3]
         return [
-            problem.path
-            if index and problem.message == shown[index - 1].message
-            else f"{problem.path}: {problem.message}"
+            problem.path if index and problem.message == shown[index - 1].message else problem.text
             for index, problem in enumerate(shown)
         ]
 
@@ -105,8 +126,8 @@ def group_problems(problems: Iterable[Problem]) -> list[ProblemGroup]:
 
 
 def flags_by_cell(problems: Iterable[Problem], methods: Sequence[str]) -> dict[tuple[str, str], list[str]]:
-    """For each dataset and method, the errors and warnings that bear on its scores, counted by kind."""
-    grave = (problem for problem in problems if KINDS[problem.kind].severity != "note")
+    """For each dataset and method, the errors, warnings and resizes that bear on its scores, counted by kind."""
+    grave = (problem for problem in problems if KINDS[problem.kind].severity != "note" or problem.kind == "resized")
     counts = Counter((problem.dataset, problem.method, problem.kind) for problem in grave)
     flags: dict[tuple[str, str], list[str]] = {}
     for (dataset, method, kind), count in counts.items():

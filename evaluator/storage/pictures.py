@@ -89,7 +89,7 @@ class StoredSample:
         settings = self.run.settings
         raster = as_raster(read_image(self.map_bytes(method)))
         set_range = self.run.manifest.cells[self.run.cells[self.dataset, method]].range
-        values, _ = read_prediction(raster, set_range, settings)
+        values = read_prediction(raster, set_range, settings).values
         return Prediction(fit_to_mask(values, self._mask, settings), stretch=settings.stretch)
 
     def photo(self) -> np.ndarray:

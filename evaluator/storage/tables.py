@@ -26,7 +26,8 @@ from evaluator.storage.migration import tables_of_measures
 
 PROBLEMS = "problems.parquet"
 FACTS = tuple(field.name for field in fields(MaskFacts))
-_PROBLEM_FIELDS = tuple(field.name for field in fields(Problem))
+_PROBLEM_TYPES = {field.name: pa.bool_() if field.type is bool else pa.string() for field in fields(Problem)}
+_PROBLEM_FIELDS_OF_FORMAT_1 = {"kind", "path", "message", "dataset", "method"}
 _NO_FILE = FileRef("", "")
 
 
@@ -166,14 +167,18 @@ def read_records(path: Path, measure: Measure, pairs: int) -> Records:
 
 def problems_table(problems: Sequence[Problem]) -> pa.Table:
     return pa.table(
-        {name: pa.array([getattr(problem, name) for problem in problems], pa.string()) for name in _PROBLEM_FIELDS}
+        {
+            name: pa.array([getattr(problem, name) for problem in problems], kind)
+            for name, kind in _PROBLEM_TYPES.items()
+        }
     )
 
 
 def read_problems(path: Path) -> tuple[Problem, ...]:
-    table = read(path, columns=_PROBLEM_FIELDS)
+    table = read(path)
     with reading(path):
         if not set(table["kind"].unique().to_pylist()) <= set(KINDS):
             raise ValueError("a kind of problem is unknown")
-        columns = (table[name].cast(pa.string()).to_pylist() for name in _PROBLEM_FIELDS)
-        return tuple(map(Problem, *columns))
+        names = [name for name in _PROBLEM_TYPES if name in {*_PROBLEM_FIELDS_OF_FORMAT_1, *table.column_names}]
+        columns = [table[name].cast(_PROBLEM_TYPES[name]).to_pylist() for name in names]
+        return tuple(Problem(**dict(zip(names, values, strict=True))) for values in zip(*columns, strict=True))

@@ -21,7 +21,7 @@ def computed(monkeypatch):
 
     def record(measure, case):
         is_warm_up = case.mask.height <= 12
-        if not is_warm_up and measure.name != "saliency":  # It always comes with the counts.
+        if not is_warm_up and measure.name not in ("saliency", "sketch"):  # These come with the counts.
             calls.append(measure.name)
         return real(measure, case)
 

@@ -63,7 +63,7 @@ def _decode(image: ImageFile, data: bytes, is_lossy: bool = False, has_own_grey:
     if image.mode == "P":
         return Stored(np.array(image), _palette(image), decoders_grey=grey)
     pixels = _with_opencv(data)
-    return Stored(pixels != 0 if image.mode == "1" else pixels, None, is_lossy, grey)
+    return Stored(pixels != 0 if image.mode == "1" else pixels, None, is_lossy, grey, "transparency" in image.info)
 
 
 def read_png(data: bytes) -> Header:

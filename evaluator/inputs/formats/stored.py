@@ -26,6 +26,7 @@ class Stored:
     is_lossy: bool = False
     # Published numbers rest on the grey that OpenCV's decoder gives for a colour file, and each rounds in its own way.
     decoders_grey: Callable[[], np.ndarray] | None = None
+    has_colour_key: bool = False  # Its alpha only marks one colour as transparent.
 
 
 @dataclass(frozen=True)

@@ -66,18 +66,18 @@ class _Dataset:
         self._folded: dict[str, list[int]] = {}
         for row, image in enumerate(self.images):
             self._folded.setdefault(fold(image), []).append(row)
-        self.masks = tuple(self._only(by_image[image], "") for image in self.images)
+        self.masks = tuple(self._only(by_image[image], "", image) for image in self.images)
         self._shown = [by_image[image][0].shown for image in self.images]
 
-    def _report(self, kind: ProblemKind, path: str, message: str, method: str) -> None:
-        self._problems.append(Problem(kind, path, message, self.name, method))
+    def _report(self, kind: ProblemKind, path: str, message: str, method: str, image: str = "") -> None:
+        self._problems.append(Problem(kind, path, message, self.name, method, image))
 
-    def _only(self, files: list[FileRef], method: str) -> FileRef | None:
+    def _only(self, files: list[FileRef], method: str, image: str) -> FileRef | None:
         """The one file for an image. Copies of it are no tie."""
         if len(files) == 1 or all(self._same(files[0], other) for other in files[1:]):
             return files[0]
         for file in files:
-            self._report("ambiguous", file.shown, "Different files have this image's name. Keep one.", method)
+            self._report("ambiguous", file.shown, "Different files have this image's name. Keep one.", method, image)
         return None
 
     def _candidates(self, sets: list[FileSet]) -> tuple[dict[int, list[FileRef]], list[FileRef], list[FileRef]]:
@@ -115,8 +115,12 @@ class _Dataset:
         for row in range(len(self.images)):
             if row not in best:
                 path = _path_like(best[example_row][0].shown, self.images[example_row], self.images[row])
-                self._report("missing", path, f"{method} has no prediction for {self._shown[row]}.", method)
-        return tuple(self._only(best[row], method) if row in best else None for row in range(len(self.images)))
+                self._report(
+                    "missing", path, f"{method} has no prediction for {self._shown[row]}.", method, self.images[row]
+                )
+        return tuple(
+            self._only(best[row], method, image) if row in best else None for row, image in enumerate(self.images)
+        )
 
 
 def _path_like(example: str, example_image: str, image: str) -> str:

@@ -11,18 +11,22 @@ from typing import NamedTuple
 import numpy as np
 
 from evaluator.inputs.formats.readers import read_image
-from evaluator.inputs.pixels.rasters import Form, Raster, as_raster
+from evaluator.inputs.pixels.labels import HIGHEST_LABEL, are_counted, even_pixels, lies_in_regions, values_in
+from evaluator.inputs.pixels.rasters import LABEL_COLOURS, Form, Raster, as_raster
 
-HIGHEST_LABEL = 20
+_WHITES = (255, 65535)
+_MOST_LABELS_KEPT = 256
 
 
 @dataclass(frozen=True)
 class SetRange:
-    """The ceiling of a set's values for each bit depth, or None where no file has needed it yet."""
+    """`grey` and `wide` are the ceilings of a set's values at 8 and 16 bits; None where no file has needed it yet."""
 
     grey: int | None = None
     wide: int | None = None
     cutout: bool = False
+    on_white: bool = False
+    labelled: tuple[Form, ...] = ()  # the forms in which its values are labels
 
     def ceiling(self, form: Form, peak: int, is_mask: bool) -> int:
         """The set's ceiling, for one of its files whose highest value is `peak`."""
@@ -55,8 +59,13 @@ def _ceiling_of(peak: int, is_mask: bool) -> int:
 def as_whole_numbers(raster: Raster) -> Raster:
     """A float mask that holds labels or 0 and 255, as integers."""
     pixels = raster.pixels
-    if raster.form == "float" and 0 <= pixels.min() <= pixels.max() <= 255 and (pixels == np.round(pixels)).all():
-        return Raster("grey", pixels.astype(np.uint8))
+    if (
+        raster.form == "float"
+        and 0 <= pixels.min() <= float(pixels.max()) <= 65535
+        and (pixels == np.round(pixels)).all()
+    ):
+        is_wide = pixels.max() > 255
+        return Raster("wide", pixels.astype(np.uint16)) if is_wide else Raster("grey", pixels.astype(np.uint8))
     return raster
 
 
@@ -64,35 +73,69 @@ class FileRange(NamedTuple):
     """What one file says about its set's range."""
 
     form: Form
-    is_blank: bool
+    is_blank: bool  # It would look the same in a set of another form.
     peak: int  # of whole numbers; else 0
+    labels: list[int] | None  # its non-zero values, if they can be labels
+
+
+def _possible_labels(pixels: np.ndarray, peak: int, is_mask: bool) -> list[int] | None:
+    if peak <= 1:
+        return [1] * peak
+    is_too_dark_for_greys = peak <= (128 if is_mask else HIGHEST_LABEL)
+    if peak in _WHITES or not (is_too_dark_for_greys or lies_in_regions(even_pixels(pixels), pixels != 0)):
+        return None
+    return values_in(pixels)[:_MOST_LABELS_KEPT].tolist()
 
 
 def file_range(data: bytes, is_mask: bool) -> FileRange:
     raster = as_raster(read_image(data))
     if is_mask:
         raster = as_whole_numbers(raster)
-    peak = 0 if raster.form == "float" else int(raster.pixels.max())
-    return FileRange(raster.form, not raster.pixels.any(), peak)
+    pixels = raster.pixels
+    is_blank = bool(pixels.min() == pixels.max()) or (raster.alpha is not None and not raster.alpha.any())
+    if raster.form not in ("grey", "wide"):
+        return FileRange(raster.form, is_blank, 0, None)
+    peak = int(pixels.max())
+    return FileRange(raster.form, is_blank, peak, _possible_labels(pixels, peak, is_mask))
+
+
+def _are_labels(values: set[int], peak: int, form: Form, is_mask: bool) -> bool:
+    if not is_mask:
+        return peak > 1
+    if peak > _highest_value(form) // 2 + 1:
+        return are_counted(values)
+    return len(values) > 1 or peak > 255
 
 
 def decide_range(
-    files: Iterable[FileRange], is_mask: bool, form: Form | None = None, known: SetRange | None = None
+    files: Iterable[FileRange],
+    masks: SetRange | None = None,
+    form: Form | None = None,
+    known: SetRange | None = None,
 ) -> SetRange:
-    """Scan the files of one depth until one settles it. Without `form`, the first file that is not blank chooses."""
+    """Scan the files of one depth until one settles it. Without `form`, the first file that is not blank chooses.
+
+    For maps, `masks` is the range of their masks: they can hold labels only if those do.
+    """
     known = known or SetRange()
-    peak = 0
+    is_mask = masks is None
+    peaks: dict[Form, int] = {}
+    labels: set[int] | None = set() if masks is None or masks.labelled else None
     for file in files:
         if form is None and not file.is_blank:
             form = file.form
-            known = replace(known, cutout=form == "alpha")
+            known = replace(known, cutout=form == "alpha", on_white=form == "on_white")
         if form not in (None, "grey", "wide"):
-            return known
-        if file.form == form:
-            peak = max(peak, file.peak)
-            if _ceiling_of(peak, is_mask) == _highest_value(file.form):
-                break
+            return replace(known, labelled=(form,)) if form in LABEL_COLOURS else known
+        peaks[file.form] = max(peaks.get(file.form, 0), file.peak)
+        if form in (None, file.form) and labels is not None:
+            labels = None if file.labels is None else labels | set(file.labels)
+        if form and labels is None and _ceiling_of(peaks.get(form, 0), is_mask) == _highest_value(form):
+            break
     if form is None:
         return known
+    peak = peaks.get(form, 0)
+    if labels and _are_labels(labels, peak, form, is_mask):
+        known = replace(known, labelled=(*known.labelled, form))
     ceiling = _ceiling_of(peak, is_mask)
     return replace(known, wide=ceiling) if form == "wide" else replace(known, grey=ceiling)

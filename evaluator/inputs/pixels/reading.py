@@ -6,36 +6,18 @@ import cv2
 import numpy as np
 
 from evaluator.errors import InputError
-from evaluator.inputs.pixels.ranges import HIGHEST_LABEL, SetRange, as_whole_numbers
-from evaluator.inputs.pixels.rasters import Raster
-from evaluator.inputs.problems import ProblemKind
+from evaluator.inputs.pixels.labels import (
+    HIGHEST_LABEL,
+    are_counted,
+    even_pixels,
+    lies_in_regions,
+    lowest_and_highest,
+    values_in,
+)
+from evaluator.inputs.pixels.notes import Note
+from evaluator.inputs.pixels.ranges import SetRange, as_whole_numbers
+from evaluator.inputs.pixels.rasters import Form, Raster
 from evaluator.options import Settings
-
-# Each way of reading that is reported, once for a set: its kind of problem and its message.
-NOTES: dict[str, tuple[ProblemKind, str]] = {
-    "nonzero": ("reading", "The masks never exceed 128, so every non-zero value is object."),
-    "unit": ("reading", "The maps hold only 0 and 1, which are read as 0 and 255."),
-    "labels": ("reading", "The maps hold labels, which are read like the masks'."),
-    "palette": (
-        "reading",
-        "Colour palette: black is background, index 255 is void, other colours are object.",
-    ),
-    "flat": ("reading", "Flat colours: black is background and every other colour is object."),
-    "void": ("reading", "Void pixels count as background in the mask and in every map."),
-    "alpha": ("reading", "These are cut-outs, so their alpha channel is the map."),
-    "high_byte": ("reading", "16-bit files are read by their high byte."),
-    "low_byte": ("reading", "The 16-bit or wider files never exceed 255, so they are read as 8-bit."),
-    "float": ("reading", "Floats in 0..1 are scaled to 0..255 and rounded."),
-    "logits": ("reading", "Floats are read as logits, through a sigmoid."),
-    "colour": ("heatmap", "The maps are in colour, like heat maps; their brightness is scored."),
-    "faint": ("suspect", f"No map exceeds {HIGHEST_LABEL}. If they hold labels, name the object's: --object-labels."),
-    "unlabelled": (
-        "suspect",
-        "The object labels were not applied to these maps: they need a palette, "
-        f"or a highest value of 2 to {HIGHEST_LABEL}.",
-    ),
-    "probabilities": ("suspect", "These floats lie in 0..1 already, yet went through the sigmoid for logits."),
-}
 
 _INTERPOLATION = {
     "bilinear": cv2.INTER_LINEAR,
@@ -43,15 +25,25 @@ _INTERPOLATION = {
     "bicubic": cv2.INTER_CUBIC,
     "area": cv2.INTER_AREA,
 }
+_NOTES_OF_FORMS: dict[Form, Note] = {
+    "alpha": "alpha", "palette": "palette", "flat": "flat", "on_white": "on_white", "colour": "colour",
+}  # fmt: skip
+_MOST_LABELS_A_MASK = 100  # More values than this between 0 and 255 are a soft edge.
 
 
 @dataclass(frozen=True)
 class MaskReading:
     pixels: np.ndarray
     void: np.ndarray | None
-    # Keys of NOTES, and "graded" (grey values), "label_regions" (small values that fill whole
-    # regions, and nothing else between 0 and 255) or "mid_greys".
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
+    merged: tuple[int, ...] = ()  # some of the labels that became the object
+
+
+@dataclass(frozen=True)
+class MapReading:
+    values: np.ndarray  # 8-bit, at the map's own size
+    notes: tuple[Note, ...]
+    merged: tuple[int, ...] = ()
 
 
 def _from_floats(pixels: np.ndarray, logits: bool, remedy: str) -> np.ndarray:
@@ -66,92 +58,129 @@ def _from_floats(pixels: np.ndarray, logits: bool, remedy: str) -> np.ndarray:
     return np.round(255 * pixels).astype(np.uint8)
 
 
-def _to_bytes(raster: Raster, set_range: SetRange, is_mask: bool, notes: list[str]) -> tuple[np.ndarray, int]:
+def _to_bytes(raster: Raster, set_range: SetRange, is_mask: bool, notes: list[Note]) -> tuple[np.ndarray, int]:
     """The 8-bit values of anything but floats, and the ceiling of their set."""
     pixels = raster.pixels
-    if set_range.cutout and raster.alpha is not None:  # a cut-out that kept the whole picture
-        return np.full(pixels.shape, raster.alpha, np.uint8), 255
+    if set_range.cutout and raster.alpha is not None:  # a cut-out that kept all of the picture, or none
+        return raster.alpha, 255
+    if set_range.on_white and raster.form in ("grey", "binary"):  # a file without any colour
+        return (pixels != 255) * np.uint8(255), 255
     if raster.form not in ("grey", "wide"):
-        notes += [raster.form] if raster.form in NOTES else []
+        if raster.form in _NOTES_OF_FORMS:
+            notes.append(_NOTES_OF_FORMS[raster.form])
         return pixels, 255
     peak = int(pixels.max())
     ceiling = set_range.ceiling(raster.form, peak, is_mask)
     if raster.form == "wide":
-        notes += ["high_byte" if ceiling > 255 else "low_byte"] if peak else []
+        if peak:
+            notes.append("high_byte" if ceiling > 255 else "low_byte")
         pixels = (pixels >> 8 if ceiling > 255 else pixels).astype(np.uint8)
     return pixels, min(ceiling, 255)
 
 
-def _labelled(labels: np.ndarray, settings: Settings, void_value: int | None) -> np.ndarray:
+def _objects(labels: np.ndarray, settings: Settings, void_value: int | None) -> tuple[np.ndarray, tuple[int, ...]]:
+    """Where the labels are object, and those that were merged without the user's saying so."""
     if settings.object_labels:
-        return np.isin(labels, settings.object_labels)
-    return (labels != 0) & (labels != (void_value or 0))
+        return np.isin(labels, settings.object_labels), ()
+    is_object = (labels != 0) & (labels != (void_value or 0))
+    return is_object, lowest_and_highest(labels, is_object)
 
 
-def _grey_notes(values: np.ndarray) -> list[str]:
+def _grey_notes(values: np.ndarray) -> list[Note]:
+    """What the values between 0 and 255 are like."""
     between = cv2.inRange(values, np.array(1), np.array(254))
-    count = cv2.countNonZero(between)
-    if not count:
+    if not cv2.countNonZero(between):
         return []
-    if cv2.countNonZero(cv2.inRange(values, np.array(HIGHEST_LABEL + 1), np.array(254))):
-        return ["graded", "mid_greys"]
-    # Labels lie in even regions; JPEG noise and soft edges change from pixel to pixel.
-    even = cv2.morphologyEx(values, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) == 0
-    return ["graded", "label_regions"] if np.count_nonzero(between[even]) > 0.3 * count else ["graded"]
+    greys = values_in(values, between)
+    is_dark = greys[-1] <= HIGHEST_LABEL
+    if len(greys) > _MOST_LABELS_A_MASK or not lies_in_regions(even := even_pixels(values), between):
+        return ["graded"] if is_dark else ["graded", "soft"]
+    of_regions = values_in(values, between * even)
+    if of_regions[0] == 1:
+        return ["graded", "label_regions", "label_one"]
+    # A patch that was darkened and not blackened keeps some noise around its own value.
+    is_noisy = len(greys) - len(of_regions) >= 3
+    is_labels = not is_noisy and (is_dark or are_counted(of_regions.tolist()))
+    return ["graded", "label_regions"] if is_labels else ["graded"]
+
+
+def _mask_values(
+    raster: Raster, set_range: SetRange, settings: Settings, notes: list[Note]
+) -> tuple[np.ndarray, Note | None]:
+    """The values to cut, and if they are labels the note that says why."""
+    if raster.form == "colour":
+        raise InputError("This is a colour picture, not a mask of greys or of a few flat colours on black or white.")
+    if settings.object_labels and raster.colours:
+        raise InputError("The mask holds RGB colours, which have no labels. Save it with a palette.")
+    if raster.form == "float":
+        notes.append("float")
+        return _from_floats(raster.pixels, False, "Save the mask as 0 and 1."), None
+    if raster.form in ("grey", "wide") and raster.form in set_range.labelled and settings.mask_threshold is None:
+        return raster.pixels, "mask_labels"
+    values, ceiling = _to_bytes(raster, set_range, True, notes)
+    return values, "nonzero" if ceiling <= 128 else None
+
+
+def _void_value(form: Form, settings: Settings) -> int | None:
+    value = 255 if form == "palette" and settings.void_value is None else settings.void_value
+    return None if form in ("binary", "flat", "on_white") or value in settings.object_labels else value
 
 
 def read_mask(raster: Raster, set_range: SetRange, settings: Settings) -> MaskReading:
-    raster, notes = as_whole_numbers(raster), list[str]()
-    if raster.form == "float":
-        values, ceiling = _from_floats(raster.pixels, False, "Save the mask as 0 and 1."), 255
-        notes.append("float")
-    else:
-        values, ceiling = _to_bytes(raster, set_range, True, notes)
-    if "colour" in notes:
-        raise InputError("This is a colour picture, not a mask of greys or of a few flat colours on black.")
-    if settings.object_labels and raster.form == "flat":
-        raise InputError("The mask holds RGB colours, which have no labels. Save it with a palette.")
-    void_value = 255 if raster.form == "palette" and settings.void_value is None else settings.void_value
-    if raster.form in ("binary", "flat") or void_value in settings.object_labels:
-        void_value = None
+    raster = as_whole_numbers(raster)
+    notes: list[Note] = []
+    values, why_labels = _mask_values(raster, set_range, settings, notes)
+    void_value = _void_value(raster.form, settings)
+    merged = raster.colours
     if raster.form == "binary":
         pixels = values != 0
     elif settings.mask_threshold is not None and raster.form != "palette":
         pixels = values > settings.mask_threshold
-    elif settings.object_labels or void_value == 255 or raster.form == "palette" or ceiling <= 128:
-        pixels = _labelled(values, settings, void_value)
-        notes += ["nonzero"] if ceiling <= 128 and not settings.object_labels else []
+    elif why_labels or settings.object_labels or void_value == 255 or raster.form == "palette":
+        pixels, merged = _objects(values, settings, void_value)
+        if why_labels and not settings.object_labels:
+            notes.append(why_labels)
     else:
         pixels = values > 128
         notes += _grey_notes(values)
     void = None if void_value is None else values == void_value
     if void is None or not void.any():
-        return MaskReading(pixels, None, tuple(notes))
-    return MaskReading(pixels & ~void, void, (*notes, "void"))
+        return MaskReading(pixels, None, tuple(notes), merged)
+    return MaskReading(pixels & ~void, void, (*notes, "void"), merged)
 
 
-def read_prediction(raster: Raster, set_range: SetRange, settings: Settings) -> tuple[np.ndarray, tuple[str, ...]]:
-    """The 8-bit map at its own size, and keys of NOTES."""
+def _from_labels(labels: np.ndarray, settings: Settings, void_value: int | None, notes: list[Note]) -> MapReading:
+    is_object, merged = _objects(labels, settings, void_value)
+    return MapReading(is_object * np.uint8(255), tuple(notes), merged)
+
+
+def _read_floats(pixels: np.ndarray, settings: Settings) -> MapReading:
+    values = _from_floats(pixels, settings.logits, "If they are logits, turn on --logits.")
+    if not settings.logits:
+        return MapReading(values, ("float",))
+    are_probabilities = pixels.min() >= 0 and pixels.max() <= 1
+    return MapReading(values, ("probabilities" if are_probabilities else "logits",))
+
+
+def read_prediction(raster: Raster, set_range: SetRange, settings: Settings) -> MapReading:
     if raster.form == "float":
-        remedy = "If they are logits, turn on the logits setting (--logits)."
-        values = _from_floats(raster.pixels, settings.logits, remedy)
-        is_unit = raster.pixels.min() >= 0 and raster.pixels.max() <= 1
-        return values, ("float" if not settings.logits else "probabilities" if is_unit else "logits",)
-    notes: list[str] = []
-    values, ceiling = _to_bytes(raster, set_range, False, notes)
+        return _read_floats(raster.pixels, settings)
     if raster.form == "palette":
-        values = _labelled(values, settings, 255) * np.uint8(255)
-    elif ceiling == 1:
+        return _from_labels(raster.pixels, settings, 255, ["palette"])
+    if raster.form in ("grey", "wide") and raster.form in set_range.labelled:
+        return _from_labels(raster.pixels, settings, settings.void_value, ["labels"])
+    notes: list[Note] = []
+    values, ceiling = _to_bytes(raster, set_range, False, notes)
+    if ceiling == 1:
         values = values * np.uint8(255)
         notes.append("unit" if 1 in (settings.object_labels or (1,)) else "unlabelled")
     elif ceiling == HIGHEST_LABEL and (settings.object_labels or settings.void_value is not None):
-        values = _labelled(values, settings, settings.void_value) * np.uint8(255)
-        notes.append("labels")
+        return _from_labels(values, settings, settings.void_value, [*notes, "labels"])
     elif ceiling == HIGHEST_LABEL:
         notes.append("faint")
-    elif settings.object_labels and 2 < np.count_nonzero(np.bincount(values.ravel())) <= HIGHEST_LABEL:
+    elif settings.object_labels and 1 < len(values_in(values)) < HIGHEST_LABEL:
         notes.append("unlabelled")
-    return values, tuple(notes)
+    return MapReading(values, tuple(notes), raster.colours)
 
 
 def check_size(shape: tuple[int, ...], mask_shape: tuple[int, ...], settings: Settings) -> None:

@@ -79,6 +79,11 @@ ANY = {
     "RGB": (lambda a: stack(a, a, a), False),
     "opaque RGBA": (lambda a: stack(a, a, a, 255), False),
     "opaque LA": (lambda a: stack(a, 255), False),
+    "almost opaque": (lambda a: stack(a, a, a, 255 - np.eye(40, 48)), False),
+    "one clear pixel": (lambda a: stack(a, np.pad([[0]], [(0, 39), (0, 47)], constant_values=255)), False),
+    "alpha of zeros": (lambda a: stack(a, a, a, 0), False),
+    "colour key": (lambda a: encoded(stack(a, a, a), transparency=(int(a.min()),) * 3), False),
+    "cut-out of a grey photo": (lambda a: stack(*[make_photo(a, 0)[..., 1]] * 3, a), True),
     "cut-out": (lambda a: stack(*make_photo(a, 0).transpose(2, 0, 1), a), True),
     "cut-out LA": (lambda a: stack(90, a), True),
     "cut-out TIFF": (lambda a: encoded(stack(9, 90, 200, a), "TIFF"), True),
@@ -124,13 +129,17 @@ TWO_VALUED = {
         True,
     ),
     "red on black": (lambda a: stack(a // 2, 0, 0), True),
+    "red on white": (lambda a: stack(255, 255 - a, 255 - a), True),
+    "two colours on white": (lambda a: stack(255 - a * (np.arange(48) > 20), 255 - a // 2, 255 - a), True),
     "dark colours": (lambda a: stack(0, a // 255 * (np.arange(48) > 20), a // 255 * 3), True),
 }
 MASKS_ONLY = {
     "0/128": (lambda a: a // 255 * 128, True),
     "small labels": (lambda a: a // 255 * np.uint8(1 + np.arange(48) // 10), True),
     "float 0/255": (lambda a: encoded(a.astype(float), "NPY"), False),
+    "16-bit 0/1000": (lambda a: a // 255 * np.uint16(1000), True),
 }
+SEVERAL_LABELS = ("VOC palette", "dark colours", "small labels", "two colours on white")
 
 
 @pytest.mark.parametrize("form", ANY | TWO_VALUED | MASKS_ONLY)
@@ -138,7 +147,7 @@ def test_a_form_of_masks(scored, form):
     convert, is_reported = (ANY | TWO_VALUED | MASKS_ONLY)[form]
     run = scored(masks=list(map(convert, MASKS)))
     assert_same_scores(run, scored())
-    assert kinds(run) == ["reading"] * is_reported
+    assert kinds(run) == ["labels"] * (form in SEVERAL_LABELS) + ["reading"] * is_reported
 
 
 @pytest.mark.parametrize("form", ANY | TWO_VALUED)
@@ -147,7 +156,7 @@ def test_a_form_of_predictions(scored, form):
     maps = MAPS if form in ANY else [(values > 128) * np.uint8(255) for values in MAPS]
     run = scored(maps=list(map(convert, maps)), stretch=False)
     assert_same_scores(run, scored(maps=maps, stretch=False))
-    assert kinds(run) == ["reading"] * is_reported
+    assert kinds(run) == ["labels"] * (form in SEVERAL_LABELS) + ["reading"] * is_reported
 
 
 @pytest.mark.parametrize("channels", [1, 3])
@@ -218,7 +227,53 @@ def test_object_labels_choose_a_class_in_masks_and_label_maps(scored):
 )
 def test_labels_that_cannot_be_applied_to_the_maps_are_warned_about(scored, maps):
     run = scored([mask // 255 * 128 for mask in MASKS], list(map(np.uint8, maps)), object_labels=np.uint8(128))
-    assert kinds(run) == ["suspect"]
+    assert "suspect" in kinds(run)
+
+
+@pytest.mark.parametrize(("count", "dtype"), [(2, np.uint8), (30, np.uint8), (200, np.uint8), (900, np.uint16)])
+def test_every_label_is_object_on_both_sides(scored, count, dtype):
+    stripes = count - np.arange(48) // 6 % count
+    masks, maps = ([(mask > 0) * stripes.astype(dtype) for mask in side] for side in (MASKS, np.roll(MASKS, 2, axis=1)))
+    run = scored(masks, maps)
+    assert_same_scores(run, scored(maps=np.roll(MASKS, 2, axis=1)))
+    assert kinds(run).count("labels") == 2
+
+
+def test_one_label_a_file_is_still_several_in_the_set(scored):
+    masks = [encoded(with_palette(mask // 255 * np.uint8(index + 1), VOC)) for index, mask in enumerate(MASKS)]
+    assert kinds(scored(masks)) == ["labels", "reading"]
+
+
+def test_many_labels_beside_255_are_ambiguous(scored):
+    masks = [np.where(np.arange(48) < 3, 255, (mask > 0) * (40 + np.arange(48) // 12)) for mask in MASKS]
+    with pytest.raises(InputError, match="--void-value"):
+        scored(list(map(np.uint8, masks)))
+
+
+@pytest.mark.parametrize(("noise", "files"), [(0, 1), (4, 1), (4, 3)])
+def test_a_dark_patch_is_no_label(scored, noise, files):
+    patch = np.zeros((40, 48), np.uint8)
+    patch[:14] = 12
+    patch[13] += np.uint8(np.arange(48) % (noise + 1))
+    run = scored([mask | patch * (index < files) for index, mask in enumerate(MASKS)])
+    assert_same_scores(run, scored())
+    assert kinds(run) == ["graded"] * files
+
+
+def test_an_empty_mask_on_white_is_empty(scored):
+    masks = [MASKS[0] * 0, *MASKS[1:]]
+    assert_same_scores(scored(list(map(TWO_VALUED["red on white"][0], masks))), scored(masks))
+
+
+def test_a_faint_map_that_the_stretch_makes_an_object_is_noted(scored):
+    run = scored(maps=[MAPS[0], MASKS[1] // 255, MAPS[2]])
+    assert_same_scores(run, scored(maps=[MAPS[0], MASKS[1], MAPS[2]]))
+    assert [(problem.kind, problem.path) for problem in run.problems] == [("stretched", "M/1.png")]
+
+
+def test_outputs_of_one_size_are_only_resized_unless_they_are_transposed(scored):
+    assert kinds(scored(maps=[cv2.resize(values, (64, 64)) for values in MAPS])) == ["resized"] * 3
+    assert kinds(scored(maps=[values.T.copy() for values in MAPS])).count("aspect") == 3
 
 
 def test_float_labels_are_read_alike_in_every_file(scored):
@@ -244,7 +299,7 @@ def test_logits_need_their_setting(scored):
     with pytest.raises(InputError, match=r"0\.png: The floats span -.*--logits"):
         scored(maps=logits)
     assert_same_scores(scored(maps=logits, logits=True), scored())
-    assert kinds(scored(maps=[encoded(values / 255, "NPY") for values in MAPS], logits=True)) == ["suspect"]
+    assert "suspect" in kinds(scored(maps=[encoded(values / 255, "NPY") for values in MAPS], logits=True))
 
 
 def test_heat_maps_inverted_maps_and_copies_are_warned_about(scored, tmp_path):

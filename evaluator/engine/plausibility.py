@@ -1,0 +1,112 @@
+"""Problems that only a method's maps as a whole show: they may not be what they were taken for."""
+
+from collections.abc import Iterator, Mapping
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from evaluator.engine.findings import Outcomes
+from evaluator.inputs.files.refs import FileRef
+from evaluator.inputs.layout.pairing import DatasetPlan
+from evaluator.inputs.names import counted
+from evaluator.inputs.problems import Problem, ProblemKind
+from evaluator.metrics.binary.measures import sketch
+from evaluator.metrics.registry import METRICS
+from evaluator.metrics.resemblance import Oddity, Sketch, compare_sketches
+from evaluator.metrics.scores import Scores
+from evaluator.options import View
+
+_MANY_EMPTY = 0.1  # of a dataset's masks
+_ODDITIES: Mapping[Oddity, tuple[ProblemKind, str]] = {
+    "copy": ("copy", "These maps equal the masks in {masks} on every image that was compared."),
+    "unlike": (
+        "guess",
+        "These maps resemble their masks in {masks} no more than the other masks there. "
+        "They may be of another split, or no predictions, or those may not be the masks.",
+    ),
+    "trimap": ("guess", "These maps have just three values, like trimaps, yet are scored as a method."),
+    "sliver": ("guess", "These maps cover a sliver of each object, like outlines or scribbles, yet are scored."),
+    "photo": ("guess", "These maps are bright all over, like grey photos, yet are scored as a method."),
+}
+
+
+class ScoredCell(NamedTuple):
+    rows: np.ndarray  # of the dataset's images
+    scores: Scores
+
+    def per_image(self, key: str) -> np.ndarray:
+        return self.scores.per_image(METRICS[key], View())
+
+
+def _folder_of(files: tuple[FileRef | None, ...]) -> str:
+    return next(filter(None, files)).shown.rpartition("/")[0] or "."
+
+
+def _problem(kind: ProblemKind, dataset: DatasetPlan, method: str, message: str) -> Problem:
+    return Problem(kind, _folder_of(dataset.predictions[method]), message, dataset.name, method)
+
+
+def _sketches(outcomes: Outcomes, method: str) -> Iterator[tuple[Sketch, Sketch]]:
+    for unit in outcomes:
+        if unit and method in unit.maps and (record := unit.maps[method].records.get(sketch.name)):
+            fields = np.frombuffer(record, sketch.fields)[0]
+            yield Sketch(fields["map"], int(fields["greys"])), Sketch(fields["mask"], 2)
+
+
+def pairing_problems(dataset: DatasetPlan, outcomes: Outcomes) -> Iterator[Problem]:
+    """The last check of any layout, stated or detected, on the pixels exactly as they are scored."""
+    for method in dataset.predictions:
+        if oddity := compare_sketches(_sketches(outcomes, method)).oddity:
+            kind, message = _ODDITIES[oddity]
+            yield _problem(kind, dataset, method, message.format(masks=_folder_of(dataset.masks)))
+
+
+def _inverted(dataset: DatasetPlan, cells: Mapping[str, ScoredCell]) -> Iterator[Problem]:
+    for method, cell in cells.items():
+        auc = cell.per_image("auc")
+        auc = auc[~np.isnan(auc)]
+        if auc.size and auc.mean() < 0.3:
+            message = f"The object is darker than the background (mean AUC {auc.mean():.2f})."
+            yield _problem("inverted", dataset, method, message)
+
+
+def _copies(dataset: DatasetPlan, cells: Mapping[str, ScoredCell]) -> Iterator[Problem]:
+    signatures = {method: np.full((len(dataset.images), 3), np.nan) for method in cells}
+    for method, cell in cells.items():
+        signatures[method][cell.rows] = np.column_stack([cell.per_image(key) for key in ("mae", "s", "wf")])
+    for first, second in combinations(cells, 2):
+        shared = np.count_nonzero(~np.isnan(signatures[first][:, 0] + signatures[second][:, 0]))
+        equal = np.count_nonzero((signatures[first] == signatures[second]).all(axis=1))
+        if equal and equal >= 0.9 * shared:
+            for method, other in ((first, second), (second, first)):
+                message = f"{method} has the same pixels as {other} on {equal:,} of {shared:,} images."
+                yield _problem("copy", dataset, method, message)
+
+
+def _both_ways(cell: ScoredCell, is_empty: np.ndarray) -> str:
+    has_object = ~is_empty[cell.rows]
+    if not has_object.any():
+        return ""
+    scores = {METRICS[key].label: cell.per_image(key) for key in ("dice_bin", "wf", "s")}
+    with_them = ", ".join(f"{label} {values.mean():.3f}" for label, values in scores.items())
+    without = ", ".join(f"{values[has_object].mean():.3f}" for values in scores.values())
+    return f" With them: {with_them}. Without them: {without}."
+
+
+def many_empty_masks(dataset: DatasetPlan, outcomes: Outcomes, cells: Mapping[str, ScoredCell]) -> Iterator[Problem]:
+    """With the scores both ways, for the methods in `cells`."""
+    is_empty = np.array([bool(unit and unit.facts and not unit.facts.area) for unit in outcomes])
+    empty = np.count_nonzero(is_empty)
+    opened = sum(bool(unit and unit.facts) for unit in outcomes)
+    if empty < max(2, _MANY_EMPTY * opened):
+        return
+    count = f"{empty:,} of {counted(opened, 'mask')} are empty, and Dice is 0 there whatever is predicted."
+    if not cells:
+        yield Problem("many_empty", _folder_of(dataset.masks), count, dataset.name)
+    for method, cell in cells.items():
+        yield _problem("many_empty", dataset, method, count + _both_ways(cell, is_empty))
+
+
+def score_problems(dataset: DatasetPlan, outcomes: Outcomes, cells: Mapping[str, ScoredCell]) -> list[Problem]:
+    return [*_inverted(dataset, cells), *_copies(dataset, cells), *many_empty_masks(dataset, outcomes, cells)]

@@ -1,0 +1,41 @@
+"""What is worth telling about how a file was read."""
+
+from typing import Literal
+
+from evaluator.inputs.pixels.labels import HIGHEST_LABEL
+from evaluator.inputs.problems import ProblemKind
+
+Note = Literal[
+    "nonzero", "unit", "labels", "mask_labels", "palette", "flat", "on_white", "void", "alpha", "high_byte", "low_byte",
+    "float", "logits", "colour", "faint", "unlabelled", "probabilities",
+    # These are reported for each file, or are evidence about a set:
+    "graded",  # a mask with values between 0 and 255
+    "soft",  # some of them are greys that lie in no region
+    "label_regions",  # they look like labels
+    "label_one",  # and one of them is 1
+    "stretched",  # a nearly even map that the stretch turns into an object
+]  # fmt: skip
+
+# Those that are reported once for a set, with their kind of problem and their message.
+SET_NOTES: dict[Note, tuple[ProblemKind, str]] = {
+    "nonzero": ("reading", "The masks never exceed 128, so every non-zero value is object."),
+    "unit": ("reading", "The maps hold only 0 and 1, which are read as 0 and 255."),
+    "labels": ("reading", "The maps hold labels, which are read like the masks'."),
+    "mask_labels": ("reading", "The masks hold labels, so every non-zero value is object."),
+    "palette": ("reading", "Colour palette: black is background, index 255 is void, other colours are object."),
+    "flat": ("reading", "Flat colours: black is background and every other colour is object."),
+    "on_white": ("reading", "Flat colours on white: white is background and every other colour is object."),
+    "void": ("reading", "Void pixels count as background in the mask and in every map."),
+    "alpha": ("reading", "These are cut-outs, so their alpha channel is the map."),
+    "high_byte": ("reading", "16-bit files are read by their high byte."),
+    "low_byte": ("reading", "The 16-bit or wider files never exceed 255, so they are read as 8-bit."),
+    "float": ("reading", "Floats in 0..1 are scaled to 0..255 and rounded."),
+    "logits": ("reading", "Floats are read as logits, through a sigmoid."),
+    "colour": ("heatmap", "The maps are in colour, like heat maps; their brightness is scored."),
+    "faint": ("suspect", f"No map exceeds {HIGHEST_LABEL}. If they hold labels, name the object's: --object-labels."),
+    "unlabelled": (
+        "suspect",
+        "The object labels were not applied to these maps, which hold neither a palette nor labels like the masks'.",
+    ),
+    "probabilities": ("suspect", "These floats lie in 0..1 already, yet went through the sigmoid for logits."),
+}
