@@ -16,6 +16,7 @@ from evaluator.results.results import Results
 
 Mark = Literal["best", "second"]
 _MARKS: dict[int | None, Mark] = {1: "best", 2: "second"}
+_MOST_GUESSES = 3
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ class Row:
     method: Method
     coverage: Coverage
     flags: tuple[str, ...]  # the errors and warnings that bear on it
+    guesses: tuple[str, ...]  # the doubts about which files it scores
     entries: Mapping[str, Entry]  # by metric key
 
 
@@ -79,6 +81,13 @@ class Leaderboard:
     @property
     def datasets(self) -> tuple[str, ...]:
         return tuple(self.images)
+
+    @property
+    def guesses(self) -> tuple[str, ...]:
+        """The first few in full; whatever prints the scores prints these beside them."""
+        texts = list(dict.fromkeys(text for row in self.rows.values() for text in row.guesses))
+        more = [f"{counted(len(texts) - _MOST_GUESSES, 'more doubt')} in the list of problems."]
+        return (*texts[:_MOST_GUESSES], *(more if len(texts) > _MOST_GUESSES else []))
 
     def by_mean_rank(self) -> list[Method]:
         return sorted(self.methods, key=lambda method: self.mean_ranks.get(method.name, math.inf))
@@ -182,10 +191,13 @@ def build_leaderboard(
             difference=difference(dataset, method, key),
         )
 
+    guesses = results.guesses
+
     def row(dataset: str, method: str) -> Row:
         coverage = Coverage(len(results.rows(dataset, method)), results.expected(dataset), (dataset, method) in whole)
         entries = {column.metric.key: entry(dataset, method, column) for column in columns}
-        return Row(dataset, results.methods[method], coverage, results.flags(dataset, method), entries)
+        doubts = tuple(guess.text for guess in guesses if guess.bears_on(dataset, method))
+        return Row(dataset, results.methods[method], coverage, results.flags(dataset, method), doubts, entries)
 
     rows = {cell: row(*cell) for cell in cells}
     return Leaderboard(

@@ -61,7 +61,9 @@ def compare(
             say(f"{row.dataset}: {row.verdict}", to_stdout=True)
     else:
         sys.stdout.write(strict_json(comparison.to_dict("records")))
-    for note in [*paired.caveats(results, metric), *(f"View: {option}." for option in results.view.differences())]:
+    notes = [*paired.caveats(results, metric), *(f"View: {option}." for option in results.view.differences())]
+    notes += [f"guess: {guess.text}" for guess in results.only(methods=[a, b]).guesses]
+    for note in notes:
         say(note, to_stdout=output_format == "table")
 
 

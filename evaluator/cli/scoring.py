@@ -51,8 +51,8 @@ def _scoring() -> Iterator[ProgressBar]:
         raise typer.Exit(130) from None
 
 
-def _report(run: "api.OpenRun") -> None:
-    print_problems(run.whole.problem_groups)
+def _report(run: "api.OpenRun", results: "Results") -> None:
+    print_problems(results.problem_groups)
     say(f"Run {run.id}: {run.pairs:,} pairs, {run.reused_pairs:,} of them from the cache.")
 
 
@@ -63,7 +63,7 @@ def _print_summary(results: "Results", keys: tuple[str, ...]) -> None:
 
 
 def _exit_if_strict(strict: bool, groups: Iterable[ProblemGroup]) -> None:
-    if strict and any(group.about.severity == "error" for group in groups):
+    if strict and any(group.fails_strict for group in groups):
         raise typer.Exit(1)
 
 
@@ -114,9 +114,8 @@ def evaluate(
             **options,
         )
     run = api.open_run(scored.id)
-    _report(run)
-
     results = run.results(**View.among(options))
+    _report(run, results)
     if not results.has_images:
         raise InputError(f"No image is left in this view: {'; '.join(results.view.differences())}.")
     asked_for = [*run.columns(None, preset), *run.columns(metrics, None)]
@@ -175,5 +174,5 @@ def resume(
     """Finish a run that was cancelled or interrupted."""
     with _scoring() as bar:
         finished = api.resume(run, workers, bar.show)
-    _report(finished)
+    _report(finished, finished.results())
     _print_summary(finished.results(), finished.opening_preset().columns)

@@ -52,6 +52,8 @@ def print_board(board: "Leaderboard") -> None:
         say(f"View: {'; '.join(board.view_options)}.", to_stdout=True)
     for note in board.footnotes:
         say(note, to_stdout=True)
+    for guess in board.guesses:
+        say(f"guess: {guess}", _COLOURS["warning"], to_stdout=True)
 
 
 def print_problems(groups: Iterable["ProblemGroup"], to_stdout: bool = False) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from evaluator.errors import InputError
-from evaluator.inputs.problems import ProblemGroup, flags_by_cell, group_problems
+from evaluator.inputs.problems import Problem, ProblemGroup, flags_by_cell, group_problems
 from evaluator.memo import Memo
 from evaluator.metrics.binary.measures import counts
 from evaluator.metrics.histograms import scale_table
@@ -219,14 +219,44 @@ class Results:
         columns = self.source.records(dataset, method, counts.name).columns
         return scale_table(int(columns["low"][pairs[0]]), int(columns["high"][pairs[0]]))
 
-    def flags(self, dataset: str, method: str) -> tuple[str, ...]:
-        """The errors and warnings that bear on a cell's scores."""
-        by_cell = self._of_the_run.get("flags", lambda: flags_by_cell(self.source.problems, self.source.methods))
-        return tuple(by_cell.get((dataset, method), ()))
+    def _find_problems(self) -> tuple[Problem, ...]:
+        dropped = set()
+        if any(self.view.trim) or self.view.subset or self.view.empty == "skip":
+            # Not so for --missing common, which drops images because of their errors.
+            wanted = self.with_view(missing="own")
+            for dataset in self.source.datasets:
+                dropped |= {(dataset, image) for image in self.source.masks(dataset).image[~wanted.kept(dataset)]}
+
+        def matters(problem: Problem) -> bool:
+            if problem.kind == "many_empty":
+                return self.view.empty == "keep"
+            return not (problem.fails_strict and (problem.dataset, problem.image) in dropped)
+
+        return tuple(filter(matters, self.source.problems))
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        """The run's problems, less the errors about images that the view drops anyway."""
+        return self._of_this_view.get("problems", self._find_problems)
 
     @property
     def problem_groups(self) -> list[ProblemGroup]:
-        return self._of_the_run.get("problems", lambda: group_problems(self.source.problems))
+        return self._of_this_view.get("problem groups", lambda: group_problems(self.problems))
+
+    @property
+    def guesses(self) -> list[Problem]:
+        """The doubts about the layout that bear on what is shown."""
+        doubts = (problem for group in self.problem_groups if group.kind == "guess" for problem in group.problems)
+        hidden_datasets = set(self.source.datasets) - set(self.datasets)
+        hidden_methods = set(self.source.methods) - set(self.methods)
+        return [
+            doubt for doubt in doubts if doubt.dataset not in hidden_datasets and doubt.method not in hidden_methods
+        ]
+
+    def flags(self, dataset: str, method: str) -> tuple[str, ...]:
+        """The errors and warnings that bear on a cell's scores."""
+        by_cell = self._of_this_view.get("flags", lambda: flags_by_cell(self.problems, self.source.methods))
+        return tuple(by_cell.get((dataset, method), ()))
 
     def _for_each(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """On threads, if the view is large."""

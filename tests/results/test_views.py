@@ -162,3 +162,11 @@ def test_a_saved_preset_keeps_its_columns_and_options(sample):
     save_preset("mine", None)
     with pytest.raises(InputError, match="no preset"):
         sample.summary(preset="mine")
+
+
+def test_frames_that_the_view_drops_are_no_errors(tmp_path, cli):
+    write_benchmark(tmp_path, "gt/D/{c}/{x}.png", "pred/{m}/D/{c}/{x}.png", clips=("a", "b"), images=5)
+    (tmp_path / "pred/A/D/b/0005.png").unlink()
+    statuses = [cli("evaluate", tmp_path, "--strict", *flags)[0] for flags in ([], ["--trim=0,1"], ["--trim=1,0"])]
+    assert statuses == [1, 0, 1]
+    assert cli("evaluate", tmp_path, "--strict", "--missing=common", "--trim=1,0")[0] == 1

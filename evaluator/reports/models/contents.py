@@ -1,7 +1,7 @@
 """What goes into an export."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import pandas as pd
 
@@ -28,11 +28,13 @@ def summary_frame(board: Leaderboard) -> pd.DataFrame:
     for key in keys:
         if any(row.entries[key].undefined for row in rows):
             columns[f"{key}_undefined"] = [row.entries[key].undefined for row in rows]
+    if board.guesses:
+        columns["guess"] = [" ".join(row.guesses) for row in rows]
     return pd.DataFrame(columns)
 
 
 def problems_frame(problems: Iterable[Problem]) -> pd.DataFrame:
-    return pd.DataFrame(map(vars, problems), columns=[field.name for field in fields(Problem)])
+    return pd.DataFrame(map(vars, problems), columns=["kind", "path", "message", "dataset", "method"])
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class Contents:
         if table == "summary":
             return summary_frame(self.leaderboard())
         if table == "problems":
-            return problems_frame(self.results.source.problems)
+            return problems_frame(self.results.problems)
         frame = frames.curves(self.results) if table == "curves" else frames.per_image(self.results, self.keys)
         labels = {name: method.label for name, method in self.results.methods.items()}
         return frame.assign(method=frame.method.map(labels))

@@ -9,7 +9,7 @@ from evaluator.results.results import Results
 
 def provenance(results: Results) -> dict[str, Any]:
     source = results.source
-    return {
+    origin = {
         "maskboard": source.version,
         "run": source.id,
         "settings": asdict(source.settings),
@@ -25,6 +25,8 @@ def provenance(results: Results) -> dict[str, Any]:
             if dataset in results.datasets
         },
     }
+    guesses = [guess.text for guess in results.guesses]
+    return origin | ({"guesses": guesses} if guesses else {})
 
 
 def provenance_line(results: Results) -> str:

@@ -43,6 +43,6 @@ def json_file(contents: Contents) -> str:
     elif table != "problems":
         document[table.replace("-", "_")] = contents.frame(table).to_dict("records")
     document["problems"] = [
-        {"kind": problem.kind, "path": problem.path, "message": problem.message} for problem in results.source.problems
+        {"kind": problem.kind, "path": problem.path, "message": problem.message} for problem in results.problems
     ]
     return strict_json(document | origin)

@@ -98,7 +98,10 @@ def _caption(board: Leaderboard) -> str:
         parts.append(escape(f"Options: {'; '.join(board.view_options)}."))
     if any(row.coverage.lacks_images for row in board.rows.values()):
         parts.append(r"$^\dagger$Incomplete.")
-    return " ".join([*parts, *map(escape, board.footnotes)])
+    parts += map(escape, board.footnotes)
+    if board.guesses:
+        parts.append(r"\textbf{Check before publishing:} these scores rest on a guess about which files to pair.")
+    return " ".join(parts)
 
 
 def leaderboard_table(board: Leaderboard, options: ExportOptions) -> str:
@@ -127,7 +130,8 @@ def leaderboard_table(board: Leaderboard, options: ExportOptions) -> str:
 def latex_file(contents: Contents) -> str:
     if contents.options.table != "summary":
         raise InputError(f"LaTeX is for the summary. Export the {contents.options.table} table as CSV, JSON or Excel.")
-    table = leaderboard_table(contents.leaderboard(), contents.options)
+    board = contents.leaderboard()
+    table = leaderboard_table(board, contents.options)
     packages = ["booktabs", "graphicx"]
     if "color[gray]" in table:
         packages.append("colortbl")
@@ -136,6 +140,7 @@ def latex_file(contents: Contents) -> str:
     comments = [
         rf"Needs \usepackage{{{','.join(packages)}}}",
         " ".join(protocol_sentence(contents.results).split()),
+        *(" ".join(f"Guess: {text}".split()) for text in board.guesses),
         provenance_line(contents.results),
     ]
     return "".join(f"% {comment}\n" for comment in comments) + table + "\n"

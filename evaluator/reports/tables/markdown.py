@@ -47,7 +47,11 @@ def markdown_file(contents: Contents) -> str:
     if contents.options.table == "summary":
         board = contents.leaderboard()
         table = leaderboard_table(board)
-        notes = ["Best in bold, second best in italics.", *board.footnotes]
+        notes = [
+            "Best in bold, second best in italics.",
+            *board.footnotes,
+            *(f"Guess: {text}" for text in board.guesses),
+        ]
     else:
         table = _frame_table(contents.frame(contents.options.table), contents.options.decimals)
         notes = []
