@@ -8,6 +8,9 @@ from functools import lru_cache
 IMAGE_EXTENSIONS = frozenset(
     {"png", "jpg", "jpeg", "jpe", "bmp", "tif", "tiff", "webp", "gif", "pbm", "pgm", "ppm", "pnm", "pfm", "npy", "npz"}
 )
+ARCHIVE_EXTENSIONS = ("zip", "tar", "tar.gz", "tgz", "tar.bz2", "tar.xz", "7z", "rar")
+_ARCHIVE = re.compile(rf"\.({'|'.join(map(re.escape, ARCHIVE_EXTENSIONS))})$", re.IGNORECASE)
+_CHECKPOINTS = (".pth.tar", ".pt.tar", ".ckpt.tar")  # PyTorch's examples name weights so, though they are no tar.
 _CLUTTER = frozenset({"__macosx", ".ipynb_checkpoints", ".git", ".svn", "__pycache__", "@eadir"})
 _DIGITS = re.compile(r"([0-9]+)")
 _SEPARATOR = re.compile(r"(?<![0-9])[-_. ]+|[-_. ]+(?![0-9])")
@@ -38,6 +41,18 @@ def split_extension(name: str) -> tuple[str, str]:
     """The stem and the lower-case extension of an image's name; other names have no extension."""
     stem, dot, extension = name.rpartition(".")
     return (stem, extension.lower()) if dot and extension.lower() in IMAGE_EXTENSIONS else (name, "")
+
+
+def is_image(name: str) -> bool:
+    return bool(split_extension(name)[1])
+
+
+def is_archive(name: str) -> bool:
+    return _ARCHIVE.search(name) is not None and not name.endswith(_CHECKPOINTS)
+
+
+def archive_stem(name: str) -> str:
+    return _ARCHIVE.sub("", name) or name
 
 
 def some_of(names: Sequence[str], most: int = 3) -> str:

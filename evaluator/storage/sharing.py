@@ -60,10 +60,11 @@ def _in_bundle(shown: str, member: str, bundled: set[str]) -> FileRef:
 def _checked_names(path: Path) -> set[str]:
     """A zip's files, within the limits. The bundle of images counts only toward the total."""
     entries = zips.plain_files(str(path))
-    largest = max((entry.file_size for entry in entries if entry.filename != BUNDLED), default=0)
-    Budget().add(entries=len(entries), total=sum(entry.file_size for entry in entries), largest=largest)
+    Budget().add(entries=len(entries), total=sum(entry.file_size for entry in entries))
     for entry in entries:
         zips.check_readable(entry)
+        if entry.filename != BUNDLED:
+            zips.check_size(entry)
     return {entry.filename for entry in entries}
 
 
@@ -107,7 +108,7 @@ def _unpack(path: Path, folder: Path) -> None:
     known = {*tables.table_names(manifest), notes.FILE_NAME, BUNDLED}
     with zipfile.ZipFile(path) as archive:
         for name in names & known:
-            if archive.getinfo(name).compress_type == zipfile.ZIP_LZMA:
+            if archive.getinfo(name).compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise InputError("It was packed again by another program. Ask for the original file.")
             with archive.open(name) as source, workspace.writing(), (folder / name).open("wb") as target:
                 shutil.copyfileobj(source, target)

@@ -86,7 +86,7 @@ def read(path: Path, rows: int | None = None, columns: Sequence[str] | None = No
 
 
 def file_columns(prefix: str, files: Sequence[FileRef | None]) -> dict[str, pa.Array]:
-    shown, locations, members = zip(*(file or _NO_FILE for file in files), strict=True) if files else ((), (), ())
+    shown, locations, members, _ = zip(*(file or _NO_FILE for file in files), strict=True) if files else [()] * 4
     return {
         f"{prefix}_shown": pa.array(shown, pa.string()),
         f"{prefix}_location": pa.array(map(os.fsencode, locations), pa.binary()),  # Paths need not be UTF-8.
@@ -95,7 +95,7 @@ def file_columns(prefix: str, files: Sequence[FileRef | None]) -> dict[str, pa.A
 
 
 def file_at(table: pa.Table, prefix: str, row: int) -> FileRef | None:
-    shown, location, member = (table[f"{prefix}_{part}"][row].as_py() for part in FileRef._fields)
+    shown, location, member = (table[f"{prefix}_{part}"][row].as_py() for part in ("shown", "location", "member"))
     return FileRef(shown, os.fsdecode(location), member) if shown else None
 
 

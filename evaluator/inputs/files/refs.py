@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from evaluator.errors import InputError
@@ -15,6 +17,7 @@ class FileRef(NamedTuple):
     shown: str  # the path that messages show
     location: str  # the file, or the zip that holds it
     member: str = ""
+    folder: str = ""  # its folder's whole path as a pattern spells it, through any archives; not stored
 
 
 def _read_file(path: str) -> bytes:
@@ -25,19 +28,37 @@ def _read_file(path: str) -> bytes:
         return stream.readall()
 
 
-def _read_member(path: str, member: str) -> bytes:
-    return b"".join(zips.chunks_of(path, zips.open_zip(path).getinfo(member)))
+def _chunks(file: FileRef) -> Iterator[bytes]:
+    return zips.chunks_of(file.location, zips.open_zip(file.location).getinfo(file.member))
 
 
-def read_bytes(file: FileRef) -> bytes:
+@contextmanager
+def _naming_the_cause() -> Iterator[None]:
     try:
-        return _read_member(file.location, file.member) if file.member else _read_file(file.location)
+        yield
     except (FileNotFoundError, KeyError):
         raise InputError(GONE) from None
     except OSError as error:
         raise InputError(f"The file cannot be read: {error.strerror or error}.") from None
     except zips.ZIP_ERRORS:
         raise InputError("The archive is damaged at this entry. Download or pack it again.") from None
+
+
+def read_bytes(file: FileRef) -> bytes:
+    with _naming_the_cause():
+        if not file.member:
+            return _read_file(file.location)
+        zips.check_size(zips.open_zip(file.location).getinfo(file.member))
+        return b"".join(_chunks(file))
+
+
+def read_start(file: FileRef, size: int) -> bytes:
+    """The first bytes of a file of any size."""
+    with _naming_the_cause():
+        if file.member:
+            return next(_chunks(file), b"")[:size]
+        with open(file.location, "rb") as stream:  # noqa: PTH123
+            return stream.read(size)
 
 
 def digest(data: bytes) -> str:

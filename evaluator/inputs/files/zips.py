@@ -1,14 +1,16 @@
 """Zips that are read in place, through handles that threads share."""
 
+import copy
 import errno
 import io
 import lzma
+import math
 import os
 import stat
 import threading
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from evaluator.errors import InputError
@@ -20,8 +22,12 @@ DAMAGED = "The archive is damaged or incomplete. Download or pack it again."
 ENCRYPTED = "The archive is encrypted. Pack it again without a password."
 # The comment of an entry in our copy of another archive, if its name is undecoded bytes as in a legacy zip.
 UNDECODED_NAME = b"undecoded name"
+# The comment of an empty entry in such a copy that stands for one above the size limit.
+TOO_LARGE = b"too large"
+_DEFLATE64 = 9  # Windows' own zip tool chooses it above 2 GB.
 _ENCRYPTED_FLAG = 0x1
 _UTF8_FLAG = 0x800
+_SMALL_PIECE = 4096  # Only for deflate does zipfile bound what one read unpacks to.
 _opening = threading.Lock()
 
 
@@ -104,8 +110,25 @@ def plain_files(path: str) -> list[zipfile.ZipInfo]:
 def check_readable(entry: zipfile.ZipInfo) -> None:
     if entry.flag_bits & _ENCRYPTED_FLAG:
         raise InputError(ENCRYPTED)
-    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_LZMA):
-        raise InputError("The zip uses a compression other than deflate or LZMA. Unpack it, or zip it again.")
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_LZMA, _DEFLATE64):
+        raise InputError("The zip uses a rare compression, such as bzip2. Unpack it, and give the folder.")
+
+
+def check_any_readable(entries: Sequence[zipfile.ZipInfo]) -> None:
+    """One message for the archive, if none of these can be read. Otherwise each gets its own when it is read."""
+    causes = []
+    for entry in entries:
+        try:
+            check_readable(entry)
+            return
+        except InputError as cause:
+            causes.append(cause)
+    if causes:
+        raise causes[0]
+
+
+def check_size(entry: zipfile.ZipInfo) -> None:
+    limits.ENTRY.check(math.inf if entry.comment == TOO_LARGE else entry.file_size, "The archive's entry")
 
 
 def undecoded_name(entry: zipfile.ZipInfo) -> bytes | None:
@@ -116,10 +139,36 @@ def undecoded_name(entry: zipfile.ZipInfo) -> bytes | None:
     return None if was_in_unicode_field else entry.orig_filename.encode("cp437")
 
 
+def _deflate64_chunks(path: str, entry: zipfile.ZipInfo) -> Iterator[bytes]:
+    import inflate64
+
+    # Described as stored, the entry gives its compressed bytes. The checksum is of the others.
+    packed = copy.copy(entry)
+    packed.compress_type = zipfile.ZIP_STORED
+    packed.file_size = entry.compress_size
+    del packed.CRC
+    inflater = inflate64.Inflater()
+    checksum = size = 0
+    with open_zip(path).open(packed) as stream:
+        while size < entry.file_size and (piece := stream.read(_SMALL_PIECE)):
+            try:
+                chunk = inflater.inflate(piece)[: entry.file_size - size]
+            except ValueError as error:
+                raise zipfile.BadZipFile from error
+            checksum = zlib.crc32(chunk, checksum)
+            size += len(chunk)
+            yield chunk
+    if checksum != entry.CRC:
+        raise zipfile.BadZipFile
+
+
 def chunks_of(path: str, entry: zipfile.ZipInfo) -> Iterator[bytes]:
     """An entry's bytes. They end at its declared size, so checking that size bounds them."""
-    # zipfile bounds the output of one read for deflate only, so LZMA is fed in small pieces.
-    step = 4096 if entry.compress_type == zipfile.ZIP_LZMA else 1 << 20
+    check_readable(entry)
+    if entry.compress_type == _DEFLATE64:
+        yield from _deflate64_chunks(path, entry)
+        return
+    step = _SMALL_PIECE if entry.compress_type == zipfile.ZIP_LZMA else 1 << 20
     with open_zip(path).open(entry) as stream:
         while chunk := stream.read(step):
             yield chunk

@@ -155,6 +155,7 @@ def _nothing_pairs(layout: Layout, problems: list[Problem]) -> InputError:
     causes = [
         group.examples[0] for group in group_problems(problems) if group.kind in ("unreadable", "guess", "ambiguous")
     ]
+    causes += [problem.text for problem in layout.problems if problem.kind == "left_out"][:3]
     return InputError("\n".join([message, *causes]))
 
 

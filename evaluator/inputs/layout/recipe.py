@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from evaluator.errors import InputError
-from evaluator.inputs.files.listing import Role, archive_stem, list_source
+from evaluator.inputs.files.listing import Role, list_source
 from evaluator.inputs.files.roots import ANYWHERE, Roots
 from evaluator.inputs.formats.readers import FORMAT_NAMES
 from evaluator.inputs.layout.appearance import look_at
@@ -12,6 +12,7 @@ from evaluator.inputs.layout.detection import detect_layout
 from evaluator.inputs.layout.file_sets import Correction, Layout, apply_corrections
 from evaluator.inputs.layout.pairing import Plan, pair_files
 from evaluator.inputs.layout.toolkit import read_configs
+from evaluator.inputs.names import archive_stem
 from evaluator.inputs.text import printable
 from evaluator.options import Settings
 
@@ -73,7 +74,7 @@ def find_layout(recipe: Recipe, roots: Roots = ANYWHERE) -> Layout:
         return read_configs(roots.check(recipe.dataset_json), method_jsons, roots, recipe.encoding)
     listings = [
         list_source(
-            roots.check(source.path), role=source.role, method=source.method, shown=shown, encoding=recipe.encoding
+            roots.check(source.path), role=source.role, given_name=source.method, shown=shown, encoding=recipe.encoding
         )
         for source, shown in zip(sources, _shown_names(sources), strict=True)
     ]

@@ -11,10 +11,9 @@ import streamlit as st
 from evaluator import workspace
 from evaluator.errors import InputError
 from evaluator.inputs import limits
-from evaluator.inputs.files.listing import ARCHIVE_EXTENSIONS, is_archive
 from evaluator.inputs.layout.recipe import Recipe, Source
 from evaluator.inputs.layout.toolkit import is_dataset_config
-from evaluator.inputs.names import natural_key
+from evaluator.inputs.names import ARCHIVE_EXTENSIONS, is_archive, natural_key
 from evaluator.inputs.text import printable
 from evaluator.reports.html.rendering import render
 from evaluator.storage import sharing, store

@@ -1,5 +1,6 @@
 import io
 import os
+import re
 import stat
 import struct
 import subprocess
@@ -10,6 +11,7 @@ import zipfile
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 
+import inflate64
 import py7zr
 import pytest
 
@@ -53,7 +55,19 @@ def rarred(folder, target):
     return write(target, b"".join([*parts, block(0x7B, 0x4000, b"")]))
 
 
+def deflate64_zipped(folder, target):
+    """As Windows writes above 2 GB. zipfile stores the packed bytes, and is then told what they are."""
+    with zipfile.ZipFile(target, "w") as archive:
+        for path in sorted(folder.rglob("*.png")):
+            data, deflater = path.read_bytes(), inflate64.Deflater()
+            archive.writestr(path.relative_to(folder).as_posix(), deflater.deflate(data) + deflater.flush())
+            entry = archive.filelist[-1]
+            entry.compress_type, entry.file_size, entry.CRC = 9, len(data), zlib.crc32(data)
+    return target
+
+
 PACKERS = {
+    "deflate64.zip": deflate64_zipped,
     "a.zip": zipped,
     "lzma.zip": lambda folder, target: zipped(folder, target, compression=zipfile.ZIP_LZMA),
     "windows.zip": lambda folder, target: zipped(folder, target, lambda name: "wrap\\" + name.replace("/", "\\")),
@@ -126,7 +140,8 @@ def test_a_damaged_entry_is_reported_and_the_rest_is_scored(tree, tmp_path):
 def test_encrypted_archives_say_so(tree, tmp_path):
     path = zipped(tree, tmp_path / "a.zip")
     data = bytearray(path.read_bytes())
-    data[data.index(b"PK\x01\x02") + 8] |= 1
+    for entry in re.finditer(b"PK\x01\x02", bytes(data)):
+        data[entry.start() + 8] |= 1
     paths = [
         seven_zipped(tree, tmp_path / f"{hide}.7z", password="x", header_encryption=hide) for hide in (False, True)
     ]
@@ -178,6 +193,35 @@ def test_a_limit_names_itself_and_can_be_raised(tree, tmp_path, monkeypatch, nam
     assert evaluator.evaluate(path).methods == ("A", "B")
 
 
+@pytest.mark.parametrize("name", ["a.zip", "a.tar.gz", "a.7z"])
+def test_a_large_entry_that_is_never_read_refuses_nothing(tree, tmp_path, monkeypatch, name):
+    clean = evaluator.evaluate(tree)
+    for large in ("weights/best.pth", "weights/model.pth.tar", "features/all.npy", "log.json"):
+        write(tree / large, bytes(200_000))
+    monkeypatch.setenv("MASKBOARD_MAX_ENTRY_GB", "1e-4")
+    run = evaluator.evaluate(PACKERS[name](tree, tmp_path / name))
+    assert_same_scores(run, clean)
+    assert kinds(run) == ["unpaired"]
+
+
+def test_a_tars_hard_links_are_read(tree, tmp_path):
+    (tree / "pred/C/One").mkdir(parents=True)
+    for path in (tree / "pred/A/One").iterdir():
+        os.link(path, tree / "pred/C/One" / path.name)
+    with tarfile.open(tarred(tree, tmp_path / "a.tar.gz")) as archive:
+        assert sum(member.islnk() for member in archive) == 3
+    assert_same_scores(evaluator.evaluate(tmp_path / "a.tar.gz"), evaluator.evaluate(tree))
+
+
+def test_a_path_may_go_on_inside_an_archive(tree, tmp_path):
+    path = zipped(tree, tmp_path / "a.zip")
+    run = evaluator.evaluate(gt=path / "gt", preds=[path / "pred/A", path / "pred/B"])
+    assert (run.datasets, run.methods, run.problems) == (("One", "Two"), ("A", "B"), [])
+    assert_same_scores(run, evaluator.evaluate(tree))
+    with pytest.raises(InputError, match="top folders are: gt, pred"):
+        evaluator.evaluate(gt=path / "GT2", preds=path / "pred")
+
+
 def test_archives_nest_two_deep(tree, tmp_path):
     folder = tree
     for depth in range(4):
@@ -220,6 +264,7 @@ def test_oversized_input_is_refused_under_a_cap_on_memory_and_time(tree, tmp_pat
         done = subprocess.run([*COMMAND, "check", *arguments], capture_output=True, text=True, preexec_fn=cap, env=env)
         return done.stdout + done.stderr
 
-    assert "Set MASKBOARD_MAX_ENTRY_GB" in check(tmp_path / "large.zip")
-    assert "damaged at this entry" in check("--gt", tree / "gt", "--pred", tmp_path / "lying.zip")
+    write(tree / "gt/One/0009.png", (tree / "gt/One/0001.png").read_bytes())
+    assert "Set MASKBOARD_MAX_ENTRY_GB" in check("--gt", tree / "gt", "--pred", tmp_path / "large.zip/pred")
+    assert "damaged at this entry" in check("--gt", tree / "gt", "--pred", tmp_path / "lying.zip/pred")
     assert "Set MASKBOARD_MAX_MEGAPIXELS" in check(tree)

@@ -89,7 +89,7 @@ def _match_folders(
         methods = sum(variant.role == "prediction" for variant in variants)
         # Beside the method's name there is another, where the dataset's should be.
         names = [name for name in alignment.rest if not meaning(name).plain or name == series.source.name]
-        names = names if series.source.method else [name for name in names if not meaning(name).plain]
+        names = names if series.source.given_name else [name for name in names if not meaning(name).plain]
         is_open = len(pointer.targets) > 1 or len(names) > 1
         is_by_numbers = (
             is_open and not pointer.is_specific and not alignment.shared and first.series.files[0].stem.isdigit()
@@ -118,7 +118,7 @@ def _origins(matched: list[_Matched]) -> list[Origin]:
             named = {folder_key(name) for _, name in found.variant.matches[0].masks.spots}
             above = tuple(name for name in above if folder_key(name) not in named) or above
         affix = affix if affix_is_name or not named_by_folder else ""
-        origins.append(Origin(id(source), rest, affix, source.method, from_name, above, affix_is_name))
+        origins.append(Origin(id(source), rest, affix, source.given_name, from_name, above, affix_is_name))
     return origins
 
 
