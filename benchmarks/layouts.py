@@ -3,14 +3,18 @@
 Usage: python -m benchmarks.layouts
 """
 
+import numpy as np
+
 from benchmarks import common
 from evaluator.inputs.files.listing import Listing
 from evaluator.inputs.files.refs import FileRef
-from evaluator.inputs.layout.appearance import Look
+from evaluator.inputs.layout.appearance import Appearance, Look
 from evaluator.inputs.layout.detection import detect_layout
 from evaluator.inputs.layout.pairing import pair_files
+from evaluator.metrics.resemblance import sketch_of
 
 METHODS = 9
+GREY_MAP = Appearance(Look.SOFT, sketch_of(np.eye(8, dtype=np.uint8)))
 LAYOUTS = {
     "folders": ("gt/D/{image}.png", "pred/M{method}/D/{image}.png"),
     "clips": ("gt/D/{clip}/{frame}.png", "pred/M{method}/D/{clip}/{frame}.png"),
@@ -24,10 +28,10 @@ def seconds_for(patterns: tuple[str, str], names: int) -> float:
         for method, pattern in enumerate([patterns[0], *[patterns[1]] * METHODS]):
             path = pattern.format(image=image, method=method, clip=f"clip{image // 25}", frame=image % 25)
             *folder, name = path.split("/")
-            listing.folders.setdefault(("tree", *folder), []).append((name, FileRef(path, path)))
+            listing.folders.setdefault(("tree", *folder), []).append((name, FileRef(path, path, "", "/".join(folder))))
 
     def work() -> None:
-        assert pair_files(detect_layout([listing], lambda _: Look.SOFT)).pairs == images * METHODS
+        assert pair_files(detect_layout([listing], lambda _: GREY_MAP)).pairs == images * METHODS
 
     return common.seconds(work)
 

@@ -1,20 +1,24 @@
 """An open run: its results in any view, its exports, and the changes that users may make to it."""
 
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from evaluator import workspace
 from evaluator.api.requests import Keys, PathLike
 from evaluator.errors import InputError
 from evaluator.inputs.files.roots import Roots
 from evaluator.inputs.layout.recipe import Recipe
+from evaluator.inputs.problems import Problem
 from evaluator.metrics.registry import parse_keys
 from evaluator.options import View
 from evaluator.reports import export
+from evaluator.reports.models.contents import problems_frame
 from evaluator.reports.options import ExportOptions
+from evaluator.reports.tables.csv import safe_csv
 from evaluator.results.attributes import AttributeFile, facet_name, read_attributes
 from evaluator.results.results import Results
 from evaluator.storage import notes, sharing, store
@@ -34,6 +38,21 @@ def extension_of(path: Path) -> str:
     return extension
 
 
+@contextmanager
+def _writing_to(path: Path) -> Iterator[IO[bytes]]:
+    """An existing file is replaced only once the new one is whole."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        is_device = path.exists() and not path.is_file()  # or a pipe, which must not be replaced
+        with (
+            nullcontext(path) if is_device else workspace.replacing(path.resolve()) as target,
+            target.open("wb") as file,
+        ):
+            yield file
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+
+
 def _listed(names: Names) -> Sequence[str] | None:
     return [names] if isinstance(names, str) else names
 
@@ -48,6 +67,7 @@ class OpenRun:
         self.id = stored.id
         self.pairs = stored.manifest.pairs
         self.reused_pairs = stored.manifest.reused
+        self.outline = stored.manifest.outline
 
     def __reduce__(self) -> tuple[Any, ...]:
         return OpenRun, (self._stored, self._view)
@@ -113,20 +133,21 @@ class OpenRun:
     def export_file(
         self, results: Results, keys: Sequence[str], path: Path, options: ExportOptions, extension: str | None = None
     ) -> None:
-        """An existing file is replaced only once the new one is whole."""
         extension = extension or extension_of(path)
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            if path.exists() and not path.is_file():  # a pipe or a device, which must not be replaced
-                path.write_bytes(self.export_bytes(results, keys, extension, options))
-                return
-            with workspace.replacing(path.resolve()) as scratch, scratch.open("wb") as file:
-                if extension == SHARED_RUN:  # It can be larger than memory.
-                    sharing.write_shared(self._stored, file, options.with_images)
-                else:
-                    file.write(self.export_bytes(results, keys, extension, options))
-        except OSError as error:
-            raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+        with _writing_to(path) as file:
+            if extension == SHARED_RUN and file.seekable():  # It can be larger than memory.
+                sharing.write_shared(self._stored, file, options.with_images)
+            else:
+                file.write(self.export_bytes(results, keys, extension, options))
+
+
+def problems_csv(problems: Iterable[Problem]) -> bytes:
+    return safe_csv(problems_frame(problems))
+
+
+def write_problems(problems: Iterable[Problem], path: Path) -> None:
+    with _writing_to(path) as file:
+        file.write(problems_csv(problems))
 
 
 def open_run(id_or_path: PathLike, roots: Roots | None = None) -> OpenRun:

@@ -1,10 +1,14 @@
 """From the inputs and settings that users give, as keywords, flags or controls, to a recipe."""
 
 import os
+import sys
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 from evaluator import workspace
+from evaluator.errors import InputError
+from evaluator.inputs.files.listing import existing_start
 from evaluator.inputs.layout.recipe import Recipe, Source
 from evaluator.inputs.text import check_encoding
 from evaluator.metrics.registry import extra_keys, parse_keys
@@ -21,10 +25,34 @@ def _absolute(paths: Paths) -> list[str]:
     return [str(workspace.absolute(path)) for path in several]
 
 
+def _reach(path: str) -> int:
+    """How many of a path's names, as typed, exist; all of them count as infinitely many."""
+    _, lacking = existing_start(workspace.absolute(path))
+    return len(Path(path).parts) - len(lacking) if lacking else sys.maxsize
+
+
+def _name_and_path(given: PathLike) -> tuple[str, str]:
+    """Of NAME=PATH, where both may contain "=": the split that leaves the most of an existing path is meant."""
+    text = os.fspath(given)
+    signs = [at for at, character in enumerate(text) if character == "="] if isinstance(given, str) else []
+    named = [(text[:at], text[at + 1 :]) for at in signs]
+    splits = [*named, ("", text)] if _reach(text) <= 0 else [("", text), *named]
+    name, path = max(splits, key=lambda split: _reach(split[1]) if split[1] else 0)
+    if not path:
+        raise InputError(f"{text} names no path.")
+    return name, str(workspace.absolute(path))
+
+
+def _named_paths(given: Mapping[str, Paths] | Paths) -> list[tuple[str, str]]:
+    if isinstance(given, Mapping):
+        return [(str(name), path) for name, paths in given.items() for path in _absolute(paths)]
+    return list(map(_name_and_path, [given] if isinstance(given, str | os.PathLike) else given or []))
+
+
 def make_recipe(
     sources: Iterable[Paths] = (),
     *,
-    gt: Paths = None,
+    gt: Mapping[str, Paths] | Paths = None,
     preds: Mapping[str, Paths] | Paths = None,
     images: Paths = None,
     dataset_json: PathLike | None = None,
@@ -32,9 +60,10 @@ def make_recipe(
     encoding: str | None = None,
     preset: Preset | None = None,
     metrics: Keys = None,
+    average: str | None = None,
     **settings: Any,
 ) -> Recipe:
-    """The keywords are those of `evaluate`. In `preds`, the name "" asks for the method's name to be detected."""
+    """The keywords are those of `evaluate`. As a name in `gt` or `preds`, "" asks for it to be detected."""
     unsorted = [path for source in sources for path in _absolute(source)]
     method_jsons = _absolute(method_json)
     # PySODEvalToolkit takes several configs after one flag, so that all but the first arrive as sources.
@@ -42,11 +71,10 @@ def make_recipe(
         method_jsons += unsorted
         unsorted = []
 
-    by_method = preds if isinstance(preds, Mapping) else {"": preds}
     all_sources = [
         *map(Source, unsorted),
-        *(Source(path, "mask") for path in _absolute(gt)),
-        *(Source(path, "prediction", str(name)) for name, paths in by_method.items() for path in _absolute(paths)),
+        *(Source(path, "mask", dataset=name) for name, path in _named_paths(gt)),
+        *(Source(path, "prediction", name) for name, path in _named_paths(preds)),
         *(Source(path, "photo") for path in _absolute(images)),
     ]
     preset = preset or Preset(columns=())
@@ -57,4 +85,5 @@ def make_recipe(
         settings=Settings().changed(stretch=preset.stretch).changed(**settings),
         metrics=extra_keys([*preset.columns, *parse_keys(metrics or ())]),
         encoding=check_encoding(encoding) if encoding else None,
+        joins_clips=(average or preset.view.average) == "groups",
     )

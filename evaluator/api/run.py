@@ -65,6 +65,11 @@ class Run:
         return list(self._opened.whole.source.problems)
 
     @property
+    def layout(self) -> pd.DataFrame:
+        """Which folders were the masks, the methods and the photos, and which were left out."""
+        return pd.DataFrame(map(vars, self._opened.outline), columns=["heading", "where", "contents"])
+
+    @property
     def attributes(self) -> tuple[str, ...]:
         """The names of the attributes that were added to it."""
         return tuple(self._opened.notes.attributes)

@@ -17,9 +17,10 @@ from evaluator.engine.progress import Monitor, Progress
 from evaluator.engine.scoring import Resources, Scoring
 from evaluator.inputs.files.roots import ANYWHERE, Roots
 from evaluator.inputs.layout import recipe as recipes
+from evaluator.inputs.layout import restating
 from evaluator.inputs.layout.file_sets import Layout
 from evaluator.inputs.layout.pairing import Plan
-from evaluator.inputs.layout.recipe import Recipe
+from evaluator.inputs.layout.recipe import Recipe, Source
 from evaluator.inputs.problems import Problem
 from evaluator.inputs.text import read_small_file
 from evaluator.options import Settings, View
@@ -49,7 +50,7 @@ def _review(plan: Plan, run_id: str, view: View, attributes: PathLike | None, en
 @takes_options(Settings, View)
 def evaluate(
     *sources: Paths,
-    gt: Paths = None,
+    gt: Mapping[str, Paths] | Paths = None,
     preds: Mapping[str, Paths] | Paths = None,
     images: Paths = None,
     dataset_json: PathLike | None = None,
@@ -75,8 +76,9 @@ def evaluate(
     ----------
     *sources : path or iterable of paths
         Folders or archives whose layout is detected.
-    gt : path or iterable of paths, optional
-        The masks.
+    gt : path, iterable of paths or mapping, optional
+        The masks; as a mapping, by the name of their dataset. Here and in the next two, a path may be a
+        pattern with `{dataset}`, `{method}`, `{group}` and `{image}`, which no detection touches.
     preds : path, iterable of paths or mapping, optional
         The predictions; as a mapping, by the name of their method.
     images : path or iterable of paths, optional
@@ -130,6 +132,7 @@ def evaluate(
         encoding=encoding,
         preset=chosen,
         metrics=metrics,
+        average=view.average,
         **Settings.among(options),
     )
     with cluster.connect(scheduler) if scheduler else nullcontext(client) as connected:
@@ -161,6 +164,11 @@ def resume_job(run_id: str, jobs: Jobs, roots: Roots) -> None:
 def find_layout(recipe: Recipe, roots: Roots = ANYWHERE) -> Layout:
     """What the recipe's sources hold, before its corrections."""
     return recipes.find_layout(recipe, roots)
+
+
+def find_patterns(recipe: Recipe, layout: Layout, plan: Plan, roots: Roots = ANYWHERE) -> tuple[Source, ...]:
+    """Patterns that give the same pairs as a layout; none if patterns cannot say it."""
+    return restating.as_patterns(recipe, layout, plan, roots)
 
 
 def check(plan: Plan, settings: Settings, quick: bool = False, progress: OnProgress | None = None) -> checking.Check:

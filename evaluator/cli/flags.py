@@ -14,9 +14,14 @@ RunName = Annotated[str, Argument(metavar="RUN", help='A run\'s id or folder, a 
 Sources = Annotated[
     list[Path] | None, Argument(metavar="[SOURCE]...", help="Folders or archives; the layout is detected.")
 ]
-Gt = Annotated[list[Path] | None, Option(metavar="PATH", help="The masks.")]
-Pred = Annotated[list[str] | None, Option(metavar="[NAME=]PATH", help="One method's maps; repeat it for more.")]
-Images = Annotated[list[Path] | None, Option(metavar="PATH", help="The photos.")]
+_NAMED = "[NAME=]PATH|PATTERN"
+Gt = Annotated[
+    list[str] | None, Option(metavar=_NAMED, help="The masks, such as 'gt/{dataset}/{group}/{image}.png'; repeatable.")
+]
+Pred = Annotated[
+    list[str] | None, Option(metavar=_NAMED, help="The maps, such as 'out/{method}/{dataset}/{image}.*'; repeatable.")
+]
+Images = Annotated[list[Path] | None, Option(metavar="PATH|PATTERN", help="The photos.")]
 DatasetJson = Annotated[Path | None, Option(metavar="FILE", help="PySODEvalToolkit's dataset config.")]
 MethodJson = Annotated[list[Path] | None, Option(metavar="FILE", help="PySODEvalToolkit's method config; repeatable.")]
 Encoding = Annotated[

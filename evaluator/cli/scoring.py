@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from evaluator import api, workspace
+from evaluator import api
 from evaluator.cli import flags
-from evaluator.cli.terminal import ProgressBar, print_board, print_problems, print_table, say
+from evaluator.cli.terminal import ProgressBar, print_board, print_outline, print_problems, print_table, say
 from evaluator.errors import InputError
 from evaluator.inputs.problems import ProblemGroup, group_problems
 from evaluator.options import Settings, View
@@ -21,20 +21,6 @@ if TYPE_CHECKING:
     from evaluator.results.results import Results
 
 _EXTENSIONS = {"json": "json", "csv": "csv", "markdown": "md", "latex": "tex"}
-
-
-def _named_paths(texts: list[str] | None) -> dict[str, list[str]]:
-    """NAME=PATH, where both may contain "=": the first split that leaves an existing path is meant."""
-    by_name: dict[str, list[str]] = {}
-    for text in texts or []:
-        named = [(text[:at], text[at + 1 :]) for at, character in enumerate(text) if character == "="]
-        unnamed = ("", text)
-        existing = (split for split in [unnamed, *named] if split[1] and workspace.absolute(split[1]).exists())
-        name, path = next(existing, named[0] if named else unnamed)
-        if not path:
-            raise InputError(f"--pred {text} names no path.")
-        by_name.setdefault(name, []).append(path)
-    return by_name
 
 
 @contextmanager
@@ -52,6 +38,7 @@ def _scoring() -> Iterator[ProgressBar]:
 
 
 def _report(run: "api.OpenRun", results: "Results") -> None:
+    print_outline(run.outline)
     print_problems(results.problem_groups)
     say(f"Run {run.id}: {run.pairs:,} pairs, {run.reused_pairs:,} of them from the cache.")
 
@@ -98,7 +85,7 @@ def evaluate(
         scored = api.evaluate(
             sources,
             gt=gt,
-            preds=_named_paths(pred),
+            preds=pred,
             images=images,
             dataset_json=dataset_json,
             method_json=method_json,
@@ -138,31 +125,45 @@ def check(
     dataset_json: flags.DatasetJson = None,
     method_json: flags.MethodJson = None,
     encoding: flags.Encoding = None,
+    preset: flags.Preset = None,
+    average: Annotated[Literal["images", "groups"] | None, typer.Option(help="With groups, clips are joined.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Name every file, not three of each cause.")] = False,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write all problems to a CSV file.")] = None,
     strict: flags.Strict = False,
     **settings: Any,
 ) -> None:
-    """Show the detected layout and its problems, without scoring."""
+    """Show the layout and its problems, without scoring."""
     from evaluator.inputs.layout.pairing import pair_files
+    from evaluator.inputs.layout.restating import as_flags
+    from evaluator.storage.presets import find_preset
 
     recipe = api.make_recipe(
         [sources],
         gt=gt,
-        preds=_named_paths(pred),
+        preds=pred,
         images=images,
         dataset_json=dataset_json,
         method_json=method_json,
         encoding=encoding,
+        preset=find_preset(preset) if preset else None,
+        average=average,
         **settings,
     )
     layout = api.find_layout(recipe)
     rows = [[files.role, files.dataset, files.method, files.where, f"{files.count:,}"] for files in layout.sets]
     print_table(["Role", "Dataset", "Method", "Files", "Count"], rows, names=4)
     plan = pair_files(layout)
+    if patterns := as_flags(api.find_patterns(recipe, layout, plan)):
+        say("\nAs patterns, to copy and edit:\n  " + " \\\n  ".join(patterns), to_stdout=True)
     with ProgressBar() as bar:
         checked = api.check(plan, recipe.settings, progress=bar.show)
     groups = group_problems(checked.problems)
     say(f"\n{plan.headline}." if groups else f"\n{plan.headline}. No problems.", to_stdout=True)
-    print_problems(groups, to_stdout=True)  # Here they are the result.
+    print_problems(groups, to_stdout=True, in_full=everything)  # Here they are the result.
+    if out:
+        api.write_problems(checked.problems, out)
+    elif not everything and any(len(group.problems) > len(group.examples) for group in groups):
+        say("--all names every file, and --out writes them to a CSV file.", to_stdout=True)
     if not checked.can_score:
         raise InputError("Nothing can be scored.")
     _exit_if_strict(strict, groups)

@@ -16,6 +16,7 @@ from rich.text import Text
 if TYPE_CHECKING:
     from evaluator.analysis.leaderboard import Leaderboard
     from evaluator.engine.progress import Progress
+    from evaluator.inputs.layout.describing import OutlineRow
     from evaluator.inputs.problems import ProblemGroup
 
 _COLOURS = {"error": "bold red", "warning": "yellow", "note": "dim"}
@@ -56,10 +57,17 @@ def print_board(board: "Leaderboard") -> None:
         say(f"guess: {guess}", _COLOURS["warning"], to_stdout=True)
 
 
-def print_problems(groups: Iterable["ProblemGroup"], to_stdout: bool = False) -> None:
+def print_outline(rows: Sequence["OutlineRow"]) -> None:
+    width = max((len(row.where) for row in rows), default=0)
+    for row in rows:
+        say(f"{row.heading + ':':10}{row.where:{width}}  {row.contents}")
+
+
+def print_problems(groups: Iterable["ProblemGroup"], to_stdout: bool = False, in_full: bool = False) -> None:
     for group in groups:
         say(f"{group.about.severity}: {group.headline}", _COLOURS[group.about.severity], to_stdout)
-        say(indent("\n".join([*group.examples, group.about.remedy]), "    "), to_stdout=to_stdout)
+        lines = [problem.text for problem in group.problems] if in_full else group.examples
+        say(indent("\n".join([*lines, group.about.remedy]), "    "), to_stdout=to_stdout)
 
 
 class ProgressBar:

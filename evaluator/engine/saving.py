@@ -102,5 +102,6 @@ class RunWriter:
             files=self._files,
             archives=tuple(sorted(Path(path).name for path in zips if Path(path).parent == unpacked)),
             mask_sources=self._plan.mask_sources,
+            outline=self._plan.outline,
         )
         store.save_manifest(manifest)

@@ -11,7 +11,8 @@ from evaluator.inputs.names import some_of
 Severity = Literal["error", "warning", "note"]
 ProblemKind = Literal[
     "missing", "unreadable", "ambiguous", "aspect", "copy", "inverted", "heatmap", "suspect", "guess", "duplicate",
-    "unpaired", "no_photo", "labels", "many_empty", "resized", "stretched", "empty", "graded", "reading", "left_out",
+    "unpaired", "no_photo", "labels", "many_empty", "resized", "stretched", "empty",
+    "graded", "reading", "clips", "left_out",
 ]  # fmt: skip
 
 
@@ -62,7 +63,7 @@ KINDS: dict[ProblemKind, Kind] = {
     "suspect": Kind("warning", "maps that may be misread",
                     "Check how they were saved, and the settings.", True),
     "guess": Kind("warning", "guesses about the layout",
-                  "If one is wrong, correct it on the Evaluate page, or use --gt and --pred.", True),
+                  "If one is wrong, state the layout with patterns for --gt and --pred.", True),
     "duplicate": Kind("warning", "second candidates for a mask",
                       "The exact name is scored. To score the others, move them to a folder of their own."),
     "unpaired": Kind("warning", "files without a mask",
@@ -80,7 +81,9 @@ KINDS: dict[ProblemKind, Kind] = {
     "empty": Kind("note", "empty masks", "They are kept, as the field does; --empty skip leaves them out."),
     "graded": Kind("note", "masks with grey values", "--mask-threshold moves the cut."),
     "reading": Kind("note", "special readings", "Nothing needs doing if this is what the files mean.", True),
-    "left_out": Kind("note", "folders left out", "To score one, give it a role on the Evaluate page.", True),
+    "clips": Kind("note", "folders that may be clips",
+                  "Scored with --average groups, as by the video presets, they are one dataset; else one each."),
+    "left_out": Kind("note", "folders left out", "To score one, name it with --gt or --pred.", True),
 }
 # fmt: on
 

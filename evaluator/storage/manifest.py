@@ -12,6 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from evaluator import workspace
 from evaluator.errors import StorageError
+from evaluator.inputs.layout.describing import OutlineRow
 from evaluator.inputs.layout.recipe import Recipe
 from evaluator.inputs.pixels.ranges import SetRange
 
@@ -62,6 +63,7 @@ class Manifest:
     files: dict[str, int] = field(default_factory=dict)  # the size of each table
     archives: tuple[str, ...] = ()  # the names of the workspace's unpacked archives that it reads
     mask_sources: tuple[str, ...] = ()  # the paths of the sources that hold its masks
+    outline: tuple[OutlineRow, ...] = ()  # of its layout
 
     @property
     def pairs(self) -> int:

@@ -19,6 +19,11 @@ class FileRef(NamedTuple):
     member: str = ""
     folder: str = ""  # its folder's whole path as a pattern spells it, through any archives; not stored
 
+    @property
+    def identity(self) -> tuple[str, str]:
+        """Equal for one file, whichever source it was found in."""
+        return self.location, self.member
+
 
 def _read_file(path: str) -> bytes:
     with open(path, "rb", buffering=0) as stream:  # noqa: PTH123
@@ -63,12 +68,3 @@ def read_start(file: FileRef, size: int) -> bytes:
 
 def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
-
-
-def same_bytes(first: FileRef, second: FileRef) -> bool:
-    if first.member and (first.location, first.member) == (second.location, second.member):
-        return False  # Two entries of one name in a zip; only the last can be read.
-    try:
-        return read_bytes(first) == read_bytes(second)
-    except InputError:
-        return False

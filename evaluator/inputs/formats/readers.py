@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evaluator.errors import InputError
+from evaluator.inputs.files.refs import FileRef, read_bytes
 from evaluator.inputs.formats import arrays, pictures, tiffs
 from evaluator.inputs.formats.stored import DAMAGED, DECODING_ERRORS, Header, Stored, check_size, unsupported
 
@@ -86,3 +87,16 @@ def decode(header: Header) -> Stored:
 
 def read_image(data: bytes) -> Stored:
     return decode(read_header(data))
+
+
+def same_picture(first: FileRef, second: FileRef) -> bool:
+    if first.member and first == second:
+        return False  # Two entries of one name in a zip; only the last can be read.
+    try:
+        data, other_data = read_bytes(first), read_bytes(second)
+        if data == other_data:
+            return True
+        stored, other = read_image(data), read_image(other_data)
+    except InputError:
+        return False
+    return stored.palette is None and other.palette is None and np.array_equal(stored.pixels, other.pixels)

@@ -1,49 +1,78 @@
-"""What a file looks like, for layout detection where names do not tell."""
+"""What a file looks like, which is the evidence of the pixels in layout detection."""
 
 from collections.abc import Callable
 from enum import IntEnum
+from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef, read_bytes
 from evaluator.inputs.formats.readers import read_image
-from evaluator.inputs.pixels.photos import as_photo
-from evaluator.inputs.pixels.rasters import as_raster, has_few_colours
+from evaluator.inputs.pixels.labels import HIGHEST_LABEL
+from evaluator.inputs.pixels.photos import as_photo, stretched_to_bytes
+from evaluator.inputs.pixels.rasters import LABEL_COLOURS, Raster, as_raster, has_few_colours
+from evaluator.metrics.resemblance import Sketch, sketch_of
 
 
 class Look(IntEnum):
     """Ordered by how much it looks like a mask."""
 
-    PHOTO = 0
-    SOFT = 1  # a grey map or a heat map
+    PHOTO = 0  # in colour
+    SOFT = 1  # a grey map, a heat map or a grey photo
     STEPPED = 2  # a few greys, or two values with wide soft edges
     NEARLY_TWO_VALUED = 3
-    TWO_VALUED = 4  # or small labels
+    TWO_VALUED = 4  # or labels
 
 
-Peek = Callable[[FileRef], Look | None]
+class Appearance(NamedTuple):
+    look: Look | None  # None for a blank image, which says nothing
+    sketch: Sketch
 
 
-def look_at(file: FileRef) -> Look | None:
-    """None for a file that is blank or unreadable, and so says nothing."""
+LookAt = Callable[[FileRef], Appearance | None]
+
+
+def _as_bytes(raster: Raster) -> np.ndarray:
+    """Near enough to how it would be scored, without knowing its set."""
+    pixels = raster.pixels
+    if raster.form in LABEL_COLOURS or (raster.form != "float" and pixels.max() <= HIGHEST_LABEL):
+        return (pixels != 0) * np.uint8(255)
+    return pixels if pixels.dtype == np.uint8 else stretched_to_bytes(pixels)
+
+
+def _has_crisp_edges(values: np.ndarray) -> bool:
+    """JPEG adds noise to both sides of a mask's edge, but hardly any mid grey, as a soft map has there."""
+    is_bright = values > 128
+    crossings = np.count_nonzero(is_bright[:, 1:] != is_bright[:, :-1])
+    return bool(cv2.countNonZero(cv2.inRange(values, np.array(64), np.array(191))) < 0.2 * crossings)
+
+
+def _look_of_greys(values: np.ndarray, greys: int, is_lossy: bool) -> Look | None:
+    if greys == 1:
+        return None
+    if greys == 2 or (is_lossy and _has_crisp_edges(values)):
+        return Look.TWO_VALUED
+    step = max(1, max(values.shape) // 256)
+    sample = stretched_to_bytes(values[::step, ::step])
+    at_the_ends = np.mean((sample < 16) | (sample > 239))
+    if at_the_ends >= 0.97:
+        return Look.NEARLY_TWO_VALUED
+    return Look.STEPPED if at_the_ends >= 0.8 or greys <= 16 else Look.SOFT
+
+
+def look_at(file: FileRef) -> Appearance | None:
+    """None for a file that cannot be read. Scoring reports it."""
     try:
         stored = read_image(read_bytes(file))
         raster = as_raster(stored)
-        if raster.form == "colour":
-            # A colour map has at most 256 entries.
-            return Look.SOFT if has_few_colours(as_photo(stored), 256) else Look.PHOTO
     except InputError:
         return None
-    step = max(1, max(raster.pixels.shape) // 256)
-    values = raster.pixels[::step, ::step].astype(np.float64)
-    low, high = values.min(), values.max()
-    if not -np.inf < low < high < np.inf:
-        return None
-    distinct = len(np.unique(values))
-    if distinct == 2 or raster.form in ("palette", "flat") or (raster.form == "grey" and high <= 20):
-        return Look.TWO_VALUED
-    at_the_ends = np.mean(np.minimum(values - low, high - values) <= (high - low) / 16)
-    if at_the_ends >= 0.97:
-        return Look.NEARLY_TWO_VALUED
-    return Look.STEPPED if at_the_ends >= 0.8 or distinct <= 16 else Look.SOFT
+    values = _as_bytes(raster)
+    sketch = sketch_of(values)
+    if raster.form == "colour":
+        # A colour map has at most 256 entries.
+        return Appearance(Look.SOFT if has_few_colours(as_photo(stored), 256) else Look.PHOTO, sketch)
+    look = _look_of_greys(values, sketch.greys, stored.is_lossy)
+    return Appearance(look, sketch_of(stretched_to_bytes(values)) if look == Look.TWO_VALUED else sketch)

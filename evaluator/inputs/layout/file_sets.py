@@ -1,10 +1,8 @@
 """A layout: which files are masks, predictions and photos, and of what."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from evaluator.errors import InputError
 from evaluator.inputs.files.listing import Role
 from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.problems import Problem
@@ -17,7 +15,7 @@ class NamedFile(NamedTuple):
 
 @dataclass(frozen=True)
 class FileSet:
-    key: str  # stays the same when the sources are listed again
+    key: str  # its source and its place in it, which stay the same whatever other sources come and go
     role: Role
     dataset: str
     method: str
@@ -33,48 +31,15 @@ class FileSet:
         return len(self.files) + len(self.strays)
 
 
+class Rivalry(NamedTuple):
+    """The keys of the set that was taken as the masks, and of one that might be just as well."""
+
+    chosen: str
+    rival: str
+
+
 @dataclass(frozen=True)
 class Layout:
     sets: tuple[FileSet, ...]
     problems: tuple[Problem, ...] = ()
-
-
-@dataclass(frozen=True)
-class Correction:
-    key: str
-    role: Role
-    dataset: str
-    method: str
-
-
-def apply_corrections(layout: Layout, corrections: Iterable[Correction]) -> Layout:
-    by_key = {correction.key: correction for correction in corrections}
-    origins: dict[str, set[str]] = {}
-    for found in layout.sets:
-        wanted = by_key.get(found.key, found)
-        if wanted.role == "mask":
-            origins.setdefault(wanted.dataset, set()).add(found.dataset)
-
-    def corrected(found: FileSet) -> FileSet:
-        wanted = by_key.get(found.key, found)
-        if wanted.role != "ignored" and not (wanted.dataset and (wanted.method or wanted.role != "prediction")):
-            raise InputError(f"{found.where} needs a {'method' if wanted.dataset else 'dataset'} name.")
-        # Files that fitted no mask are images like the others once they are the masks.
-        files, strays = (found.files + found.strays, ()) if wanted.role == "mask" else (found.files, found.strays)
-        if len(origins.get(wanted.dataset, ())) > 1:  # Datasets that are given one name become its groups.
-            files = tuple(NamedFile(f"{found.dataset}/{image}", file) for image, file in files)
-        why = found.why_ignored if found.role == "ignored" else Problem("left_out", found.where, "Left out by choice.")
-        return replace(
-            found,
-            role=wanted.role,
-            dataset=wanted.dataset,
-            method=wanted.method,
-            files=files,
-            strays=strays,
-            why_ignored=why,
-        )
-
-    message = "A correction of the layout no longer fits any files, and was not applied."
-    keys = {found.key for found in layout.sets}
-    lost = [Problem("guess", key.replace("|", " "), message) for key in by_key if key not in keys]
-    return Layout(tuple(map(corrected, layout.sets)), (*layout.problems, *lost))
+    rivalries: tuple[Rivalry, ...] = ()

@@ -1,12 +1,14 @@
 """Pairing a layout's files by name, never by order."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from evaluator.errors import InputError
-from evaluator.inputs.files.refs import FileRef, same_bytes
+from evaluator.inputs.files.refs import FileRef
+from evaluator.inputs.formats.readers import same_picture
+from evaluator.inputs.layout.describing import OutlineRow, outline, rivalry_problems
 from evaluator.inputs.layout.file_sets import FileSet, Layout, NamedFile
-from evaluator.inputs.names import counted, fold, folder_key, natural_key
+from evaluator.inputs.names import counted, fold, folder_key, natural_key, some_of
 from evaluator.inputs.problems import Problem, ProblemKind, group_problems
 
 Same = Callable[[FileRef, FileRef], bool]
@@ -29,6 +31,7 @@ class Plan:
     methods: tuple[str, ...]
     problems: tuple[Problem, ...]
     mask_sources: tuple[str, ...] = ()
+    outline: tuple[OutlineRow, ...] = ()
 
     @property
     def headline(self) -> str:
@@ -152,6 +155,15 @@ def _nothing_pairs(layout: Layout, problems: list[Problem]) -> InputError:
         message = f"No predictions were found, only masks such as {masks}. Add them, or name them with --pred."
     else:
         message = f"Nothing pairs. Masks are named like {masks}; the other files like {others}."
+    datasets = {
+        role: sorted({one.dataset for one in layout.sets if one.role == role}) for role in ("mask", "prediction")
+    }
+    if all(datasets.values()) and set(map(folder_key, datasets["mask"])).isdisjoint(
+        map(folder_key, datasets["prediction"])
+    ):
+        message += (
+            f" The masks are of {some_of(datasets['mask'])}, the predictions of {some_of(datasets['prediction'])}."
+        )
     causes = [
         group.examples[0] for group in group_problems(problems) if group.kind in ("unreadable", "guess", "ambiguous")
     ]
@@ -159,8 +171,10 @@ def _nothing_pairs(layout: Layout, problems: list[Problem]) -> InputError:
     return InputError("\n".join([message, *causes]))
 
 
-def pair_files(layout: Layout, same: Same = same_bytes) -> Plan:
-    problems = list(layout.problems)
+def pair_files(layout: Layout, same: Same = same_picture) -> Plan:
+    problems = rivalry_problems(layout)
+    rivalled = {problem.path for problem in problems}
+    problems += [problem for problem in layout.problems if problem.kind != "guess" or problem.path not in rivalled]
     by_dataset: dict[str, list[FileSet]] = {}
     for file_set in layout.sets:
         if file_set.role != "ignored":
@@ -186,11 +200,16 @@ def pair_files(layout: Layout, same: Same = same_bytes) -> Plan:
         elif masks:
             problems.append(Problem("left_out", masks[0].where, "No method has predictions for these masks."))
     methods = sorted({method for dataset in datasets for method in dataset.predictions}, key=natural_key)
-    sources = tuple(
-        dict.fromkeys(file_set.source for file_set in layout.sets if file_set.role == "mask" and file_set.source)
-    )
+    scored = {folder_key(dataset.name) for dataset in datasets}
+    sources = dict.fromkeys(one.source for one in layout.sets if one.role == "mask" and one.source)
     plan = Plan(
-        tuple(sorted(datasets, key=lambda dataset: natural_key(dataset.name))), tuple(methods), tuple(problems), sources
+        datasets=tuple(sorted(datasets, key=lambda dataset: natural_key(dataset.name))),
+        methods=tuple(methods),
+        problems=tuple(problems),
+        mask_sources=tuple(sources),
+        outline=outline(
+            one if folder_key(one.dataset) in scored else replace(one, role="ignored") for one in layout.sets
+        ),
     )
     if not plan.pairs:
         raise _nothing_pairs(layout, problems)

@@ -10,7 +10,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from evaluator import api
 from evaluator.errors import MaskboardError
-from evaluator.inputs.layout.file_sets import Correction, Layout, apply_corrections
+from evaluator.inputs.layout.corrections import Correction, apply_corrections
+from evaluator.inputs.layout.file_sets import Layout
 from evaluator.inputs.layout.pairing import Plan, pair_files
 from evaluator.inputs.layout.recipe import Recipe
 from evaluator.inputs.problems import group_problems

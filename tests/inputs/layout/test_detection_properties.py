@@ -2,15 +2,18 @@
 
 import random
 
+import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
 from evaluator.inputs.files.listing import Listing
 from evaluator.inputs.files.refs import FileRef
-from evaluator.inputs.layout.appearance import Look
+from evaluator.inputs.layout.appearance import Appearance, Look
 from evaluator.inputs.layout.detection import detect_layout
 from evaluator.inputs.layout.pairing import pair_files
+from evaluator.metrics.resemblance import sketch_of
 
+GREY_MAP = Appearance(Look.SOFT, sketch_of(np.eye(8, dtype=np.uint8)))
 MASKS = ["gt/{d}/{c}/{x}.png", "{d}/{c}/masks/{x}.png", "sets/{d}/GroundTruth/{c}/{x}_gt.bmp"]
 MAPS = [
     "pred/{m}/{d}/{c}/{x}.png",
@@ -33,8 +36,8 @@ def plan_of(paths, peeks):
     listing = Listing("tree", {})
     for path in paths:
         *folder, name = filter(None, path.split("/"))
-        listing.folders.setdefault(("tree", *folder), []).append((name, FileRef(path, path)))
-    return pair_files(detect_layout([listing], lambda file: peeks.append(file) or Look.SOFT), lambda *_: False)
+        listing.folders.setdefault(("tree", *folder), []).append((name, FileRef(path, path, "", "/".join(folder))))
+    return pair_files(detect_layout([listing], lambda file: peeks.append(file) or GREY_MAP), lambda *_: False)
 
 
 @given(

@@ -8,7 +8,7 @@ import pytest
 import evaluator
 from evaluator.api.requests import make_recipe
 from evaluator.errors import InputError
-from evaluator.inputs.layout.file_sets import Correction, apply_corrections
+from evaluator.inputs.layout.corrections import Correction, apply_corrections
 from evaluator.inputs.layout.pairing import pair_files
 from evaluator.inputs.layout.recipe import find_layout, make_plan
 from tests.support import assert_same_scores, kinds, make_map, make_mask, write, write_benchmark, zipped

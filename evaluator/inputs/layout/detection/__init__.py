@@ -1,7 +1,6 @@
-"""Layout detection: a pure function from listings, and a peek at a few files, to a layout.
+"""Layout detection: a function from listings, and the look of a few files, to a layout.
 
-Masks are found first (`masks`). Every other folder is matched to them by its path (`places`) and
-its file names (`affixes`), gets a role (`roles`) and then a name (`naming`).
+`assemble` has the steps in order, and docs/architecture.md works through an example.
 """
 
 from evaluator.inputs.layout.detection.assemble import detect_layout

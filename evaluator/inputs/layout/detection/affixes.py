@@ -5,18 +5,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from evaluator.inputs.layout.detection.masks import Masks
-from evaluator.inputs.layout.detection.series import File, shared_start
+from evaluator.inputs.layout.detection.claims import Masks
+from evaluator.inputs.layout.detection.series import File, Series, shared_start, spread
 from evaluator.inputs.layout.detection.vocabulary import meaning
 from evaluator.inputs.names import TOKEN, fold
 
 Affixes = tuple[str, str]
 EXACT: Affixes = ("", "")
 _SAMPLE = 2000
+_MOST_OWNERS = 50  # Frame 1 is in every clip; a few of them tell enough.
 
 
 class Owner(NamedTuple):
+    """The mask that a name may mean."""
+
     masks: Masks
+    mask: File
     image: str
     dropped: Affixes  # what was cut from the mask's name to give this key
 
@@ -24,6 +28,7 @@ class Owner(NamedTuple):
 class Match(NamedTuple):
     file: File
     masks: Masks
+    mask: File
     image: str
 
 
@@ -34,7 +39,7 @@ class Matches:
     strays: list[File] = field(default_factory=list)
 
 
-def _common_affixes(names: Sequence[str]) -> Affixes:
+def common_affixes(names: Sequence[str]) -> Affixes:
     """The prefix and suffix that all names share, cut back so that no word or number is split."""
     if len(names) < 2:
         return EXACT
@@ -70,7 +75,7 @@ class NameIndex:
             for file in masks.series.files:
                 image = masks.series.bare(file.stem)
                 for key in {fold(file.stem), fold(image)}:
-                    self.whole.setdefault(key, []).append(Owner(masks, image, EXACT))
+                    self.whole.setdefault(key, []).append(Owner(masks, file, image, EXACT))
         self._shortened: dict[str, list[Owner]] | None = None
 
     def shortened(self) -> dict[str, list[Owner]]:
@@ -80,11 +85,11 @@ class NameIndex:
             for masks in self._targets:
                 images = [masks.series.bare(file.stem) for file in masks.series.files]
                 names = [fold(image) for image in images]
-                prefix, suffix = _common_affixes(names)
+                prefix, suffix = common_affixes(names)
                 for dropped in sorted({(prefix, ""), ("", suffix), (prefix, suffix)} - {EXACT}):
-                    for image, name in zip(images, names, strict=True):
+                    for file, image, name in zip(masks.series.files, images, names, strict=True):
                         key = name[len(dropped[0]) : len(name) - len(dropped[1])]
-                        keys.setdefault(key, []).append(Owner(masks, image, dropped))
+                        keys.setdefault(key, []).append(Owner(masks, file, image, dropped))
             self._shortened = keys | self.whole
         return self._shortened
 
@@ -131,62 +136,90 @@ def _owner(owners: list[Owner], stem: str, favourite: Masks | None) -> Owner | N
     """The one mask that a name means, if the folder's other names leave no doubt."""
     if len(owners) == 1:
         return owners[0]
-    places = {owner.masks.place[1:] or owner.masks.place for owner in owners[:50]}
-    own = owners if len(places) == 1 else [owner for owner in owners if owner.masks is favourite]
-    return next((owner for owner in own if owner.image == stem), own[0] if own else None)
+    # The first level is the source's own name, which copies of the same masks need not share.
+    places = {owner.masks.place[1:] or owner.masks.place for owner in owners[:_MOST_OWNERS]}
+    fitting = owners if len(places) == 1 else [owner for owner in owners if owner.masks is favourite]
+    spelled_alike = [owner for owner in fitting if owner.image == stem]
+    return next(iter(spelled_alike or fitting), None)
 
 
 def _favourite(candidates: Sequence[list[Owner]]) -> Masks | None:
-    """The masks whose names fit clearly best."""
+    """The masks that have the most of these names, and then the nearest number of files; None in a tie."""
     if all(len(owners) == 1 for owners in candidates):
         return None
-    sample = candidates[:: len(candidates) // 200 + 1]
-    votes = Counter(owner.masks for owners in sample for owner in owners[:50])
-    ranked = sorted(
-        (
-            (count, -abs(len(masks.series.files) - len(candidates)), index)
-            for index, (masks, count) in enumerate(votes.items())
-        ),
-        reverse=True,
-    )
-    return list(votes)[ranked[0][2]] if len(ranked) == 1 or ranked[0][:2] > ranked[1][:2] else None
+    votes = Counter(owner.masks for owners in spread(candidates, 200) for owner in owners[:_MOST_OWNERS])
+    fits = {masks: (count, -abs(len(masks.series.files) - len(candidates))) for masks, count in votes.items()}
+    best_fit = max(fits.values())
+    best = [masks for masks, fit in fits.items() if fit == best_fit]
+    return best[0] if len(best) == 1 else None
+
+
+def _by_affixes(
+    files: list[File], index: NameIndex, strays: list[File]
+) -> dict[Affixes, list[tuple[File, list[Owner]]]]:
+    """Each file with the masks that it may mean, under the affixes that most files agree on."""
+    by_affixes: dict[Affixes, list[tuple[File, list[Owner]]]] = {}
+    rest = []
+    for file in files:
+        if owners := index.whole.get(fold(file.stem)):
+            by_affixes.setdefault(EXACT, []).append((file, owners))
+        else:
+            rest.append(file)
+    if not rest:
+        return by_affixes
+    # Where whole names pair, a shortened mask name would only pair the wrong images.
+    keys = index.whole if by_affixes else index.shortened()
+    readings = _all_readings([fold(file.stem) for file in rest], keys, set(map(len, keys)))
+    votes = Counter(affixes for options in readings for affixes, _ in options)
+
+    def merit(reading: tuple[Affixes, str]) -> tuple[int, int, bool]:
+        """The most usual affixes, then the longest name, then one without a prefix."""
+        affixes, key = reading
+        return votes[affixes], len(key), not affixes[0]
+
+    for file, options in zip(rest, readings, strict=True):
+        if options:
+            affixes, key = max(options, key=merit)
+            by_affixes.setdefault(affixes, []).append((file, keys[key]))
+        else:
+            strays.append(file)
+    return by_affixes
+
+
+def _match(file: File, affixes: Affixes, owner: Owner) -> Match:
+    """The file's own spelling is kept, so that pairing can prefer the exact one."""
+    spelled = file.stem[len(affixes[0]) : len(file.stem) - len(affixes[1])]
+    is_same_name = spelled == owner.image or fold(spelled) == fold(owner.image)
+    return Match(file, owner.masks, owner.mask, spelled if is_same_name else owner.image)
 
 
 def match_names(files: list[File], index: NameIndex) -> Matches:
-    names = [fold(file.stem) for file in files]
-    found: dict[Affixes, list[tuple[File, list[Owner]]]] = {}
-    rest = []
-    for file, name in zip(files, names, strict=True):
-        if name in index.whole:
-            found.setdefault(EXACT, []).append((file, index.whole[name]))
-        else:
-            rest.append((file, name))
     matches = Matches()
-    if rest:
-        # Where whole names pair, a shortened mask name would only pair the wrong images.
-        keys = index.whole if found else index.shortened()
-        lengths = set(map(len, keys))
-        readings = _all_readings([name for _, name in rest], keys, lengths)
-        votes = Counter(affixes for options in readings for affixes, _ in options)
-        for (file, _), options in zip(rest, readings, strict=True):
-            if not options:
-                matches.strays.append(file)
-                continue
-            affixes, key = max(options, key=lambda option: (votes[option[0]], len(option[1]), not option[0][0]))
-            found.setdefault(affixes, []).append((file, keys[key]))
-    most = max(map(len, found.values()), default=0)
-    for affixes, members in found.items():
+    by_affixes = _by_affixes(files, index, matches.strays)
+    most = max(map(len, by_affixes.values()), default=0)
+    for affixes, members in by_affixes.items():
         # An affix on one file alone is chance, unless all variants are as small and the name comes first.
-        is_common = len(members) > 1 or (most == 1 and (not affixes[0] or meaning(affixes[0]).plain))
+        is_common = len(members) > 1 or (most == 1 and (not affixes[0] or meaning(affixes[0]).is_plain))
         favourite = _favourite([owners for _, owners in members])
         for file, owners in members:
             owner = _owner(owners, file.stem, favourite)
             if owner is None:
                 matches.strays.append(file)
+            elif is_common or affixes == EXACT:
+                matches.variants.setdefault(affixes, []).append(_match(file, affixes, owner))
             else:
-                # The file's own spelling is kept, so that pairing can prefer the exact one.
-                own = file.stem[len(affixes[0]) : len(file.stem) - len(affixes[1])]
-                image = own if own == owner.image or fold(own) == fold(owner.image) else owner.image
-                kept = matches.variants.setdefault(affixes, []) if is_common or affixes == EXACT else matches.lone
-                kept.append(Match(file, owner.masks, image))
+                matches.lone.append(_match(file, affixes, owner))
     return matches
+
+
+def _by_core(series: Series) -> tuple[Affixes, dict[str, File]]:
+    prefix, suffix = common_affixes([fold(file.stem) for file in series.files])
+    return (prefix, suffix), {fold(file.stem).removeprefix(prefix).removesuffix(suffix): file for file in series.files}
+
+
+def match_masks(masks: Masks, others: Masks) -> tuple[Affixes, list[Match]]:
+    """Two sets of masks for the same images, such as 01_manual1 and 01_manual2."""
+    affixes, files = _by_core(masks.series)
+    _, other_files = _by_core(others.series)
+    pairs = [(file, other_files[core]) for core, file in files.items() if core in other_files]
+    return affixes, [Match(file, others, mask, others.series.bare(mask.stem)) for file, mask in pairs]

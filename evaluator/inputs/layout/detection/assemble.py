@@ -1,204 +1,217 @@
 """The steps of detection, in order."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from functools import cache
-from typing import Any
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from evaluator.inputs.files.listing import Listing, Role
-from evaluator.inputs.layout.appearance import Peek
-from evaluator.inputs.layout.detection.affixes import Match, NameIndex, match_names
-from evaluator.inputs.layout.detection.masks import Masks, find_masks, with_telling_places
-from evaluator.inputs.layout.detection.naming import Home, Origin, name_datasets, name_methods
-from evaluator.inputs.layout.detection.places import Alignment, Places, without_masks
-from evaluator.inputs.layout.detection.roles import Roles, Variant
-from evaluator.inputs.layout.detection.series import Series, list_series, shared_start
+from evaluator.inputs.files.listing import Listing
+from evaluator.inputs.layout.appearance import LookAt
+from evaluator.inputs.layout.detection.affixes import match_masks
+from evaluator.inputs.layout.detection.branches import Branch, gather_branches
+from evaluator.inputs.layout.detection.challenge import challenge
+from evaluator.inputs.layout.detection.claims import Home, Level, Masks, Proposal
+from evaluator.inputs.layout.detection.datasets import Datasets, name_datasets, spelled_alike
+from evaluator.inputs.layout.detection.drafts import Drafts, Heading
+from evaluator.inputs.layout.detection.evidence import Evidence
+from evaluator.inputs.layout.detection.families import merge_copies, of_other_splits, shared_levels
+from evaluator.inputs.layout.detection.masks import MaskFinder
+from evaluator.inputs.layout.detection.matching import MatchedFolder, Matching, Variant, match_folders
+from evaluator.inputs.layout.detection.methods import name_methods
+from evaluator.inputs.layout.detection.places import Alignment
+from evaluator.inputs.layout.detection.roles import RIVAL, Ruling, rule_on, settle_variants
+from evaluator.inputs.layout.detection.series import File, Series, list_series
 from evaluator.inputs.layout.detection.vocabulary import meaning
-from evaluator.inputs.layout.file_sets import FileSet, Layout, NamedFile
-from evaluator.inputs.names import folder_key
+from evaluator.inputs.layout.file_sets import FileSet, Layout, Rivalry
+from evaluator.inputs.names import counted, some_of
 from evaluator.inputs.problems import Problem
-
-_BY_NUMBERS = "Paired with {} by its files' numbers alone; its path does not name that dataset."
-
-
-@dataclass
-class _Draft:
-    """A file set while its folders are gathered."""
-
-    source: Listing
-    folders: set[tuple[str, ...]] = field(default_factory=set)
-    patterns: set[str] = field(default_factory=set)
-    files: list[NamedFile] = field(default_factory=list)
-    extras: list[NamedFile] = field(default_factory=list)
-    strays: list[NamedFile] = field(default_factory=list)
-
-    def finish(self, role: Role, dataset: str, method: str, why: tuple[Any, str] | None = None) -> FileSet:
-        folders = sorted(self.folders)
-        shared = shared_start(folders)
-        parts = [*folders[0][: max(shared, 1)], *(["**"] if len(folders) > 1 else []), min(self.patterns)]
-        where = self.source.path(*parts)
-        ignored = Problem(why[0], where, why[1]) if why else None
-        key = f"{role}|{dataset}|{method}" if dataset else f"{role}|{self.source.location}|{'/'.join(parts)}"
-        files, extras, strays = tuple(self.files), tuple(self.extras), tuple(self.strays)
-        return FileSet(key, role, dataset, method, where, files, extras, strays, ignored, self.source.location)
 
 
 @dataclass(frozen=True)
-class _Matched:
-    variant: Variant
-    alignment: Alignment
-    folder: tuple[str, ...]
-    is_one_of_several: bool  # Its folder holds several methods.
-    is_by_numbers: bool  # Only its files' numbers, which every dataset may have, tie it to the masks.
+class _Roles:
+    """What each file is; not yet what it is called."""
+
+    proposal: Proposal
+    matching: Matching
+    rulings: dict[Variant, Ruling]
+    guesses: list[Problem]
+
+    def is_prediction(self, variant: Variant) -> bool:
+        return self.rulings[variant].role == "prediction"
+
+    @property
+    def variants(self) -> list[Variant]:
+        return [variant for folder in self.matching.folders for variant in folder.variants]
+
+    @property
+    def prediction_folders(self) -> list[MatchedFolder]:
+        return [folder for folder in self.matching.folders if any(map(self.is_prediction, folder.variants))]
 
 
-def _leftovers(folders: list[Series], masks: list[Masks]) -> tuple[list[Series], set[Series]]:
-    """Each folder without its masks, and those of them that had any."""
-    taken: dict[tuple[int, tuple[str, ...]], set[int]] = {}
-    for one in masks:
-        taken.setdefault((id(one.series.source), one.series.folder), set()).update(map(id, one.series.files))
-    rest, beside_masks = [], set()
-    for series in folders:
-        if own := taken.get((id(series.source), series.folder)):
-            series = Series(series.source, series.folder, [file for file in series.files if id(file) not in own])
-            beside_masks.add(series)
-        if series.files:
-            rest.append(series)
-    return rest, beside_masks
+def _stated_masks(sets: Sequence[FileSet]) -> Iterator[Masks]:
+    """Masks that a pattern gave, as if they lay in <dataset>/<group>/."""
+    source = Listing("", {}, role="mask", is_stated=True)
+    for file_set in sets:
+        by_group: dict[str, list[File]] = {}
+        for image, ref in file_set.files:
+            group, slash, stem = image.rpartition("/")
+            by_group.setdefault(group + slash, []).append(File(stem, "", ref))
+        for group, files in by_group.items():
+            folder = tuple(f"{file_set.dataset}/{group}".split("/")[:-1])
+            levels = tuple(Level(*level) for level in enumerate(folder))
+            yield Masks(Series(source, folder, files), levels, home=Home(file_set.dataset, group))
 
 
-def _match_folders(
-    folders: list[Series], masks: list[Masks], peek: Peek
-) -> tuple[list[_Matched], list[Series], dict[Masks, set[int]]]:
-    """The variants that pair with masks, the folders that do not, and the levels that each mask shares."""
-    places, index_of = Places(masks), cache(NameIndex)
-    roles = Roles(peek, any(one.series.source.role == "mask" for one in masks))
-    others, beside_masks = _leftovers(folders, masks)
-    pointers = {series: places.point(series) for series in others} if masks else {}
-    refused = without_masks(pointers)
-    matched, unmatched, shared = [], [], dict[Masks, set[int]]()
-    for series in others:
-        pointer = None if series in refused else pointers.get(series)
-        matches = match_names(series.files, index_of(pointer.targets)) if pointer else None
-        if not (pointer and matches and matches.variants):
-            unmatched.append(series)
+def _match(folders: Sequence[Series], proposal: Proposal, evidence: Evidence) -> tuple[Matching, list[Branch]]:
+    matching = match_folders(folders, proposal, evidence)
+    return matching, gather_branches((variant for folder in matching.folders for variant in folder.variants), evidence)
+
+
+def _find_roles(sources: Sequence[Listing], stated: Sequence[FileSet], evidence: Evidence) -> _Roles:
+    by_source = [folders for source in sources if (folders := list_series(source))]
+    folders = [series for source in by_source for series in source]
+    has_given_masks = any(source.role == "mask" for source in sources)
+    proposal = MaskFinder(by_source, evidence).propose() if has_given_masks or not stated else Proposal()
+    proposal = replace(proposal, masks=[*_stated_masks(stated), *proposal.masks])
+    matching, branches = _match(folders, proposal, evidence)
+    if better := challenge(proposal, branches, evidence):
+        proposal = better
+        matching, branches = _match(folders, proposal, evidence)
+
+    by_branch = rule_on(branches)
+    rulings = {variant: ruling for branch, ruling in by_branch.items() for variant in branch.variants}
+    for folder in matching.folders:
+        settle_variants(folder, rulings)
+    guesses = [Problem("guess", branch.where, ruling.doubt) for branch, ruling in by_branch.items() if ruling.doubt]
+    return _Roles(proposal, matching, rulings, guesses)
+
+
+def _rival_variants(roles: _Roles, unused: set[Masks]) -> dict[Masks, Variant]:
+    """Masks that lost a contest for no good reason, matched to the winner so that the two can change roles."""
+    rivals = {rival: winner for folder in roles.prediction_folders for rival, winner in folder.outcome.rivals.items()}
+    variants = {}
+    for rival, winner in rivals.items():
+        if rival in unused:
+            affixes, matches = match_masks(rival, winner)
+            rest = tuple(name for name in rival.series.folder if name not in winner.series.folder)
+            variants[rival] = Variant(rival.series, affixes, matches, Alignment((), rest))
+    return {rival: variant for rival, variant in variants.items() if variant.matches}
+
+
+def _doubt_about(folder: MatchedFolder, masks: Masks, dataset: str, on_offer: Collection[Masks]) -> str | None:
+    outcome = folder.outcome
+    if unsettled := [rival for rival in outcome.rivals if rival not in on_offer]:
+        return f"Paired with {masks.series.where}, though {unsettled[0].series.where} fits as well."
+    if overruled := [loser for loser, winner in outcome.losers.items() if loser.claim > winner.claim]:
+        return f"Paired with {masks.series.where}, which it resembles, and not with {overruled[0].series.where}."
+    if folder.is_by_numbers:
+        return f"Paired with {dataset} by its files' numbers alone; its path does not name that dataset."
+    return None
+
+
+def _pairing_guesses(
+    roles: _Roles, homes: Mapping[Masks, Home], methods: Mapping[Variant, str], on_offer: Collection[Masks]
+) -> list[Problem]:
+    """One for each method and dataset, however many clips it has."""
+    guesses: dict[tuple[str, str], Problem] = {}
+    for folder in roles.prediction_folders:
+        variant = next(filter(roles.is_prediction, folder.variants))
+        cell = (homes[variant.masks].dataset, methods[variant])
+        if doubt := _doubt_about(folder, variant.masks, cell[0], on_offer):
+            is_rivalry = any(rival not in on_offer for rival in folder.outcome.rivals)
+            guesses.setdefault(cell, Problem("guess", variant.series.where, doubt, *cell, is_rivalry=is_rivalry))
+    return list(guesses.values())
+
+
+def _find_homes(roles: _Roles, wants_groups: bool, evidence: Evidence) -> Datasets:
+    predictions = list(filter(roles.is_prediction, roles.variants))
+    masks = roles.proposal.masks
+    shared = shared_levels(predictions)
+    losers = {loser for folder in roles.prediction_folders for loser in folder.outcome.losers}
+    set_aside = set(of_other_splits(masks, shared, losers)) if predictions else set()
+    stand_ins = merge_copies(shared, predictions, evidence)
+    standing_for = {one: stand_ins.get(one, one) for one in masks if one not in set_aside}
+    datasets = name_datasets(list(dict.fromkeys(standing_for.values())), shared, set_aside, wants_groups, evidence)
+    homes = {one: datasets.homes[stand_in] for one, stand_in in standing_for.items() if stand_in in datasets.homes}
+    names_in_results = {name for variant in predictions for name in variant.series.folder}
+    return Datasets(spelled_alike(homes, names_in_results), datasets.problems)
+
+
+def _label(variant: Variant) -> str:
+    return "/".join(filter(None, [*variant.alignment.rest, variant.affix_label]))
+
+
+def _draft_masks(drafts: Drafts, roles: _Roles, homes: Mapping[Masks, Home], on_offer: Collection[Masks]) -> None:
+    proposal = roles.proposal
+    for masks in (*proposal.masks, *proposal.outvoted):
+        if masks.home or masks in on_offer:
             continue
-        first = next(iter(matches.variants.values()))[0].masks
-        alignment = places.align(series, pointer.folder, first)
-        variants = roles.variants(series, alignment.rest, matches, series in beside_masks)
-        methods = sum(variant.role == "prediction" for variant in variants)
-        # Beside the method's name there is another, where the dataset's should be.
-        names = [name for name in alignment.rest if not meaning(name).plain or name == series.source.name]
-        names = names if series.source.given_name else [name for name in names if not meaning(name).plain]
-        is_open = len(pointer.targets) > 1 or len(names) > 1
-        is_by_numbers = (
-            is_open and not pointer.is_specific and not alignment.shared and first.series.files[0].stem.isdigit()
+        if masks in homes:
+            drafts.add_masks(masks, None if proposal.is_plausible else "Nothing shows that these are masks.")
+            continue
+        end = None if masks.marker is None else masks.marker + 1
+        label = "/".join([*masks.series.folder[:end], masks.series.tag]).rstrip("/")
+        drafts.add_unused(
+            masks.series, label, "left_out", "These are called masks, but the predictions belong to others."
         )
-        if methods:
-            shared.setdefault(first, set()).update(alignment.shared)
-        matched += [_Matched(variant, alignment, pointer.folder, methods > 1, is_by_numbers) for variant in variants]
-    if any(found.variant.role == "photo" and not found.variant.by_colour for found in matched):
-        for found in matched:  # The photos are elsewhere, so these are maps in colour.
-            if found.variant.by_colour:
-                found.variant.role, found.variant.by_colour = "prediction", False
-    return matched, unmatched, shared
 
 
-def _origins(matched: list[_Matched]) -> list[Origin]:
-    several = {(id(found.variant.series.source), found.alignment.rest) for found in matched if found.is_one_of_several}
-    origins = []
-    for found in matched:
-        source, rest = found.variant.series.source, found.alignment.rest
-        affix_is_name = (id(source), rest) in several
-        affix = found.variant.affix_label
-        named_by_folder = any(not meaning(name).plain for name in rest)
-        from_name = rest[:1] == found.folder[:1]
-        above = source.above if from_name else (*source.above, source.name)
-        if not rest:  # --pred out/Ours/SOD: the source is named after the dataset.
-            named = {folder_key(name) for _, name in found.variant.matches[0].masks.spots}
-            above = tuple(name for name in above if folder_key(name) not in named) or above
-        affix = affix if affix_is_name or not named_by_folder else ""
-        origins.append(Origin(id(source), rest, affix, source.given_name, from_name, above, affix_is_name))
-    return origins
+def _draft_unmatched(drafts: Drafts, series: Series, has_masks: bool) -> None:
+    label = "/".join(series.folder)
+    is_no_method = series.source.role in ("mask", "photo")
+    is_no_method |= any(meaning(name).says("photo", "other") for name in series.folder[1:])
+    if is_no_method and has_masks:
+        drafts.add_unused(series, label, "left_out", "These are not predictions, and they pair with no masks.")
+    else:
+        examples = some_of([file.stem for file in series.files])
+        why = f"No masks were found for its {counted(len(series.files), 'image')}: {examples}."
+        drafts.add_unused(series, label, "unpaired", why)
 
 
-def _unmatched_set(series: Series, masks: list[Masks]) -> FileSet:
-    draft = _Draft(series.source, {series.folder}, {"*"}, [NamedFile(file.stem, file.ref) for file in series.files])
-    examples = ", ".join(file.stem for file in series.files[:3])
-    why = "unpaired", f"No masks were found for its {len(series.files):,} images, such as {examples}."
-    if any(meaning(name).says("photo", "other") for name in series.folder[1:]) and masks:
-        why = "left_out", "These are not predictions, and they pair with no masks."
-    return draft.finish("ignored", "", series.folder[-1], why)
+def _without_repeats(sets: Sequence[FileSet], stated: Sequence[FileSet]) -> list[FileSet]:
+    """Sources may overlap. What one leaves out and another uses is not left out."""
+    firsts = {file_set.files[0].file.identity for file_set in sets if file_set.role == "ignored"}
+    in_use = [file_set for file_set in (*sets, *stated) if file_set.role != "ignored"] if firsts else []
+    repeated = firsts.intersection(file.identity for file_set in in_use for _, file in file_set.files)
+    return [one for one in sets if one.role != "ignored" or one.files[0].file.identity not in repeated]
 
 
-def detect_layout(sources: Sequence[Listing], peek: Peek) -> Layout:
-    """Find the masks, predictions and photos. `peek` is called on a few files where names do not tell."""
-    peek = cache(peek)
-    by_source = [whole for source in sources if (whole := list_series(source))]
-    found = find_masks(by_source, peek)
-    found = replace(found, masks=with_telling_places(found.masks))
-    matched, unmatched, shared = _match_folders([s for whole in by_source for s in whole], found.masks, peek)
-    homes = name_datasets(found.masks, shared)
-    origins = _origins(matched)
-    covered: dict[Origin, set[Home]] = {}
-    for one, origin in zip(matched, origins, strict=True):
-        if one.variant.role == "prediction":
-            covered.setdefault(origin, set()).update(homes[m] for m in {m.masks for m in one.variant.matches})
-    methods = name_methods(covered)
+def detect_layout(
+    sources: Sequence[Listing], look_at: LookAt, stated: Sequence[FileSet] = (), wants_groups: bool = False
+) -> Layout:
+    """Find the masks, predictions and photos. `look_at` is called on a few files where there is a choice.
 
-    drafts: dict[tuple[Role, str, str], _Draft] = {}
+    `stated` are the sets that patterns gave; the layout has only the others. With `wants_groups`,
+    folders of numbered frames become the groups of one dataset.
+    """
+    evidence = Evidence(look_at)
+    roles = _find_roles(sources, [file_set for file_set in stated if file_set.role == "mask"], evidence)
+    datasets = _find_homes(roles, wants_groups, evidence)
+    homes = datasets.homes
+    methods = name_methods(list(filter(roles.is_prediction, roles.variants)), homes)
+    rivals = _rival_variants(roles, {masks for masks in roles.proposal.masks if masks not in homes})
 
-    def draft_of(key: tuple[Role, str, str], series: Series, pattern: str) -> _Draft:
-        draft = drafts.setdefault(key, _Draft(series.source))
-        draft.folders.add(series.folder)
-        draft.patterns.add(pattern)
-        return draft
+    drafts = Drafts(homes)
+    _draft_masks(drafts, roles, homes, rivals)
+    rulings = {variant: roles.rulings[variant] for variant in roles.variants} | dict.fromkeys(rivals.values(), RIVAL)
+    rivalries: dict[Heading, Heading] = {}
+    for variant, ruling in rulings.items():
+        if not any(match.masks in homes for match in variant.matches):
+            label = "/".join([*variant.masks.series.folder[:-1], _label(variant)])
+            drafts.add_unused(variant.series, label, "left_out", "These go with masks that are left out.")
+            continue
+        variant.matches = [match for match in variant.matches if match.masks in homes]
+        method = {"prediction": methods.get(variant, ""), "ignored": _label(variant)}.get(ruling.role, "")
+        heading = drafts.add_variant(variant, ruling.role, method, ruling.why_left_out)
+        if ruling.is_rival and roles.proposal.is_plausible:
+            rivalries[heading] = drafts.heading_of(variant.masks)
+    for series in roles.matching.unmatched:
+        _draft_unmatched(drafts, series, has_masks=bool(homes))
 
-    def named(match: Match) -> NamedFile:
-        return NamedFile(homes[match.masks].group + match.image, match.file.ref)
-
-    for masks in found.masks:
-        series, home = masks.series, homes[masks]
-        pattern = series.tag or (f"*.{series.files[0].extension}" if series.has_twin else "*")
-        draft_of(("mask", home.dataset, ""), series, pattern).files += [
-            NamedFile(home.group + series.bare(file.stem), file.ref) for file in series.files
-        ]
-    for one, origin in zip(matched, origins, strict=True):
-        variant = one.variant
-        label = "/".join(filter(None, [*origin.rest, variant.affix_label]))
-        method = methods[origin] if variant.role == "prediction" else label if variant.role == "ignored" else ""
-        stem, (prefix, suffix) = variant.matches[0].file.stem, variant.affixes
-        pattern = f"{stem[: len(prefix)]}*{stem[len(stem) - len(suffix) :]}"
-        by_masks = {
-            masks: draft_of((variant.role, homes[masks].dataset, method), variant.series, pattern)
-            for masks in dict.fromkeys(match.masks for match in variant.matches)
-        }
-        for match in variant.matches:
-            by_masks[match.masks].files.append(named(match))
-        first = variant.matches[0].masks
-        by_masks[first].extras += map(named, variant.extras)
-        by_masks[first].strays += [
-            NamedFile(homes[first].group + variant.bare(file.stem), file.ref) for file in variant.strays
-        ]
-
-    sets = []
-    for (role, dataset, method), draft in drafts.items():
-        why = None
-        if role == "ignored" and draft.source.role is not None and draft.source.role != "prediction":
-            continue  # The user asked for this source's masks or photos only.
-        if role == "ignored":
-            why = "left_out", "Its name says that these are neither predictions nor the masks to use."
-        elif role == "mask" and not found.plausible:
-            role, method = "ignored", min(draft.folders)[-1]
-            why = "left_out", "Nothing shows that these are masks."
-        sets.append(draft.finish(role, dataset, method, why))
-    sets += [_unmatched_set(series, found.masks) for series in unmatched]
-    in_colour = {one.alignment.rest: one.variant.series.where for one in matched if one.variant.by_colour}
-    guesses = [Problem("guess", where, "Taken as photos because they are in colour.") for where in in_colour.values()]
-    guesses += [
-        Problem("guess", one.variant.series.where, _BY_NUMBERS.format(dataset), dataset, methods[origin])
-        for one, origin in zip(matched, origins, strict=True)
-        if one.is_by_numbers and one.variant.role == "prediction"
-        for dataset in [homes[one.variant.matches[0].masks].dataset]
-    ]
-    return Layout(tuple(sets), (*(p for source in sources for p in source.problems), *found.guesses, *guesses))
+    sets = drafts.file_sets()
+    problems = [problem for source in sources for problem in source.problems]
+    problems += [*roles.proposal.guesses, *roles.guesses, *_pairing_guesses(roles, homes, methods, rivals)]
+    problems += [*roles.matching.problems, *datasets.problems]
+    return Layout(
+        tuple(_without_repeats(list(sets.values()), stated)),
+        tuple(problems),
+        tuple(Rivalry(sets[chosen].key, sets[rival].key) for rival, chosen in rivalries.items() if chosen in sets),
+    )

@@ -1,243 +1,151 @@
-"""Finding the masks: by their names, and by their content where names do not tell."""
+"""Proposing the masks: what the user gave, else what is called so, else what looks so."""
 
-from collections import Counter
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 
-from evaluator.inputs.layout.appearance import Look, Peek
-from evaluator.inputs.layout.detection.series import (
-    Series,
-    look_of,
-    shared_start,
-    split_by_last_word,
-    split_by_mask_word,
+from evaluator.inputs.layout.appearance import Look
+from evaluator.inputs.layout.detection.claims import (
+    Level,
+    Masks,
+    Proposal,
+    Surroundings,
+    Word,
+    called_masks,
+    uncalled_masks,
 )
-from evaluator.inputs.layout.detection.vocabulary import meaning, without_mask_word
+from evaluator.inputs.layout.detection.content import FEW_SERIES, masks_by_content
+from evaluator.inputs.layout.detection.evidence import Evidence
+from evaluator.inputs.layout.detection.series import Series, shared_start, split_by_mask_word
+from evaluator.inputs.layout.detection.vocabulary import meaning
 from evaluator.inputs.names import folder_key
 from evaluator.inputs.problems import Problem
 
-# How strongly a name says "masks".
-_TRUTH_FOLDER, _TRUTH_AFFIX, _MASK_FOLDER, _TRUTH_IN_NAME, _MASK_AFFIX, _MASK_IN_NAME = 60, 50, 40, 30, 20, 10
-_UNDER_PREDICTIONS = 35  # taken off: results/Ours/masks is hardly the ground truth
-_FEW_SERIES = 200  # Up to here, several files of each series are looked at.
 
+class MaskFinder:
+    """`by_source` has each source's folders."""
 
-@dataclass(eq=False)
-class Masks:
-    series: Series
-    spots: tuple[tuple[int, str], ...]  # (depth, name) of the folders that say what, not which role
-    rank: int = 0
+    def __init__(self, by_source: Sequence[Sequence[Series]], evidence: Evidence) -> None:
+        self._by_source = by_source
+        self._evidence = evidence
+        self._surroundings = Surroundings([series for folders in by_source for series in folders])
 
-    @cached_property
-    def place(self) -> tuple[str, ...]:
-        return tuple(folder_key(name) for _, name in self.spots)
+    def _are_photos(self, series: Series) -> bool:
+        return series.has_twin and self._evidence.look(series.files, 1) == Look.PHOTO
 
+    def _called(self, parts: Sequence[Series], own_name_counts: bool) -> list[Masks]:
+        """The series of one source that are called masks. Beside other sources, its own name may be what says so."""
 
-@dataclass(frozen=True)
-class FoundMasks:
-    masks: list[Masks]
-    guesses: list[Problem]
-    plausible: bool = True  # If not, they only lend the tree a structure that the user can correct.
+        def from_depth(start: int) -> list[Masks]:
+            return list(filter(None, (called_masks(part, start, self._surroundings) for part in parts)))
 
+        candidates = from_depth(shared_start(part.folder for part in parts))
+        tells_parts_apart = len(candidates) < len(parts) and not all(m.claim.word.is_in_name for m in candidates)
+        if own_name_counts and not tells_parts_apart:
+            candidates = from_depth(0)
+        return [masks for masks in candidates if not self._are_photos(masks.series)]
 
-def _by_name(series: Series, start: int, crowds: Counter[tuple[str, ...]]) -> Masks | None:
-    """Rank a series by the folders from depth `start` on, and by its affix."""
-    rank, penalty, spots = 0, 0, list(enumerate(series.folder[:start]))
-    for depth, name in list(enumerate(series.folder))[start:]:
-        said = meaning(name)
-        # Among many clips or classes under gt/, one that is called "frame" is just another.
-        is_one_of_many = rank >= _MASK_FOLDER and crowds[series.folder[:depth]] >= 3
-        if said.hint is None or not said.plain or is_one_of_many:
-            if not rank and said.hint in ("truth", "mask") and without_mask_word(name) != name:
-                rank, name = (
-                    _TRUTH_IN_NAME if said.hint == "truth" else _MASK_IN_NAME,
-                    without_mask_word(name),
-                )
-            spots.append((depth, name))
-        elif said.hint in ("truth", "mask"):
-            rank = max(rank, _TRUTH_FOLDER if said.hint == "truth" else _MASK_FOLDER)
-        else:
-            rank, penalty = 0, _UNDER_PREDICTIONS if said.hint == "prediction" else penalty
-            if said.hint == "other":
-                return None
-    if series.tag and meaning(series.tag).hint in ("truth", "mask"):
-        rank = max(rank, _TRUTH_AFFIX if meaning(series.tag).hint == "truth" else _MASK_AFFIX) + 1
-    if not rank:
-        return None
-    return Masks(series, tuple(spots), rank if rank >= _TRUTH_FOLDER else rank - penalty)
+    def _strongest(self, candidates: Sequence[Masks]) -> list[Masks]:
+        """The best claims, and weaker ones to other images. The rest will be matched as predictions."""
+        chosen: list[Masks] = []
+        names: set[str] = set()
+        places: set[str] = set()  # "" for masks without a level, to which every folder may belong
 
+        def stands_apart(masks: Masks) -> bool:
+            claim, series = masks.claim, masks.series
+            if not claim.is_clear:
+                return False
+            is_named = claim.word >= Word.MASK_FOLDER or masks.is_given
+            is_named |= bool(masks.levels) and self._surroundings.is_named_by_results(masks.levels[-1].name)
+            if is_named and places.isdisjoint(["", *map(folder_key, series.folder)]):
+                return True
+            is_soft = len(candidates) <= FEW_SERIES and self._evidence.look(series.files) in (Look.SOFT, Look.PHOTO)
+            return names.isdisjoint(series.names) and not is_soft
 
-def _named_candidates(parts: list[Series], alone: bool, peek: Peek) -> list[Masks]:
-    """The series of one source that are called masks. Folders that wrap the whole source say nothing."""
-    folders = {part.folder[:depth] for part in parts for depth in range(1, len(part.folder) + 1)}
-    crowds = Counter(folder[:-1] for folder in folders if not meaning(folder[-1]).plain)
-    wrap = shared_start(part.folder for part in parts)
-    found = [masks for part in parts if (masks := _by_name(part, wrap, crowds))]
-    if not alone and (not found or len(found) == len(parts)):
-        found = [masks for part in parts if (masks := _by_name(part, 0, crowds))]
-    return [m for m in found if not (m.series.has_twin and look_of(m.series.files, peek, 1) == Look.PHOTO)]
+        ranked = sorted(candidates, key=lambda masks: masks.claim, reverse=True)
+        for _, equals in groupby(ranked, lambda masks: masks.claim):
+            tier = [masks for masks in equals if not chosen or stands_apart(masks)]
+            chosen += tier
+            names.update(*(masks.series.names for masks in tier))
+            places.update(masks.place[-1] if masks.place else "" for masks in tier)
+        return chosen
 
+    def _given(self, folders: Sequence[Series]) -> list[Masks]:
+        """All of a source that the user gave as the masks, but for what lies beside a gt/ folder or is no mask."""
+        parts = [part for series in folders for part in split_by_mask_word(series)]
+        called = self._called(parts, own_name_counts=True)
+        marked = [masks for masks in called if not masks.claim.word.is_in_name]
+        parents = {masks.series.folder[: masks.marker] for masks in marked}
 
-def _strongest(candidates: list[Masks]) -> tuple[list[Masks], list[Problem]]:
-    """Of candidates for the same images, the best named; the others will be matched as predictions."""
-    chosen: list[Masks] = []
-    guesses: list[Problem] = []
-    names: set[str] = set()
-    places: set[str] = set()
-    for rank, tier in groupby(sorted(candidates, key=lambda masks: -masks.rank), lambda masks: masks.rank):
-        taken: dict[tuple[object, ...], Masks] = {}
-        for masks in tier:
-            series = masks.series
-            is_new = names.isdisjoint(series.names) and (rank > 0 or not chosen)
-            is_elsewhere = rank >= _MASK_FOLDER and places.isdisjoint(["", *map(folder_key, series.folder)])
-            if not (is_new or is_elsewhere):
-                continue
-            rival = taken.setdefault((id(series.source), masks.place), masks).series
-            if rival is series or rival.folder == series.folder or rival.names.isdisjoint(series.names):
-                taken[id(masks),] = masks
-            else:
-                message = f"Both it and {series.where} are called masks; this one comes first and is taken."
-                guesses.append(Problem("guess", rival.where, message))
-        for masks in dict.fromkeys(taken.values()):
-            chosen.append(masks)
-            names |= masks.series.names
-            places.add(masks.place[-1] if masks.place else "")
-    return chosen, guesses
+        def is_another_dataset(series: Series) -> bool:
+            roles = [name for name in series.folder[1:] if meaning(name).says("photo", "other", "prediction")]
+            if not all(map(self._surroundings.is_named_by_results, roles)) or self._are_photos(series):
+                return False
+            if any(series.folder[: depth + 1] in parents for depth in range(len(series.folder))):
+                return False
+            is_in_doubt = (called or roles) and len(parts) <= FEW_SERIES
+            return not is_in_doubt or self._evidence.look(series.files) not in (Look.SOFT, Look.PHOTO)
 
+        taken = {masks.series for masks in called}
+        others = [part for part in parts if part not in taken and is_another_dataset(part)]
+        candidates = [*called, *(uncalled_masks(series, 0, self._surroundings) for series in others)]
+        if candidates:
+            return self._strongest(candidates)
+        return list(masks_by_content(folders, True, self._surroundings, self._evidence).masks)
 
-def _unmarked(series: Series, wrap: int, marker: int | None = None) -> Masks:
-    """Masks whose names do not say so. The folder at depth `marker` is taken to be their gt/."""
-    spots = [
-        (depth, name)
-        for depth, name in enumerate(series.folder)
-        if depth != marker and (depth < wrap or not (meaning(name).plain and meaning(name).hint))
-    ]
-    return Masks(series, tuple(spots))
-
-
-def _by_content(whole: list[Series], alone: bool, peek: Peek) -> FoundMasks:
-    wrap = shared_start(series.folder for series in whole) if alone else 0
-    parts = [part for series in whole for part in split_by_last_word(series)]
-    open_parts = [
-        part
-        for part in parts
-        if not any(meaning(name).says("prediction", "other") for name in (*part.folder[wrap:], part.tag))
-    ]
-    wanted = 3 if len(open_parts) <= _FEW_SERIES else 1
-    looks = {part: look_of(part.files, peek, wanted) for part in open_parts}
-    maps = [part for part in parts if looks.get(part) != Look.PHOTO]
-    if not maps:
-        return FoundMasks([], [])
-    best = max((look for look in looks.values() if look), default=Look.SOFT)
-    # A blank first file says nothing against a series.
-    fitting = {part for part in maps if part in looks and looks[part] in (best, None)} or {maps[0]}
-
-    # The folder name, at one depth, that is on fitting series only stands for gt/.
-    markers: dict[tuple[int, int, str, str], list[Series]] = {}
-    for part in maps:
-        for depth in range(min(wrap, len(part.folder) - 1), len(part.folder)):
-            markers.setdefault((len(part.folder), depth, part.folder[depth], part.tag), []).append(part)
-    pure = {key: members for key, members in markers.items() if fitting.issuperset(members)}
-
-    def promise(key: tuple[int, int, str, str]) -> tuple[float, ...]:
-        members = pure[key]
-        distinct = len({member.names for member in members}) / len(members)
-        seen = any(looks.get(member) is not None for member in members)
-        return -seen, -members[0].has_twin, key[0], -distinct, -len(members), key[1], -len(members[0].files)
-
-    key = min(pure, key=promise, default=None)
-    chosen = list(pure[key]) if key else [next(part for part in maps if part in fitting)]
-    names, first = set().union(*(part.names for part in chosen)), set(chosen)
-    deeper = {name for part in maps if len(part.folder) > len(chosen[0].folder) for name in part.folder[wrap:]}
-    for part in maps:
-        is_like = part.has_twin or (part.folder[-1] in deeper and len(part.folder) == len(chosen[0].folder))
-        if part in fitting and part not in first and looks.get(part) and (is_like or names.isdisjoint(part.names)):
-            chosen.append(part)
-            names |= part.names
-    taken = set(chosen)
-    elsewhere = {name for part in set(maps) - taken for name in part.folder[wrap:]}
-    is_marker = key and key[1] >= wrap and not (key[2] in elsewhere or key[3] or chosen[0].has_twin)
-    masks = [_unmarked(part, wrap, key[1] if key and is_marker else None) for part in chosen]
-    rivals = [part for part in maps if part in fitting and part not in taken and looks.get(part)]
-    # Good predictions are nearly two-valued too, so only JPEG's noise is an excuse.
-    needed = Look.NEARLY_TWO_VALUED if chosen[0].files[0].extension.startswith("jp") else Look.TWO_VALUED
-    among_results = any(meaning(name).says("prediction") for name in chosen[0].folder)
-    if best < needed or (rivals and among_results):
-        return FoundMasks(masks, [], plausible=False)
-    message = "Taken as the masks because its files are two-valued."
-    if rivals:
-        message += f" So are those of {rivals[0].where}, which are taken as predictions."
-    return FoundMasks(masks, [Problem("guess", chosen[0].where, message)])
-
-
-def _contradicted(candidates: list[Masks], whole: list[Series], peek: Peek) -> list[Masks]:
-    """Candidates that hold soft maps, while two-valued files of the same names lie elsewhere."""
-    if len(candidates) > _FEW_SERIES:
-        return []
-    soft = [masks for masks in candidates if look_of(masks.series.files, peek) in (Look.SOFT, Look.PHOTO)]
-    return [
-        masks
-        for masks in soft
-        if any(
-            look_of(series.files, peek) == Look.TWO_VALUED
-            for series in whole[:_FEW_SERIES]
+    def _is_contradicted(self, masks: Masks, folders: Sequence[Series]) -> bool:
+        """Whether it holds soft maps, while two-valued files of the same names lie elsewhere."""
+        if self._evidence.look(masks.series.files) not in (Look.SOFT, Look.PHOTO):
+            return False
+        return any(
+            self._evidence.look(series.files) == Look.TWO_VALUED
+            for series in folders[:FEW_SERIES]
             if not series.names.isdisjoint(masks.series.names)
             and not any(meaning(name).says("prediction", "other") for name in series.folder[1:])
         )
-    ]
 
+    def _searched(self, sources: Sequence[Sequence[Series]]) -> Proposal:
+        is_one_source = len(self._by_source) == 1
+        folders = [series for source in sources for series in source]
+        candidates = []
+        for source in sources:
+            parts = [part for series in source for part in split_by_mask_word(series)]
+            candidates += self._called(parts, own_name_counts=not is_one_source)
 
-def with_telling_places(masks: list[Masks]) -> list[Masks]:
-    """A source A/masks is known by the folder A, and in <dataset>/test/GT the folder "test" says nothing."""
-    masks = [
-        one if one.spots else Masks(one.series, tuple((-1, name) for name in one.series.source.above[-1:]), one.rank)
-        for one in masks
-    ]
-    ends = {one.place[-1:] for one in masks}
-    if len(ends) > 1 or len({one.place for one in masks}) < 2 or not meaning(masks[0].spots[-1][1]).plain:
-        return masks
-    return [Masks(one.series, one.spots[:-1], one.rank) for one in masks]
+        guesses = []
+        is_vouched_for = any(masks.claim.is_clear and masks.claim.word >= Word.TRUTH_AFFIX for masks in candidates)
+        if not is_vouched_for and len(candidates) <= FEW_SERIES:
+            contradicted = [masks for masks in candidates if self._is_contradicted(masks, folders)]
+            message = "Despite its name it is not taken as the masks: its files are not two-valued, and others are."
+            guesses += [Problem("guess", masks.series.where, message) for masks in contradicted if masks.claim.is_clear]
+            candidates = [masks for masks in candidates if masks not in contradicted]
 
-
-def find_masks(by_source: list[list[Series]], peek: Peek) -> FoundMasks:
-    """`by_source` has each source's folders."""
-    alone = len(by_source) == 1
-    given = [whole for whole in by_source if whole[0].source.role == "mask"]
-    if given:
-        masks = []
-        for whole in given:
-            parts = [part for series in whole for part in split_by_mask_word(series)]
-            masks += (
-                _strongest(_named_candidates(parts, False, peek))[0]
-                or [
-                    _unmarked(part, 0)
-                    for part in parts
-                    if not any(meaning(name).says("photo", "other", "prediction") for name in part.folder[1:])
-                    and not (part.has_twin and look_of(part.files, peek, 1) == Look.PHOTO)
-                ]
-                or _by_content(whole, True, peek).masks
-            )
-        return FoundMasks(masks, [])
-    searched = [whole for whole in by_source if whole[0].source.role is None]
-    candidates = [
-        masks
-        for whole in searched
-        for masks in _named_candidates([p for series in whole for p in split_by_mask_word(series)], alone, peek)
-    ]
-    folders = [series for whole in searched for series in whole]
-    conflicts = []
-    if candidates and max(masks.rank for masks in candidates) < _TRUTH_AFFIX:
-        refused = _contradicted(candidates, folders, peek)
-        message = "Despite its name it is not taken as the masks: its files are not two-valued, and others are."
-        conflicts = [Problem("guess", masks.series.where, message) for masks in refused]
-        candidates = [masks for masks in candidates if masks not in refused]
-    if any(masks.rank > _MASK_AFFIX - _UNDER_PREDICTIONS + 1 for masks in candidates):
-        chosen, guesses = _strongest(candidates)
-        if chosen[0].rank < _MASK_IN_NAME:
+        # Among results, x_mask and Net_masks are predictions.
+        if not any(masks.claim.is_clear or masks.claim.word > Word.MASK_AFFIX for masks in candidates):
+            by_content = masks_by_content(folders, is_one_source, self._surroundings, self._evidence)
+            return replace(by_content, guesses=[*guesses, *by_content.guesses])
+        chosen = self._strongest(candidates)
+        if not chosen[0].claim.is_clear and chosen[0].claim.word < Word.TRUTH_AFFIX:
             guesses.append(
                 Problem("guess", chosen[0].series.where, "Taken as the masks, though it lies among results.")
             )
-        return FoundMasks(chosen, conflicts + guesses)
-    found = _by_content(folders, alone, peek) if folders else FoundMasks([], [])
-    return FoundMasks(found.masks, conflicts + found.guesses, found.plausible)
+        return Proposal(chosen, guesses)
+
+    def propose(self) -> Proposal:
+        given = [folders for folders in self._by_source if folders[0].source.role == "mask"]
+        unsorted = [folders for folders in self._by_source if folders[0].source.role is None]
+        if given:
+            proposal = Proposal([masks for folders in given for masks in self._given(folders)])
+        else:
+            proposal = self._searched(unsorted) if unsorted else Proposal()
+        return replace(proposal, masks=list(map(_with_levels_around, proposal.masks)))
+
+
+def _with_levels_around(masks: Masks) -> Masks:
+    """A source A/masks is known by the folder A, and A/test/masks or A/test_masks by both."""
+    above = masks.series.source.above
+    if not all(meaning(level.name).split for level in masks.levels):
+        return masks
+    count = 2 if not masks.levels and above and meaning(above[-1]).split else 1
+    around = [Level(depth, above[depth]) for depth in range(-min(count, len(above)), 0)]
+    return replace(masks, levels=(*around, *masks.levels))

@@ -1,135 +1,181 @@
 """Which masks a folder's path points to."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from evaluator.inputs.layout.detection.masks import Masks
+from evaluator.inputs.files.listing import Listing
+from evaluator.inputs.layout.detection.claims import Masks
 from evaluator.inputs.layout.detection.series import Series, shared_start
 from evaluator.inputs.layout.detection.vocabulary import meaning
 from evaluator.inputs.names import TOKEN, folder_key
+
+Path = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Pointer:
+    folder: Path  # the path, with a part such as Ours_ECSSD split in two
+    targets: tuple[Masks, ...]
+    strength: int  # how many of the targets' levels the path names
+    is_specific: bool  # It names the very folder of the targets.
 
 
 @dataclass(frozen=True)
 class Alignment:
     """How a folder's path lines up with that of some masks."""
 
-    shared: tuple[int, ...]  # the masks' spots that the path names too, apart from folders that wrap both
-    rest: tuple[str, ...]  # the path's other parts, which name the method or the role
-
-
-@dataclass(frozen=True)
-class Pointer:
-    folder: tuple[str, ...]  # the path, with a part such as Ours_ECSSD split in two
-    targets: tuple[Masks, ...]
-    strength: int  # how many of the targets' folders the path names
-    is_specific: bool  # It names the very folder of the targets.
+    shared: tuple[int, ...]  # the masks' levels that the path names too, apart from folders that wrap both
+    rest: Path  # the path's other parts, which name the method or the role
 
 
 def _line_up(place: Sequence[str], keys: Sequence[str]) -> list[tuple[int, int]]:
-    """Pairs of positions with equal names, in order, matched from the right."""
-    pairs, stop = [], len(keys)
-    for spot in range(len(place) - 1, -1, -1):
-        for depth in range(stop - 1, -1, -1):
-            if keys[depth] == place[spot]:
-                pairs.append((spot, depth))
-                stop = depth
+    """The positions of equal names in both, matched from the right and in order. A split may stand anywhere."""
+    pairs = []
+    stop = len(keys)
+    for index in reversed(range(len(place))):
+        is_split = meaning(place[index]).split is not None
+        for depth in reversed(range(len(keys) if is_split else stop)):
+            if keys[depth] == place[index]:
+                pairs.append((index, depth))
+                stop = stop if is_split else depth
                 break
     return pairs[::-1]
 
 
+def _own_names(masks: Masks) -> set[str]:
+    """The names by which predictions may call these masks: the last level, and in COD10K/Test also COD10K."""
+    names = [level.name for level in masks.levels[-1:]]
+    if len(masks.levels) > 1 and meaning(names[0]).is_filler:
+        depth, name = masks.levels[-2]
+        if depth != 0 and not meaning(name).is_filler:
+            names.append(name)
+    return set(names)
+
+
+def _inner_names(name: str) -> Iterator[tuple[str, str]]:
+    """Each run of whole words in a name, the longest first, with what is left around it."""
+    tokens = list(TOKEN.finditer(name))
+    spans = [(first.start(), last.end()) for index, first in enumerate(tokens) for last in tokens[index:]]
+    for start, end in sorted(spans, key=lambda span: span[0] - span[1]):
+        if not (name[start - 1 : start].isalnum() or name[end : end + 1].isalnum()):
+            yield name[start:end], (name[:start].rstrip("-_. ") + name[end:]).strip("-_. ")
+
+
 class Places:
-    def __init__(self, masks: list[Masks]) -> None:
+    def __init__(self, masks: Sequence[Masks]) -> None:
         self._all = tuple(masks)
-        self._by_last: dict[str, list[Masks]] = {}
-        self._by_any: dict[str, list[Masks]] = {}
-        self._by_short_name: dict[str, set[str]] = {}
-        self._broad: dict[tuple[str, ...], tuple[tuple[Masks, ...], int]] = {}
-        folders: dict[int, list[tuple[str, ...]]] = {}
+        self._by_own_name: dict[str, list[Masks]] = {}
+        self._by_any_name: dict[str, list[Masks]] = {}
+        self._full_names: dict[str, set[str]] = {}  # by a start of theirs, such as DUTS for DUTS-TE
+        self._broad: dict[Path, tuple[tuple[Masks, ...], int]] = {}
+        folders: dict[Listing, list[Path]] = {}
         for one in masks:
-            folders.setdefault(id(one.series.source), []).append(one.series.folder)
+            folders.setdefault(one.series.source, []).append(one.series.folder)
             for key in set(one.place):
-                self._by_any.setdefault(key, []).append(one)
-            if one.place:
-                self._by_last.setdefault(one.place[-1], []).append(one)
-                name = one.spots[-1][1]
+                self._by_any_name.setdefault(key, []).append(one)
+            for name in _own_names(one):
+                self._by_own_name.setdefault(folder_key(name), []).append(one)
                 for token in list(TOKEN.finditer(name))[:-1]:
-                    self._by_short_name.setdefault(folder_key(name[: token.end()]), set()).add(name)
+                    self._full_names.setdefault(folder_key(name[: token.end()]), set()).add(name)
         self._wraps = {source: shared_start(paths) for source, paths in folders.items()}
+        self._alike = Counter((one.series.source, len(one.series.folder)) for one in masks)
+        self._has_several = len({one.place for one in masks}) > 1
 
-    def _best(self, candidates: Sequence[Masks], keys: Sequence[str]) -> tuple[tuple[Masks, ...], int]:
-        strengths = [len(_line_up(one.place, keys)) for one in candidates]
-        strongest = max(strengths)
-        return tuple(
-            one for one, strength in zip(candidates, strengths, strict=True) if strength == strongest
-        ), strongest
+    def _is_own_name(self, name: str) -> bool:
+        return folder_key(name) in self._by_own_name
 
-    def _respelled(self, folder: tuple[str, ...]) -> tuple[str, ...]:
+    @staticmethod
+    def _best(candidates: Sequence[Masks], keys: Sequence[str]) -> tuple[tuple[Masks, ...], int]:
+        strengths = {masks: len(_line_up(masks.place, keys)) for masks in candidates}
+        strongest = max(strengths.values())
+        return tuple(masks for masks, strength in strengths.items() if strength == strongest), strongest
+
+    def _respelled(self, folder: Path, first_depth: int) -> Path:
         """The path with a dataset's name made a part of its own: DUTS for DUTS-TE, or Ours_ECSSD."""
-        for depth in range(len(folder) - 1, -1, -1):
-            name = folder[depth]
-            if len(full := self._by_short_name.get(folder_key(name), ())) == 1 and depth:
-                return (*folder[:depth], *full, *folder[depth + 1 :])
-            tokens = list(TOKEN.finditer(name))
-            spans = [(a.start(), b.end()) for i, a in enumerate(tokens) for b in tokens[i:]]
-            for start, end in sorted(spans, key=lambda span: span[0] - span[1]):
-                inner, outer = name[start:end], (name[:start].rstrip("-_. ") + name[end:]).strip("-_. ")
-                apart = not (name[start - 1 : start].isalnum() or name[end : end + 1].isalnum())
-                if len(self._by_last) > 1 and apart and not inner.isdigit() and folder_key(inner) in self._by_last:
-                    return (*folder[:depth], outer, inner, *folder[depth + 1 :])
+        for depth in reversed(range(first_depth, len(folder))):
+            before, name, after = folder[:depth], folder[depth], folder[depth + 1 :]
+            full_names = self._full_names.get(folder_key(name), ())
+            if len(full_names) == 1 and depth:
+                return (*before, *full_names, *after)
+            for inner, outer in _inner_names(name) if self._has_several else ():
+                if outer and not inner.isdigit() and self._is_own_name(inner):
+                    return (*before, outer, inner, *after)
         return folder
 
-    def point(self, series: Series) -> Pointer:
-        folder, parent = series.folder, series.source.above[-1:]
-        if not any(folder_key(name) in self._by_last for name in folder):
-            folder = self._respelled(folder)
-        # A source A/pred is known by the folder A too.
-        if id(series.source) not in self._wraps and meaning(folder[0]).plain:
-            folder = (*(name for name in parent if folder_key(name) in self._by_last), *folder)
-        keys = [folder_key(name) for name in folder]
-        named = [one for key in dict.fromkeys(keys) for one in self._by_last.get(key, ())]
-        if named:
-            return Pointer(folder, *self._best(named, keys), True)
-        known = tuple(key for key in keys if key in self._by_any)
-        if known not in self._broad:
-            candidates = list(dict.fromkeys(one for key in known for one in self._by_any[key]))
-            self._broad[known] = self._best(candidates or self._all, known)
-        return Pointer(folder, *self._broad[known], False)
+    def _with_splits_apart(self, folder: Path) -> Path:
+        """val_images belongs to val_masks."""
+        parts = [folder[0]]
+        for name in folder[1:]:
+            split = meaning(name).split
+            parts += [name, split] if split and split != name and self._is_own_name(split) else [name]
+        return tuple(parts)
 
-    def align(self, series: Series, folder: tuple[str, ...], masks: Masks) -> Alignment:
-        together = shared_start([folder, masks.series.folder]) if series.source is masks.series.source else 0
-        wrap = min(together, self._wraps[id(masks.series.source)])
-        first = sum(0 <= depth < wrap for depth, _ in masks.spots)
-        pairs = _line_up(masks.place[first:], [folder_key(name) for name in folder[wrap:]])
+    def point(self, series: Series) -> Pointer:
+        folder = self._with_splits_apart(series.folder)
+        if not any(self._is_own_name(name) and not meaning(name).split for name in folder):
+            # The name of a source that holds the masks too says nothing about one folder in it.
+            folder = self._respelled(folder, first_depth=int(series.source in self._wraps))
+        # A source A/pred is known by the folder A too.
+        if series.source not in self._wraps and meaning(folder[0]).is_plain:
+            folder = (*filter(self._is_own_name, series.source.above[-1:]), *folder)
+        keys = tuple(map(folder_key, folder))
+        named = [masks for key in dict.fromkeys(keys) for masks in self._by_own_name.get(key, ())]
+        if named:
+            targets, strength = self._best(named, keys)
+            names_a_dataset = any(key in self._by_own_name and not meaning(key).split for key in keys)
+            return Pointer(folder, targets, strength, is_specific=names_a_dataset or len(targets) == 1)
+        known = tuple(key for key in keys if key in self._by_any_name)
+        if known not in self._broad:
+            candidates = [masks for key in known for masks in self._by_any_name[key]]
+            self._broad[known] = self._best(candidates or self._all, known)
+        return Pointer(folder, *self._broad[known], is_specific=False)
+
+    def align(self, series: Series, folder: Path, masks: Masks) -> Alignment:
+        source = masks.series.source
+        together = shared_start([folder, masks.series.folder]) if series.source is source else 0
+        is_alone = self._alike[source, len(masks.series.folder)] == 1
+        wrap = together if is_alone else min(together, self._wraps[source])
+        unwrapped = [index for index, depth in enumerate(masks.depths) if not 0 <= depth < wrap]
+        pairs = _line_up([masks.place[index] for index in unwrapped], list(map(folder_key, folder[wrap:])))
         named = {wrap + depth for _, depth in pairs}
         rest = tuple(name for depth, name in enumerate(folder) if depth >= together and depth not in named)
-        return Alignment(tuple(first + spot for spot, _ in pairs), rest)
+        return Alignment(tuple(unwrapped[index] for index, _ in pairs), rest)
 
 
-def without_masks(pointers: dict[Series, Pointer]) -> set[Series]:
+def _likenesses(series: Series) -> dict[str, tuple[object, ...]]:
+    """The ways in which another folder can be of the same kind as this one."""
+    folder = series.folder
+    is_among_results = any(meaning(name).hint == "prediction" for name in folder[1:-1])
+    depth = (series.source, len(folder), is_among_results)
+    return {"top": (*depth, folder[:2]), "parent": (*depth, folder[:-1]), "name": (*depth, folder[-1]), "depth": depth}
+
+
+def without_masks(pointers: Mapping[Series, Pointer]) -> set[Series]:
     """Folders for a dataset or clip that has no masks.
 
-    Their frames may well be named like another's. They show by naming fewer of the masks' folders
+    Their frames may well be named like another's. They show by naming fewer of the masks' levels
     than folders of the same kind do.
     """
-
-    def kinds(series: Series, widely: bool) -> list[tuple[object, ...]]:
-        folder, kind = series.folder, (id(series.source), len(series.folder))
-        found: list[tuple[object, ...]] = [(*kind, folder[:2]), (*kind, folder[:-1])]
-        if widely:
-            found.append((*kind, folder[-1]))
-        return found
-
     strongest: dict[tuple[object, ...], int] = {}
     for series, pointer in pointers.items():
-        is_map = not any(meaning(name).says("photo", "other") for name in series.folder[1:])
-        for kind in [*kinds(series, True), (id(series.source), len(series.folder))] * (pointer.is_specific and is_map):
+        if not pointer.is_specific or any(meaning(name).says("photo", "other") for name in series.folder[1:]):
+            continue
+        masks = pointer.targets[0].series
+        kinds = _likenesses(series)
+        # What lies with the masks names their levels without meaning to, and is no model for folders elsewhere.
+        is_with_masks = series.source is masks.source and series.folder[:-1] in (masks.folder[:-1], masks.folder)
+        for kind in [kinds["name"]] if is_with_masks else kinds.values():
             strongest[kind] = max(strongest.get(kind, 0), pointer.strength)
 
-    def is_refused(series: Series, pointer: Pointer) -> bool:
-        own = kinds(series, not pointer.is_specific)
-        # Bare numbers fit any dataset, so there the depth alone makes a folder one of the kind.
-        if not (pointer.is_specific or meaning(series.folder[-1]).plain) and series.files[0].stem.isdigit():
-            own.append((id(series.source), len(series.folder)))
-        return any(pointer.strength < strongest.get(kind, 0) for kind in own)
+    def lacks_masks(series: Series, pointer: Pointer) -> bool:
+        ways = ["top", "parent"]
+        if not pointer.is_specific:
+            ways.append("name")
+            # Bare numbers fit any dataset, so there the depth alone makes a folder one of the kind.
+            if series.files[0].stem.isdigit() and not meaning(series.folder[-1]).is_plain:
+                ways.append("depth")
+        kinds = _likenesses(series)
+        return any(pointer.strength < strongest.get(kinds[way], 0) for way in ways)
 
-    return {series for series, pointer in pointers.items() if is_refused(series, pointer)}
+    return {series for series, pointer in pointers.items() if lacks_masks(series, pointer)}

@@ -1,16 +1,21 @@
 """Series: files of one folder that are named alike."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
 
 from evaluator.inputs.files.listing import Listing
 from evaluator.inputs.files.refs import FileRef
-from evaluator.inputs.layout.appearance import Look, Peek
 from evaluator.inputs.layout.detection.vocabulary import without_mask_word
 from evaluator.inputs.names import fold, split_extension
+
+Item = TypeVar("Item")
+_NUMBER = re.compile(r"[0-9]+")
+_MOST_TAGS = 30
 
 
 class File(NamedTuple):
@@ -36,8 +41,36 @@ class Series:
         return frozenset(fold(self.bare(file.stem)) for file in self.files)
 
     @property
+    def spelled_tag(self) -> str:
+        """The tag in its files' letter case; * without one."""
+        stem = self.files[0].stem
+        prefix, _, suffix = self.tag.partition("*")
+        return f"{stem[: len(prefix)]}*{stem[len(stem) - len(suffix) :]}"
+
+    @property
     def where(self) -> str:
-        return self.source.path(*self.folder, self.tag or "*")
+        return self.source.path(*self.folder, self.spelled_tag)
+
+    @cached_property
+    def address(self) -> list[str]:
+        """Its folder's whole path, which can be compared across sources."""
+        return self.files[0].ref.folder.split("/")
+
+    def nearness(self, other: "Series") -> int:
+        return shared_start([self.address, other.address])
+
+    @cached_property
+    def numbering(self) -> str | None:
+        """The form of its names, such as frame#, if they differ in numbers only, as a clip's frames do."""
+        forms = Counter(_NUMBER.sub("#", fold(file.stem)) for file in spread(self.files, 50))
+        form = forms.most_common(1)[0][0]
+        return form if len(forms) <= 2 and "#" in form else None
+
+    @property
+    def is_evenly_numbered(self) -> bool:
+        numbers = sorted(int(numbers[-1]) for file in self.files if (numbers := _NUMBER.findall(file.stem)))
+        steps = Counter(later - earlier for earlier, later in pairwise(numbers))
+        return len(numbers) > 3 and 2 * max(steps.values()) > steps.total()
 
 
 def list_series(source: Listing) -> list[Series]:
@@ -48,13 +81,16 @@ def list_series(source: Listing) -> list[Series]:
     ]
 
 
-def look_of(files: Sequence[File], peek: Peek, wanted: int = 3) -> Look | None:
-    """The middle look of the first files that have one."""
-    looks: list[Look] = []
-    for file in files[: wanted + 5]:
-        if len(looks) < wanted and (look := peek(file.ref)) is not None:
-            looks.append(look)
-    return sorted(looks)[len(looks) // 2] if looks else None
+def spread(items: Sequence[Item], count: int) -> list[Item]:
+    """At most `count` of them, evenly from all."""
+    count = min(count, len(items))
+    return [items[index * len(items) // count] for index in range(count)]
+
+
+def shared_start(paths: Iterable[Sequence[str]]) -> int:
+    """How many leading parts all paths have in common."""
+    columns = list(zip(*paths, strict=False))
+    return next((index for index, column in enumerate(columns) if len(set(column)) > 1), len(columns))
 
 
 def by_extension(files: list[File]) -> list[list[File]]:
@@ -77,12 +113,11 @@ def _split(series: Series, tags: Iterable[str]) -> list[Series]:
         recurs = any(tagged.bare(file.stem) in others for file in groups[tag][:5])
         if not recurs or len(groups[tag]) * 50 < len(series.files):
             groups.setdefault("", []).extend(groups.pop(tag))
-    return [
-        Series(series.source, series.folder, part, tag, len(parts) > 1)
-        for tag, files in groups.items()
-        for parts in [by_extension(files)]
-        for part in parts
-    ]
+    parts = []
+    for tag, files in sorted(groups.items()):
+        twins = by_extension(files)
+        parts += [Series(series.source, series.folder, twin, tag, len(twins) > 1) for twin in twins]
+    return parts
 
 
 def split_by_mask_word(series: Series) -> list[Series]:
@@ -97,12 +132,10 @@ def split_by_mask_word(series: Series) -> list[Series]:
 
 def split_by_last_word(series: Series) -> list[Series]:
     """For a folder such as 1_a.png, 1_b.png, whose affixes are in no vocabulary."""
-    ends = [file.stem.rpartition("_") for file in series.files]
-    tags = [f"*_{fold(word)}" if base and word[:1].isalpha() else "" for base, _, word in ends]
-    return _split(series, tags if len(set(tags)) <= 30 else [""] * len(tags))
-
-
-def shared_start(paths: Iterable[Sequence[str]]) -> int:
-    """How many leading parts all paths have in common."""
-    columns = list(zip(*paths, strict=False))
-    return next((index for index, column in enumerate(columns) if len(set(column)) > 1), len(columns))
+    ends = [fold(file.stem).rpartition("_") for file in series.files]
+    counts = Counter(word for base, _, word in ends if base)
+    # A word that starts with a digit, such as 1stHO, may be the image's own number unless it recurs.
+    words = {word for word, count in counts.items() if word[:1].isalpha() or (count > 2 and not word.isdigit())}
+    if len(words) > _MOST_TAGS:
+        words.clear()
+    return _split(series, (f"*_{word}" if base and word in words else "" for base, _, word in ends))

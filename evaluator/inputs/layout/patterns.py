@@ -1,0 +1,207 @@
+"""Path patterns such as results/{method}/{dataset}/{image}.png: their grammar, and the files that they match."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from evaluator.errors import InputError
+from evaluator.inputs.files.listing import Listing, existing_start, list_source
+from evaluator.inputs.files.refs import FileRef
+from evaluator.inputs.names import archive_stem, is_image, natural_key, some_of, split_extension
+from evaluator.inputs.problems import Problem
+from evaluator.inputs.text import printable
+
+FIELDS = ("dataset", "method", "group", "image")
+_FIELD = re.compile(r"(dataset|method|group)([1-9]?)|image")
+_WILDCARD = re.compile(r"(\{\w*\}|\*+)")
+_SKIP = "**"
+_MOST_WILDCARDS = 4  # in one name; the ways to read a name grow with this power of its length
+
+Fields = Mapping[str, str]
+Trail = tuple[str, ...]
+
+
+class _Token(NamedTuple):
+    text: str | None = None  # if it is literal
+    field: str | None = None  # with neither, it is *
+
+
+Part = tuple[_Token, ...]
+
+
+class _State(NamedTuple):
+    """How far a path has got through a pattern."""
+
+    parts_done: int
+    fields: Fields
+
+
+def is_pattern(path: Path) -> bool:
+    """A path that exists is a path, braces or not."""
+    return any(map(_WILDCARD.search, existing_start(path)[1]))
+
+
+def _parse_name(name: str) -> Part:
+    pieces = _WILDCARD.split(unicodedata.normalize("NFC", name))
+    wildcards = pieces[1::2]
+    if len(wildcards) > _MOST_WILDCARDS:
+        raise InputError(f"{name} has more than {_MOST_WILDCARDS} fields and stars.")
+    if "" in pieces[2:-1:2]:
+        raise InputError(f"In {name}, two fields or stars need some text between them.")
+    tokens = []
+    for piece in filter(None, pieces):
+        if piece not in wildcards:
+            tokens.append(_Token(text=piece.lower()))
+        elif piece.startswith("*"):
+            tokens.append(_Token())
+        elif _FIELD.fullmatch(field := piece[1:-1].lower()):
+            tokens.append(_Token(field=field))
+        else:
+            raise InputError(f"{piece} is no field. The fields are {', '.join(f'{{{name}}}' for name in FIELDS)}.")
+    return tuple(tokens)
+
+
+def _readings(tokens: Part, name: str, fields: Fields) -> Iterator[Fields]:
+    """Every way in which a name fits, the likeliest first: {image} takes as much as it can, others as little."""
+    if not tokens:
+        if not name:
+            yield fields
+        return
+    token, rest = tokens[0], tokens[1:]
+    known = fields[token.field].lower() if token.field and token.field in fields else token.text
+    if known is not None:
+        if name[: len(known)].lower() == known:
+            yield from _readings(rest, name[len(known) :], fields)
+        return
+    following = rest[0].text if rest else None
+    ends = [len(name)] if following is None else _positions(name, following)
+    for end in reversed(ends) if token.field == "image" else ends:
+        if token.field is None:
+            yield from _readings(rest, name[end:], fields)
+        elif end:
+            yield from _readings(rest, name[end:], {**fields, token.field: name[:end]})
+
+
+@cache
+def _finder(text: str) -> re.Pattern[str]:
+    return re.compile(f"(?={re.escape(text)})", re.IGNORECASE)
+
+
+def _positions(name: str, text: str) -> list[int]:
+    return [hit.start() for hit in _finder(text).finditer(name)]
+
+
+def _joined(fields: Fields) -> Fields:
+    """{dataset1} and {dataset2} become one dataset."""
+    joined: dict[str, str] = {}
+    for field, text in sorted(fields.items()):
+        name = field.rstrip("123456789")
+        joined[name] = f"{joined[name]}/{text}" if name in joined else text
+    return joined
+
+
+@dataclass(frozen=True)
+class Matched:
+    files: list[tuple[Fields, FileRef]]  # The fields always have an image.
+    problems: list[Problem]
+
+
+class Pattern:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.start, rest = existing_start(path)
+        self.text = "/".join([printable(self.start.name), *rest])
+        names = list(rest)
+        names_files = "{image}" in "".join(names).lower() or is_image(names[-1]) or names[-1].endswith(".*")
+        if not names_files:
+            names.append("{image}")
+        self._names = names
+        self._parts = [None if name == _SKIP else _parse_name(name) for name in names]
+        self._states: dict[Trail, list[_State]] = {(): self._with_skips([_State(0, {})])}
+        self._refused: list[Trail] = []
+        self.fields = {token.field.rstrip("123456789") for part in self._parts for token in part or () if token.field}
+        if self._parts[-1] is None:
+            raise InputError("A pattern cannot end in ** after {image}.")
+
+    @property
+    def folder_names(self) -> list[str]:
+        """The names of the folders that it spells out."""
+        names = [*map(printable, self.start.parts[1:]), *self._names[:-1]]
+        return [archive_stem(name) for name in names if not _WILDCARD.search(name)]
+
+    def _with_skips(self, states: list[_State]) -> list[_State]:
+        """** may stand for no folder at all."""
+        for done, fields in states:
+            if self._parts[done] is None and done + 1 < len(self._parts) and _State(done + 1, fields) not in states:
+                states.append(_State(done + 1, fields))
+        return states
+
+    def _states_at(self, trail: Trail) -> list[_State]:
+        if trail not in self._states:
+            name = unicodedata.normalize("NFC", trail[-1])
+            states: list[_State] = []
+            for done, fields in self._states_at(trail[:-1]):
+                part = self._parts[done]
+                if part is None:
+                    states.append(_State(done, fields))
+                elif done + 1 < len(self._parts):
+                    states += [_State(done + 1, reading) for reading in _readings(part, name, fields)]
+            self._states[trail] = self._with_skips([s for index, s in enumerate(states) if s not in states[:index]])
+        return self._states[trail]
+
+    def _may_enter(self, trail: Trail) -> bool:
+        if not self._states_at(trail):
+            self._refused.append(trail)
+        return bool(self._states_at(trail))
+
+    def _file_readings(self, trail: Trail, name: str) -> Iterator[Fields]:
+        """Without an extension in the pattern, any will do."""
+        last = self._parts[-1]
+        assert last is not None
+        name = unicodedata.normalize("NFC", name)
+        stem = split_extension(name)[0]
+        has_extension = is_image(self._names[-1]) or self._names[-1].endswith(".*")
+        for done, fields in self._states_at(trail):
+            if done == len(self._parts) - 1:
+                for reading in _readings(last, name if has_extension else stem, fields):
+                    yield {"image": stem, **_joined(reading)}
+
+    def _trail_of(self, folder: str) -> Trail:
+        return tuple(folder.removeprefix(printable(self.start.as_posix())).split("/")[1:])
+
+    def _nothing_matches(self, listing: Listing) -> InputError:
+        paths = list(self._refused)
+        paths += [(*self._trail_of(file.folder), name) for files in listing.folders.values() for name, file in files]
+        names_at: dict[Trail, set[str]] = {trail: set() for trail, states in self._states.items() if states}
+        for path in paths:
+            depth = max(depth for depth in range(len(path)) if self._states_at(path[:depth]))
+            names_at.setdefault(path[:depth], set()).add(path[depth])
+
+        def progress(trail: Trail) -> int:
+            return max(state.parts_done for state in self._states_at(trail))
+
+        farthest = max(names_at, key=lambda trail: (progress(trail), bool(names_at[trail])))
+        where = "/".join([printable(self.start.name), *farthest])
+        names = some_of(sorted(names_at[farthest], key=natural_key), 6) or "no images"
+        wanted = self._names[progress(farthest)]
+        message = f"No file matches {self.text}. In {where}/, nothing fits {wanted}; it has {names}."
+        return InputError("\n".join([message, *(problem.text for problem in listing.problems[:3])]))
+
+    def match(self, is_known: Callable[[Fields], bool] | None = None, encoding: str | None = None) -> Matched:
+        """Where a name can be read in several ways, as 1_MR_v2 by {image}_{method}, a known image decides."""
+        shown = printable(self.start.name)
+        listing = list_source(self.start, shown=shown, encoding=encoding, may_enter=self._may_enter)
+        trail_of = cache(self._trail_of)
+        files = []
+        for name, file in (named for named_files in listing.folders.values() for named in named_files):
+            readings = self._file_readings(trail_of(file.folder), name)
+            if (first := next(readings, None)) is not None:
+                is_open = is_known is not None and not is_known(first)
+                files.append((next(filter(is_known, readings), first) if is_open else first, file))
+        if not files:
+            raise self._nothing_matches(listing)
+        return Matched(files, [problem for problem in listing.problems if problem.kind != "left_out"])

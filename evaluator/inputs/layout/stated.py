@@ -1,0 +1,130 @@
+"""From the files that patterns match to file sets. Nothing is guessed here."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+
+from evaluator.errors import InputError
+from evaluator.inputs.files.listing import Listing, Role
+from evaluator.inputs.files.refs import FileRef
+from evaluator.inputs.layout.detection.vocabulary import meaning, without_mask_word
+from evaluator.inputs.layout.file_sets import FileSet, Layout, NamedFile
+from evaluator.inputs.layout.patterns import Fields, Pattern
+from evaluator.inputs.names import fold, folder_key, split_extension
+
+Place = tuple[str, str]  # a dataset and an image
+_NAMES_TRIED = 3
+
+
+def _image(fields: Fields) -> str:
+    return f"{fields['group']}/{fields['image']}" if "group" in fields else fields["image"]
+
+
+def _default_name(pattern: Pattern, but_not: Collection[str] = ()) -> str:
+    """The deepest folder that says more than gt or test."""
+    names = [name for name in pattern.folder_names if folder_key(name) not in but_not] or ["files"]
+    telling = [name for name in names[-_NAMES_TRIED:] if not meaning(name).is_plain]
+    return (telling or names)[-1]
+
+
+def _check_fields(pattern: Pattern, role: Role, name: str) -> None:
+    field = "dataset" if role == "mask" else "method"
+    if name and field in pattern.fields:
+        raise InputError(f"{pattern.text} has {{{field}}} as well as the name {name}. Keep one of them.")
+    if role != "prediction" and "method" in pattern.fields:
+        raise InputError(f"{pattern.text} is of {role}s, which have no {{method}}. Put a name or * in its place.")
+
+
+def _file_sets(pattern: Pattern, role: Role, files: Iterable[tuple[str, str, NamedFile]]) -> tuple[FileSet, ...]:
+    by_names: dict[tuple[str, str], list[NamedFile]] = {}
+    for dataset, method, file in files:
+        by_names.setdefault((dataset, method), []).append(file)
+    source = str(pattern.path)
+    return tuple(
+        FileSet(f"{source}|{role}|{dataset}|{method}", role, dataset, method, pattern.text, tuple(named), source=source)
+        for (dataset, method), named in by_names.items()
+    )
+
+
+def stated_masks(pattern: Pattern, name: str, encoding: str | None) -> Layout:
+    _check_fields(pattern, "mask", name)
+    matched = pattern.match(encoding=encoding)
+    dataset = name or _default_name(pattern)
+    files = ((fields.get("dataset", dataset), "", NamedFile(_image(fields), file)) for fields, file in matched.files)
+    return Layout(_file_sets(pattern, "mask", files), tuple(matched.problems))
+
+
+class _MaskIndex:
+    """The masks by as much of their place as another pattern may state."""
+
+    def __init__(self, masks: Sequence[FileSet]) -> None:
+        self.datasets = {folder_key(file_set.dataset): file_set.dataset for file_set in masks}
+        self._places: dict[tuple[str | None, str | None, str], dict[Place, None]] = {}
+        for file_set in masks:
+            dataset = file_set.dataset
+            for image, _ in file_set.files:
+                group, _, frame = image.rpartition("/")
+                for dataset_key in (folder_key(dataset), None):
+                    for group_key in (folder_key(group), None):
+                        self._places.setdefault((dataset_key, group_key, fold(frame)), {})[dataset, image] = None
+
+    def places(self, dataset: str | None, fields: Fields) -> Collection[Place]:
+        group = folder_key(fields["group"]) if "group" in fields else None
+        return self._places.get((dataset and folder_key(dataset), group, fold(fields["image"])), ())
+
+
+def _place(pattern: Pattern, fields: Fields, file: FileRef, index: _MaskIndex, dataset: str | None) -> Place:
+    places = index.places(dataset, fields)
+    if not places:
+        return dataset or next(iter(index.datasets.values())), _image(fields)
+    folders = {(dataset, image.rpartition("/")[0]) for dataset, image in places}
+    if len(folders) > 1:
+        field = "dataset" if len({dataset for dataset, _ in folders}) > 1 else "group"
+        raise InputError(f"{file.shown} fits a mask in several {field}s. Put {{{field}}} into {pattern.text}.")
+    dataset, group = folders.pop()
+    return dataset, f"{group}/{fields['image']}" if group else fields["image"]
+
+
+def stated_beside(masks: Sequence[FileSet], pattern: Pattern, role: Role, name: str, encoding: str | None) -> Layout:
+    """Predictions or photos of masks that patterns gave too."""
+    _check_fields(pattern, role, name)
+    index = _MaskIndex(masks)
+    spelled_out = [folder for folder in pattern.folder_names if folder_key(folder) in index.datasets]
+    only_dataset = spelled_out[-1] if spelled_out and len(index.datasets) > 1 else None
+    matched = pattern.match(lambda fields: bool(index.places(fields.get("dataset", only_dataset), fields)), encoding)
+    method = (name or _default_name(pattern, index.datasets)) if role == "prediction" else ""
+    files = []
+    for fields, file in matched.files:
+        dataset, image = _place(pattern, fields, file, index, fields.get("dataset", only_dataset))
+        files.append((dataset, fields.get("method", method), NamedFile(image, file)))
+    return Layout(_file_sets(pattern, role, files), tuple(matched.problems))
+
+
+def named_after(masks: Sequence[FileSet], others: Sequence[FileSet]) -> Sequence[FileSet]:
+    """Masks whose pattern gives their dataset no name take the one that the predictions all have."""
+    datasets = {folder_key(file_set.dataset): file_set.dataset for file_set in others}
+    return [replace(one, dataset=next(iter(datasets.values()))) for one in masks] if len(datasets) == 1 else masks
+
+
+def stated_listings(
+    others: Sequence[Listing], pattern: Pattern, role: Role, name: str, encoding: str | None
+) -> list[Listing]:
+    """Predictions or photos whose masks are yet to be detected in `others`: a listing of <dataset>/<group>/ each."""
+    _check_fields(pattern, role, name)
+    stems = {split_extension(name)[0] for listing in others for files in listing.folders.values() for name, _ in files}
+    known = {fold(without_mask_word(stem)) for stem in stems}
+    matched = pattern.match(lambda fields: fold(fields["image"]) in known, encoding)
+    folder_keys = {
+        folder_key(name) for listing in others if listing.role for folder in listing.folders for name in folder
+    }
+    default = name or _default_name(pattern, folder_keys)
+    spelled_out = [folder for folder in pattern.folder_names[-1:] if folder_key(folder) in folder_keys]
+    listings: dict[str, Listing] = {}
+    for fields, file in matched.files:
+        method = fields.get("method", default)
+        if method not in listings:
+            problems = [] if listings else matched.problems
+            listings[method] = Listing(method, {}, (), role, method, pattern.text, str(pattern.path), problems, True)
+        levels = [level for field in ("dataset", "group") if field in fields for level in fields[field].split("/")]
+        folder = (method, *([] if "dataset" in fields else spelled_out), *levels)
+        listings[method].folders.setdefault(folder, []).append((f"{fields['image']}.png", file))
+    return list(listings.values())
