@@ -17,7 +17,7 @@ from evaluator.inputs.layout.detection.claims import (
 from evaluator.inputs.layout.detection.content import FEW_SERIES, masks_by_content
 from evaluator.inputs.layout.detection.evidence import Evidence
 from evaluator.inputs.layout.detection.series import Series, shared_start, split_by_mask_word
-from evaluator.inputs.layout.detection.vocabulary import meaning
+from evaluator.inputs.layout.detection.vocabulary import MASK_HINTS, meaning
 from evaluator.inputs.names import folder_key
 from evaluator.inputs.problems import Problem
 
@@ -146,6 +146,11 @@ def _with_levels_around(masks: Masks) -> Masks:
     above = masks.series.source.above
     if not all(meaning(level.name).split for level in masks.levels):
         return masks
-    count = 2 if not masks.levels and above and meaning(above[-1]).split else 1
-    around = [Level(depth, above[depth]) for depth in range(-min(count, len(above)), 0)]
+    around: list[Level] = []
+    for depth in range(-1, -min(len(above), 3) - 1, -1):
+        said = meaning(above[depth])
+        if not said.says(*MASK_HINTS):
+            around.insert(0, Level(depth, above[depth]))
+            if not said.split:
+                break
     return replace(masks, levels=(*around, *masks.levels))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from evaluator.inputs.files.listing import Listing
 from evaluator.inputs.layout.detection.claims import Masks
@@ -80,6 +81,7 @@ class Places:
                     self._full_names.setdefault(folder_key(name[: token.end()]), set()).add(name)
         self._wraps = {source: shared_start(paths) for source, paths in folders.items()}
         self._alike = Counter((one.series.source, len(one.series.folder)) for one in masks)
+        self._respell = cache(self._respelled_name)
         self._has_several = len({one.place for one in masks}) > 1
 
     def _is_own_name(self, name: str) -> bool:
@@ -91,16 +93,29 @@ class Places:
         strongest = max(strengths.values())
         return tuple(masks for masks, strength in strengths.items() if strength == strongest), strongest
 
+    def _is_level(self, name: str) -> bool:
+        return folder_key(name) in self._by_any_name and not (name.isdigit() or meaning(name).is_filler)
+
+    def _respelled_name(self, name: str) -> Path:
+        """With a dataset's name made a part of its own: DUTS-TE for DUTS, Ours and ECSSD for Ours_ECSSD."""
+        if len(full_names := self._full_names.get(folder_key(name), ())) == 1:
+            return tuple(full_names)
+        for inner, outer in _inner_names(name) if self._has_several else ():
+            if outer and (self._is_level(inner) or (self._is_own_name(inner) and not inner.isdigit())):
+                return outer, inner
+        return (name,)
+
     def _respelled(self, folder: Path, first_depth: int) -> Path:
-        """The path with a dataset's name made a part of its own: DUTS for DUTS-TE, or Ours_ECSSD."""
+        """The path with its deepest name respelled that then names a level which it did not."""
+        keys = set(map(folder_key, folder))
+        names_its_masks = any(key in self._by_own_name and not meaning(key).split for key in keys)
         for depth in reversed(range(first_depth, len(folder))):
-            before, name, after = folder[:depth], folder[depth], folder[depth + 1 :]
-            full_names = self._full_names.get(folder_key(name), ())
-            if len(full_names) == 1 and depth:
-                return (*before, *full_names, *after)
-            for inner, outer in _inner_names(name) if self._has_several else ():
-                if outer and not inner.isdigit() and self._is_own_name(inner):
-                    return (*before, outer, inner, *after)
+            if folder_key(folder[depth]) in self._by_any_name:
+                continue
+            *outer, level = self._respell(folder[depth])
+            is_news = folder_key(level) not in keys and not (names_its_masks and self._is_own_name(level))
+            if is_news and (outer or depth):
+                return (*folder[:depth], *outer, level, *folder[depth + 1 :])
         return folder
 
     def _with_splits_apart(self, folder: Path) -> Path:
@@ -113,12 +128,12 @@ class Places:
 
     def point(self, series: Series) -> Pointer:
         folder = self._with_splits_apart(series.folder)
-        if not any(self._is_own_name(name) and not meaning(name).split for name in folder):
-            # The name of a source that holds the masks too says nothing about one folder in it.
-            folder = self._respelled(folder, first_depth=int(series.source in self._wraps))
-        # A source A/pred is known by the folder A too.
-        if series.source not in self._wraps and meaning(folder[0]).is_plain:
-            folder = (*filter(self._is_own_name, series.source.above[-1:]), *folder)
+        # The name of a source that holds the masks too says nothing about one folder in it.
+        folder = self._respelled(folder, first_depth=int(series.source in self._wraps))
+        # A source A/pred or A/Net is known by the folder A too.
+        if series.source not in self._wraps and (meaning(folder[0]).is_plain or self._has_several):
+            parent = [name for name in series.source.above[-1:] if self._is_own_name(name) or self._is_level(name)]
+            folder = (*(name for name in parent if name not in folder), *folder)
         keys = tuple(map(folder_key, folder))
         named = [masks for key in dict.fromkeys(keys) for masks in self._by_own_name.get(key, ())]
         if named:

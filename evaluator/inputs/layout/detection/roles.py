@@ -12,7 +12,7 @@ from evaluator.inputs.layout.detection.affixes import EXACT
 from evaluator.inputs.layout.detection.branches import Branch
 from evaluator.inputs.layout.detection.claims import Masks, Word
 from evaluator.inputs.layout.detection.matching import MatchedFolder, Variant
-from evaluator.inputs.layout.detection.vocabulary import MASK_HINTS
+from evaluator.inputs.layout.detection.vocabulary import MASK_HINTS, meaning
 from evaluator.metrics.resemblance import Fit, Oddity
 
 
@@ -49,6 +49,12 @@ def _fit(branch: Branch) -> Fit:
     return Fit.NONE if branch.likeness.oddity else branch.likeness.fit
 
 
+def _is_gathered(branch: Branch) -> bool:
+    """Under results/ or the like, or given as predictions. A folder model_1 gathers nothing."""
+    names = (*branch.first.alignment.rest, "".join(branch.first.affixes))
+    return branch.source.role == "prediction" or any(meaning(name).says("prediction") for name in names)
+
+
 def _is_spoken_against(branch: Branch) -> bool:
     hint, bar, _ = branch.wording
     if hint in ("photo", "other"):
@@ -69,7 +75,7 @@ class _Court:
         ]
         self._farthest = min((branch.nearness for branch in self._presumed), default=None)
         self._has_other_shapes = not all(branch.is_parallel for branch in self._presumed)
-        self._has_results = any(branch.wording.is_among_results for branch in self._presumed)
+        self._with_results = {branch.source for branch in self._presumed if _is_gathered(branch)}
 
     def _is_in_the_dataset(self, branch: Branch) -> bool:
         """It lies with the masks, where helper folders do, while a method lies farther away."""
@@ -80,7 +86,10 @@ class _Court:
         """The methods are gathered somewhere else."""
         if branch.wording.is_among_results:
             return False
-        return self._is_in_the_dataset(branch) or self._has_results or (branch.is_parallel and self._has_other_shapes)
+        if branch.source is not branch.first.masks.series.source and not branch.first.masks.is_given:
+            return False  # It was added to be scored.
+        is_like_the_masks = branch.is_parallel and self._has_other_shapes
+        return self._is_in_the_dataset(branch) or is_like_the_masks or bool(self._with_results)
 
     def _is_well_named(self, masks: Masks) -> bool:
         """GT-Net is called masks just as ShadowMasks is, but only that has photos beside it."""
@@ -126,13 +135,14 @@ class _Court:
         has_company = len(self._presumed) > 1
         is_called_masks = branch.wording.hint in MASK_HINTS
         are_masks_guessed = masks.claim.word == Word.NONE and not masks.is_given
-        has_results_too = any(one.wording.is_among_results for one in self._presumed if one.source is branch.source)
+        has_results_too = branch.source in self._with_results
         if self._is_in_the_dataset(branch) and (are_masks_guessed or is_called_masks or has_results_too):
             return _BESIDE_THE_GIVEN if masks.is_given else RIVAL
         is_rival = are_masks_guessed or (is_called_masks and branch.wording.is_plain and has_company)
         if is_rival and not (masks.is_given or branch.likeness.is_copy):
             return replace(_METHOD, is_rival=True)
-        if self._lies_apart(branch) or (is_called_masks and has_company) or not self._is_well_named(masks):
+        is_well_named = bool(branch.first.alignment.shared) or self._is_well_named(masks)
+        if self._lies_apart(branch) or (is_called_masks and has_company) or not is_well_named:
             return replace(_METHOD, doubt="Scored as a method, though it might be a second set of masks.")
         return _METHOD
 
