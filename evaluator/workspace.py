@@ -1,13 +1,17 @@
 """Maskboard's own folder: where it is, and how files get into it safely."""
 
+import errno
 import os
 import secrets
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import platformdirs
+from filelock import BaseFileLock, FileLock, SoftFileLock
 
 from evaluator.errors import StorageError
 
@@ -45,6 +49,28 @@ def folder(*names: str) -> Path:
         with writing():
             path.mkdir(parents=True, exist_ok=True)
     return path
+
+
+@cache
+def _has_locks(locks: Path) -> bool:
+    """Lustre and some NFS mounts have none."""
+    if sys.platform == "win32":
+        return True
+    import fcntl
+
+    try:
+        with (locks / "probe").open("a") as file:
+            fcntl.flock(file, fcntl.LOCK_SH)
+    except OSError as error:
+        return error.errno not in (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)
+    return True
+
+
+def lock(name: str) -> BaseFileLock:
+    """A lock between threads and processes. It ends with its holder, even one that is killed."""
+    locks = folder("locks")
+    kind = FileLock if _has_locks(locks) else SoftFileLock
+    return kind(locks / f"{name}.lock", thread_local=False)
 
 
 @contextmanager

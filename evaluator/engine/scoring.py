@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, Timeout
 
 from evaluator import workspace
 from evaluator.engine import cluster
@@ -49,7 +49,7 @@ class Resources:
 @contextmanager
 def taking_turn(monitor: Monitor) -> Iterator[None]:
     """One job at a time in a workspace, whichever process it is in, so that jobs do not fight over cores."""
-    turn = FileLock(workspace.folder("locks") / "scoring.lock")
+    turn = workspace.lock("scoring")
     while not turn.is_locked:
         monitor.check()
         with workspace.writing(), suppress(Timeout):
@@ -65,7 +65,7 @@ def taking_turn(monitor: Monitor) -> Iterator[None]:
 class Scoring:
     """A claimed run that is yet to be scored."""
 
-    def __init__(self, manifest: Manifest, lock: FileLock, is_new: bool) -> None:
+    def __init__(self, manifest: Manifest, lock: BaseFileLock, is_new: bool) -> None:
         self.id = manifest.id
         self._manifest = manifest
         self._lock = lock

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from filelock import FileLock
-
 from evaluator import workspace
 from evaluator.errors import InputError
 from evaluator.storage.manifest import read_json, write_json
@@ -55,5 +53,5 @@ def read_notes(folder: Path) -> Notes:
 
 def update_notes(folder: Path, change: Callable[[Notes], Notes]) -> None:
     """Apply a change to the latest notes, so that colleagues' edits do not overwrite each other."""
-    with workspace.writing(), FileLock(folder / ".notes.lock"):
+    with workspace.writing(), workspace.lock(f"notes-{folder.name}"):
         write_json(folder / FILE_NAME, change(read_notes(folder)))

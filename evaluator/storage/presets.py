@@ -3,8 +3,6 @@
 import json
 from dataclasses import dataclass, field
 
-from filelock import FileLock
-
 from evaluator import workspace
 from evaluator.errors import InputError, StorageError
 from evaluator.metrics.registry import parse_keys
@@ -57,6 +55,6 @@ def save_preset(name: str, preset: Preset | None) -> None:
         raise InputError("Give the preset a name that no built-in preset has.")
     if preset and not parse_keys(preset.columns):
         raise InputError("A preset needs at least one metric.")
-    with workspace.writing(), FileLock(workspace.folder("locks") / "presets.lock"):
+    with workspace.writing(), workspace.lock("presets"):
         presets = {key: to_plain(value) for key, value in {**saved_presets(), name: preset}.items() if value}
         workspace.write_bytes(workspace.home() / _FILE_NAME, json.dumps(presets, indent=1).encode())

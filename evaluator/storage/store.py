@@ -16,7 +16,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, Timeout
 
 from evaluator import workspace
 from evaluator.errors import InputError, StorageError
@@ -75,14 +75,9 @@ def folder_of(run_id: str) -> Path:
     return folder
 
 
-def _lock(run_id: str) -> FileLock:
-    # Outside the run's folder, which Windows would not rename or delete while the lock is open.
-    return FileLock(workspace.folder("locks") / f"{run_id}.lock", thread_local=False)
-
-
-def claim(run_id: str) -> FileLock:
+def claim(run_id: str) -> BaseFileLock:
     """Take the right to write or delete a run; release the lock when done."""
-    lock = _lock(run_id)
+    lock = workspace.lock(run_id)
     with workspace.writing(), suppress(Timeout):
         lock.acquire(timeout=1)
     if not lock.is_locked:
@@ -102,7 +97,7 @@ def staging(run_id: str) -> Iterator[Path]:
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def create(recipe: Recipe, first_notes: notes.Notes) -> tuple[Manifest, FileLock]:
+def create(recipe: Recipe, first_notes: notes.Notes) -> tuple[Manifest, BaseFileLock]:
     """Start a run, already claimed."""
     manifest = Manifest(new_id(), datetime.now(UTC).isoformat(), recipe)
     lock = claim(manifest.id)
@@ -126,11 +121,11 @@ def open_run(run_id: str) -> StoredRun:
 
 def is_claimed(run_id: str) -> bool:
     try:
-        with _lock(run_id).acquire(timeout=0):
+        with workspace.lock(run_id).acquire(timeout=0):
             return False
     except Timeout:
         return True
-    except OSError:  # a read-only workspace
+    except (OSError, StorageError):  # a read-only workspace
         return False
 
 
