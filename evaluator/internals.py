@@ -33,3 +33,18 @@ def streamlit_chart_scripts() -> list[str]:
     assert spec and spec.origin
     served = Path(spec.origin).with_name("static")
     return [path.relative_to(served).as_posix() for path in served.glob("static/js/PlotlyChart.*.js")]
+
+
+def recompile_if_damaged(kernel: Any) -> None:
+    """Numba unpickles a kernel's cache files unguarded, so one that a full disk cut short would fail every run."""
+    cache = kernel._cache
+    load = cache.load_overload
+
+    def load_or_forget(*arguments: Any) -> Any:
+        try:
+            return load(*arguments)
+        except Exception:  # A damaged pickle can raise anything.
+            cache.flush()
+            return None
+
+    cache.load_overload = load_or_forget

@@ -1,6 +1,8 @@
 """The private parts of other libraries that we use still do what we expect."""
 
 import io
+import subprocess
+import sys
 import zipfile
 
 import plotly.graph_objects as go
@@ -27,3 +29,20 @@ def test_a_figure_is_built_without_validation():
 
 def test_streamlits_chart_code_is_found():
     assert internals.streamlit_chart_scripts()
+
+
+@pytest.mark.parametrize("ending", ["nbi", "nbc"])
+def test_a_damaged_kernel_cache_is_rebuilt(tmp_path, ending):
+    script = tmp_path / "adding.py"
+    script.write_text(
+        "from evaluator.metrics.jit import kernel\n@kernel\ndef add(a, b):\n    return a + b\n"
+        "print(add(1, 2), sum(add.stats.cache_hits.values()))"
+    )
+
+    def run():
+        return subprocess.run([sys.executable, script], capture_output=True, text=True, check=True).stdout.split()
+
+    assert run() == ["3", "0"]
+    (cached,) = tmp_path.rglob(f"*.{ending}")
+    cached.write_bytes(cached.read_bytes()[:40])
+    assert [run(), run()] == [["3", "0"], ["3", "1"]]

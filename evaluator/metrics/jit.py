@@ -9,6 +9,8 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
+from evaluator.internals import recompile_if_damaged
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 EPS = float(np.spacing(1))
@@ -20,9 +22,12 @@ def _compile(function: Function, **options: Any) -> Function:
         # A cached kernel names its module, so the package's second name needs cache files of its own.
         function.__qualname__ = f"maskboard_{function.__qualname__}"
     try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
+        compiled = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # Numba found no writable cache folder.
         return cast(Function, numba.njit(**options)(function))
+    if not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        recompile_if_damaged(compiled)
+    return cast(Function, compiled)
 
 
 def kernel(function: Function) -> Function:
