@@ -1,7 +1,8 @@
 """Sending units of work to a Dask cluster."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,8 @@ from evaluator.engine.progress import Monitor
 from evaluator.engine.units import Unit, UnitResult, score_unit
 from evaluator.errors import InputError, MaskboardError
 from evaluator.inputs.files.refs import GONE
+
+_LOST = "The connection to the Dask scheduler was lost. `maskboard resume latest` finishes the run on this machine."
 
 
 @contextmanager
@@ -25,24 +28,46 @@ def connect(address: str) -> Iterator[Any]:
         yield client
 
 
+@contextmanager
+def _noticing_a_lost_scheduler(client: Any) -> Iterator[None]:
+    """Dask reports the loss in many ways, depending on what it was doing."""
+    from distributed.client import ClosedClientError
+
+    try:
+        if client.status == "running":
+            yield
+            return
+    except (ClosedClientError, CancelledError, OSError) as error:
+        if isinstance(error, TimeoutError):
+            raise
+    except Exception:
+        if client.status == "running":
+            raise
+    raise MaskboardError(_LOST)
+
+
 def cluster_threads(client: Any) -> int:
-    return sum(client.nthreads().values())
+    with _noticing_a_lost_scheduler(client):
+        return sum(client.nthreads().values())
+
+
+def _wait_for(future: Any, client: Any, monitor: Monitor) -> UnitResult:
+    while True:
+        monitor.check()
+        with suppress(TimeoutError), _noticing_a_lost_scheduler(client):
+            return future.result(timeout=1)
 
 
 def score_remotely(unit: Unit, client: Any, monitor: Monitor) -> UnitResult:
     """If a worker dies, the scheduler gives its units to the others."""
     from distributed import KilledWorker
 
-    future = client.submit(score_unit, unit, pure=False)
-    while True:
-        monitor.check()
-        try:
-            result: UnitResult = future.result(timeout=1)
-            break
-        except TimeoutError:
-            continue
-        except (KilledWorker, OSError) as error:
-            raise MaskboardError(f"The cluster failed on {unit.mask.shown}: {error}") from error
+    with _noticing_a_lost_scheduler(client):
+        future = client.submit(score_unit, unit, pure=False)
+    try:
+        result = _wait_for(future, client, monitor)
+    except KilledWorker as error:
+        raise MaskboardError(f"The cluster failed on {unit.mask.shown}: {error}") from error
     outcomes = [(unit.mask, result.mask), *((one.file, result.maps.get(one.method)) for one in unit.maps)]
     for file, outcome in outcomes:
         if outcome and outcome.error == GONE and Path(file.location).exists():

@@ -1,5 +1,6 @@
 """Real processes that are killed midway: the command, and a Dask worker."""
 
+import errno
 import subprocess
 
 import psutil
@@ -67,3 +68,36 @@ def test_a_cluster_gives_identical_results_also_when_a_worker_dies(tmp_path, cli
         assert_same_scores(evaluator.load_run(run.id), local)
         assert evaluator.load_run(run.id).problems == local.problems
         assert_same_scores(evaluator.evaluate(tree, metrics="hd95", client=client), local)
+
+
+def test_a_lost_scheduler_is_named_and_the_run_resumes(tmp_path, cli):
+    tree = write_benchmark(tmp_path, images=150)
+    options = {"n_workers": 1, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with (
+        LocalCluster(**options, scheduler_kwargs={"dashboard_address": "127.0.0.1:0"}) as cluster,
+        Client(cluster.scheduler_address, timeout=3) as client,
+    ):
+        waiting = [cluster.scheduler]
+
+        def close_midway(progress):
+            if progress.done > 20 and waiting:
+                cluster.sync(waiting.pop().close)
+
+        with pytest.raises(evaluator.MaskboardError, match="connection to the Dask scheduler was lost"):
+            Scoring.new(make_recipe([tree])).run(Resources(client=client), Monitor(close_midway))
+    assert cli("resume", "latest")[0] == 0
+    assert_same_scores(evaluator.load_run("latest"), evaluator.evaluate(tree, cache=False))
+
+
+@pytest.mark.parametrize("cause", ["ENOSYS", "ENOLCK", "EOPNOTSUPP"])
+def test_a_file_system_without_locks_works(tmp_path, monkeypatch, cause):
+    def refuse(*_):
+        raise OSError(getattr(errno, cause), "no locks here")
+
+    monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", refuse)
+    run = evaluator.evaluate(write_benchmark(tmp_path))
+    claim = store.claim(run.id)
+    assert store.is_claimed(run.id)
+    claim.release()
+    store.delete(run.id)
+    assert store.list_runs() == []
