@@ -93,4 +93,8 @@ class StoredSample:
         return Prediction(fit_to_mask(values, self._mask, settings), stretch=settings.stretch)
 
     def photo(self) -> np.ndarray:
-        return fit_photo(as_photo(read_image(self.photo_bytes())), self.shape)
+        data = self.photo_bytes()
+        try:
+            return fit_photo(as_photo(read_image(data)), self.shape)
+        except InputError as error:
+            raise InputError(f"{self._photo_file and self._photo_file.shown}: {error}") from None

@@ -1,5 +1,6 @@
 import subprocess
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -9,7 +10,7 @@ from evaluator.reports.matplotlib.curves import curves_figure
 from evaluator.reports.matplotlib.qualitative import chosen_samples
 from evaluator.reports.models.contents import Contents
 from evaluator.reports.options import ExportOptions
-from tests.support import need, write_benchmark
+from tests.support import need, write, write_benchmark
 
 
 @pytest.mark.filterwarnings("ignore:Glyph")
@@ -57,3 +58,14 @@ def test_the_qualitative_rows_are_the_stars_or_best_median_and_worst(sample, sam
     ]
     api.open_run(sample.id).set_star("Seabed", "seabed_05", True)
     assert [one.image for one in chosen_samples(contents)] == ["seabed_05"]
+
+
+def test_an_unreadable_photo_leaves_a_gap_in_the_qualitative_figure(tmp_path):
+    write_benchmark(tmp_path, photo="images/{d}/{x}.jpg")
+    run = evaluator.evaluate(tmp_path)
+    run.export(tmp_path / "whole.png", figure="qualitative")
+    write(tmp_path / "images/One/0001.jpg", b"not a photo")
+    run.export(tmp_path / "gap.png", figure="qualitative")
+    with Image.open(tmp_path / "whole.png") as whole, Image.open(tmp_path / "gap.png") as gap:
+        assert whole.size == gap.size
+        assert np.asarray(gap).mean() > np.asarray(whole).mean()

@@ -1,5 +1,6 @@
 """The qualitative figure: a row per image, with the photo, the mask and each method's map."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -84,7 +85,9 @@ def _load(sample: Sample, contents: Contents, with_photo: bool) -> _Row:
 
     tiles: list[_Tile | None] = []
     if with_photo:
-        tiles.append(tile("photo") if sample.has_photo else None)
+        tiles.append(None)
+        with suppress(InputError):  # A photo that is missing or unreadable changes no score.
+            tiles[0] = tile("photo")
     tiles.append(tile("mask"))
     tiles += [
         tile("errors" if options.errors else "map", method) if method in present else None for method in results.methods
