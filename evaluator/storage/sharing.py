@@ -5,8 +5,10 @@ check it, and all that it says about paths is dropped.
 """
 
 import hashlib
+import re
 import shutil
 import zipfile
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import IO
@@ -19,12 +21,20 @@ from evaluator.inputs.files import zips
 from evaluator.inputs.files.refs import FileRef, read_bytes
 from evaluator.inputs.files.repacking import Budget
 from evaluator.inputs.layout.recipe import Recipe
+from evaluator.inputs.problems import Problem
 from evaluator.storage import notes, store, tables
 from evaluator.storage.manifest import FILE_NAME, Manifest, read_json, write_json
 from evaluator.storage.pictures import BUNDLED
 from evaluator.storage.stored import StoredRun, check_files
 
 EXTENSION = "maskboard"
+
+
+def _without_paths(problems: Sequence[Problem], recipe: Recipe) -> list[Problem]:
+    """The flags that a message suggests spell out where the sources lie."""
+    parents = sorted({Path(path).parent.as_posix() + "/" for path in recipe.paths} - {"//"}, key=len, reverse=True)
+    around = re.compile("|".join(map(re.escape, parents)))
+    return [replace(problem, message=around.sub("", problem.message)) for problem in problems]
 
 
 def _detach(folder: Path, manifest: Manifest, bundled: set[str]) -> None:
@@ -44,6 +54,8 @@ def _detach(folder: Path, manifest: Manifest, bundled: set[str]) -> None:
                     table = table.drop_columns(column).append_column(column, values)
             table["digest"].cast(pa.string())  # refuses a table without usable digests
         sizes[name] = tables.write(folder / name, table)
+    problems = _without_paths(tables.read_problems(folder / tables.PROBLEMS), manifest.recipe)
+    sizes[tables.PROBLEMS] = tables.write(folder / tables.PROBLEMS, tables.problems_table(problems))
     recipe = Recipe(settings=manifest.recipe.settings, metrics=manifest.recipe.metrics)
     detached = replace(manifest, recipe=recipe, files=sizes, archives=(), mask_sources=())
     write_json(folder / FILE_NAME, detached)

@@ -285,3 +285,11 @@ def test_evaluate_prints_the_layout(tmp_path, cli):
     assert "Masks: data/Fine/gt/* Fine (6 files)" in lines
     assert "Methods: preds/{method}/Fine/* Net, Other (12 files)" in lines
     assert "Left out: data/Fine/ske/* 6 files" in lines
+
+
+def test_a_shared_run_keeps_its_guess_but_no_path(tmp_path):
+    build(tmp_path / "tree", RIVALS["gt beside mask"])
+    evaluator.evaluate(tmp_path / "tree").export(tmp_path / "a.maskboard")
+    (guess,) = doubts(evaluator.load_run(tmp_path / "a.maskboard"))
+    assert "Eye=tree/Eye/mask/{image}.png" in guess.message
+    assert guess.fails_strict
