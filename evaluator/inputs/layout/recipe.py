@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from evaluator.errors import InputError
+from evaluator.inputs.bulk import without_collecting
 from evaluator.inputs.files.listing import Listing, Role, existing_start, list_source
 from evaluator.inputs.files.roots import ANYWHERE, Roots
 from evaluator.inputs.formats.readers import FORMAT_NAMES
@@ -118,6 +119,7 @@ def _layout_of_sources(recipe: Recipe, roots: Roots) -> Layout:
     return Layout((*given.sets, *detected.sets), (*given.problems, *detected.problems), detected.rivalries)
 
 
+@without_collecting()
 def find_layout(recipe: Recipe, roots: Roots = ANYWHERE) -> Layout:
     """The layout before the recipe's corrections."""
     if not recipe.paths:
