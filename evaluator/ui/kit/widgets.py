@@ -18,11 +18,21 @@ _MOST_PILLS = 7
 
 
 def _bound(name: str, value: Any, resets: Sequence[str] = ()) -> dict[str, Any]:
-    key = f"widget-{name}"
+    """The keywords that tie a widget to a parameter.
+
+    A widget that is out of sight, as in a closed popover, does not hear of a new value and later resends its
+    old one. So whenever anything but the widget itself changes the value, a new widget takes its place.
+    """
+    known: dict[str, tuple[Any, int]] = st.session_state.setdefault("widget-values", {})
+    last_value, generation = known.get(name, (value, 0))
+    generation += last_value != value
+    known[name] = value, generation
+    key = f"widget-{name}-{generation}"
     st.session_state[key] = value
 
     def changed() -> None:
         chosen = st.session_state[key]
+        known[name] = chosen, generation
         state.update(**{name: None if chosen == "" else chosen}, **dict.fromkeys(resets))
 
     return {"key": key, "on_change": changed}
