@@ -21,6 +21,14 @@ class Notes:
     attributes: Attributes = field(default_factory=dict)
     preset: Preset | None = None  # the one it was scored with, which is how it opens
 
+    def with_edit(self, before: "Notes", after: "Notes") -> "Notes":
+        """Take over what somebody changed in the name and the note. If a colleague changed the note too, both stay."""
+        name = self.name if after.name == before.name else after.name
+        if after.text == before.text:
+            return replace(self, name=name)
+        is_in_conflict = self.text not in (before.text, after.text)
+        return replace(self, name=name, text=f"{self.text}\n\n{after.text}".strip() if is_in_conflict else after.text)
+
     def with_star(self, dataset: str, image: str, is_starred: bool) -> "Notes":
         others = tuple(star for star in self.stars if star != (dataset, image))
         return replace(self, stars=(*others, (dataset, image)) if is_starred else others)
