@@ -20,7 +20,7 @@ def main() -> None:
         st.Page(frame.page_path("evaluate"), title="Evaluate"),
         st.Page(frame.page_path("runs"), title="Runs"),
     ]
-    frame.show(st.navigation(pages, position="top").run)
+    frame.show(st.navigation(pages, position="top"))
     open_runs.read_ahead()
 
 

@@ -3,12 +3,13 @@
 import streamlit as st
 
 from evaluator.ui.panels import evaluate
+from evaluator.ui.panels.evaluate_adding import offer_ways_to_add
 from evaluator.ui.panels.evaluate_sources import choose_sources
 
 st.header("Evaluate results", anchor=False)
 evaluate.show_jobs()
-base, notes = evaluate.base_run()
+notes = evaluate.base_notes()
+offer_ways_to_add()
 recipe = choose_sources()
 top = st.container()
-recipe, plan = evaluate.correct_layout(evaluate.choose_settings(recipe), base, top)
-evaluate.check_and_start(recipe, plan, notes, top)
+evaluate.check_and_start(evaluate.choose_settings(recipe), notes, top)

@@ -1,9 +1,10 @@
 from .opened import OpenRun, extension_of, open_run, problems_csv, write_problems
 from .requests import make_recipe
 from .run import Run, load_run
-from .scoring import check, evaluate, find_layout, find_patterns, resume, resume_job, start_job
+from .scoring import check, count_matches, evaluate, find_layout, find_patterns, resume, resume_job, start_job
 
 __all__ = [
-    "OpenRun", "Run", "check", "evaluate", "extension_of", "find_layout", "find_patterns", "load_run", "make_recipe",
+    "OpenRun", "Run", "check", "count_matches",
+    "evaluate", "extension_of", "find_layout", "find_patterns", "load_run", "make_recipe",
     "open_run", "problems_csv", "resume", "resume_job", "start_job", "write_problems",
 ]  # fmt: skip

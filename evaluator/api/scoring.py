@@ -17,9 +17,10 @@ from evaluator.engine.progress import Monitor, Progress
 from evaluator.engine.scoring import Resources, Scoring
 from evaluator.inputs.files.roots import ANYWHERE, Roots
 from evaluator.inputs.layout import recipe as recipes
-from evaluator.inputs.layout import restating
+from evaluator.inputs.layout import restating, stated
 from evaluator.inputs.layout.file_sets import Layout
 from evaluator.inputs.layout.pairing import Plan
+from evaluator.inputs.layout.patterns import Pattern, is_pattern
 from evaluator.inputs.layout.recipe import Recipe, Source
 from evaluator.inputs.problems import Problem
 from evaluator.inputs.text import read_small_file
@@ -164,6 +165,12 @@ def resume_job(run_id: str, jobs: Jobs, roots: Roots) -> None:
 def find_layout(recipe: Recipe, roots: Roots = ANYWHERE) -> Layout:
     """What the recipe's sources hold, before its corrections."""
     return recipes.find_layout(recipe, roots)
+
+
+def count_matches(source: Source, roots: Roots = ANYWHERE, encoding: str | None = None) -> str:
+    """What a pattern matches, in words. A plain folder counts as the pattern of all that is in it."""
+    path = roots.check(source.path)
+    return stated.count_matches(Pattern(path if is_pattern(path) else path / "**" / "{image}"), encoding)
 
 
 def find_patterns(recipe: Recipe, layout: Layout, plan: Plan, roots: Roots = ANYWHERE) -> tuple[Source, ...]:

@@ -46,6 +46,7 @@ class Kind:
     title: str
     remedy: str
     by_message: bool = False  # Its messages name different causes, so each gets a line of its own.
+    remedy_on_pages: str | None = None  # where putting controls in the place of flags is not enough
 
 
 # fmt: off
@@ -63,7 +64,8 @@ KINDS: dict[ProblemKind, Kind] = {
     "suspect": Kind("warning", "maps that may be misread",
                     "Check how they were saved, and the settings.", True),
     "guess": Kind("warning", "guesses about the layout",
-                  "If one is wrong, state the layout with patterns for --gt and --pred.", True),
+                  "If one is wrong, state the layout with patterns for --gt and --pred.", True,
+                  "If one is wrong, correct the table on the Evaluate page, or state the layout there as patterns."),
     "duplicate": Kind("warning", "second candidates for a mask",
                       "The exact name is scored. To score the others, move them to a folder of their own."),
     "unpaired": Kind("warning", "files without a mask",
@@ -82,8 +84,10 @@ KINDS: dict[ProblemKind, Kind] = {
     "graded": Kind("note", "masks with grey values", "--mask-threshold moves the cut."),
     "reading": Kind("note", "special readings", "Nothing needs doing if this is what the files mean.", True),
     "clips": Kind("note", "folders that may be clips",
-                  "Scored with --average groups, as by the video presets, they are one dataset; else one each."),
-    "left_out": Kind("note", "folders left out", "To score one, name it with --gt or --pred.", True),
+                  "Scored with --average groups, as by the video presets, they are one dataset; else one each.",
+                  remedy_on_pages="“Join the clips” on the Evaluate page makes them the groups of one dataset."),
+    "left_out": Kind("note", "folders left out", "To score one, name it with --gt or --pred.", True,
+                     "To score one, give it a role on the Evaluate page."),
 }
 # fmt: on
 

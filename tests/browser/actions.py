@@ -28,9 +28,15 @@ def choose(page, label, option):
 
 
 def press(page, name, role="button"):
+    """Without a role, anything that has this text."""
     settle(page)
-    page.get_by_role(role, name=name).first.click()
+    (page.get_by_role(role, name=name) if role else page.get_by_text(name)).first.click()
     settle(page)
+
+
+def upload(page, *paths):
+    settle(page)
+    page.locator("input[type=file]").set_input_files(paths)
 
 
 def centre(locator):

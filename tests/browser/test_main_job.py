@@ -13,13 +13,8 @@ from playwright.sync_api import expect
 import evaluator
 from evaluator import workspace
 from evaluator.storage import store
-from tests.browser.actions import board_row, centre, choose, click_cell, go, press, settle
+from tests.browser.actions import board_row, centre, choose, click_cell, go, press, settle, upload
 from tests.support import ROOT, write, write_benchmark, zipped
-
-
-def upload(page, *paths):
-    settle(page)
-    page.locator("input[type=file]").set_input_files(paths)
 
 
 def test_the_first_launch_shows_the_sample_and_streamlit_run_works(serve, visit):

@@ -1,6 +1,6 @@
 """What users change in a layout: a set's role, its dataset or its method."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from evaluator.errors import InputError
@@ -17,18 +17,17 @@ class Correction:
     method: str
 
 
-def _key_in_format_1(file_set: FileSet) -> str:
+def keys_of(file_set: FileSet) -> tuple[str, str]:
+    """Its key, and the one by which runs of format 1 know it."""
     role, dataset = file_set.role, file_set.dataset
-    return f"{role}|{dataset}|{file_set.method}" if dataset else f"{role}|{file_set.key}"
+    return file_set.key, f"{role}|{dataset}|{file_set.method}" if dataset else f"{role}|{file_set.key}"
 
 
 def wanted_for(layout: Layout, corrections: Iterable[Correction]) -> dict[str, Correction]:
     """For each set, what it is to be. A set without a correction follows its dataset's masks to their new name."""
     by_key = {correction.key: correction for correction in corrections}
     stated = {
-        one.key: replace(correction, key=one.key)
-        for one in layout.sets
-        if (correction := by_key.get(one.key) or by_key.get(_key_in_format_1(one)))
+        one.key: replace(by_key[key], key=one.key) for one in layout.sets for key in keys_of(one)[::-1] if key in by_key
     }
     masks = [one for one in layout.sets if one.key in stated and one.role == stated[one.key].role == "mask"]
     new_names = {one.dataset: stated[one.key].dataset for one in masks}
@@ -37,6 +36,35 @@ def wanted_for(layout: Layout, corrections: Iterable[Correction]) -> dict[str, C
         or Correction(one.key, one.role, new_names.get(one.dataset, one.dataset), one.method)
         for one in layout.sets
     }
+
+
+def renamed(rows: Sequence[Correction], row: Correction, field: str, name: str) -> list[Correction]:
+    """The corrections that give one row's whole "dataset" or "method" another name.
+
+    Files that have none yet, are left out, or move to the masks of another dataset change alone.
+    """
+    old_name = getattr(row, field)
+    datasets = {other.dataset for other in rows if other.role == "mask"}
+    is_moved = field == "dataset" and row.role != "mask" and (name in datasets or old_name not in datasets)
+    if is_moved or not (old_name and name) or row.role == "ignored":
+        alike = [row]
+    else:
+        alike = [other for other in rows if getattr(other, field) == old_name]
+    return [replace(other, dataset=name) if field == "dataset" else replace(other, method=name) for other in alike]
+
+
+def choice_of_masks(wanted: Mapping[str, Correction], candidates: Sequence[FileSet], chosen: int) -> list[Correction]:
+    """The corrections that make one of some rivals the masks. The first is the one that detection took."""
+    winner = candidates[chosen]
+
+    def role_of(index: int) -> Role:
+        # If the rival was scored as a method, then so are the files that give way to it.
+        return "mask" if index == chosen else (candidates[index] if index else winner).role
+
+    return [
+        replace(wanted[one.key], role=role_of(index), method=wanted[one.key].method or one.where.removesuffix("/*"))
+        for index, one in enumerate(candidates)
+    ]
 
 
 def _corrected(file_set: FileSet, wanted: Correction, joined: Mapping[str, set[str]]) -> FileSet:
@@ -50,8 +78,8 @@ def _corrected(file_set: FileSet, wanted: Correction, joined: Mapping[str, set[s
     if len(joined.get(wanted.dataset, ())) > 1:  # Datasets that are given one name become its groups.
         files = tuple(NamedFile(f"{file_set.dataset}/{image}", file) for image, file in files)
     why = file_set.why_ignored or Problem("left_out", file_set.where, "Left out by choice.")
-    renamed = replace(file_set, role=wanted.role, dataset=wanted.dataset, method=wanted.method)
-    return replace(renamed, files=files, strays=strays, why_ignored=why)
+    recast = replace(file_set, role=wanted.role, dataset=wanted.dataset, method=wanted.method)
+    return replace(recast, files=files, strays=strays, why_ignored=why)
 
 
 def apply_corrections(layout: Layout, corrections: Iterable[Correction]) -> Layout:
@@ -65,10 +93,11 @@ def apply_corrections(layout: Layout, corrections: Iterable[Correction]) -> Layo
     sets = tuple(_corrected(file_set, wanted[file_set.key], joined) for file_set in layout.sets)
 
     corrected_keys = {correction.key for correction in corrections}
-    known_keys = {key for file_set in layout.sets for key in (file_set.key, _key_in_format_1(file_set))}
+    known_keys = {key for file_set in layout.sets for key in keys_of(file_set)}
     message = "A correction of the layout no longer fits any files, and was not applied."
     lost = [Problem("guess", key.rpartition("|")[2] or key, message) for key in sorted(corrected_keys - known_keys)]
-    recast = {file_set.where for file_set in layout.sets if wanted[file_set.key].role != file_set.role}
-    problems = [problem for problem in layout.problems if problem.kind != "guess" or problem.path not in recast]
     rivalries = tuple(rivalry for rivalry in layout.rivalries if rivalry.rival not in corrected_keys)
+    settled = {rivalry.chosen for rivalry in layout.rivalries} - {rivalry.chosen for rivalry in rivalries}
+    decided = {one.where for one in layout.sets if one.key in settled or wanted[one.key].role != one.role}
+    problems = [problem for problem in layout.problems if problem.kind != "guess" or problem.path not in decided]
     return Layout(sets, (*problems, *lost), rivalries)

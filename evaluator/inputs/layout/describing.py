@@ -121,13 +121,8 @@ def as_flag(flag: str, name: str, path: str) -> str:
 
 def rivalry_problems(layout: Layout) -> list[Problem]:
     """One for each set of masks that has rivals, with the flag that chooses each."""
-    sets = {file_set.key: file_set for file_set in layout.sets}
-    rivals: dict[str, list[FileSet]] = {}
-    for chosen, rival in layout.rivalries:
-        rivals.setdefault(chosen, []).append(sets[rival])
     problems = []
-    for key, others in rivals.items():
-        chosen_set = sets[key]
+    for chosen_set, *others in layout.rival_sets():
         message = f"Taken as the masks, but {some_of([other.where for other in others])} may be just as well."
         patterns = [mask_pattern(candidate) for candidate in (chosen_set, *others[:3])]
         flags = [as_flag("--gt", chosen_set.dataset, pattern) for pattern in patterns if pattern]

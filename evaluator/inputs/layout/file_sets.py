@@ -43,3 +43,11 @@ class Layout:
     sets: tuple[FileSet, ...]
     problems: tuple[Problem, ...] = ()
     rivalries: tuple[Rivalry, ...] = ()
+
+    def rival_sets(self) -> list[list[FileSet]]:
+        """For each set of masks that has rivals: it, and then those."""
+        sets = {file_set.key: file_set for file_set in self.sets}
+        candidates: dict[str, list[FileSet]] = {}
+        for chosen, rival in self.rivalries:
+            candidates.setdefault(chosen, [sets[chosen]]).append(sets[rival])
+        return list(candidates.values())

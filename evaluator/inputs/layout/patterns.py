@@ -40,9 +40,9 @@ class _State(NamedTuple):
     fields: Fields
 
 
-def is_pattern(path: Path) -> bool:
+def is_pattern(path: str | Path) -> bool:
     """A path that exists is a path, braces or not."""
-    return any(map(_WILDCARD.search, existing_start(path)[1]))
+    return any(map(_WILDCARD.search, existing_start(Path(path))[1]))
 
 
 def _parse_name(name: str) -> Part:

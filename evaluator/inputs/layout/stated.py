@@ -9,7 +9,7 @@ from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.layout.detection.vocabulary import meaning, without_mask_word
 from evaluator.inputs.layout.file_sets import FileSet, Layout, NamedFile
 from evaluator.inputs.layout.patterns import Fields, Pattern
-from evaluator.inputs.names import fold, folder_key, split_extension
+from evaluator.inputs.names import counted, fold, folder_key, natural_key, some_of, split_extension
 
 Place = tuple[str, str]  # a dataset and an image
 _NAMES_TRIED = 3
@@ -128,3 +128,14 @@ def stated_listings(
         folder = (method, *([] if "dataset" in fields else spelled_out), *levels)
         listings[method].folders.setdefault(folder, []).append((f"{fields['image']}.png", file))
     return list(listings.values())
+
+
+def count_matches(pattern: Pattern, encoding: str | None) -> str:
+    """What a pattern matches on its own, in words."""
+    files = pattern.match(encoding=encoding).files
+    counts = []
+    for field in ("method", "dataset", "group"):
+        if names := sorted({fields[field] for fields, _ in files if field in fields}, key=natural_key):
+            counts.append(f"{counted(len(names), field)} ({some_of(names)})")
+    fields, file = files[0]
+    return f"{', '.join([counted(len(files), 'file'), *counts])}. {file.shown} is the image {fields['image']}."

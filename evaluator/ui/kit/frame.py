@@ -1,18 +1,18 @@
 """What surrounds every page: the logo, the URL, and messages instead of tracebacks."""
 
 import logging
-from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import NoReturn
 
 import streamlit as st
+from streamlit.navigation.page import StreamlitPage
 
 from evaluator import workspace
 from evaluator.errors import MaskboardError
 from evaluator.internals import streamlit_chart_scripts
 from evaluator.ui.kit import state
-from evaluator.ui.kit.text import literal
+from evaluator.ui.kit.text import message
 
 ASSETS = Path(__file__).with_name("assets")
 ICON = ASSETS / "icon.svg"
@@ -36,30 +36,38 @@ def go(page: str, /, **selection: state.Value) -> NoReturn:
 
 
 @cache
-def _chart_preloader() -> str:
-    """A script that loads Streamlit's 5 MB of chart code while the user reads, and not at the first chart."""
+def _scripts() -> str:
+    """One mends the history. One loads Streamlit's 5 MB of chart code while the user reads, not at the first chart."""
     # If the server is gone meanwhile, Streamlit says so itself.
     loads = "".join(f'import(new URL("{url}", location)).catch(() => {{}});' for url in streamlit_chart_scripts())
-    return f"<script>setTimeout(() => {{ {loads} }}, 300)</script>"
+    history = (ASSETS / "history.js").read_text("utf-8")
+    return f"<script>{history} setTimeout(() => {{ {loads} }}, 1500)</script>"
 
 
-def show(page: Callable[[], None]) -> None:
+def is_arrival() -> bool:
+    """Whether the user has just come from another page."""
+    return bool(st.session_state["is-arrival"])
+
+
+def show(page: StreamlitPage) -> None:
+    st.session_state["is-arrival"] = st.session_state.get("last-page") != page.title
+    st.session_state["last-page"] = page.title
     st.logo(str(ASSETS / "logo.svg"), size="large")
     st.html(ASSETS / "page.css")
+    st.html(_scripts(), unsafe_allow_javascript=True)
     state.adopt_url()
     try:
-        page()
+        page.run()
     except _PageEnd:
         pass
     except MaskboardError as error:
-        st.error(literal(str(error)))
+        st.error(message(str(error)))
     state.publish_url()
-    st.html(_chart_preloader(), unsafe_allow_javascript=True)
 
 
 def show_fault(error: Exception) -> bool:
     if isinstance(error, MaskboardError):  # from a callback or a dialog
-        st.error(literal(str(error)))
+        st.error(message(str(error)))
     else:
         logging.getLogger(__name__).error("A page failed", exc_info=error)
         st.error("Maskboard ran into a fault of its own. Your runs are safe; the server's log has the details.")

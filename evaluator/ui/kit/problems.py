@@ -4,23 +4,40 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from evaluator import api
 from evaluator.inputs.problems import ProblemGroup
-from evaluator.ui.kit.text import literal
+from evaluator.reports.models.contents import problems_frame
+from evaluator.ui.kit.text import literal, message, with_controls
 
 _ICONS = {"error": ":material/error:", "warning": ":material/warning:", "note": ":material/info:"}
+
+
+def _show_all(groups: Sequence[ProblemGroup]) -> None:
+    problems = [problem for group in groups for problem in group.problems]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        is_wanted = st.toggle(f"List all {len(problems):,}", key="all-problems")
+        st.download_button(
+            "Problems as CSV",
+            lambda: api.problems_csv(problems),
+            "problems.csv",
+            "text/csv",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+    if is_wanted:
+        table = problems_frame(problems)
+        messages = {text: with_controls(text) for text in table.message.unique()}
+        st.dataframe(table.assign(message=table.message.map(messages)), hide_index=True)
 
 
 def show_problems(groups: Sequence[ProblemGroup]) -> None:
     for group in groups:
         about = group.about
         alert = {"error": st.error, "warning": st.warning, "note": st.info}[about.severity]
-        alert(
-            f"**{literal(group.headline)}**  \n" + literal("\n".join([*group.examples, about.remedy])),
-            icon=_ICONS[about.severity],
-        )
-
-    if any("--" in group.about.remedy + group.problems[0].message for group in groups):
-        st.caption("Here, these flags are under Settings on the Evaluate page, or under Options beside the results.")
+        details = message("\n".join([*group.examples, about.remedy_on_pages or about.remedy]))
+        alert(f"**{literal(group.headline)}**  \n{details}", icon=_ICONS[about.severity])
+    if groups:
+        _show_all(groups)
 
 
 def summary_line(groups: Sequence[ProblemGroup]) -> str:
@@ -31,4 +48,3 @@ def show_run_problems(groups: Sequence[ProblemGroup]) -> None:
     if groups:
         with st.expander(literal(f"Inputs · {summary_line(groups)}"), icon=_ICONS[groups[0].about.severity]):
             show_problems(groups)
-            st.caption("The Export page has the full list.")

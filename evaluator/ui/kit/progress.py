@@ -8,7 +8,7 @@ from evaluator import api
 from evaluator.metrics.registry import METRICS, extra_keys
 from evaluator.storage import store
 from evaluator.ui.kit import state
-from evaluator.ui.kit.text import literal
+from evaluator.ui.kit.text import literal, message
 from evaluator.ui.server import scoring
 
 
@@ -39,11 +39,11 @@ def show_unfinished(info: store.RunInfo) -> None:
     if info.state == "running":
         show_progress(info.id)
     elif info.error:
-        st.error(literal(info.error))
+        st.error(message(info.error))
     else:
         job = scoring.jobs.get(info.id)
         cause = job.error if job and info.state == "interrupted" else ""
-        st.warning(literal(f"This run was {info.state}. Resuming reuses the pairs that it has scored.\n{cause}"))
+        st.warning(message(f"This run was {info.state}. Resuming reuses the pairs that it has scored.\n{cause}"))
         if st.button("Resume", key=f"resume-{info.id}", type="primary"):
             scoring.resume(info.id)
             st.rerun()

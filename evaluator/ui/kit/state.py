@@ -12,7 +12,7 @@ from evaluator.options import Settings
 
 Value = str | int | float | bool | Iterable[str] | None
 # The Evaluate page's draft, which belongs to no run.
-_DRAFT = ("source", "base", "encoding", "extras", *Settings.declared())
+DRAFT = ("source", "fix", "checked", "join_clips", "base", "run_name", "encoding", "extras", *Settings.declared())
 
 
 @dataclass
@@ -32,27 +32,27 @@ def _url() -> dict[str, list[str]]:
     return {name: st.query_params.get_all(name) for name in st.query_params}
 
 
+def _draft() -> dict[str, list[str]]:
+    return {name: values for name, values in _state().values.items() if name in DRAFT}
+
+
 def adopt_url() -> None:
     """Follow a pasted link or the Back button. The navigation bar clears the URL, which changes nothing."""
     state = _state()
     url = _url()
     if url and url != state.published and not state.changed:
-        state.values = url
+        is_of_a_run = "run" in url and "source" not in url
+        state.values = (_draft() if is_of_a_run else {}) | url
     state.read = set()
 
 
 def publish_url() -> None:
     state = _state()
-    wanted = {
-        name: state.values[name] for name in sorted(state.read & set(state.values), key=lambda n: (n != "run", n))
-    }
-    url = _url()
-    # A URL that says more than is needed stays: rewriting it would cost a press of the Back button.
-    is_current = all(url.get(name) == state.values.get(name) for name in {*url, *wanted})
-    state.published = url if is_current else wanted
+    names = sorted(state.read & set(state.values), key=lambda name: (name != "run", name))
+    state.published = {name: state.values[name] for name in names}
     state.changed = False
-    if not is_current:
-        st.query_params.from_dict(wanted)
+    if state.published != _url():
+        st.query_params.from_dict(state.published)
 
 
 def get_all(name: str) -> list[str]:
@@ -79,8 +79,8 @@ def switch_run(run_id: str | None, keep: bool = False) -> None:
     """Another run has other names, so each run has a selection of its own, unless this one is to be kept."""
     state = _state()
     if not keep:
-        state.by_run[get("run")] = {name: values for name, values in state.values.items() if name not in _DRAFT}
-        state.values = state.by_run.get(run_id or "", {}) if run_id else {}
+        state.by_run[get("run")] = {name: values for name, values in state.values.items() if name not in DRAFT}
+        state.values = _draft() | (state.by_run.get(run_id, {}) if run_id else {})
     update(run=run_id)
 
 

@@ -6,7 +6,16 @@ from evaluator.declaring import Choice
 from evaluator.options import Settings, View
 
 _DECLARED = {option.flag: option for group in (Settings, View) for option in group.declared().values()}
-_CONTROLS = {flag: option.label for flag, option in _DECLARED.items()} | {"--encoding": "Encoding"}
+_CONTROLS = {flag: option.label for flag, option in _DECLARED.items()} | {
+    "--encoding": "Encoding",
+    "--gt": "Only masks",
+    "--pred": "Only predictions",
+    "--images": "Only photos",
+    "--metrics": "Extra metrics",
+    "--preset": "Preset",
+    "--task": "Task",
+    "--no-stretch": f"{_DECLARED['--stretch'].label}: Off",
+}
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
 # Streamlit rewrites these even when they are escaped: arrows, dashes, shortcodes and addresses.
 _REWRITTEN = re.compile(r"--|->|<-|[<>~]=|:[\w/+-]+:|://|www\.|\S@\S")
@@ -24,7 +33,7 @@ def literal(text: str) -> str:
     return "  \n".join(" ".join(map(_word, line.strip().split(" "))) for line in text.splitlines())
 
 
-def with_controls(message: str) -> str:
+def with_controls(text: str) -> str:
     """A message with the dashboard's controls in the place of the command's flags."""
 
     def control(flag: re.Match[str]) -> str:
@@ -37,4 +46,10 @@ def with_controls(message: str) -> str:
             f"“{_CONTROLS[name]}: {following.strip().capitalize()}”" if is_choice else f"“{_CONTROLS[name]}”{following}"
         )
 
-    return re.sub(r"(?<![\w/.-])(--[a-z][a-z0-9-]*)( [a-z]+)?", control, message)
+    text = re.sub(r" Choose with --gt .*", "", text)  # The Evaluate page asks instead.
+    return re.sub(r"(?<![\w/.-])(--[a-z][a-z0-9-]*)( [a-z]+)?", control, text)
+
+
+def message(text: str) -> str:
+    """Markdown for a message of the library's."""
+    return literal(with_controls(text))

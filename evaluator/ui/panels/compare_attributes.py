@@ -9,7 +9,7 @@ from evaluator.errors import InputError
 from evaluator.inputs.text import LARGEST_FILE
 from evaluator.ui.kit import widgets
 from evaluator.ui.kit.encodings import choose_encoding
-from evaluator.ui.kit.text import literal, with_controls
+from evaluator.ui.kit.text import literal, message, with_controls
 
 _LAST_READ = "attributes-read"
 
@@ -37,7 +37,7 @@ def _read_upload(run: api.OpenRun) -> None:
     try:
         file = run.add_attributes(upload.getvalue(), upload.name, encoding)
     except InputError as error:
-        st.error(literal(with_controls(str(error))))
+        st.error(message(str(error)))
         return
     if last and is_same_file:
         # Headings that the other encoding garbled must not stay.

@@ -11,19 +11,27 @@ from evaluator.storage.notes import update_notes
 from evaluator.ui.kit import frame, state
 from evaluator.ui.kit.progress import show_unfinished
 from evaluator.ui.kit.text import literal
-from evaluator.ui.panels.evaluate import draft_parameters
+from evaluator.ui.panels import evaluate_draft
 from evaluator.ui.server import open_runs, scoring
 
 _PAGE = 10
+_EDITING = "editing-run"
 
 
-@st.dialog("Rename and annotate")
+def _stop_editing() -> None:
+    st.session_state.pop(_EDITING, None)
+
+
+@st.dialog("Rename and annotate", on_dismiss=_stop_editing)
 def _edit(info: store.RunInfo) -> None:
+    """`info` is the run as it was when the dialog opened."""
     with st.form("notes", border=False):
         name = st.text_input("Name", info.name, max_chars=200)
         text = st.text_area("Note", info.notes.text)
         if st.form_submit_button("Save", type="primary"):
-            update_notes(store.folder_of(info.id), lambda notes: replace(notes, name=name.strip(), text=text))
+            _stop_editing()
+            edited = replace(info.notes, name=info.notes.name if name == info.name else name.strip(), text=text)
+            update_notes(store.folder_of(info.id), lambda latest: latest.with_edit(info.notes, edited))
             st.rerun()
 
 
@@ -50,7 +58,7 @@ def _actions(info: store.RunInfo) -> None:
         frame.go("leaderboard")
     if recipe and recipe.paths:
         if st.button("Add a method", key=f"add-{info.id}"):
-            frame.go("evaluate", base=info.id, **draft_parameters(recipe))
+            frame.go("evaluate", **evaluate_draft.parameters(recipe) | {"base": info.id})
         if st.button(
             "Refresh",
             key=f"refresh-{info.id}",
@@ -59,12 +67,15 @@ def _actions(info: store.RunInfo) -> None:
             state.switch_run(scoring.start(recipe, info.notes))
             frame.go("leaderboard")
     if info.manifest and st.button("Rename", key=f"edit-{info.id}"):
-        _edit(info)
+        st.session_state[_EDITING] = info
     if info.state != "running" and st.button("Delete", key=f"delete-{info.id}"):
+        _stop_editing()
         _delete(info)
 
 
 def show_runs() -> None:
+    if frame.is_arrival():
+        _stop_editing()
     runs = store.list_runs()
     if not runs:
         st.info("There are no runs yet.")
@@ -83,6 +94,9 @@ def show_runs() -> None:
                 st.text(info.notes.text)
             if info.state != "complete":
                 show_unfinished(info)
+    # It is opened anew on each rerun, as when a job ends, so that what was typed into it stays.
+    if _EDITING in st.session_state:
+        _edit(st.session_state[_EDITING])
 
 
 def show_disk_use() -> None:

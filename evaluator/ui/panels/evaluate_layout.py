@@ -1,0 +1,148 @@
+"""The layout on the Evaluate page: as a table to correct, as questions, and as patterns."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from evaluator import api
+from evaluator.inputs.files.listing import Role
+from evaluator.inputs.layout.corrections import Correction, choice_of_masks, renamed, wanted_for
+from evaluator.inputs.layout.file_sets import FileSet, Layout
+from evaluator.inputs.layout.pairing import Plan
+from evaluator.inputs.layout.patterns import is_pattern
+from evaluator.inputs.layout.recipe import Recipe
+from evaluator.inputs.layout.restating import as_flags
+from evaluator.inputs.problems import KINDS, Problem
+from evaluator.ui.kit import state, widgets
+from evaluator.ui.kit.text import literal, message
+from evaluator.ui.panels import evaluate_draft as draft
+from evaluator.ui.server import access
+
+_ROLES: dict[str, Role] = {"masks": "mask", "predictions": "prediction", "photos": "photo", "leave out": "ignored"}
+_ROLE_LABELS = {role: label for label, role in _ROLES.items()}
+_MOST_QUESTIONS = 6
+
+
+def _apply_edits(key: str, rows: Sequence[Correction]) -> None:
+    edits: Mapping[int, Mapping[str, Any]] = st.session_state[key]["edited_rows"]
+    for index, cells in edits.items():
+        row = rows[index]
+        added = [replace(row, role=_ROLES[cells["Role"]])] if "Role" in cells else []
+        for field in ("dataset", "method"):
+            if field.capitalize() in cells:
+                added += renamed(rows, row, field, (cells[field.capitalize()] or "").strip())
+        draft.add_corrections(added)
+
+
+def _notes(problems: Sequence[Problem]) -> dict[tuple[str, str], str]:
+    counts = Counter(
+        (problem.dataset, problem.method, problem.kind)
+        for problem in problems
+        if KINDS[problem.kind].severity != "note" or problem.kind == "resized"
+    )
+    notes: dict[tuple[str, str], list[str]] = {}
+    for (dataset, method, kind), count in counts.items():
+        notes.setdefault((dataset, method), []).append(f"{count:,} {kind.replace('_', ' ')}")
+    return {cell: ", ".join(texts) for cell, texts in notes.items()}
+
+
+def show_table(layout: Layout, corrections: Sequence[Correction], problems: Sequence[Problem]) -> None:
+    if not layout.sets:
+        return
+    rows = list(wanted_for(layout, corrections).values())
+    notes = _notes(problems)
+
+    def note(row: Correction) -> str:
+        is_scored = row.role in ("mask", "prediction")
+        return notes.get((row.dataset, row.method if row.role == "prediction" else ""), "") if is_scored else ""
+
+    table = pd.DataFrame(
+        [
+            (_ROLE_LABELS[row.role], row.method, row.dataset, file_set.count, file_set.where, note(row))
+            for row, file_set in zip(rows, layout.sets, strict=True)
+        ],
+        columns=["Role", "Method", "Dataset", "Images", "Files", "Notes"],
+    )
+    key = f"layout-{draft.short_key(repr(rows))}"
+    st.data_editor(
+        table if table.Notes.any() else table.drop(columns="Notes"),
+        hide_index=True,
+        column_config={"Role": st.column_config.SelectboxColumn(options=list(_ROLES), required=True)},
+        disabled=["Images", "Files", "Notes"],
+        key=key,
+        on_change=_apply_edits,
+        args=(key, rows),
+    )
+    st.caption(
+        "Double-click a role or a name to correct it. A new name holds for the whole method or dataset, "
+        "and datasets that you give one name become its groups."
+    )
+
+
+def _ask_which_masks(layout: Layout, corrections: Sequence[Correction], candidates: Sequence[FileSet]) -> None:
+    wanted = wanted_for(layout, corrections)
+    is_settled = {one.key for one in candidates[1:]} <= {correction.key for correction in corrections}
+    chosen = next((index for index, one in enumerate(candidates) if wanted[one.key].role == "mask"), None)
+    key = f"rivals-{draft.short_key(candidates[0].key)}-{is_settled}-{chosen}"
+    st.radio(
+        literal(f"Which are the masks of {wanted[candidates[0].key].dataset}?"),
+        range(len(candidates)),
+        chosen if is_settled else None,
+        lambda index: literal(candidates[index].where),
+        key,
+        horizontal=True,
+        on_change=lambda: draft.add_corrections(choice_of_masks(wanted, candidates, st.session_state[key])),
+    )
+
+
+def ask_about_guesses(layout: Layout, corrections: Sequence[Correction], problems: Sequence[Problem]) -> bool:
+    """Returns whether every doubt has had its answer."""
+    rivals = layout.rival_sets()
+    asked = {candidates[0].where for candidates in rivals[:_MOST_QUESTIONS]}
+    guesses = [problem for problem in problems if problem.kind == "guess"]
+    others = [guess for guess in guesses if not (guess.is_rivalry and guess.path in asked)]
+    if not (rivals or guesses):
+        return True
+    with st.container(border=True):
+        for candidates in rivals[:_MOST_QUESTIONS]:
+            _ask_which_masks(layout, corrections, candidates)
+        if others:
+            st.warning(message("\n".join(guess.text for guess in others[:_MOST_QUESTIONS])), icon=":material/help:")
+            doubts = draft.short_key(repr(others))
+            st.checkbox(
+                "I have looked at the table and the pictures below, and the layout is right",
+                state.get("checked") == doubts,
+                f"checked-{doubts}",
+                on_change=lambda: state.update(checked=doubts if st.session_state[f"checked-{doubts}"] else None),
+            )
+            return state.get("checked") == doubts and len(others) == len(guesses)
+    return not guesses
+
+
+def offer_to_join_clips(problems: Sequence[Problem]) -> None:
+    if state.get("join_clips") == "1" or any(problem.kind == "clips" for problem in problems):
+        about = "For the frames of videos. Test sets that merely have numbered images should stay apart."
+        widgets.toggle("Join the clips as one dataset", "join_clips", help=about)
+
+
+def offer_patterns(recipe: Recipe, layout: Layout, plan: Plan) -> None:
+    if all(is_pattern(path) for path in recipe.paths):
+        return
+    section = st.expander("This layout as patterns", icon=":material/data_object:", key="patterns", on_change="rerun")
+    if not section.open:
+        return
+    with section:
+        patterns = draft.remembered(
+            "patterns", recipe, "Trying patterns", lambda: api.find_patterns(recipe, layout, plan, access.roots())
+        )
+        if not patterns:
+            st.caption("Patterns cannot say this layout as a whole. Add them one by one under Pattern.")
+            return
+        st.code(" \\\n".join(as_flags(patterns)), "bash", wrap_lines=True)
+        if st.button("Edit these patterns"):
+            draft.set_sources(patterns)
+            st.rerun()
