@@ -149,7 +149,7 @@ def _draft_masks(drafts: Drafts, roles: _Roles, homes: Mapping[Masks, Home], on_
             drafts.add_masks(masks, None if proposal.is_plausible else "Nothing shows that these are masks.")
             continue
         end = None if masks.marker is None else masks.marker + 1
-        label = "/".join([*masks.series.folder[:end], masks.series.tag]).rstrip("/")
+        label = "/".join([masks.series.tag, *masks.series.folder[:end]])
         drafts.add_unused(
             masks.series, label, "left_out", "These are called masks, but the predictions belong to others."
         )
