@@ -80,6 +80,15 @@ class OpenRun:
     def notes(self) -> notes.Notes:
         return self._stored.notes
 
+    @property
+    def ours(self) -> str | None:
+        ours = self.notes.ours
+        return ours if ours in self.whole.methods else None
+
+    def set_ours(self, method: str | None) -> None:
+        self.whole.with_ours(method)
+        notes.update_notes(self._stored.folder, lambda old: replace(old, ours=method))
+
     def opening_preset(self) -> Preset:
         """The preset that it was scored with; else the default one, with any extra metrics."""
         default = BUILT_IN[DEFAULT]
@@ -99,7 +108,7 @@ class OpenRun:
 
     def results(self, preset: str | None = None, dataset: Names = None, method: Names = None, **view: Any) -> Results:
         chosen_view = self.preset(preset).view.changed(**view)
-        return self.whole.in_view(chosen_view).only(_listed(dataset), _listed(method))
+        return self.whole.with_ours(self.ours).in_view(chosen_view).only(_listed(dataset), _listed(method))
 
     def columns(self, metrics: Keys, preset: str | None) -> tuple[str, ...]:
         """The keys that were asked for, else the named preset's; else none."""

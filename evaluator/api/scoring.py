@@ -24,6 +24,7 @@ from evaluator.inputs.layout.patterns import Pattern, is_pattern
 from evaluator.inputs.layout.recipe import Recipe, Source
 from evaluator.inputs.problems import Problem
 from evaluator.inputs.text import read_small_file
+from evaluator.metrics.registry import parse_keys
 from evaluator.options import Settings, View
 from evaluator.results.attributes import read_attributes
 from evaluator.results.slices import check_subset
@@ -122,6 +123,7 @@ def evaluate(
     ('Ours',)
     """
     chosen = find_preset(preset) if preset else None
+    metrics = parse_keys(metrics or ())
     view = (chosen.view if chosen else View()).changed(**View.among(options))
     recipe = make_recipe(
         sources,
@@ -136,9 +138,10 @@ def evaluate(
         average=view.average,
         **Settings.among(options),
     )
+    columns = parse_keys([*(chosen.columns if chosen else ()), *metrics]) if metrics else ()
     with cluster.connect(scheduler) if scheduler else nullcontext(client) as connected:
         resources = Resources(workers, cache, connected)
-        scoring = Scoring.new(recipe, Notes(name, preset=chosen))
+        scoring = Scoring.new(recipe, Notes(name, preset=chosen, columns=columns))
         stored = scoring.run(
             resources,
             Monitor(progress, scoring.id),

@@ -2,8 +2,13 @@
 
 from dataclasses import dataclass
 
-# Okabe and Ito's colours for colour-blind readers, less the yellow and black that vanish on one theme.
-COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#8C8C8C")
+# Okabe and Ito's colours for colour-blind readers come first, less the yellow and black that vanish on one theme.
+# The others are as far from those and from each other as both themes allow.
+COLOURS = (
+    "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#8C8C8C", "#7B4FD0", "#9AAE00", "#D81B60",
+    "#00BFB8", "#96602F", "#E05CE8", "#4E8A1E", "#FF8A80", "#5C6BFF", "#B39DDB", "#A68B00", "#66C96B", "#4F7C8A",
+)  # fmt: skip
+_COLOUR_BLIND_SAFE = 7
 _DASHES = ("solid", "dash", "dot", "dashdot")
 _PRINT_DASHES = ((), (4, 1.5), (1, 1.2), (5, 1.2, 1, 1.2))
 # As Plotly and as Matplotlib name them.
@@ -16,7 +21,7 @@ _MARKERS = (
 @dataclass(frozen=True)
 class Look:
     colour: str
-    dash: str  # on screen, where it changes once the colours run out
+    dash: str  # on screen, where it changes once the colour-blind colours run out
     symbol: str
     print_dashes: tuple[float, ...]  # With the marker, it tells 20 methods apart without colour.
     print_marker: str
@@ -27,7 +32,7 @@ class Look:
         symbol, marker = _MARKERS[place % len(_MARKERS)]
         return cls(
             colour=COLOURS[place % len(COLOURS)],
-            dash=_DASHES[place // len(COLOURS) % len(_DASHES)],
+            dash=_DASHES[place // _COLOUR_BLIND_SAFE % len(_DASHES)],
             symbol=symbol,
             print_dashes=_PRINT_DASHES[place % len(_PRINT_DASHES)],
             print_marker=marker,

@@ -82,13 +82,20 @@ class Results:
             methods={name: self._all_methods[name] for name in methods or self.methods},
         )
 
+    def with_ours(self, ours: str | None) -> "Results":
+        _check_names(filter(None, [ours]), self.source.methods, "method")
+        marked = {name: replace(method, is_ours=name == ours) for name, method in self._all_methods.items()}
+        return self._changed(_all_methods=marked).only(methods=list(self.methods))
+
     def labelled(self, labels: Mapping[str, str], ours: str | None = None) -> "Results":
+        """Without `ours`, whichever method is ours stays so."""
         _check_names(labels, self.source.methods, "method")
         if ours and ours not in self.methods:
             raise InputError(f"{ours!r} is not among the exported methods: {', '.join(self.methods)}.")
+        marked = self.with_ours(ours) if ours else self
         relabelled = {
-            name: replace(method, label=labels.get(name) or name, is_ours=name == ours)
-            for name, method in self._all_methods.items()
+            name: replace(method, label=labels.get(name) or method.label)
+            for name, method in marked._all_methods.items()
         }
         if len({relabelled[name].label for name in self.methods}) < len(self.methods):
             raise InputError("Two methods have the same display name.")
@@ -97,6 +104,7 @@ class Results:
     def at_image(self, dataset: str, row: int) -> "Results":
         """The results on one image alone, for its own curves."""
         single = self.only([dataset]).in_view(replace(self.view, subset=()))
+        single._of_the_run = Memo()  # or browsing would push the whole views out
         single._of_this_view.get(("kept", dataset), lambda: np.arange(len(self.source.masks(dataset))) == row)
         return single
 

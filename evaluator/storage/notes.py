@@ -20,6 +20,8 @@ class Notes:
     stars: tuple[tuple[str, str], ...] = ()  # (dataset, image)
     attributes: Attributes = field(default_factory=dict)
     preset: Preset | None = None  # the one it was scored with, which is how it opens
+    columns: tuple[str, ...] = ()  # the metrics that it was asked for, with which the dashboard opens it
+    ours: str | None = None  # the method to highlight
 
     def with_edit(self, before: "Notes", after: "Notes") -> "Notes":
         """Take over what somebody changed in the name and the note. If a colleague changed the note too, both stay."""
