@@ -64,6 +64,17 @@ class Units:
     def unit_means(self) -> np.ndarray:
         return self.sums / self.weights[:, None]
 
+    def margin(self) -> np.ndarray:
+        """Half the width of Student's 95% interval of each mean. For whole curves, resampling would take seconds."""
+        from scipy.special import stdtrit
+
+        count = len(self)
+        if count < 2:
+            return np.full(self.sums.shape[1], np.nan)
+        residuals = self.sums - self.weights[:, None] * self.means
+        variance = np.square(residuals).sum(axis=0) * count / (count - 1) / self.weights.sum() ** 2
+        return stdtrit(count - 1, 0.975) * np.sqrt(variance)
+
     def resample(self) -> np.ndarray:
         """The mean of each series in each resample."""
         blocks = _kept_draws(len(self)) if len(self) <= _LARGEST_KEPT else _draw(len(self))

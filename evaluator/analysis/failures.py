@@ -6,23 +6,30 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from evaluator.results import frames
+from evaluator.analysis.ranks import standings
+from evaluator.errors import InputError
 from evaluator.results.frames import images_by_methods
 from evaluator.results.results import Results
 
-Order = Literal["name", "worst", "best", "all fail", "disagreement"]
+Order = Literal["name", "worst", "best", "all fail", "disagreement", "lead", "lag"]
 
 
 def image_table(
     results: Results, dataset: str, key: str, order: Order = "name", method: str | None = None
 ) -> pd.DataFrame:
-    """`images_by_methods` in an order: by `method`'s score (else the mean), by the best method's, or by the spread."""
+    """`images_by_methods` in an order: by `method`'s score (else the mean), by the best method's, or by the spread.
+
+    "lead" starts where `method` is furthest ahead of the best other method, and "lag" where it is furthest behind.
+    """
     matrix = images_by_methods(results, dataset, key)
     merits = results.metric(key).sign * matrix
     merit = merits[method] if method in merits else merits.mean(axis=1)
     if order == "name":
         return matrix
+    lead = merit - merits.drop(columns=[method], errors="ignore").max(axis=1)
     ranking = {
+        "lead": -lead,
+        "lag": lead,
         "worst": merit,
         "best": -merit,
         "all fail": merits.max(axis=1),
@@ -39,16 +46,26 @@ def best_median_worst(results: Results, dataset: str, key: str, method: str | No
 
 
 def by_slice(results: Results, dataset: str, key: str, facets: Sequence[str]) -> pd.DataFrame:
-    """A row per slice and method: slice, label, method, n, n_expected and value, within the current view."""
-    parts = []
+    """A row per slice and method, within the current view. `low` and `high` are the 95% interval, if there is one."""
+    metric = results.metric(key)
+    rows = []
     for facet in facets:
+        if facet not in results.slices.facets:
+            raise InputError(f"There is no facet {facet!r}. Choose from {', '.join(results.slices.facets)}.")
         others = tuple(text for text in results.view.subset if not text.startswith(f"{facet}:"))
         for value in results.slices.present(facet, [dataset]):
             name = f"{facet}:{value}"
-            summary = frames.summary(results.only([dataset]).with_view(subset=(*others, name)), [key])
-            parts.append(summary.assign(slice=name, label=results.slices.label(name)).rename(columns={key: "value"}))
-    columns = ["slice", "label", "method", "n", "n_expected", "value"]
-    return pd.concat(parts, ignore_index=True).query("n > 0")[columns] if parts else pd.DataFrame(columns=columns)
+            sliced = results.only([dataset]).with_view(subset=(*others, name))
+            intervals = standings(sliced, dataset, [key])
+            for method in sliced.methods_on(dataset):
+                scores = sliced.scores(dataset, method)
+                standing = intervals.get((method, key))
+                ends = (standing.low, standing.high) if standing else (np.nan, np.nan)
+                counts = (len(scores.rows), sliced.expected(dataset))
+                label = results.slices.label(name)
+                rows.append((dataset, name, label, method, *counts, scores.value(metric, sliced.view), *ends))
+    columns = ["dataset", "slice", "label", "method", "n", "n_expected", "value", "low", "high"]
+    return pd.DataFrame(rows, columns=columns).query("n > 0")
 
 
 def by_sequence(results: Results, dataset: str, key: str) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -8,7 +8,7 @@ from typing import Any, Unpack
 import pandas as pd
 
 from evaluator import workspace
-from evaluator.analysis import paired, published
+from evaluator.analysis import failures, paired, published, thresholds
 from evaluator.api.keywords import ExportKeywords, ViewKeywords
 from evaluator.api.opened import Names, OpenRun, open_run
 from evaluator.api.requests import Keys, PathLike
@@ -63,6 +63,15 @@ class Run:
     def problems(self) -> list[Problem]:
         """What was wrong with, or unusual about, its files."""
         return list(self._opened.whole.source.problems)
+
+    @property
+    def ours(self) -> str | None:
+        """The method that pages and exports highlight. Setting it stores it with the run."""
+        return self._opened.ours
+
+    @ours.setter
+    def ours(self, method: str | None) -> None:
+        self._opened.set_ours(method)
 
     @property
     def layout(self) -> pd.DataFrame:
@@ -174,6 +183,124 @@ class Run:
         (256, 1.0)
         """
         return frames.curves(self._opened.results(preset, dataset, method, **view))
+
+    @takes_options(View)
+    def curve_band(
+        self,
+        method: str,
+        dataset: str,
+        curve: str = "f",
+        *,
+        minus: str | None = None,
+        preset: str | None = None,
+        **view: Unpack[ViewKeywords],
+    ) -> pd.DataFrame:
+        """One method's curve, or its difference from another's, with a pointwise 95% band.
+
+        Parameters
+        ----------
+        method, dataset : str
+            Whose curve it is.
+        curve : str
+            A column of `curves`.
+        minus : str, optional
+            A method whose curve is taken off, image by image.
+        preset : str, optional
+            The name of a preset, which gives view options.
+        {options}
+
+        Returns
+        -------
+        DataFrame
+            A row per `threshold`: `mean`, `low` and `high`. Without `minus`, also the quantiles of the
+            images' curves, `q10`, `q25`, `q50`, `q75` and `q90`.
+
+        Examples
+        --------
+        >>> gap = run.curve_band("BorderPrior", "Seabed", minus="SpectralResidual")
+        >>> bool(gap.low[100] > 0)
+        True
+        """
+        results = self._opened.results(preset, dataset, [method, minus or method], **view)
+        return thresholds.band_frame(results, dataset, method, curve, minus)
+
+    @takes_options(View)
+    def at_threshold(
+        self,
+        method: str,
+        dataset: str,
+        threshold_level: int,
+        curve: str = "f",
+        *,
+        preset: str | None = None,
+        **view: Unpack[ViewKeywords],
+    ) -> pd.DataFrame:
+        """Each image's score at one threshold, and what it loses against the dataset's best.
+
+        Parameters
+        ----------
+        method, dataset : str
+            Whose images they are.
+        threshold_level : int
+            In 0..255, as in `curves`.
+        curve : str
+            A column of `curves`.
+        preset : str, optional
+            The name of a preset, which gives view options.
+        {options}
+
+        Returns
+        -------
+        DataFrame
+            A row per image: `image`, `value`, `at_best`, `loss`, and the counts `tp`, `fp`, `tn` and `fn`.
+
+        Examples
+        --------
+        >>> run.at_threshold("BorderPrior", "Seabed", 128).shape
+        (24, 8)
+        """
+        results = self._opened.results(preset, dataset, method, **view)
+        return thresholds.at_threshold(results, dataset, method, curve, threshold_level).images.reset_index(drop=True)
+
+    @takes_options(View)
+    def slices(
+        self,
+        facet: str,
+        metric: str = "s",
+        *,
+        preset: str | None = None,
+        dataset: Names = None,
+        method: Names = None,
+        **view: Unpack[ViewKeywords],
+    ) -> pd.DataFrame:
+        """Each method's score on each slice of a facet.
+
+        Parameters
+        ----------
+        facet : str
+            "size", "objects", "border", "shape", "group", "starred", or one of `attributes`.
+        metric : str
+            A metric's key.
+        preset : str, optional
+            The name of a preset, which gives view options.
+        dataset, method : str or sequence of str, optional
+            Only these, in this order.
+        {options}
+
+        Returns
+        -------
+        DataFrame
+            A row per `dataset`, `slice` and `method`: `n`, `n_expected`, `value`, and its 95% interval from
+            `low` to `high`, which is NaN under 10 images.
+
+        Examples
+        --------
+        >>> run.slices("size", dataset="Seabed", method="BorderPrior").slice.tolist()
+        ['size:small', 'size:medium', 'size:large']
+        """
+        results = self._opened.results(preset, dataset, method, **view)
+        parts = [failures.by_slice(results, name, metric, [facet]) for name in results.datasets]
+        return pd.concat(parts, ignore_index=True).drop(columns="label")
 
     @takes_options(View)
     def compare(
@@ -352,7 +479,7 @@ class Run:
         names : mapping, optional
             The name to show for a method.
         ours : str, optional
-            The method to highlight.
+            The method to highlight. By default `Run.ours`.
         {options}
 
         Returns

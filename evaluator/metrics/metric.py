@@ -33,6 +33,14 @@ class Metric:
         return f"{self.label} {self.arrow}"
 
     @property
+    def short(self) -> tuple[str, str]:
+        """For a crowded table: a name, and a word for the mode to print small."""
+        word, _, name = self.label.rpartition(" ")
+        if not self.family:
+            return {"s": "S", "wf": "wF"}.get(self.key, self.label), ""
+        return (name, word) if name == self.family else (self.family, self.key.removeprefix(f"{self.source}_"))
+
+    @property
     def sign(self) -> int:
         """Multiplying by it makes higher better."""
         return 1 if self.higher_is_better else -1

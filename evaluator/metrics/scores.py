@@ -65,7 +65,7 @@ class Scores:
             recall = self.curve("recall", view)
             return float(max(f_score(p, r, view.beta2) for p, r in zip(precision, recall, strict=True)))
         if metric.mode == "pooled":
-            counts = self._fixed_counts(metric.measure, view).sum(axis=1)
+            counts = self.fixed_counts(metric.measure, view).sum(axis=1)
             return float(formula_of(metric, view)(*counts.tolist(), beta2=view.beta2))
         values = self.per_image(metric, view)
         defined = ~np.isnan(values)
@@ -100,6 +100,19 @@ class Scores:
     def curve(self, name: str, view: View) -> np.ndarray:
         """The mean curve at `level >= t`, for t = 0..255."""
         return self._curve(CURVES[name], view)[:256] if len(self.rows) else np.full(256, np.nan)
+
+    def image_curves(self, metric: Metric, view: View) -> np.ndarray:
+        """A row for each pair, with its value at each of the 256 thresholds."""
+        records = self._records(metric.measure)
+        if metric.source in records.columns:
+            return records.columns[metric.source][self.rows, :256]
+        parts, sizes = self._parts(metric.measure)
+        kept = np.cumsum(records.columns["levels"][parts, :, ::-1], axis=2, dtype=np.float64)[..., ::-1]
+        fp, tp = kept[:, 0], kept[:, 1]
+        curves = formula_of(metric, view)(tp, fp, fp[:, :1] - fp, tp[:, :1] - tp, beta2=view.beta2)
+        if len(parts) == len(self.rows):
+            return curves
+        return np.add.reduceat(curves, sizes.cumsum() - sizes) / sizes[:, None]
 
     def best_level(self, metric: Metric, view: View) -> int:
         return int(np.argmax(metric.sign * self._curve(metric, view)))
@@ -164,12 +177,13 @@ class Scores:
         columns = self._records(counts_measure.name).columns
         return first_levels_above(columns["low"][self.rows], columns["high"][self.rows], float(view.threshold))
 
-    def _counts_at(self, measure: str, level: int) -> np.ndarray:
+    def counts_at(self, measure: str, level: int) -> np.ndarray:
+        """Rows of tp, fp, tn and fn."""
         parts, _ = self._parts(measure)
         levels = self._records(measure).columns["levels"]
         return self.memo.get(("level", measure, level), lambda: confusion_at(levels, parts, np.full(len(parts), level)))
 
-    def _fixed_counts(self, measure: str, view: View) -> np.ndarray:
+    def fixed_counts(self, measure: str, view: View) -> np.ndarray:
         parts, sizes = self._parts(measure)
         levels = self._records(measure).columns["levels"]
         return self.memo.get(
@@ -179,13 +193,13 @@ class Scores:
 
     def _counts(self, metric: Metric, view: View) -> Sequence[np.ndarray] | np.ndarray:
         if metric.mode == "best":
-            return self._counts_at(metric.measure, self.best_level(metric, view))
+            return self.counts_at(metric.measure, self.best_level(metric, view))
         if metric.mode == "bin":
-            return self._fixed_counts(metric.measure, view)
+            return self.fixed_counts(metric.measure, view)
         parts, _ = self._parts(metric.measure)
         columns = self._records(metric.measure).columns
         tp, fp = (columns[name][parts].astype(np.int64) for name in ("adaptive_tp", "adaptive_fp"))
-        inside, outside, _, _ = self._counts_at(metric.measure, 0)
+        inside, outside, _, _ = self.counts_at(metric.measure, 0)
         return tp, fp, outside - fp, inside - tp
 
 

@@ -1,0 +1,163 @@
+"""Curves in detail: how sure they are, how two differ, how the images spread, and what happens at one threshold.
+
+A threshold is a level t in 0..255, which keeps the pixels whose level is t or more.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from evaluator.analysis.bootstrap import Units
+from evaluator.errors import InputError
+from evaluator.metrics.binary.measures import counts
+from evaluator.metrics.metric import Metric
+from evaluator.metrics.registry import CURVES
+from evaluator.results.results import Results
+
+QUANTILES = (0.1, 0.25, 0.5, 0.75, 0.9)
+
+
+class Estimate(NamedTuple):
+    """A mean curve with its pointwise 95% band; NaN where there are too few images."""
+
+    mean: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    units: int  # images, or groups
+
+
+def curve_metric(results: Results, name: str) -> Metric:
+    if name not in results.curve_names:
+        raise InputError(f"This run has no curve {name!r}. It has {', '.join(results.curve_names)}.")
+    return CURVES[name]
+
+
+def _image_curves(results: Results, dataset: str, method: str, name: str) -> np.ndarray:
+    return results.scores(dataset, method).image_curves(curve_metric(results, name), results.view)
+
+
+def _estimate(results: Results, dataset: str, rows: np.ndarray, curves: np.ndarray) -> Estimate:
+    if not len(rows):
+        unknown = np.full(curves.shape[1], np.nan)
+        return Estimate(unknown, unknown, unknown, 0)
+    units = Units.in_view(results, dataset, rows, curves)
+    margin = units.margin()
+    return Estimate(units.means, units.means - margin, units.means + margin, len(units))
+
+
+def band(results: Results, dataset: str, method: str, name: str) -> Estimate:
+    return _estimate(results, dataset, results.rows(dataset, method), _image_curves(results, dataset, method, name))
+
+
+def differences(results: Results, dataset: str, baseline: str, name: str) -> dict[str, Estimate]:
+    """Each other method's curve less the baseline's, on the images that both have."""
+    of_baseline = _image_curves(results, dataset, baseline, name)
+    estimates = {}
+    for method in results.methods_on(dataset):
+        if method != baseline:
+            both = (results.rows(dataset, method), results.rows(dataset, baseline))
+            rows, in_method, in_baseline = np.intersect1d(*both, assume_unique=True, return_indices=True)
+            gaps = _image_curves(results, dataset, method, name)[in_method] - of_baseline[in_baseline]
+            estimates[method] = _estimate(results, dataset, rows, gaps)
+    return estimates
+
+
+def spread(results: Results, dataset: str, method: str, name: str) -> np.ndarray:
+    """The `QUANTILES` of the images' curves, a row each. Every image counts once, in groups too."""
+    return np.quantile(_image_curves(results, dataset, method, name), QUANTILES, axis=0)
+
+
+def stretches(is_true: np.ndarray) -> list[tuple[int, int]]:
+    """The first and last threshold of each run of True."""
+    edges = np.flatnonzero(np.diff(is_true, prepend=False, append=False))
+    return [(int(first), int(after) - 1) for first, after in edges.reshape(-1, 2)]
+
+
+def _require_images(results: Results, dataset: str, method: str) -> None:
+    if method not in results.methods_on(dataset) or not len(results.rows(dataset, method)):
+        raise InputError(f"{method} has no scored image of {dataset} in this view.")
+
+
+def band_frame(results: Results, dataset: str, method: str, name: str, minus: str | None) -> pd.DataFrame:
+    for needed in (method, minus or method):
+        _require_images(results, dataset, needed)
+    if minus == method:
+        raise InputError("Choose two different methods.")
+    estimate = differences(results, dataset, minus, name)[method] if minus else band(results, dataset, method, name)
+    table = pd.DataFrame({"threshold": range(256), "mean": estimate.mean, "low": estimate.low, "high": estimate.high})
+    if not minus:
+        table[[f"q{100 * quantile:.0f}" for quantile in QUANTILES]] = spread(results, dataset, method, name).T
+    return table
+
+
+@dataclass(frozen=True)
+class AtThreshold:
+    """One method on one dataset at one threshold."""
+
+    best_level: int
+    means: dict[str, float]  # by curve
+    images: pd.DataFrame  # by the mask's row: image, value, at_best, loss (positive if it is worse), tp, fp, tn and fn
+
+
+def at_threshold(results: Results, dataset: str, method: str, name: str, level: int) -> AtThreshold:
+    _require_images(results, dataset, method)
+    if level not in range(256):
+        raise InputError(f"A threshold's level is a whole number in 0..255, not {level!r}.")
+    metric = curve_metric(results, name)
+    scores = results.scores(dataset, method)
+    best_level = min(scores.best_level(metric, results.view), 255)
+    values, at_best = _image_curves(results, dataset, method, name)[:, [level, best_level]].T
+    names = results.source.masks(dataset).image[results.rows(dataset, method)]
+    images = pd.DataFrame(
+        {"image": names, "value": values, "at_best": at_best, "loss": metric.sign * (at_best - values)}
+    )
+    images[["tp", "fp", "tn", "fn"]] = scores.counts_at(counts.name, level).T
+    means = {curve: float(scores.curve(curve, results.view)[level]) for curve in ("precision", "recall", name)}
+    return AtThreshold(best_level, means, images)
+
+
+class Cut(NamedTuple):
+    """Where a map is cut. Thresholds come under several rules, but each keeps so many of the brightest pixels."""
+
+    threshold: float  # in 0..1
+    level: int  # the nearest point of the curves
+    kept_pixels: int
+    meaning: str
+
+
+def cut_of(
+    results: Results, dataset: str, method: str, row: int, metric: Metric, level: int | None = None
+) -> Cut | None:
+    """At `level`, else where the metric cuts this image's map; None if the method has no map for it."""
+    pairs = np.flatnonzero(results.source.rows(dataset, method) == row)
+    if not pairs.size:
+        return None
+    record = {
+        name: column[pairs[0]] for name, column in results.source.records(dataset, method, counts.name).columns.items()
+    }
+    kept_from = np.cumsum(record["levels"].sum(axis=0, dtype=np.int64)[::-1])[::-1]
+
+    def at(level: int, meaning: str) -> Cut:
+        return Cut(level / 255, min(level, 255), int(kept_from[level]) if level < 256 else 0, meaning)
+
+    single = results.at_image(dataset, row).scores(dataset, method)
+    if level is not None:
+        return at(level, "pinned")
+    if metric.mode == "best":
+        return at(results.scores(dataset, method).best_level(metric, results.view), "its best")
+    if metric.mode == "oracle":
+        return at(single.best_level(metric, results.view), "best here")
+    if metric.mode == "adp":
+        kept = int(record["adaptive_tp"]) + int(record["adaptive_fp"])
+        nearest = int(np.flatnonzero(kept_from >= kept)[-1])
+        return Cut(nearest / 255, nearest, kept, "adaptive")
+    threshold = results.view.threshold
+    tp, fp, _, _ = single.fixed_counts(counts.name, results.view)[:, 0]
+    return Cut(threshold, min(int(threshold * 255) + 1, 255), int(tp + fp), "fixed")
+
+
+def shared_level(results: Results, dataset: str, method: str, metric: Metric) -> int | None:
+    """The level at which the metric cuts all of a method's maps, if it has one."""
+    return results.scores(dataset, method).best_level(metric, results.view) if metric.mode == "best" else None
