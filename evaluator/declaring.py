@@ -88,6 +88,20 @@ class WholeNumbers:
 
 
 @dataclass(frozen=True)
+class Limits:
+    """Given as a pair, or as text such as "0.5,1"."""
+
+    keyword_type = str | Iterable[float]
+    expects = "two numbers, the lower first, such as 0.5,1"
+
+    def parse(self, value: Any) -> tuple[float, float]:
+        low, high = map(float, value.split(",") if isinstance(value, str) else value)
+        if not -math.inf < low < high < math.inf:
+            raise ValueError
+        return low, high
+
+
+@dataclass(frozen=True)
 class Text:
     keyword_type = str
     expects = "text"
@@ -107,7 +121,7 @@ class Texts:
         return (value,) if isinstance(value, str) else tuple(map(str, value))
 
 
-Kind = Switch | Choice | Number | WholeNumbers | Text | Texts
+Kind = Switch | Choice | Number | WholeNumbers | Limits | Text | Texts
 # What a setting changes: how masks are read, how maps are read, or only the measures that name it.
 Reach = Literal["masks", "maps", "measures"]
 

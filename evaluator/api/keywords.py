@@ -31,6 +31,14 @@ class ExportKeywords(ViewKeywords, total=False):
     transpose: bool
     figure: str
     width: Literal["one", "two"]
+    zoom: Literal["all", "leaders"]
+    xlim: str | Iterable[float] | None
+    ylim: str | Iterable[float] | None
+    nrows: int | None
+    ncols: int | None
+    difference_from: str | None
+    look_into: str | None
+    look_at: str
     rows: Literal["auto", "starred", "spread"]
     scores: bool
     errors: bool

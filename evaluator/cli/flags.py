@@ -55,6 +55,8 @@ def _flag(option: declaring.Option) -> inspect.Parameter:
         case declaring.WholeNumbers():
             value_type = str
             shown_default = ",".join(map(str, option.default))
+        case declaring.Limits():
+            value_type = str
         case declaring.Texts():
             value_type = list[str]
     help_text = f"{option.help} [default: {shown_default}]" if shown_default else option.help

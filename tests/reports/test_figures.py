@@ -38,7 +38,7 @@ def test_twenty_methods_stay_apart_in_view_and_clear_of_the_legend(tmp_path, wid
     run = evaluator.evaluate(write_benchmark(tmp_path, datasets=("One", "Two", "Three"), methods=methods))
     results = api.open_run(run.id).results()
     styles = [method.look for method in results.methods.values()]
-    assert len({(s.colour, s.dash) for s in styles}) == len({(s.print_dashes, s.print_marker) for s in styles}) == 20
+    assert len({s.colour for s in styles}) == len({(s.print_dashes, s.print_marker) for s in styles}) == 20
     figure = curves_figure(Contents(results, ("s",), ExportOptions(width=width, figure="roc")))
     figure.draw_without_rendering()
     legend = figure.legends[0].get_window_extent()
@@ -69,3 +69,36 @@ def test_an_unreadable_photo_leaves_a_gap_in_the_qualitative_figure(tmp_path):
     with Image.open(tmp_path / "whole.png") as whole, Image.open(tmp_path / "gap.png") as gap:
         assert whole.size == gap.size
         assert np.asarray(gap).mean() > np.asarray(whole).mean()
+
+
+def drawn(results, **options):
+    return curves_figure(Contents(results, ("s",), ExportOptions().changed(**options)))
+
+
+def test_a_curve_figure_takes_limits_a_grid_and_scores(sample, sample_results):
+    figure = drawn(sample_results, xlim="0.5,1", ylim=(0.6, 0.9), ncols=1, scores=True)
+    assert [(axes.get_xlim(), axes.get_ylim()) for axes in figure.axes] == [((0.5, 1), (0.6, 0.9))] * 2
+    assert figure.axes[1].get_subplotspec().get_geometry()[:2] == (2, 1)
+    ranked = sample.summary(dataset="Seabed").sort_values("f_max", ascending=False)
+    labels = [f"[{row.f_max:.3f}] {row.method}" for row in ranked.itertuples()]
+    assert [text.get_text() for text in figure.axes[1].get_legend().texts] == labels
+
+
+def test_zooming_on_the_leaders_keeps_their_best_points(sample, sample_results):
+    whole, zoomed = (drawn(sample_results.only(["Meadow"]), zoom=zoom).axes[0].viewLim for zoom in ("all", "leaders"))
+    assert zoomed.width * zoomed.height < 0.8 * whole.width * whole.height
+    for method in sample.summary(dataset="Meadow").nlargest(3, "f_max").method:
+        curve = sample.curves(dataset="Meadow", method=method)
+        assert zoomed.contains(curve.recall[curve.f.idxmax()], curve.precision[curve.f.idxmax()])
+
+
+@pytest.mark.parametrize(
+    ("options", "labels"),
+    [
+        ({"difference_from": "BorderPrior"}, {"CentreRarity", "ColourContrast", "SpectralResidual"}),
+        ({"look_into": "BorderPrior", "look_at": "spread"}, {"BorderPrior"}),
+        ({"look_into": "BorderPrior", "look_at": "border"}, {"touching", "inside"}),
+    ],
+)
+def test_closer_looks_can_be_exported(sample_results, options, labels):
+    assert {text.get_text() for text in drawn(sample_results, **options).legends[0].texts} == labels

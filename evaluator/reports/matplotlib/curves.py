@@ -1,81 +1,139 @@
-"""Curves for print."""
+"""Curves for print. Thresholds count 0..255 here, as in the field's papers."""
 
 import math
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
+from matplotlib.transforms import ScaledTranslation
 
+from evaluator.analysis.digits import print_number
 from evaluator.errors import InputError
+from evaluator.reports.models.closer_curves import chart_for
 from evaluator.reports.models.contents import Contents
-from evaluator.reports.models.curves import CurveChart, curve_chart
+from evaluator.reports.models.curves import CurveChart, Line, Panel
 from evaluator.reports.options import COLUMN_INCHES, ExportOptions
 
 _LEGEND_ROW_INCHES = 0.16
+_LEGEND: dict[str, Any] = {
+    "frameon": False,
+    "handlelength": 2.8,
+    "columnspacing": 1.1,
+    "handletextpad": 0.5,
+    "labelspacing": 0.3,
+}
+_OWN_LEGEND = {"fontsize": 5.5, "handlelength": 2, "columnspacing": 0.6, "borderaxespad": 0, "borderpad": 0.2}
 
 
-def _add_legend(figure: Figure, handles: dict[str, Line2D], labels: dict[str, str]) -> int:
-    """Below the panels, in as many columns as fit; returns its number of rows."""
-    for columns in range(len(handles), 0, -1):
-        # Labels are set afterwards, because Matplotlib hides those that start with an underscore.
-        legend = figure.legend(
-            list(handles.values()),
-            ["x"] * len(handles),
-            loc="outside lower center",
-            ncols=columns,
-            frameon=False,
-            fontsize=8,
-            handlelength=2.8,
-            columnspacing=1.1,
-            handletextpad=0.5,
-            labelspacing=0.3,
-        )
-        for text, method in zip(legend.get_texts(), handles, strict=True):
-            text.set_text(labels[method])
-        if columns == 1 or legend.get_window_extent().width <= 0.98 * figure.bbox.width:
-            break
-        legend.remove()
-    return math.ceil(len(handles) / columns)
+def _legend(owner: Figure | Axes, entries: Sequence[tuple[Line2D, str]], **looks: Any) -> Legend:
+    # Labels are set afterwards, because Matplotlib hides those that start with an underscore.
+    legend = owner.legend([handle for handle, _ in entries], ["x"] * len(entries), **_LEGEND | looks)
+    for text, (_, label) in zip(legend.get_texts(), entries, strict=True):
+        text.set_text(label)
+    return legend
 
 
-def _draw(chart: CurveChart, options: ExportOptions) -> Figure:
-    count = len(chart.panels)
+def _add_shared_legend(figure: Figure, entries: Sequence[tuple[Line2D, str]]) -> int:
+    """Below the panels, in as many columns as its widest entry allows; returns its number of rows."""
+    one_column = _legend(figure, entries, fontsize=8)
+    widest = one_column.get_window_extent().width + 8 * figure.dpi / 72
+    one_column.remove()
+    rows = math.ceil(len(entries) / max(int(figure.bbox.width // widest), 1))
+    _legend(figure, entries, fontsize=8, loc="outside lower center", ncols=math.ceil(len(entries) / rows))
+    return rows
+
+
+def _draw_line(axes: Axes, line: Line, x: np.ndarray, offset: float) -> Line2D:
+    look, is_ours = line.method.look, line.method.is_ours
+    y = line.y
+    if line.is_sure is not None:
+        axes.plot(x, y, color=look.colour, linewidth=0.5, alpha=0.45)
+        y = np.where(line.is_sure, y, np.nan)
+    (handle,) = axes.plot(
+        x,
+        y,
+        color=look.colour,
+        linestyle="-" if line.is_sure is not None else (0, look.print_dashes),
+        marker=look.print_marker,
+        markevery=(offset, 0.22) if line.is_sure is None else (int(offset * 200), 50),
+        markersize=3.4,
+        markeredgewidth=0.3,
+        markeredgecolor="white",
+        linewidth=1.6 if is_ours else 0.9,
+        zorder=3 if is_ours else 2,
+    )
+    return handle
+
+
+def _draw_panel(axes: Axes, chart: CurveChart, panel: Panel, options: ExportOptions) -> list[Line2D]:
+    scale = 255 if chart.is_by_threshold else 1
+    for _, x, y in chart.iso_lines():
+        axes.plot(x, y, color="0.85", linewidth=0.4, zorder=0)
+    if chart.iso_beta2 is None:
+        axes.grid(color="0.9", linewidth=0.4)
+    if chart.is_difference:
+        axes.axhline(0, color="0.3", linewidth=0.6)
+    handles = []
+    for line, offset in zip(panel.lines, np.linspace(0.02, 0.2, len(panel.lines)), strict=True):
+        for low, high in chart.bands(panel, line):
+            axes.fill_between(scale * line.x, low, high, color=line.method.look.colour, alpha=0.17, linewidth=0)
+        handles.append(_draw_line(axes, line, scale * line.x, float(offset)))
+    window = chart.on_leaders(panel) if options.zoom == "leaders" else chart.whole(panel)
+    xlim = options.xlim or (scale * window.x[0], scale * window.x[1])
+    axes.set(xlim=xlim, ylim=options.ylim or window.y, title=panel.dataset, xlabel=chart.x_label)
+    return handles
+
+
+def _grid(count: int, options: ExportOptions) -> tuple[int, int]:
+    rows, columns = options.nrows, options.ncols
+    if rows and columns and rows * columns < count:
+        raise InputError(f"{rows} × {columns} panels are too few for {count} datasets.")
+    rows = rows or math.ceil(count / (columns or (4 if options.width == "two" else 2)))
+    return rows, columns or math.ceil(count / rows)
+
+
+def _with_score(line: Line, chart: CurveChart, options: ExportOptions) -> str:
+    return f"[{print_number(line.score, options.decimals, options.leading_zero, chart.is_difference)}] {line.label}"
+
+
+def _draw(chart: CurveChart, order: Sequence[str], options: ExportOptions) -> Figure:
+    """`order` is that of the methods in a legend without scores."""
+    rows, columns = _grid(len(chart.panels), options)
     width = COLUMN_INCHES[options.width]
-    rows = math.ceil(count / (4 if options.width == "two" else 2))
-    columns = math.ceil(count / rows)
-    height = rows * (min(0.8 * width / columns, 2.7) + 0.3)
+    # Scores differ from panel to panel, so then each has its own legend, below it.
+    has_own_legends = options.scores and len(chart.panels) > 1
+    own_rows = math.ceil(max(len(panel.lines) for panel in chart.panels) / _own_columns(width / columns))
+    own_height = 0.105 * (own_rows + 1) if has_own_legends else 0
+    height = rows * (min(0.8 * width / columns, 2.7) + 0.3 + own_height)
     figure = Figure((width, height), layout="constrained")
-    handles: dict[str, Line2D] = {}
+    entries: dict[tuple[str, str | None], tuple[Line2D, str]] = {}
     for index, panel in enumerate(chart.panels):
         axes = figure.add_subplot(rows, columns, index + 1)
-        for _, x, y in chart.iso_lines(panel):
-            axes.plot(x, y, color="0.85", linewidth=0.4, zorder=0)
-        for line, offset in zip(panel.lines, np.linspace(0.02, 0.2, len(panel.lines)), strict=True):
-            look, is_ours = line.method.look, line.method.is_ours
-            (handles[line.method.name],) = axes.plot(
-                line.x,
-                line.y,
-                color=look.colour,
-                linestyle=(0, look.print_dashes),
-                marker=look.print_marker,
-                markevery=(float(offset), 0.22),
-                markersize=3.4,
-                markeredgewidth=0.3,
-                markeredgecolor="white",
-                linewidth=1.6 if is_ours else 0.9,
-                zorder=3 if is_ours else 2,
-            )
-        axes.set(xlim=panel.x_range, ylim=panel.y_range, title=panel.dataset, xlabel=chart.x_label)
         axes.set_ylabel("" if index % columns else chart.y_label)
-        if chart.iso_beta2 is None:
-            axes.grid(color="0.9", linewidth=0.4)
-    labels = {line.method.name: line.label for panel in chart.panels for line in panel.lines}
-    figure.set_figheight(height + _LEGEND_ROW_INCHES * _add_legend(figure, handles, labels))
+        handles = _draw_panel(axes, chart, panel, options)
+        labels = [_with_score(line, chart, options) if options.scores else line.label for line in panel.lines]
+        labelled = list(zip(handles, labels, strict=True))
+        entries |= {(line.method.name, line.subset): entry for line, entry in zip(panel.lines, labelled, strict=True)}
+        if has_own_legends:
+            under_the_label = axes.transAxes + ScaledTranslation(0, -0.36, figure.dpi_scale_trans)
+            place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": under_the_label}
+            _legend(axes, labelled, ncols=_own_columns(width / columns), **_OWN_LEGEND | place)
+    if not has_own_legends:
+        keys = list(entries) if options.scores else sorted(entries, key=lambda key: order.index(key[0]))
+        figure.set_figheight(height + _LEGEND_ROW_INCHES * _add_shared_legend(figure, [entries[key] for key in keys]))
     return figure
 
 
+def _own_columns(panel_inches: float) -> int:
+    return max(int(panel_inches / 1.1), 1)
+
+
 def curves_figure(contents: Contents) -> Figure:
-    chart = curve_chart(contents.results, contents.options.figure)
+    chart = chart_for(contents.results, contents.options)
     if not chart.panels:
         raise InputError("This view has no images, so there are no curves.")
-    return _draw(chart, contents.options)
+    return _draw(chart, [*contents.results.methods, *contents.results.source.methods], contents.options)

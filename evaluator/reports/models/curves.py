@@ -1,60 +1,124 @@
 """What a curve chart shows, whichever library draws it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from evaluator.errors import InputError
-from evaluator.metrics.formulas import f_score
-from evaluator.metrics.registry import CURVES
-from evaluator.results import frames
+from evaluator.metrics.registry import CURVES, METRICS
 from evaluator.results.methods import Method
 from evaluator.results.results import Results
 
 Range = tuple[float, float]
+THRESHOLDS = np.arange(256) / 255
 _AXES = {"pr": ("recall", "precision"), "roc": ("fpr", "recall")}
+_LEADERS = 3
+
+
+class Window(NamedTuple):
+    x: Range
+    y: Range
+
+
+class Band(NamedTuple):
+    low: np.ndarray
+    high: np.ndarray
 
 
 @dataclass(frozen=True)
 class Line:
+    """Its arrays go by threshold, 0..255."""
+
     method: Method
     label: str  # with n / n_expected if the method is incomplete
-    x: np.ndarray  # by threshold, 0..255
+    x: np.ndarray
     y: np.ndarray
+    values: np.ndarray  # what it is judged by at a threshold: F on a precision-recall chart
     best: int
+    score: float  # what the legend shows
+    bands: tuple[Band, ...] = ()
+    is_sure: np.ndarray | None = None  # for a difference, where its band excludes 0
+    remark: str | None = None
+    subset: str | None = None  # the slice that it is of, if the chart splits one method
 
 
 @dataclass(frozen=True)
 class Panel:
     dataset: str
-    lines: list[Line]
-    x_range: Range
-    y_range: Range
+    lines: list[Line]  # the best score first
 
 
 @dataclass(frozen=True)
 class CurveChart:
+    kind: str
     x_label: str
     y_label: str
-    best_meaning: str
+    value_label: str
+    score_label: str
     panels: list[Panel]
-    iso_beta2: float | None  # for the lines of equal F on a precision-recall chart
+    sign: Literal[1, -1] = 1  # Multiplying by it makes higher values better.
+    iso_beta2: float | None = None  # for the lines of equal F on a precision-recall chart
+    is_difference: bool = False
+    caption: str | None = None  # what its bands mean
 
     @property
     def is_by_threshold(self) -> bool:
-        return self.x_label == "Threshold"
+        return self.kind not in _AXES
 
-    def iso_lines(self, panel: Panel) -> Iterator[tuple[float, np.ndarray, np.ndarray]]:
-        """(F, recall, precision), cut to the panel."""
+    def whole(self, panel: Panel) -> Window:
+        ys = [
+            ends
+            for line in panel.lines
+            for ends in (line.y, *(end for band in self.bands(panel, line) for end in band))
+        ]
+        zero = [np.zeros(1)] if self.is_difference else []
+        return Window(_fitted([line.x for line in panel.lines]), _fitted([*ys, *zero]))
+
+    def bands(self, panel: Panel, line: Line) -> tuple[Band, ...]:
+        """Those that are drawn without being asked for. More than a few would hide each other."""
+        return line.bands if len(panel.lines) <= _LEADERS or line.method.is_ours else ()
+
+    def on_leaders(self, panel: Panel) -> Window:
+        """Where the best few lines, and ours, are at their best."""
+        whole = self.whole(panel)
+        if len(panel.lines) <= _LEADERS or self.is_difference:
+            return whole
+        leaders = [line for place, line in enumerate(panel.lines) if place < _LEADERS or line.method.is_ours]
+        xs = np.array([line.x[line.best] for line in leaders])
+        ys = np.array([line.y[line.best] for line in leaders])
+        room = max(0.1, float(np.ptp(ys)))
+        if self.kind == "pr":
+            x = (xs.min() - 0.25, xs.max() + 0.25)
+        else:
+            x = (0, 3 * xs.max() + 0.03) if self.kind == "roc" else whole.x
+        in_sight = np.concatenate([line.y[(line.x >= x[0]) & (line.x <= x[1])] for line in leaders])
+        if self.sign > 0:
+            y = (ys.min() - room, in_sight.max() + 0.1 * room)
+        else:
+            y = (in_sight.min() - 0.1 * room, ys.max() + room)
+        return Window(_within(x, whole.x), _within(y, whole.y))
+
+    def iso_lines(self) -> Iterator[tuple[float, np.ndarray, np.ndarray]]:
+        """(F, recall, precision)."""
         if (beta2 := self.iso_beta2) is None:
             return
-        recall = np.geomspace(max(panel.x_range[0], 0.01), min(panel.x_range[1], 1), 150)
         for f in np.arange(1, 10) / 10:
-            precision = f * recall / np.maximum((1 + beta2) * recall - f * beta2, 1e-9)
-            shown = (precision >= panel.y_range[0]) & (precision <= min(panel.y_range[1], 1))
-            if shown.sum() > 1:
-                yield float(f), recall[shown], precision[shown]
+            at_full_precision = f * beta2 / (1 + beta2 - f)
+            recall = np.geomspace(at_full_precision, 1, 60)
+            yield float(f), recall, f * recall / ((1 + beta2) * recall - f * beta2)
+
+
+def _fitted(values: Sequence[np.ndarray]) -> Range:
+    joined = np.concatenate(values)
+    low, high = np.nanmin(joined), np.nanmax(joined)
+    margin = 0.03 * (high - low) or 0.02
+    return float(low - margin), float(high + margin)
+
+
+def _within(wanted: Range, limits: Range) -> Range:
+    return float(max(wanted[0], limits[0])), float(min(wanted[1], limits[1]))
 
 
 def curve_title(kind: str) -> str:
@@ -63,10 +127,15 @@ def curve_title(kind: str) -> str:
     return title[0].upper() + title[1:]
 
 
-def _fitted(values: list[np.ndarray]) -> Range:
-    low, high = min(map(np.min, values)), max(map(np.max, values))
-    margin = 0.03 * (high - low) or 0.02
-    return float(low - margin), float(high + margin)
+def judged_by(kind: str) -> str:
+    """The curve against the threshold that stands for a kind of chart where one value an image is needed."""
+    return "f" if kind in _AXES else kind
+
+
+def check_kind(results: Results, kind: str) -> None:
+    if kind not in _AXES and kind not in results.curve_names:
+        kinds = ", ".join([*_AXES, "qualitative", *results.curve_names])
+        raise InputError(f"There is no figure {kind!r}. Choose from {kinds}.")
 
 
 def _legend_label(results: Results, method: Method) -> str:
@@ -76,34 +145,46 @@ def _legend_label(results: Results, method: Method) -> str:
     return method.label if n in (0, expected) else f"{method.label} ({n}/{expected})"
 
 
-def _best_threshold(kind: str, x: np.ndarray, y: np.ndarray, beta2: float) -> int:
+def line_of(results: Results, dataset: str, method: Method, kind: str, label: str | None = None) -> Line:
+    scores = results.scores(dataset, method.name)
+    x_name, y_name = _AXES.get(kind, (None, kind))
+    x = scores.curve(x_name, results.view) if x_name else THRESHOLDS
+    y = scores.curve(y_name, results.view)
+    values = y - x if kind == "roc" else scores.curve(judged_by(kind), results.view)
+    best = int(np.argmax(CURVES[judged_by(kind)].sign * values))
+    score = scores.value(METRICS["auc"], results.view) if kind == "roc" else float(values[best])
+    return Line(method, label or method.label, x, y, values, best, score)
+
+
+def ranked(dataset: str, lines: Sequence[Line], sign: int) -> Panel:
+    return Panel(dataset, sorted(lines, key=lambda line: -sign * np.nan_to_num(line.score)))
+
+
+def empty_chart(results: Results, kind: str) -> CurveChart:
+    """The axes and their words."""
+    check_kind(results, kind)
     if kind == "pr":
-        points = zip(y.tolist(), x.tolist(), strict=True)
-        return int(np.argmax([f_score(precision, recall, beta2) for precision, recall in points]))
-    return int(np.argmax(y - x if kind == "roc" else CURVES[kind].sign * y))
-
-
-def _panel(dataset: str, lines: list[Line]) -> Panel:
-    return Panel(dataset, lines, _fitted([line.x for line in lines]), _fitted([line.y for line in lines]))
+        return CurveChart(kind, "Recall", "Precision", "F", "max F", [], iso_beta2=results.view.beta2)
+    if kind == "roc":
+        return CurveChart(kind, "False positive rate", "True positive rate", "TPR − FPR", "AUC", [])
+    metric = CURVES[kind]
+    score_label = f"{'max' if metric.higher_is_better else 'min'} {metric.family}"
+    return CurveChart(
+        kind, "Threshold", curve_title(kind), metric.family, score_label, [], 1 if metric.sign > 0 else -1
+    )
 
 
 def curve_chart(results: Results, kind: str) -> CurveChart:
     """`kind` is "pr", "roc", or the name of a curve to draw against the threshold."""
-    if kind not in _AXES and kind not in results.curve_names:
-        kinds = ", ".join([*_AXES, "qualitative", *results.curve_names])
-        raise InputError(f"There is no figure {kind!r}. Choose from {kinds}.")
-    x_name, y_name = _AXES.get(kind, ("threshold", kind))
-    table = frames.curves(results, _AXES.get(kind, [kind]))
-    beta2 = results.view.beta2
+    chart = empty_chart(results, kind)
     labels = {name: _legend_label(results, method) for name, method in results.methods.items()}
-    lines: dict[str, list[Line]] = {}
-    for (dataset, name), curve in table.dropna().groupby(["dataset", "method"], sort=False):
-        x, y = curve[x_name].to_numpy(), curve[y_name].to_numpy()
-        line = Line(results.methods[name], labels[name], x, y, _best_threshold(kind, x, y, beta2))
-        lines.setdefault(dataset, []).append(line)
-    panels = [_panel(dataset, dataset_lines) for dataset, dataset_lines in lines.items()]
-    if kind == "pr":
-        return CurveChart("Recall", "Precision", "the best F of mean precision and recall", panels, beta2)
-    if kind == "roc":
-        return CurveChart("False positive rate", "True positive rate", "the largest TPR − FPR", panels, None)
-    return CurveChart("Threshold", curve_title(kind), "the best threshold", panels, None)
+
+    def line(dataset: str, name: str) -> Line | None:
+        has_images = len(results.rows(dataset, name)) > 0
+        return line_of(results, dataset, results.methods[name], kind, labels[name]) if has_images else None
+
+    by_dataset: dict[str, list[Line]] = {}
+    for (dataset, _), drawn in zip(results.cells, results.for_cells(line), strict=True):
+        if drawn:
+            by_dataset.setdefault(dataset, []).append(drawn)
+    return replace(chart, panels=[ranked(dataset, lines, chart.sign) for dataset, lines in by_dataset.items()])

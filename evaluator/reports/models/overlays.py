@@ -19,14 +19,20 @@ def error_colours(predicted: np.ndarray, mask: np.ndarray) -> np.ndarray:
     return _ERROR_COLOURS[predicted.view(np.uint8) + 2 * mask.view(np.uint8)]
 
 
-def picture(sample: Sample, kind: PictureKind, method: str | None = None, threshold: float = 0.5) -> np.ndarray:
+def picture(
+    sample: Sample, kind: PictureKind, method: str | None = None, threshold: float = 0.5, level: int | None = None
+) -> np.ndarray:
+    """Errors are those at `level`, if one is given, and else above `threshold`."""
     if kind == "photo":
         return sample.photo()
     if kind == "mask":
         return sample.mask() * np.uint8(255)
     assert method is not None
     prediction = sample.prediction(method)
-    return prediction.levels() if kind == "map" else error_colours(prediction.above(threshold), sample.mask())
+    if kind == "map":
+        return prediction.levels()
+    kept = prediction.above(threshold) if level is None else prediction.levels().astype(np.int16) >= level
+    return error_colours(kept, sample.mask())
 
 
 def shrunk(pixels: np.ndarray, longest: int) -> np.ndarray:

@@ -1,56 +1,54 @@
-"""Interactive curves."""
+"""Interactive curves: the traces of a panel, and a figure of several for the report and the viewer."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
 
 from evaluator.internals import unvalidated_figure
-from evaluator.reports.models.curves import CurveChart, Line, Panel, Range
+from evaluator.reports.models.curves import THRESHOLDS, CurveChart, Line, Panel, Range, Window
 from evaluator.reports.plotly.style import GUIDE, Column, finished, numbers, text
 
+Trace = dict[str, Any]
 _MOST_POINT_TRACES = 40
-_THRESHOLDS = numbers(range(256))
+_QUIET = {"hoverinfo": "skip", "showlegend": False}
 
 
-def _iso_trace(chart: CurveChart, panel: Panel) -> list[dict[str, Any]]:
-    """All lines of equal F as one trace and their labels as another: each trace costs the browser time."""
-    lines = list(chart.iso_lines(panel))
-    if not lines:
-        return []
-    x, y = (Column(value for line in lines for value in (*numbers(line[axis]), None)) for axis in (1, 2))
-    ends = {"x": [line[1][-1] for line in lines], "y": [line[2][-1] for line in lines]}
-    labels = {"text": [f"F={line[0]:g}" for line in lines], "textfont": {"size": 10, "color": "gray"}}
-    quiet = {"hoverinfo": "skip", "showlegend": False}
-    return [
-        {"x": x, "y": y, "mode": "lines", "line": {"color": GUIDE, "width": 1, "dash": "dot"}} | quiet,
-        ends | labels | {"mode": "text", "textposition": "top left"} | quiet,
-    ]
+def _iso_trace(chart: CurveChart) -> list[Trace]:
+    """All lines of equal F as one trace: each trace costs the browser time."""
+    lines = list(chart.iso_lines())
+    x = Column(value for _, recall, _ in lines for value in (*numbers(recall), None))
+    y = Column(value for _, _, precision in lines for value in (*numbers(precision), None))
+    return [{"x": x, "y": y, "mode": "lines", "line": {"color": GUIDE, "width": 0.7}} | _QUIET] if lines else []
 
 
-def _hover(chart: CurveChart, name: str, extra: str = "") -> str:
-    threshold = "%{x}" if chart.is_by_threshold else "%{customdata}"
-    values = [f"<b>{name}</b>", f"threshold {threshold}{extra}", f"{chart.y_label} %{{y:.3f}}"]
-    if not chart.is_by_threshold:
-        values.append(f"{chart.x_label} %{{x:.3f}}")
-    return "<br>".join(values) + "<extra></extra>"
+def _across(chart: CurveChart, line: Line) -> Trace:
+    return {"x0": 0, "dx": 1 / 255} if chart.is_by_threshold else {"x": numbers(line.x)}
 
 
-def _line_trace(chart: CurveChart, line: Line, in_legend: bool) -> dict[str, Any]:
-    # Without x, Plotly counts from 0.
-    across = {} if chart.is_by_threshold else {"x": numbers(line.x), "customdata": _THRESHOLDS}
-    return across | {
-        "y": numbers(line.y),
-        "mode": "lines",
-        "line": {"color": line.method.look.colour, "dash": line.method.look.dash, "width": 2},
-        "hovertemplate": _hover(chart, text(line.label)),
-        "name": text(line.label),
-        "legendgroup": line.method.name,
-        "showlegend": in_legend,
-    }
+def _band_traces(chart: CurveChart, panel: Panel, line: Line) -> Iterator[Trace]:
+    for low, high in chart.bands(panel, line):
+        outline = {"x": numbers([*line.x, *line.x[::-1]]), "y": numbers([*low, *high[::-1]])}
+        yield (
+            outline | {"mode": "none", "fill": "toself", "fillcolor": line.method.look.colour, "opacity": 0.18} | _QUIET
+        )
 
 
-def _best_points(chart: CurveChart, lines: list[Line]) -> dict[str, Any]:
+def _line_traces(chart: CurveChart, line: Line) -> Iterator[Trace]:
+    look = line.method.look
+    stroke = {"color": look.colour, "dash": look.dash, "width": 3.2 if line.method.is_ours else 1.7}
+    trace = _across(chart, line) | {"mode": "lines", "name": text(line.label), "legendgroup": line.method.name}
+    if line.is_sure is None:
+        yield trace | {"y": numbers(line.y), "line": stroke}
+        return
+    yield trace | {"y": numbers(line.y), "line": stroke | {"dash": "dot", "width": 1}, "opacity": 0.6} | _QUIET
+    sure = Column(value if is_sure else None for value, is_sure in zip(numbers(line.y), line.is_sure, strict=True))
+    yield trace | {"y": sure, "line": stroke | {"dash": "solid"}}
+
+
+def _best_points(lines: list[Line]) -> Trace:
     looks = {
         "color": [line.method.look.colour for line in lines],
         "symbol": [line.method.look.symbol for line in lines],
@@ -58,23 +56,35 @@ def _best_points(chart: CurveChart, lines: list[Line]) -> dict[str, Any]:
     return {
         "x": [line.x[line.best] for line in lines],
         "y": [line.y[line.best] for line in lines],
-        "customdata": [line.best for line in lines],
+        "customdata": [THRESHOLDS[line.best] for line in lines],
         "text": [text(line.label) for line in lines],
         "mode": "markers",
-        "marker": looks | {"size": 11, "line": {"color": "white", "width": 1}},
-        "hovertemplate": _hover(chart, "%{text}", ", the best"),
+        "marker": looks | {"size": 9, "line": {"color": "white", "width": 1}},
         "legendgroup": lines[0].method.name if len(lines) == 1 else "",
         "showlegend": False,
     }
 
 
-def _panel_traces(chart: CurveChart, panel: Panel, in_legend: set[str], panels: int) -> list[dict[str, Any]]:
-    traces = _iso_trace(chart, panel)
-    traces += [_line_trace(chart, line, line.method.name not in in_legend) for line in panel.lines]
-    # A trace for each point lets it hide with its curve, but is too slow for a crowd.
-    is_crowded = panels * len(panel.lines) > _MOST_POINT_TRACES
-    batches = [panel.lines] if is_crowded else [[line] for line in panel.lines]
-    return traces + [_best_points(chart, lines) for lines in batches]
+def panel_traces(chart: CurveChart, panel: Panel, points_apart: bool = False) -> list[Trace]:
+    """The best lines are drawn last, and ours on top. With `points_apart`, a point hides with its line."""
+    lines = sorted(panel.lines[::-1], key=lambda line: line.method.is_ours)
+    traces = _iso_trace(chart)
+    traces += [trace for line in lines for trace in _band_traces(chart, panel, line)]
+    traces += [trace for line in lines for trace in _line_traces(chart, line)]
+    if not chart.is_difference:
+        traces += map(_best_points, [[line] for line in lines] if points_apart else [lines])
+    return [trace | {"type": "scatter"} for trace in traces]
+
+
+def _with_hover(trace: Trace, chart: CurveChart) -> Trace:
+    if "hoverinfo" in trace:
+        return trace
+    threshold = "%{x:.3f}" if chart.is_by_threshold else "%{customdata:.3f}"
+    parts = [f"<b>{trace.get('name', '%{text}')}</b>", f"threshold {threshold}", f"{chart.y_label} %{{y:.3f}}"]
+    if not chart.is_by_threshold:
+        parts.append(f"{chart.x_label} %{{x:.3f}}")
+        trace = {"customdata": numbers(THRESHOLDS)} | trace
+    return trace | {"hovertemplate": "<br>".join(parts) + "<extra></extra>"}
 
 
 def _axis(title: str, domain: Range, limits: Range, anchor: str) -> dict[str, Any]:
@@ -94,6 +104,15 @@ def _title(panel: Panel, across: Range, down: Range) -> dict[str, Any]:
     return position | anchors | {"text": text(panel.dataset), "showarrow": False, "font": {"size": 15}}
 
 
+def _iso_labels(chart: CurveChart, window: Window, number: str) -> Iterator[dict[str, Any]]:
+    """Outside the panel's right edge, where there are neither curves nor ticks."""
+    for f, recall, precision in chart.iso_lines():
+        y = float(np.interp(window.x[1], recall, precision))
+        if window.y[0] < y < window.y[1]:
+            place = {"x": 1, "xref": f"x{number} domain", "xanchor": "left", "y": y, "yref": f"y{number}"}
+            yield place | {"text": f"F {f:g}", "showarrow": False, "font": {"size": 10}, "opacity": 0.6}
+
+
 def curves_figure(*charts: CurveChart, panel_height: int = 480) -> go.Figure:
     """The panels of one chart or several, with one legend."""
     panels = [(chart, panel) for chart in charts for panel in chart.panels]
@@ -106,19 +125,24 @@ def curves_figure(*charts: CurveChart, panel_height: int = 480) -> go.Figure:
     in_legend: set[str] = set()
     for index, (chart, panel) in enumerate(panels):
         number = str(index + 1) if index else ""  # Plotly calls its axes x, x2, x3.
-        placed = {"type": "scatter", "xaxis": f"x{number}", "yaxis": f"y{number}"}
-        traces += [trace | placed for trace in _panel_traces(chart, panel, in_legend, count)]
-        in_legend |= {line.method.name for line in panel.lines}
+        ranks = {line.method.name: rank for rank, line in enumerate(panel.lines)}
+        # A trace for each point lets it hide with its curve, but is too slow for a crowd.
+        for trace in panel_traces(chart, panel, count * len(panel.lines) <= _MOST_POINT_TRACES):
+            group = trace.get("legendgroup")
+            legend = {"showlegend": group not in in_legend, "legendrank": ranks.get(group or "", 0)}
+            traces.append(legend | _with_hover(trace, chart) | {"xaxis": f"x{number}", "yaxis": f"y{number}"})
+        in_legend |= set(ranks)
 
         row, column = divmod(index, columns)
-        across = _span(column, columns, gap=0.05 if share_y_title else 0.08)
+        across = _span(column, columns, gap=0.07 if share_y_title else 0.11)
         down = _span(rows - 1 - row, rows, gap=0.26 / rows)
+        window = chart.whole(panel)
         y_title = "" if column and share_y_title else chart.y_label
-        layout[f"xaxis{number}"] = _axis(chart.x_label, across, panel.x_range, anchor=f"y{number}")
-        layout[f"yaxis{number}"] = _axis(y_title, down, panel.y_range, anchor=f"x{number}")
-        layout["annotations"].append(_title(panel, across, down))
+        layout[f"xaxis{number}"] = _axis(chart.x_label, across, window.x, anchor=f"y{number}")
+        layout[f"yaxis{number}"] = _axis(y_title, down, window.y, anchor=f"x{number}")
+        layout["annotations"] += [_title(panel, across, down), *_iso_labels(chart, window, number)]
     figure = finished(unvalidated_figure(traces, layout), panel_height if rows == 1 else 380 * rows)
-    return figure.update_layout(margin={"l": 60, "b": 50}, legend={"tracegroupgap": 0})
+    return figure.update_layout(margin={"l": 60, "b": 50}, legend={"tracegroupgap": 0, "x": 1.04})
 
 
 def _span(index: int, count: int, gap: float) -> tuple[float, float]:

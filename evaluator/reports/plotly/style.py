@@ -22,7 +22,7 @@ class Column(tuple[Any, ...]):
 
 
 def numbers(values: ArrayLike) -> Column:
-    return Column(np.round(np.asarray(values), 8).tolist())
+    return Column(np.round(np.asarray(values), 6).tolist())
 
 
 def finished(figure: go.Figure, height: int, legend: bool = True) -> go.Figure:

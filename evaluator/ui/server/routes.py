@@ -31,8 +31,11 @@ def image_url(results: Results, sample: Sample, kind: PictureKind, method: str =
     return _url(results, sample, kind=kind, method=method)
 
 
-def thumbnail_url(results: Results, sample: Sample, kind: PictureKind, method: str = "") -> str:
-    return _url(results, sample, kind=kind, method=method, thumbnail=1, threshold=results.view.threshold)
+def thumbnail_url(
+    results: Results, sample: Sample, kind: PictureKind, method: str = "", level: int | None = None
+) -> str:
+    cut = {"threshold": results.view.threshold} if level is None else {"level": level}
+    return _url(results, sample, kind=kind, method=method, thumbnail=1, **cut)
 
 
 def _render(query: dict[str, Any]) -> Response:
@@ -45,7 +48,8 @@ def _render(query: dict[str, Any]) -> Response:
     method = query.get("method", "")
     is_thumbnail = "thumbnail" in query
     if is_thumbnail or kind == "photo":
-        pixels = picture(sample, kind, method, float(query.get("threshold", View.threshold)))
+        level = int(query["level"]) if "level" in query else None
+        pixels = picture(sample, kind, method, float(query.get("threshold", View.threshold)), level)
         data, media_type = encode(shrunk(pixels, _THUMBNAIL if is_thumbnail else _LARGEST_PHOTO), kind == "photo")
         return Response(data, media_type=media_type, headers={"Cache-Control": "private, max-age=60"})
     values = sample.mask() if kind == "mask" else sample.prediction(method).values
