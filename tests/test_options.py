@@ -65,11 +65,13 @@ def page_of_controls():
     st.session_state["chosen"] = controls.controls_for(Settings(), 1), controls.controls_for(View(), 1, ["subset"])
 
 
-def test_every_option_has_a_control_that_follows_the_url():
+def test_every_option_has_a_control_that_follows_the_url(monkeypatch):
     from evaluator.ui.kit.controls import as_parameters
 
     settings = Settings(False, "area", None, (1, 2), 9, True, 3.5)
     view = View(beta2=1, threshold=0.25, missing="common", empty="skip", average="groups", trim=(0, 2))
+    # AppTest leaves its script as __main__, which processes that later tests spawn would run.
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     page = AppTest.from_function(page_of_controls, default_timeout=60)
     for name, value in (as_parameters(settings) | as_parameters(view)).items():
         if value is not None:
