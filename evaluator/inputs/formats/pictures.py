@@ -1,6 +1,7 @@
 """The everyday picture formats. Pillow reads their headers and palettes, and OpenCV most of their pixels."""
 
 import io
+import re
 from functools import partial
 
 import cv2
@@ -19,6 +20,9 @@ from evaluator.errors import InputError
 from evaluator.inputs.formats.stored import DAMAGED, SEVERAL_PAGES, Header, Stored, check_size
 
 _ORIENTATION_TAG = 0x0112
+_STRAY_BYTES = re.compile(r"(\d+) extraneous bytes before marker 0x(\w\w)")
+_END_OF_IMAGE = 0xD9
+_RESTARTS = range(0xD0, 0xD8)
 
 
 def _open(plugin: type[ImageFile], data: bytes) -> ImageFile:
@@ -39,7 +43,7 @@ def _orientation(image: ImageFile) -> int:
     return exif.get(_ORIENTATION_TAG, 1)
 
 
-def _with_opencv(data: bytes, flags: int = cv2.IMREAD_UNCHANGED) -> np.ndarray:
+def with_opencv(data: bytes, flags: int = cv2.IMREAD_UNCHANGED) -> np.ndarray:
     try:
         pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags | cv2.IMREAD_IGNORE_ORIENTATION)
     except cv2.error:
@@ -59,10 +63,10 @@ def _palette(image: ImageFile) -> np.ndarray:
 
 
 def _decode(image: ImageFile, data: bytes, is_lossy: bool = False, has_own_grey: bool = False) -> Stored:
-    grey = partial(_with_opencv, data, cv2.IMREAD_GRAYSCALE) if has_own_grey else None
+    grey = partial(with_opencv, data, cv2.IMREAD_GRAYSCALE) if has_own_grey else None
     if image.mode == "P":
         return Stored(np.array(image), _palette(image), decoders_grey=grey)
-    pixels = _with_opencv(data)
+    pixels = with_opencv(data)
     return Stored(pixels != 0 if image.mode == "1" else pixels, None, is_lossy, grey, "transparency" in image.info)
 
 
@@ -74,13 +78,33 @@ def read_png(data: bytes) -> Header:
     return Header(image.height, image.width, partial(_decode, image, data, has_own_grey=True), _orientation(image))
 
 
-def _decode_jpeg(data: bytes, is_grey: bool) -> Stored:
+def _is_harmless(warning: str, data: bytes) -> bool:
+    """Whether libjpeg complains of the header or of padding, and not of the pixels."""
+    stray = _STRAY_BYTES.search(warning)
+    if stray is None:
+        return "JFIF revision" in warning
+    count, marker = int(stray[1]), int(stray[2], 16)
+    if marker == _END_OF_IMAGE:  # A damaged scan ends early too, but what is left of it is no run of one byte.
+        return len(set(data[: data.rfind(b"\xff\xd9")][-count - 1 :])) == 1
+    return marker not in _RESTARTS
+
+
+def _jpeg_pixels(data: bytes, colour_space: str) -> np.ndarray:
     """simplejpeg gives OpenCV's pixels, but refuses the damaged scans that OpenCV fills in."""
+    try:
+        return simplejpeg.decode_jpeg(data, colour_space)
+    except ValueError as warning:
+        if not _is_harmless(str(warning), data):
+            raise
+    # Only the first warning is told, so a cut is left to OpenCV to find.
+    return np.atleast_3d(with_opencv(data, cv2.IMREAD_GRAYSCALE if colour_space == "GRAY" else cv2.IMREAD_COLOR))
 
+
+def _decode_jpeg(data: bytes, is_grey: bool) -> Stored:
     def grey() -> np.ndarray:
-        return simplejpeg.decode_jpeg(data, "GRAY")[..., 0]
+        return _jpeg_pixels(data, "GRAY")[..., 0]
 
-    return Stored(grey() if is_grey else simplejpeg.decode_jpeg(data, "RGB"), is_lossy=True, decoders_grey=grey)
+    return Stored(grey() if is_grey else _jpeg_pixels(data, "RGB"), is_lossy=True, decoders_grey=grey)
 
 
 def read_jpeg(data: bytes) -> Header:

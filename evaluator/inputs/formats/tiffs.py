@@ -8,6 +8,7 @@ import numpy as np
 from PIL.TiffImagePlugin import TiffImageFile
 
 from evaluator.errors import InputError
+from evaluator.inputs.formats.pictures import with_opencv
 from evaluator.inputs.formats.stored import DAMAGED, SEVERAL_PAGES, Header, Stored, unsupported
 
 if TYPE_CHECKING:
@@ -30,8 +31,7 @@ def _only_page(tiff: "TiffFile") -> "TiffPage":
 
 
 def _check_form(page: "TiffPage") -> None:
-    is_known_colour = page.photometric in (_WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB, _PALETTE)
-    if not (is_known_colour or (page.photometric == _YCBCR and page.compression in _JPEG)):
+    if page.photometric not in (_WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB, _PALETTE, _YCBCR):
         raise unsupported(f"a TIFF in the colour space {getattr(page.photometric, 'name', page.photometric)}")
     if page.samplesperpixel > 4 or page.imagedepth > 1:
         raise unsupported(f"a TIFF of shape {page.shape}")
@@ -57,11 +57,18 @@ def _as_displayed(pixels: np.ndarray, page: "TiffPage") -> np.ndarray:
     return pixels
 
 
+def _is_plain_ycbcr(page: "TiffPage") -> bool:
+    """tifffile converts it to RGB only where it is compressed as JPEG."""
+    return page.photometric == _YCBCR and page.compression not in _JPEG
+
+
 def _decode(page: "TiffPage", data: bytes) -> Stored:
     if any(start + size > len(data) for start, size in zip(page.dataoffsets, page.databytecounts, strict=True)):
         raise InputError(DAMAGED)
     if page.compression in _FAX:  # MATLAB's choice for binary images, which only the newest imagecodecs has
         return Stored(np.array(TiffImageFile(io.BytesIO(data))))
+    if _is_plain_ycbcr(page):
+        return Stored(with_opencv(data))
     pixels = page.asarray(maxworkers=1)
     if page.axes.startswith("S"):
         pixels = np.moveaxis(pixels, 0, -1)
@@ -75,6 +82,6 @@ def read_tiff(data: bytes) -> Header:
 
     page = _only_page(tifffile.TiffFile(io.BytesIO(data)))
     _check_form(page)
-    is_turned_by_pillow = page.compression in _FAX
-    orientation = 1 if is_turned_by_pillow else int(page.tags.valueof(_ORIENTATION_TAG, 1))
+    is_turned_by_its_decoder = page.compression in _FAX or _is_plain_ycbcr(page)
+    orientation = 1 if is_turned_by_its_decoder else int(page.tags.valueof(_ORIENTATION_TAG, 1))
     return Header(page.imagelength, page.imagewidth, lambda: _decode(page, data), orientation)

@@ -10,7 +10,7 @@ import numpy as np
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef, read_bytes
 from evaluator.inputs.formats.readers import read_image
-from evaluator.inputs.pixels.labels import HIGHEST_LABEL
+from evaluator.inputs.pixels.labels import HIGHEST_LABEL, numbers_its_objects
 from evaluator.inputs.pixels.photos import as_photo, stretched_to_bytes
 from evaluator.inputs.pixels.rasters import LABEL_COLOURS, Raster, as_raster, has_few_colours
 from evaluator.metrics.resemblance import Sketch, sketch_of
@@ -37,7 +37,8 @@ LookAt = Callable[[FileRef], Appearance | None]
 def _as_bytes(raster: Raster) -> np.ndarray:
     """Near enough to how it would be scored, without knowing its set."""
     pixels = raster.pixels
-    if raster.form in LABEL_COLOURS or (raster.form != "float" and pixels.max() <= HIGHEST_LABEL):
+    are_labels = raster.form != "float" and (pixels.max() <= HIGHEST_LABEL or numbers_its_objects(pixels))
+    if raster.form in LABEL_COLOURS or are_labels:
         return (pixels != 0) * np.uint8(255)
     return pixels if pixels.dtype == np.uint8 else stretched_to_bytes(pixels)
 

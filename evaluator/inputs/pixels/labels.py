@@ -7,6 +7,8 @@ import numpy as np
 
 HIGHEST_LABEL = 20  # Values up to here are too dark to be meant as greys.
 _EVEN_SHARE = 0.3
+_FLAT_SHARE = 0.7
+_COUNTED_SHARE = 0.9  # A few objects may have been erased or covered.
 
 
 def values_in(pixels: np.ndarray, where: np.ndarray | None = None) -> np.ndarray:
@@ -23,6 +25,25 @@ def even_pixels(pixels: np.ndarray) -> np.ndarray:
 
 def lies_in_regions(even: np.ndarray, chosen: np.ndarray) -> bool:
     return bool(np.count_nonzero(chosen[even]) > _EVEN_SHARE * np.count_nonzero(chosen))
+
+
+def is_flat(pixels: np.ndarray) -> bool:
+    """Whether neighbours mostly have one value where both are non-zero, however small the regions are."""
+    left, right = pixels[:, :-1], pixels[:, 1:]
+    are_lit = (left != 0) & (right != 0)
+    return bool(np.count_nonzero(are_lit & (left == right)) > _FLAT_SHARE * np.count_nonzero(are_lit))
+
+
+def numbers_its_objects(pixels: np.ndarray) -> bool:
+    """As instance labels do: flat regions that count up from 1, and rise straight from the background.
+
+    A smooth map has all values up to its peak too, but only its lowest border on zero.
+    """
+    values = values_in(pixels)
+    if len(values) < max(2, _COUNTED_SHARE * int(pixels.max())) or not is_flat(pixels):
+        return False
+    near_background = cv2.dilate((pixels == 0).view(np.uint8), np.ones((3, 3), np.uint8))
+    return 2 * len(values_in(pixels, near_background)) > len(values)
 
 
 def are_counted(values: Collection[int]) -> bool:

@@ -7,7 +7,7 @@ from evaluator.inputs.problems import ProblemKind
 
 Note = Literal[
     "nonzero", "unit", "labels", "mask_labels", "palette", "flat", "on_white", "void", "alpha", "high_byte", "low_byte",
-    "float", "logits", "colour", "faint", "unlabelled", "probabilities",
+    "float", "logits", "colour", "faint", "unlabelled", "probabilities", "at_the_cut", "only_void",
     # These are reported for each file, or are evidence about a set:
     "graded",  # a mask with values between 0 and 255
     "soft",  # some of them are greys that lie in no region
@@ -20,7 +20,7 @@ Note = Literal[
 SET_NOTES: dict[Note, tuple[ProblemKind, str]] = {
     "nonzero": ("reading", "The masks never exceed 128, so every non-zero value is object."),
     "unit": ("reading", "The maps hold only 0 and 1, which are read as 0 and 255."),
-    "labels": ("reading", "The maps hold labels, which are read like the masks'."),
+    "labels": ("reading", "The maps hold labels, which are read as a mask's are."),
     "mask_labels": ("reading", "The masks hold labels, so every non-zero value is object."),
     "palette": ("reading", "Colour palette: black is background, index 255 is void, other colours are object."),
     "flat": ("reading", "Flat colours: black is background and every other colour is object."),
@@ -37,5 +37,11 @@ SET_NOTES: dict[Note, tuple[ProblemKind, str]] = {
         "suspect",
         "The object labels were not applied to these maps, which hold neither a palette nor labels like the masks'.",
     ),
+    "at_the_cut": (
+        "suspect",
+        "The object's values lie on both sides of 128, where masks are cut, as in a JPEG of 0 and 128. "
+        "Lower the cut with --mask-threshold.",
+    ),
+    "only_void": ("suspect", "A map has no colour but palette index 255, which is void, so it predicts nothing."),
     "probabilities": ("suspect", "These floats lie in 0..1 already, yet went through the sigmoid for logits."),
 }

@@ -11,7 +11,15 @@ from typing import NamedTuple
 import numpy as np
 
 from evaluator.inputs.formats.readers import read_image
-from evaluator.inputs.pixels.labels import HIGHEST_LABEL, are_counted, even_pixels, lies_in_regions, values_in
+from evaluator.inputs.pixels.labels import (
+    HIGHEST_LABEL,
+    are_counted,
+    even_pixels,
+    is_flat,
+    lies_in_regions,
+    numbers_its_objects,
+    values_in,
+)
 from evaluator.inputs.pixels.rasters import LABEL_COLOURS, Form, Raster, as_raster
 
 _WHITES = (255, 65535)
@@ -76,19 +84,23 @@ class FileRange(NamedTuple):
     is_blank: bool  # It would look the same in a set of another form.
     peak: int  # of whole numbers; else 0
     labels: list[int] | None  # its non-zero values, if they can be labels
+    is_numbered: bool = False  # They are labels beyond doubt.
 
 
 def _possible_labels(pixels: np.ndarray, peak: int, is_mask: bool) -> list[int] | None:
     if peak <= 1:
         return [1] * peak
     is_too_dark_for_greys = peak <= (128 if is_mask else HIGHEST_LABEL)
-    if peak in _WHITES or not (is_too_dark_for_greys or lies_in_regions(even_pixels(pixels), pixels != 0)):
+    # A map gets here only if its masks hold labels, so less is asked of it.
+    is_in_regions = lies_in_regions(even_pixels(pixels), pixels != 0) if is_mask else is_flat(pixels)
+    if peak in _WHITES or not (is_too_dark_for_greys or is_in_regions):
         return None
     return values_in(pixels)[:_MOST_LABELS_KEPT].tolist()
 
 
 def file_range(data: bytes, is_mask: bool) -> FileRange:
-    raster = as_raster(read_image(data))
+    stored = read_image(data)
+    raster = as_raster(stored)
     if is_mask:
         raster = as_whole_numbers(raster)
     pixels = raster.pixels
@@ -96,7 +108,10 @@ def file_range(data: bytes, is_mask: bool) -> FileRange:
     if raster.form not in ("grey", "wide"):
         return FileRange(raster.form, is_blank, 0, None)
     peak = int(pixels.max())
-    return FileRange(raster.form, is_blank, peak, _possible_labels(pixels, peak, is_mask))
+    if not stored.is_lossy and numbers_its_objects(pixels):
+        return FileRange(raster.form, is_blank, peak, values_in(pixels)[:_MOST_LABELS_KEPT].tolist(), is_numbered=True)
+    is_ringing = stored.is_lossy and peak > 128  # JPEG's noise around one value counts up like labels.
+    return FileRange(raster.form, is_blank, peak, None if is_ringing else _possible_labels(pixels, peak, is_mask))
 
 
 def _are_labels(values: set[int], peak: int, form: Form, is_mask: bool) -> bool:
@@ -115,12 +130,13 @@ def decide_range(
 ) -> SetRange:
     """Scan the files of one depth until one settles it. Without `form`, the first file that is not blank chooses.
 
-    For maps, `masks` is the range of their masks: they can hold labels only if those do.
+    For maps, `masks` is the range of their masks: unless those hold labels, only numbered objects are labels.
     """
     known = known or SetRange()
     is_mask = masks is None
     peaks: dict[Form, int] = {}
-    labels: set[int] | None = set() if masks is None or masks.labelled else None
+    expects_labels = masks is None or bool(masks.labelled)
+    labels: set[int] | None = set()
     for file in files:
         if form is None and not file.is_blank:
             form = file.form
@@ -129,7 +145,8 @@ def decide_range(
             return replace(known, labelled=(form,)) if form in LABEL_COLOURS else known
         peaks[file.form] = max(peaks.get(file.form, 0), file.peak)
         if form in (None, file.form) and labels is not None:
-            labels = None if file.labels is None else labels | set(file.labels)
+            may_be_labels = expects_labels or file.is_numbered or file.peak <= 1
+            labels = labels | set(file.labels) if file.labels is not None and may_be_labels else None
         if form and labels is None and _ceiling_of(peaks.get(form, 0), is_mask) == _highest_value(form):
             break
     if form is None:

@@ -86,12 +86,23 @@ def _objects(labels: np.ndarray, settings: Settings, void_value: int | None) -> 
     return is_object, lowest_and_highest(labels, is_object)
 
 
+def _count_between(values: np.ndarray, low: int, high: int) -> int:
+    return cv2.countNonZero(cv2.inRange(values, np.array(low), np.array(high)))
+
+
+def _is_noise_at_the_cut(values: np.ndarray, greys: np.ndarray) -> bool:
+    is_noisy = np.isin([126, 127, 129, 130], greys).all()
+    return bool(is_noisy) and 2 * _count_between(values, 120, 136) > _count_between(values, 64, 255)
+
+
 def _grey_notes(values: np.ndarray) -> list[Note]:
     """What the values between 0 and 255 are like."""
     between = cv2.inRange(values, np.array(1), np.array(254))
     if not cv2.countNonZero(between):
         return []
     greys = values_in(values, between)
+    if _is_noise_at_the_cut(values, greys):
+        return ["graded", "soft", "at_the_cut"]
     is_dark = greys[-1] <= HIGHEST_LABEL
     if len(greys) > _MOST_LABELS_A_MASK or not lies_in_regions(even := even_pixels(values), between):
         return ["graded"] if is_dark else ["graded", "soft"]
@@ -155,7 +166,8 @@ def _from_labels(labels: np.ndarray, settings: Settings, void_value: int | None,
 
 
 def _read_floats(pixels: np.ndarray, settings: Settings) -> MapReading:
-    values = _from_floats(pixels, settings.logits, "If they are logits, turn on --logits.")
+    remedy = "If they are logits, turn on --logits; if they are greys, divide them by 255."
+    values = _from_floats(pixels, settings.logits, remedy)
     if not settings.logits:
         return MapReading(values, ("float",))
     are_probabilities = pixels.min() >= 0 and pixels.max() <= 1
@@ -166,7 +178,9 @@ def read_prediction(raster: Raster, set_range: SetRange, settings: Settings) -> 
     if raster.form == "float":
         return _read_floats(raster.pixels, settings)
     if raster.form == "palette":
-        return _from_labels(raster.pixels, settings, 255, ["palette"])
+        is_only_void = raster.pixels.max() == 255 and len(values_in(raster.pixels)) == 1
+        is_lost = is_only_void and 255 not in settings.object_labels
+        return _from_labels(raster.pixels, settings, 255, ["palette", "only_void"] if is_lost else ["palette"])
     if raster.form in ("grey", "wide") and raster.form in set_range.labelled:
         return _from_labels(raster.pixels, settings, settings.void_value, ["labels"])
     notes: list[Note] = []

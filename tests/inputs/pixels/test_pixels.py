@@ -219,7 +219,9 @@ def test_void_is_background_in_both_maps(scored):
 def test_object_labels_choose_a_class_in_masks_and_label_maps(scored):
     labels = [np.where(mask > 0, 2, np.arange(48) % 2).astype(np.uint8) for mask in MASKS]
     assert_same_scores(scored(labels, labels[::-1], object_labels="2"), scored(maps=MASKS[::-1]))
-    assert "suspect" in kinds(scored(maps=labels))
+    assert "labels" in kinds(scored(maps=labels))
+    nested = [cv2.erode(mask, np.ones((5, 5))) // 255 + mask // 255 for mask in MASKS]
+    assert "suspect" in kinds(scored(maps=nested))
 
 
 @pytest.mark.parametrize(
