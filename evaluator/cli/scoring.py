@@ -155,6 +155,8 @@ def check(
     plan = pair_files(layout)
     if patterns := as_flags(api.find_patterns(recipe, layout, plan)):
         say("\nAs patterns, to copy and edit:\n  " + " \\\n  ".join(patterns), to_stdout=True)
+    else:
+        say("\nThese folders are not named regularly enough for patterns.", to_stdout=True)
     with ProgressBar() as bar:
         checked = api.check(plan, recipe.settings, progress=bar.show)
     groups = group_problems(checked.problems)

@@ -108,7 +108,7 @@ def test_check_groups_problems_and_stores_nothing(cli, tmp_path, home):
         write(path, encoded(make_mask(index, (20, 24))))
     status, out, _ = cli("check", tmp_path)
     assert status == 0 and "pred/A/One/*" in out and "Resized predictions: 40 (A)" in out
-    assert len(out.splitlines()) < 15 and not (home / "runs").exists()
+    assert out.count("It is 24 × 20") <= 3 and not (home / "runs").exists()
 
 
 def test_runs_compare_explain_and_export(cli, sample, tmp_path):

@@ -117,6 +117,8 @@ class Pattern:
         self.text = "/".join([printable(self.start.name), *rest])
         names = list(rest)
         names_files = "{image}" in "".join(names).lower() or is_image(names[-1]) or names[-1].endswith(".*")
+        # A last name such as * or im* may be that of files or of their folders.
+        self._may_end_early = not names_files and "*" in names[-1] and names[-1] != _SKIP and "{" not in names[-1]
         if not names_files:
             names.append("{image}")
         self._names = names
@@ -132,6 +134,10 @@ class Pattern:
         """The names of the folders that it spells out."""
         names = [*map(printable, self.start.parts[1:]), *self._names[:-1]]
         return [archive_stem(name) for name in names if not _WILDCARD.search(name)]
+
+    @property
+    def skips_folders(self) -> bool:
+        return any("*" in name for name in self._names[:-1])
 
     def _with_skips(self, states: list[_State]) -> list[_State]:
         """** may stand for no folder at all."""
@@ -168,6 +174,9 @@ class Pattern:
         for done, fields in self._states_at(trail):
             if done == len(self._parts) - 1:
                 for reading in _readings(last, name if has_extension else stem, fields):
+                    yield {"image": stem, **_joined(reading)}
+            elif done == len(self._parts) - 2 and self._may_end_early:
+                for reading in _readings(self._parts[done] or (), stem, fields):
                     yield {"image": stem, **_joined(reading)}
 
     def _trail_of(self, folder: str) -> Trail:

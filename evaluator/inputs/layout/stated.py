@@ -1,5 +1,6 @@
 """From the files that patterns match to file sets. Nothing is guessed here."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
@@ -34,10 +35,23 @@ def _check_fields(pattern: Pattern, role: Role, name: str) -> None:
         raise InputError(f"{pattern.text} is of {role}s, which have no {{method}}. Put a name or * in its place.")
 
 
+def _check_stars(pattern: Pattern, role: Role, sets: Sequence[Sequence[NamedFile]]) -> None:
+    """A star where a field should be puts several files into every place."""
+    counts = (count for files in sets for count in Counter(image for image, _ in files).values())
+    if pattern.skips_folders and all(count > 1 for count in counts):
+        fields = "{method}, {dataset} or {group}" if role == "prediction" else "{dataset} or {group}"
+        image = sets[0][0].image
+        files = some_of([file.shown for name, file in sets[0] if name == image])
+        raise InputError(
+            f"{pattern.text} gives every image several files, such as {files}. Put {fields} in place of *."
+        )
+
+
 def _file_sets(pattern: Pattern, role: Role, files: Iterable[tuple[str, str, NamedFile]]) -> tuple[FileSet, ...]:
     by_names: dict[tuple[str, str], list[NamedFile]] = {}
     for dataset, method, file in files:
         by_names.setdefault((dataset, method), []).append(file)
+    _check_stars(pattern, role, list(by_names.values()))
     source = str(pattern.path)
     return tuple(
         FileSet(f"{source}|{role}|{dataset}|{method}", role, dataset, method, pattern.text, tuple(named), source=source)

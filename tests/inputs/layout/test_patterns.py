@@ -118,3 +118,16 @@ def test_the_servers_roots_hold_for_patterns(tmp_path, clean, pattern):
     root = tmp_path / "clean/gt"
     with pytest.raises(InputError, match="outside the folders"):
         api.find_layout(api.make_recipe(gt=root, preds=f"{root}/{pattern}"), Roots((root,)))
+
+
+@pytest.mark.parametrize("ending", ["{group}/*", "{group}/00*"])
+def test_a_last_star_may_stand_for_the_files(tmp_path, clean, ending):
+    tree = tmp_path / "clean"
+    run = evaluator.evaluate(gt=f"{tree}/gt/{{dataset}}/{ending}", preds=f"{tree}/pred/{{method}}/{{dataset}}/{ending}")
+    assert_same_scores(run, clean)
+
+
+def test_a_star_where_a_field_should_be_is_named(tmp_path):
+    write_benchmark(tmp_path, datasets=("One", "Two"))
+    with pytest.raises(InputError, match=r"gt/One/0001.png.* Put \{dataset\} or \{group\} in place of \*"):
+        evaluator.evaluate(gt=tmp_path / "gt/*/*.png", preds=tmp_path / "pred/{method}/{dataset}/{image}.png")
