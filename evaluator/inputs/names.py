@@ -6,7 +6,25 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 IMAGE_EXTENSIONS = frozenset(
-    {"png", "jpg", "jpeg", "jpe", "bmp", "tif", "tiff", "webp", "gif", "pbm", "pgm", "ppm", "pnm", "pfm", "npy", "npz"}
+    {
+        "png",
+        "jpg",
+        "jpeg",
+        "jpe",
+        "jfif",
+        "bmp",
+        "tif",
+        "tiff",
+        "webp",
+        "gif",
+        "pbm",
+        "pgm",
+        "ppm",
+        "pnm",
+        "pfm",
+        "npy",
+        "npz",
+    }
 )
 ARCHIVE_EXTENSIONS = ("zip", "tar", "tar.gz", "tgz", "tar.bz2", "tar.xz", "7z", "rar")
 _ARCHIVE = re.compile(rf"\.({'|'.join(map(re.escape, ARCHIVE_EXTENSIONS))})$", re.IGNORECASE)
@@ -41,6 +59,11 @@ def split_extension(name: str) -> tuple[str, str]:
     """The stem and the lower-case extension of an image's name; other names have no extension."""
     stem, dot, extension = name.rpartition(".")
     return (stem, extension.lower()) if dot and extension.lower() in IMAGE_EXTENSIONS else (name, "")
+
+
+def may_be_a_folder(name: str) -> bool:
+    """Or an archive; not a file such as best.pth."""
+    return is_archive(name) or not re.search(r"\.[A-Za-z]{1,5}$", name)
 
 
 def is_image(name: str) -> bool:

@@ -71,7 +71,7 @@ def _in_bundle(shown: str, member: str, bundled: set[str]) -> FileRef:
 
 def _checked_names(path: Path) -> set[str]:
     """A zip's files, within the limits. The bundle of images counts only toward the total."""
-    entries = zips.plain_files(str(path))
+    entries = [entry for entry in zips.files_and_links(str(path)) if not zips.is_link(entry)]
     Budget().add(entries=len(entries), total=sum(entry.file_size for entry in entries))
     for entry in entries:
         zips.check_readable(entry)

@@ -6,6 +6,7 @@ the workspace or become a link.
 
 import io
 import lzma
+import stat
 import tarfile
 import zipfile
 import zlib
@@ -93,6 +94,11 @@ class _Copy:
         while self.size <= self._room and (chunk := stream.read(1 << 20)):
             self.write(chunk)
 
+    def mark_link(self, name: str) -> None:
+        """An empty entry, so that the link can be reported."""
+        self.start(name, 0)
+        self._entries.pop(name).external_attr = stat.S_IFLNK << 16
+
     def repeat(self, name: str, original: str) -> bool:
         """Copy an earlier entry under another name, if there is one."""
         self.close()
@@ -128,6 +134,8 @@ def _copy_tar(path: Path, copy: _Copy) -> None:
     with _damage(tarfile.TarError, KeyError), tarfile.open(path) as archive:
         for member in archive:
             declared.add(entries=1, total=member.size)  # Even an entry that is passed over takes its time.
+            if member.issym():
+                copy.mark_link(member.name)
             if not (is_wanted(member.name) and (member.isfile() or member.islnk())):
                 continue
             # tar stores equal files once, as hard links. Seeking back for each would unpack it all again.

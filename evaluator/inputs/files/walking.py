@@ -13,7 +13,7 @@ from evaluator.inputs import limits
 from evaluator.inputs.files import repacking, zips
 from evaluator.inputs.files.links import Links
 from evaluator.inputs.files.repacking import Budget, is_wanted
-from evaluator.inputs.names import archive_stem, is_archive, is_clutter, is_image
+from evaluator.inputs.names import archive_stem, is_archive, is_clutter, is_image, may_be_a_folder
 from evaluator.inputs.problems import ProblemKind
 from evaluator.inputs.text import decode_name, encoding_of_names, is_unicode, undecoded_bytes
 
@@ -71,6 +71,10 @@ class Walker:
     def _is_open(self, position: Position) -> bool:
         return self._may_enter is None or self._may_enter(position.trail)
 
+    def _report_link(self, position: Position, name: str, message: str) -> None:
+        if may_be_a_folder(name) and self._is_open(position.inside(name)):
+            self._report("link", (*position.folder, name), message)
+
     def in_folder(self, path: str, position: Position) -> Iterator[Entry]:
         with os.scandir(path) as scan:
             entries = sorted((entry for entry in scan if not is_clutter(entry.name)), key=lambda entry: entry.name)
@@ -79,9 +83,10 @@ class Walker:
         for entry, name in zip(entries, names, strict=True):
             # The os.path tests answer False on a link that loops, where the entry's own raise.
             is_broken = entry.is_symlink() and not os.path.exists(entry.path)  # noqa: PTH110
-            if is_broken:
-                if is_image(name):
-                    yield Entry(position, name, entry.path)
+            if is_broken and is_image(name):
+                yield Entry(position, name, entry.path)
+            elif is_broken:
+                self._report_link(position, name, "The link leads nowhere.")
             elif entry.is_dir():
                 yield from self._in_subfolder(entry, position.inside(name))
             elif entry.is_file() and is_archive(name):
@@ -111,13 +116,13 @@ class Walker:
             self._report("unreadable", (*position.folder, name), str(error))
 
     def _members(self, path: Path, root: Folder) -> list[tuple[list[str], zipfile.ZipInfo]]:
-        """A zip's wanted files with the parts of their paths."""
-        members = zips.plain_files(str(path))
+        """A zip's wanted files and its links, with the parts of their paths."""
+        members = zips.files_and_links(str(path))
         names = self._as_text(root, [member.filename for member in members], list(map(zips.undecoded_name, members)))
         kept = []
         for member, name in zip(members, names, strict=True):
             parts = [part for part in name.replace("\\", "/").split("/") if part not in ("", ".", "..")]
-            if is_wanted(name) and not any(map(is_clutter, parts)):
+            if parts and (is_wanted(name) or zips.is_link(member)) and not any(map(is_clutter, parts)):
                 kept.append((parts, member))
         return kept
 
@@ -125,6 +130,10 @@ class Walker:
         limits.NESTING.check(depth, "The nesting of archives")
         path = repacking.as_zip(path)
         members = self._members(path, root.folder)
+        links = [parts for parts, member in members if zips.is_link(member)]
+        for *within, name in links:
+            self._report_link(root.inside(*within), name, "Links inside archives are not followed.")
+        members = [(parts, member) for parts, member in members if not zips.is_link(member)]
         budget.add_files([member.file_size for (*_, name), member in members if is_image(name) or is_archive(name)])
         zips.check_any_readable([member for (*_, name), member in members if is_image(name)])
         # DSS.zip usually holds just the folder DSS.

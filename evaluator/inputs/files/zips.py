@@ -98,13 +98,16 @@ def close_zips() -> None:
     _cached_zip.cache_clear()
 
 
-def plain_files(path: str) -> list[zipfile.ZipInfo]:
-    """A zip's entries, without its folders and links."""
+def is_link(entry: zipfile.ZipInfo) -> bool:
+    return stat.S_ISLNK(entry.external_attr >> 16)
+
+
+def files_and_links(path: str) -> list[zipfile.ZipInfo]:
     try:
         entries = open_zip(path).infolist()
     except (*ZIP_ERRORS, UnicodeDecodeError):
         raise InputError(DAMAGED) from None
-    return [entry for entry in entries if not entry.is_dir() and not stat.S_ISLNK(entry.external_attr >> 16)]
+    return [entry for entry in entries if not entry.is_dir()]
 
 
 def check_readable(entry: zipfile.ZipInfo) -> None:

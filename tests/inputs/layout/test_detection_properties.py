@@ -74,7 +74,7 @@ def test_every_file_pairs_with_its_own_mask_in_any_order(masks, maps, wrap, data
         if file
     }
     assert found == truth
-    assert [problem.kind for problem in plan.problems] == ["missing"] * absent
+    assert [problem.kind for problem in plan.problems if problem.kind != "clips"] == ["missing"] * absent
 
 
 def test_only_a_few_files_are_opened_however_many_there_are():

@@ -1,6 +1,5 @@
 """What a path says: whether its files are masks, and of which dataset and clip."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -8,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from evaluator.inputs.layout.detection.series import Series
+from evaluator.inputs.layout.detection.surroundings import Surroundings
 from evaluator.inputs.layout.detection.vocabulary import MASK_HINTS, folder_without_mask_word, meaning
 from evaluator.inputs.names import folder_key
 from evaluator.inputs.problems import Problem
@@ -83,38 +83,6 @@ class Proposal:
     is_plausible: bool = True  # If not, they only lend the tree a structure that the user can correct.
 
 
-class Surroundings:
-    """What the rest of the tree tells about a folder's name. `thermal` is a dataset if maps are filed under it too."""
-
-    def __init__(self, folders: Sequence[Series]) -> None:
-        paths = {
-            (series.source, series.folder[: depth + 1]) for series in folders for depth in range(len(series.folder))
-        }
-        self._children = Counter((source, path[:-1]) for source, path in paths if not meaning(path[-1]).is_plain)
-        self._of_maps: set[str] = set()
-        self._of_results: set[str] = set()
-        for series in folders:
-            meanings = list(map(meaning, series.folder[1:]))
-            keys = list(map(folder_key, series.folder))
-            if not meaning(series.folder[-1]).is_plain:  # Net_thermal
-                keys = [folder_key(series.folder[-1].rpartition("_")[2]), *keys]
-            if series.source.role == "prediction" or any(said.hint == "prediction" for said in meanings):
-                self._of_results.update(keys)
-            elif series.source.role is None and not any(said.says(*MASK_HINTS) for said in meanings):
-                # The photos and edges in a dataset's own folder vouch for nothing above them.
-                self._of_maps.update(keys[-1:] if meaning(series.folder[-1]).says("photo", "other") else keys)
-
-    def is_one_of_many(self, series: Series, depth: int) -> bool:
-        """Among many clips or classes, one that is called "frame" is just another."""
-        return self._children[series.source, series.folder[:depth]] >= 3
-
-    def is_named_by_results(self, name: str) -> bool:
-        return folder_key(name) in self._of_results
-
-    def is_named_by_maps(self, name: str) -> bool:
-        return self.is_named_by_results(name) or folder_key(name) in self._of_maps
-
-
 class _PathReader:
     """Goes down a path, from the first folder that does not wrap the whole source."""
 
@@ -132,6 +100,8 @@ class _PathReader:
 
     def _is_just_a_name(self, depth: int, name: str) -> bool:
         """Whether a word such as thermal or target is a dataset's or a clip's name here."""
+        if self._surroundings.is_mirrored(self._series, depth):
+            return True
         if self.word < Word.MASK_FOLDER:
             return meaning(name).hint in ("other", "photo") and self._surroundings.is_named_by_maps(name)
         is_first_level = all(level.depth < self._start or level.depth == 0 for level in self.levels)

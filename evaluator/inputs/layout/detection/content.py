@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from evaluator.inputs.layout.appearance import Look
-from evaluator.inputs.layout.detection.claims import Proposal, Surroundings, uncalled_masks
+from evaluator.inputs.layout.detection.claims import Proposal, uncalled_masks
 from evaluator.inputs.layout.detection.evidence import Evidence
 from evaluator.inputs.layout.detection.series import Series, shared_start, split_by_last_word
+from evaluator.inputs.layout.detection.surroundings import Surroundings
 from evaluator.inputs.layout.detection.vocabulary import meaning
 from evaluator.inputs.problems import Problem
 

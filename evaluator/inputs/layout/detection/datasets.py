@@ -12,6 +12,8 @@ from evaluator.inputs.layout.detection.vocabulary import meaning, names_a_split,
 from evaluator.inputs.names import counted, folder_key, some_of
 from evaluator.inputs.problems import Problem
 
+_MOST_LONE_IMAGES = 4  # More datasets of one image each are the cases of one dataset.
+
 
 @dataclass
 class Datasets:
@@ -92,9 +94,14 @@ class _Family:
 
     @property
     def may_be_clips(self) -> bool:
-        """Whether each of its datasets is one folder of numbered frames."""
+        """Whether each of its datasets is one folder of numbered frames, or of a single image."""
         is_lowest = len(self.members) > 1 and self.last == len(self.members[0].levels) - 1 and self._varies(self.last)
-        return is_lowest and not self._are_splits(self.last) and all(masks.series.numbering for masks in self.members)
+        are_frames = all(masks.series.numbering for masks in self.members)
+        return is_lowest and not self._are_splits(self.last) and (are_frames or self.has_a_folder_a_case)
+
+    @property
+    def has_a_folder_a_case(self) -> bool:
+        return len(self.members) > _MOST_LONE_IMAGES and all(len(masks.series.files) == 1 for masks in self.members)
 
     def joined_home(self, masks: Masks) -> Home:
         upper = [level for level in masks.levels[: self.last] if not meaning(level.name).is_plain]
@@ -116,7 +123,7 @@ def _join_clips(family: _Family, shared: Shared, datasets: Datasets) -> None:
     datasets.homes |= {masks: family.joined_home(masks) for masks in predicted}
     where = predicted[0].series.where
     dataset = datasets.homes[predicted[0]].dataset
-    message = f"It is one of {len(predicted):,} folders of numbered frames, which became the groups of {dataset}."
+    message = f"It is one of {len(predicted):,} folders like it, which became the groups of {dataset}."
     datasets.problems.append(Problem("clips", where, message, dataset))
     if others := [masks.levels[-1].name for masks in family.members if masks not in shared]:
         message = f"No method has predictions for {counted(len(others), 'clip')} beside it, so {dataset} lacks them: "
@@ -125,6 +132,9 @@ def _join_clips(family: _Family, shared: Shared, datasets: Datasets) -> None:
 
 def _note_on_clips(family: _Family, shared: Shared) -> list[Problem]:
     series = [masks.series for masks in family.members if masks in shared]
+    if series and family.has_a_folder_a_case:
+        message = f"It is one of {len(series):,} folders with a single image, and each is a dataset of its own."
+        return [Problem("clips", series[0].where, message)]
     if len(series) < 2 or len({one.numbering for one in series}) > 1:
         return []
     if not all(one.is_evenly_numbered for one in series):

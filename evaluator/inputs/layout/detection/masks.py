@@ -9,7 +9,6 @@ from evaluator.inputs.layout.detection.claims import (
     Level,
     Masks,
     Proposal,
-    Surroundings,
     Word,
     called_masks,
     uncalled_masks,
@@ -17,6 +16,7 @@ from evaluator.inputs.layout.detection.claims import (
 from evaluator.inputs.layout.detection.content import FEW_SERIES, masks_by_content
 from evaluator.inputs.layout.detection.evidence import Evidence
 from evaluator.inputs.layout.detection.series import Series, shared_start, split_by_mask_word
+from evaluator.inputs.layout.detection.surroundings import Surroundings
 from evaluator.inputs.layout.detection.vocabulary import MASK_HINTS, meaning
 from evaluator.inputs.names import folder_key
 from evaluator.inputs.problems import Problem
@@ -83,8 +83,10 @@ class MaskFinder:
                 return False
             if any(series.folder[: depth + 1] in parents for depth in range(len(series.folder))):
                 return False
-            is_in_doubt = (called or roles) and len(parts) <= FEW_SERIES
-            return not is_in_doubt or self._evidence.look(series.files) not in (Look.SOFT, Look.PHOTO)
+            if not 1 < len(parts) <= FEW_SERIES:
+                return True
+            look = self._evidence.look(series.files, 3 if called or roles else 1)
+            return look != Look.PHOTO and not (look == Look.SOFT and (called or roles))
 
         taken = {masks.series for masks in called}
         others = [part for part in parts if part not in taken and is_another_dataset(part)]
@@ -117,7 +119,8 @@ class MaskFinder:
         if not is_vouched_for and len(candidates) <= FEW_SERIES:
             contradicted = [masks for masks in candidates if self._is_contradicted(masks, folders)]
             message = "Despite its name it is not taken as the masks: its files are not two-valued, and others are."
-            guesses += [Problem("guess", masks.series.where, message) for masks in contradicted if masks.claim.is_clear]
+            doubtful = [masks for masks in contradicted if not meaning(masks.series.folder[-1]).says("photo")]
+            guesses += [Problem("guess", masks.series.where, message) for masks in doubtful if masks.claim.is_clear]
             candidates = [masks for masks in candidates if masks not in contradicted]
 
         # Among results, x_mask and Net_masks are predictions.

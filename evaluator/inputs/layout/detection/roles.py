@@ -167,7 +167,10 @@ class _Court:
             is_all_that_was_given = source.role == "prediction" and all(b.source is not source for b in self._presumed)
             return _METHOD if is_all_that_was_given else Ruling("ignored", "These are the masks.")
         if _are_photos_by_colour(branch):
-            return _BY_NAME if hint == "other" else _PHOTOS if hint == "photo" or branch.first.is_mixed else _BY_COLOUR
+            if hint == "other":
+                return _BY_NAME
+            is_sure = hint == "photo" or branch.first.is_mixed or source.role == "mask"
+            return _PHOTOS if is_sure or self._is_in_the_dataset(branch) else _BY_COLOUR
         if source.role == "mask":
             is_photo = hint == "photo" or (branch.first.is_mixed and branch.look == Look.SOFT and hint is None)
             return _PHOTOS if is_photo else _BESIDE_THE_GIVEN

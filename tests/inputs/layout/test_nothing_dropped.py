@@ -1,0 +1,53 @@
+"""No folder leaves the table for its name or without a word."""
+
+import tarfile
+
+import pytest
+
+import evaluator
+from tests.support import assert_same_scores, kinds, write_benchmark
+
+
+@pytest.mark.parametrize("word", ["frame", "image", "edge", "depth", "gt", "label", "mask"])
+@pytest.mark.parametrize("is_given", [False, True], ids=["detected", "given"])
+def test_a_group_may_be_named_like_a_role(tmp_path, word, is_given):
+    def run(name):
+        paths = ("gt/{d}/{c}/{x}.png", "pred/{m}/{d}/{c}/{x}.png", "images/{d}/{c}/{x}.jpg")
+        tree = write_benchmark(tmp_path / name, *paths, datasets=("One", "Two"), clips=("apple", name))
+        return evaluator.evaluate(gt=tree / "gt", preds=tree / "pred") if is_given else evaluator.evaluate(tree)
+
+    named = run(word)
+    assert (named.methods, named.problems) == (("A", "B"), [])
+    assert_same_scores(named, run("pear"))
+
+
+def test_photos_under_the_given_masks_are_not_masks(tmp_path):
+    paths = ("Daten/Masken/im{x}.png", "Ergebnisse/{m}/im{x}.png", "Daten/Bilder/im{x}.jpg")
+    tree = write_benchmark(tmp_path / "tree", *paths)
+    run = evaluator.evaluate(gt=tree / "Daten", preds=tree / "Ergebnisse")
+    assert run.problems == []
+    assert_same_scores(run, evaluator.evaluate(write_benchmark(tmp_path / "clean")))
+
+
+def test_a_folder_for_each_case_is_noted_and_can_be_joined(tmp_path):
+    cases = [f"p{number}" for number in range(6)]
+    write_benchmark(tmp_path, "gt/{c}/scan.png", "pred/{m}/{c}/scan.png", clips=cases, images=1)
+    apart = evaluator.evaluate(tmp_path)
+    assert (apart.datasets, kinds(apart)) == (tuple(cases), ["clips"])
+    assert evaluator.evaluate(tmp_path, average="groups").summary().n.tolist() == [6, 6]
+
+
+def test_a_link_that_is_not_followed_is_reported(tmp_path):
+    tree = write_benchmark(tmp_path / "tree")
+    (tree / "pred/Linked").symlink_to(tmp_path / "unmounted")
+    (tree / "pred/best.pth").symlink_to(tmp_path / "deleted.pth")
+    with tarfile.open(tmp_path / "tree.tar", "w") as archive:
+        archive.add(tree, "tree")
+    runs = [
+        evaluator.evaluate(tree),
+        evaluator.evaluate(tmp_path / "tree.tar"),
+        evaluator.evaluate(gt=tree / "gt/{dataset}/*", preds=tree / "pred/{method}/{dataset}/*"),
+    ]
+    for run in runs:
+        assert (run.methods, kinds(run)) == (("A", "B"), ["link"])
+        assert run.problems[0].path.endswith("pred/Linked")
