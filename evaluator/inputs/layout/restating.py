@@ -60,6 +60,7 @@ def as_patterns(recipe: Recipe, layout: Layout, plan: Plan, roots: Roots = ANYWH
     """Patterns that give the same pairs as the layout; none if patterns cannot say it."""
     scored = {dataset.name for dataset in plan.datasets}
     sets = [one for one in layout.sets if one.role != "ignored" and one.dataset in scored and one.files]
+    sets.sort(key=lambda file_set: list(_FLAGS).index(file_set.role))
     wanted = _essence(plan)
     for sources in dict.fromkeys(_attempts(sets)):
         try:

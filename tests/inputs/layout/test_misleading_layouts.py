@@ -169,6 +169,10 @@ RIVALS = {
         Eye/1st_manual/{x}_manual1.png mask
         Eye/2nd_manual/{x}_manual2.png observer
         results/Net/{x}_test.png soft -> Eye:Net""",
+    "two observers, and results that name the dataset": """
+        Eye/1st_manual/{x}_manual1.png mask
+        Eye/2nd_manual/{x}_manual2.png observer
+        results/Net/Eye/{x}_test.png soft -> Eye:Net""",
     "two observers' affixes": """
         Eye/Image_{x}L.jpg photo
         Eye/Image_{x}L_1stHO.png mask

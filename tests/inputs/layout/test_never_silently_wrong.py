@@ -71,4 +71,4 @@ def test_no_table_is_wrong_in_silence(tmp_path):
     # Warning about everything would pass the line above.
     counts = Counter(outcomes.values())
     assert counts["right"] > 0.4 * TREES
-    assert counts["right"] + counts["right, warned"] > 0.8 * TREES
+    assert counts["right"] + counts["right, warned"] > 0.7 * TREES

@@ -45,9 +45,12 @@ def _line_up(place: Sequence[str], keys: Sequence[str]) -> list[tuple[int, int]]
 
 
 def _own_names(masks: Masks) -> set[str]:
-    """The names by which predictions may call these masks: the last level, and in COD10K/Test also COD10K."""
+    """The names by which predictions may call these masks: the last level, and the one above if that says little.
+
+    So COD10K/Test is called COD10K too, and DRIVE/2nd_manual is called DRIVE.
+    """
     names = [level.name for level in masks.levels[-1:]]
-    if len(masks.levels) > 1 and meaning(names[0]).is_filler:
+    if len(masks.levels) > 1 and (meaning(names[0]).is_filler or masks.depths[-1] == masks.marker):
         depth, name = masks.levels[-2]
         if depth != 0 and not meaning(name).is_filler:
             names.append(name)
