@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import pandas as pd
 
@@ -68,6 +68,14 @@ class Row:
     entries: Mapping[str, Entry]  # by metric key
 
 
+class Sort(NamedTuple):
+    """By one score, or without a dataset and a key by mean rank; the best first unless it is reversed."""
+
+    dataset: str = ""
+    key: str = ""
+    is_reversed: bool = False
+
+
 @dataclass(frozen=True)
 class Leaderboard:
     images: Mapping[str, int]  # how many each dataset has in this view
@@ -90,17 +98,23 @@ class Leaderboard:
         return (*texts[:_MOST_GUESSES], *(more if len(texts) > _MOST_GUESSES else []))
 
     def by_mean_rank(self) -> list[Method]:
-        return sorted(self.methods, key=lambda method: self.mean_ranks.get(method.name, math.inf))
+        return self.in_order(Sort())
 
-    def by_score(self, dataset: str, column: Column) -> list[Method]:
-        """The best first, and those that are not ranked last."""
+    def in_order(self, sort: Sort) -> list[Method]:
+        """Those that are not ranked come last, in either direction."""
+        signs = {column.metric.key: column.metric.sign for column in self.columns}
+        is_by_score = sort.dataset in self.images and sort.key in signs
 
-        def badness(method: Method) -> float:
-            row = self.rows.get((dataset, method.name))
-            entry = row.entries[column.metric.key] if row else None
-            return -column.metric.sign * entry.value if entry and entry.place else math.inf
+        def badness(method: Method) -> float | None:
+            if not is_by_score:
+                return self.mean_ranks.get(method.name)
+            row = self.rows.get((sort.dataset, method.name))
+            entry = row.entries[sort.key] if row else None
+            return -signs[sort.key] * entry.value if entry and entry.place else None
 
-        return sorted(self.methods, key=badness)
+        ranked = {method: value for method in self.methods if (value := badness(method)) is not None}
+        unranked = [method for method in self.methods if method not in ranked]
+        return [*sorted(ranked, key=ranked.__getitem__, reverse=sort.is_reversed), *unranked]
 
 
 def _merits(values: Mapping[str, float], column: Column) -> dict[str, float]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -77,12 +78,20 @@ def _compare_on(results: Results, dataset: str, a: str, b: str, key: str) -> tup
     return comparison, signed_rank_sum(units.unit_means[:, 0])
 
 
-def _verdict(comparison: _Comparison, p_holm: float, rank_sum: float, a: str, b: str, metric: Metric) -> str:
+class _Verdict(NamedTuple):
+    sentence: str
+    short: str
+    winner: str | None = None
+
+
+def _verdict(comparison: _Comparison, p_holm: float, rank_sum: float, a: str, b: str, metric: Metric) -> _Verdict:
     if not comparison.n:
-        return f"{a} and {b} have no scored image in common."
+        return _Verdict(f"{a} and {b} have no scored image in common.", "No images")
     if comparison.units < FEWEST_UNITS:
         count = f"{comparison.units} {comparison.resampled}"
-        return f"Caution: {count} are too few to judge; at least {FEWEST_UNITS} are needed."
+        return _Verdict(
+            f"Caution: {count} are too few to judge; at least {FEWEST_UNITS} are needed.", "Too few to judge"
+        )
     better, worse = (a, b) if comparison.difference * metric.sign > 0 else (b, a)
     gap = abs(comparison.difference)
     decimals = metric.decimals + 1 if gap < 0.01 else metric.decimals
@@ -92,16 +101,22 @@ def _verdict(comparison: _Comparison, p_holm: float, rank_sum: float, a: str, b:
         text = f"{a} and {b} cannot be told apart: a gap of {lead} is within chance"
         if is_significant and comparison.wins != comparison.losses:
             text += f", though {a if comparison.wins > comparison.losses else b} wins on more images"
-        return text + "."
+        return _Verdict(text + ".", "Within chance")
     if is_significant and rank_sum * comparison.difference < 0:
-        return f"{better} leads by {lead} on average, through a few large gains; on most images {worse} is better."
+        text = f"{better} leads by {lead} on average, through a few large gains; on most images {worse} is better."
+        return _Verdict(text, "Mixed")
     if is_significant:
-        return f"{better} is better than {worse}: its lead of {lead} is beyond chance."
-    return f"{better} leads {worse} by {lead} on average, but the rank test does not confirm it."
+        text = f"{better} is better than {worse}: its lead of {lead} is beyond chance."
+        return _Verdict(text, f"{better} is better", better)
+    text = f"{better} leads {worse} by {lead} on average, but the rank test does not confirm it."
+    return _Verdict(text, "Not confirmed")
 
 
 def compare_with_each(results: Results, a: str, others: Sequence[str], key: str) -> pd.DataFrame:
-    """As `compare`, for several methods B in turn, with Holm's correction over all the rows."""
+    """As `compare`, for several methods B in turn, with Holm's correction over all the rows.
+
+    It also has a `short_verdict`, and the `winner`'s label or "".
+    """
     metric = results.metric(key, per_image=True)
     if a in others:
         raise InputError("Choose two different methods.")
@@ -116,7 +131,8 @@ def compare_with_each(results: Results, a: str, others: Sequence[str], key: str)
     rows = []
     for (b, comparison, rank_sum), p_holm in zip(contests, corrected, strict=True):
         verdict = _verdict(comparison, p_holm, rank_sum, results.methods[a].label, results.methods[b].label, metric)
-        rows.append(asdict(comparison) | {"p_holm": p_holm, "verdict": verdict})
+        rows.append(asdict(comparison) | {"p_holm": p_holm, "verdict": verdict.sentence})
+        rows[-1] |= {"short_verdict": verdict.short, "winner": verdict.winner or ""}
     return pd.DataFrame(rows)
 
 
@@ -125,7 +141,7 @@ def compare(results: Results, a: str, b: str, key: str = "s") -> pd.DataFrame:
     table = compare_with_each(results, a, [b], key)
     if table.empty:
         raise InputError(f"{a} and {b} have no dataset in common.")
-    return table
+    return table.drop(columns=["short_verdict", "winner"])
 
 
 def caveats(results: Results, key: str) -> list[str]:

@@ -1,31 +1,37 @@
 """The leaderboard as an HTML table, for the dashboard and the report."""
 
-from itertools import product
+from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from evaluator.analysis.leaderboard import Leaderboard
+from evaluator.analysis.leaderboard import Leaderboard, Sort
 from evaluator.reports.html.rendering import render
+
+_MOST_ROOMY_COLUMNS = 12
 
 
 def board_html(
-    board: Leaderboard, *, shows_spread: bool = False, sort: tuple[str, ...] = (), interactive: bool = False
+    board: Leaderboard,
+    *,
+    shows_spread: bool = False,
+    sort: Sort | None = None,
+    guesses: Sequence[str] | None = None,
 ) -> Markup:
-    """`sort` is a dataset and a key; without it, the order is by mean rank."""
-    methods = board.by_mean_rank()
-    for dataset, column in product(board.datasets, board.columns):
-        if sort == (dataset, column.metric.key):
-            methods = board.by_score(dataset, column)
+    """With `sort` it reports clicks. `guesses` replaces the wording of the board's."""
     # A column of counts that would only repeat the dataset's is left out.
-    counted = {row.dataset for row in board.rows.values() if row.coverage.lacks_images or row.flags}
+    counted = {row.dataset for row in board.rows.values() if row.coverage.lacks_images}
+    flagged = {row.dataset for row in board.rows.values() if row.flags}
     return render(
         "board",
         board=board,
-        methods=methods,
+        methods=board.in_order(sort or Sort()),
         counted=counted,
+        noted=counted | flagged,
+        is_dense=len(board.columns) * len(board.datasets) > _MOST_ROOMY_COLUMNS,
+        guesses=board.guesses if guesses is None else guesses,
         shows_spread=shows_spread,
-        sort=sort,
-        interactive=interactive,
+        sort=sort or Sort(),
+        interactive=sort is not None,
     )
 
 

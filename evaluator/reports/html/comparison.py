@@ -1,6 +1,6 @@
 """Comparisons of methods as HTML tables."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 from markupsafe import Markup
@@ -8,11 +8,39 @@ from markupsafe import Markup
 from evaluator.metrics.metric import Metric
 from evaluator.reports.html.rendering import render
 from evaluator.reports.models.comparison import comparison_table
+from evaluator.results.methods import Method
 
 
-def verdicts_html(comparison: pd.DataFrame, metric: Metric, current_dataset: str | None = None) -> Markup:
+def verdicts_html(comparison: pd.DataFrame, metric: Metric) -> Markup:
     """Of `analysis.paired.compare`."""
-    return render("verdicts", table=comparison_table(comparison, metric), current=current_dataset)
+    return render("verdicts", table=comparison_table(comparison, metric))
+
+
+def forest_html(comparison: pd.DataFrame, a: Method, b: Method, metric: Metric, current_dataset: str) -> Markup:
+    """Of `analysis.paired.compare_with_each`, for one method B. A click reports a dataset."""
+    rows = list(zip(comparison.itertuples(), comparison_table(comparison, metric).to_dict("records"), strict=True))
+    reach = comparison[["difference", "low", "high"]].abs().max().max()
+    left, right = (b, a) if metric.higher_is_better else (a, b)
+    return render("forest", rows=rows, reach=reach if reach > 0 else 1, left=left, right=right, current=current_dataset)
+
+
+def slices_html(methods: Mapping[str, Method], table: pd.DataFrame, metric: Metric) -> Markup:
+    """Of `analysis.failures.by_slice`. A click reports a slice and a method."""
+    return render(
+        "slices",
+        slices=list(table.drop_duplicates("slice").itertuples()),
+        methods=[methods[name] for name in table.method.unique()],
+        cells={(cell.slice, cell.method): cell for cell in table.itertuples()},
+        decimals=metric.decimals,
+    )
+
+
+def sequences_html(
+    methods: Mapping[str, Method], means: pd.DataFrame, counts: pd.DataFrame, metric: Metric, current: str
+) -> Markup:
+    """Of `analysis.failures.by_sequence`. A click reports a sequence."""
+    columns = [methods[name] for name in means]
+    return render("sequences", methods=columns, means=means, counts=counts, decimals=metric.decimals, current=current)
 
 
 def ranks_html(frequencies: pd.DataFrame) -> Markup:

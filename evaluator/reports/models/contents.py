@@ -1,11 +1,12 @@
 """What goes into an export."""
 
+import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from evaluator.analysis.leaderboard import Leaderboard, build_leaderboard
+from evaluator.analysis.leaderboard import Leaderboard, Sort, build_leaderboard
 from evaluator.inputs.problems import Problem
 from evaluator.metrics.metric import Metric
 from evaluator.reports.options import ExportOptions
@@ -31,6 +32,23 @@ def summary_frame(board: Leaderboard) -> pd.DataFrame:
     if board.guesses:
         columns["guess"] = [" ".join(row.guesses) for row in rows]
     return pd.DataFrame(columns)
+
+
+def board_frame(board: Leaderboard, sort: Sort, with_spread: bool) -> pd.DataFrame:
+    """The summary as the screen has it: in its order, with its ranks, intervals and differences."""
+    methods = board.in_order(sort)
+    cells = [(dataset, method.name) for dataset in board.datasets for method in methods]
+    rows = {cell: board.rows[cell] for cell in cells if cell in board.rows}
+    frame = summary_frame(replace(board, rows=rows))
+    if board.mean_ranks:
+        frame.insert(2, "mean_rank", [board.mean_ranks.get(method, math.nan) for _, method in rows])
+    for key in (column.metric.key for column in board.columns):
+        entries = [row.entries[key] for row in rows.values()]
+        if with_spread and any(entry.spread for entry in entries):
+            frame[[f"{key}_low", f"{key}_high"]] = [entry.spread or (math.nan, math.nan) for entry in entries]
+        if any(entry.difference is not None for entry in entries):
+            frame[f"{key}_difference"] = pd.Series([entry.difference for entry in entries], dtype=float)
+    return frame
 
 
 def problems_frame(problems: Iterable[Problem]) -> pd.DataFrame:
