@@ -10,7 +10,7 @@ from evaluator.ui.server.lifespan import lifespan
 
 
 def main() -> None:
-    st.set_page_config("Maskboard", str(frame.ICON), layout="wide")
+    st.set_page_config("Maskboard", str(frame.ICON), layout="wide", initial_sidebar_state=240)
     pages = [
         st.Page(frame.page_path("leaderboard"), title="Leaderboard", default=True),
         st.Page(frame.page_path("curves"), title="Curves"),

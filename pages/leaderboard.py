@@ -5,6 +5,6 @@ from evaluator.ui.kit.problems import show_run_problems
 from evaluator.ui.panels import leaderboard
 
 context = open_context()
-leaderboard.show_board(context, leaderboard.show_controls(context))
+leaderboard.show_board(context)
 show_run_problems(context.results.problem_groups)
 leaderboard.show_paper_check(context)

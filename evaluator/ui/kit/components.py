@@ -15,9 +15,10 @@ def _read(*names: str) -> str:
     return "\n".join((ASSETS / name).read_text("utf-8") for name in names)
 
 
-_SOURCES = {
+_BOARD_CSS = (TEMPLATES / "board.css").read_text("utf-8")
+_SOURCES: dict[str, dict[str, Any]] = {
     "clickable": {
-        "css": (TEMPLATES / "board.css").read_text("utf-8") + _read("clickable.css"),
+        "css": _BOARD_CSS + _read("swatch.css", "clickable.css"),
         "js": _read("clickable.js"),
         "html": '<div class="content"></div>\n',
     },
@@ -25,6 +26,17 @@ _SOURCES = {
         "css": _read("viewer.css"),
         "js": _read("viewer_paint.js", "viewer.js"),
         "html": _read("viewer.html"),
+    },
+    "ticks": {
+        "css": _read("swatch.css", "ticks.css"),
+        "js": _read("ticks.js"),
+        "html": '<div class="ticks"></div>\n',
+    },
+    "curves": {
+        "css": _read("swatch.css", "curves.css"),
+        "js": _read("curves_panel.js", "curves.js"),
+        "html": _read("curves.html"),
+        "isolate_styles": False,
     },
 }
 _CLEAR, _GRID = "rgba(0,0,0,0)", "rgba(128,128,128,0.16)"
@@ -40,7 +52,7 @@ _CHART_STYLE = {
 def mount(name: str, data: Any, key: str, on_event: Callable[[], None] = lambda: None) -> dict[str, Any] | None:
     """Show a component. Returns what it reported, on the one rerun that follows."""
     # Registering the same source again is free, and survives a restart of Streamlit's runtime.
-    component = st.components.v2.component(f"maskboard_{name}", **_SOURCES[name])  # type: ignore[arg-type]
+    component = st.components.v2.component(f"maskboard_{name}", **_SOURCES[name])
     return component(data=data, key=key, on_event_change=on_event).event
 
 
@@ -62,8 +74,10 @@ def _show_chart(figure: go.Figure, key: str, **options: Any) -> Any:
     return st.plotly_chart(figure, key=key, theme=None, **options)
 
 
-def chart(figure: go.Figure, key: str) -> None:
-    _show_chart(figure, key)
+def chart(figure: go.Figure, key: str, file_stem: str) -> None:
+    """`file_stem` names a picture that the user downloads."""
+    picture = {"filename": file_stem, "width": 1200, "scale": 2}
+    _show_chart(figure, key, config={"toImageButtonOptions": picture, "displaylogo": False})
 
 
 def clickable_chart(figure: go.Figure, key: str) -> list[Any] | None:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from evaluator.declaring import Choice, Number, Option, Options, Switch, WholeNumbers
+from evaluator.declaring import Choice, Limits, Number, Option, Options, Switch, WholeNumbers
 from evaluator.ui.kit import state, widgets
 from evaluator.ui.kit.text import literal
 
@@ -64,9 +64,11 @@ def control(option: Option, default: Any = None) -> Any:
         case WholeNumbers(parts=parts) if parts:
             with widgets.toolbar():
                 return [
-                    widgets.number(f"{option.label}: {part}", name, 0, _MOST_FRAMES, count, width=140, **about)
+                    widgets.number(f"Drop {part}", name, 0, _MOST_FRAMES, count, width=100, **about)
                     for part, name, count in zip(parts, parameters_of(option), default, strict=True)
                 ]
+        case Limits():
+            return widgets.text(option.label, option.name, placeholder="as on Curves", **about) or default
         case _:
             return widgets.text(option.label, option.name, **about) or default
 

@@ -5,11 +5,12 @@ touched follows its default and stays out of the URL.
 """
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import streamlit as st
 
+from evaluator.results.results import Results
 from evaluator.ui.kit import state
 from evaluator.ui.kit.text import literal
 
@@ -57,6 +58,17 @@ def select(
     return value
 
 
+def choose_method(label: str, name: str, results: Results, resets: Sequence[str] = ()) -> str | None:
+    """One of the shown methods, or none. The label is part of each option, so that it needs no line of its own."""
+
+    def show(method: str) -> str:
+        return f"{label} {results.methods[method].label}" if method else f"{label}…"
+
+    return (
+        select(label, name, ["", *results.methods], "", show, resets, width=225, label_visibility="collapsed") or None
+    )
+
+
 def segments(
     label: str,
     name: str,
@@ -85,13 +97,22 @@ def several(
     label: str,
     name: str,
     options: Sequence[str],
-    default: Sequence[str] = (),
+    default: Iterable[str] = (),
     show: Label = str,
     **extra: Any,
 ) -> list[str]:
     value = [option for option in dict.fromkeys(state.get_all(name)) if option in options] or list(default)
     st.multiselect(label, options, format_func=show, select_all=False, **_bound(name, value), **extra)
     return value
+
+
+def several_segments(
+    label: str, name: str, options: Sequence[str], default: Sequence[str], show: Label = str, **extra: Any
+) -> list[str]:
+    """In the order of the options. With none chosen, the default is."""
+    value = [option for option in options if option in state.get_all(name)] or list(default)
+    st.segmented_control(label, options, selection_mode="multi", format_func=show, **_bound(name, value), **extra)
+    return list(value)
 
 
 def toggle(label: str, name: str, default: bool = False, **extra: Any) -> bool:
@@ -129,4 +150,4 @@ def text(label: str, name: str, resets: Sequence[str] = (), **extra: Any) -> str
 
 
 def toolbar() -> Any:
-    return st.container(horizontal=True, vertical_alignment="bottom")
+    return st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")

@@ -3,7 +3,6 @@
 import base64
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -19,9 +18,11 @@ from evaluator.reports.models.provenance import protocol_sentence
 from evaluator.reports.options import ExportOptions
 from evaluator.reports.tables.latex import latex_file
 from evaluator.ui.kit import state, widgets
+from evaluator.ui.kit.axes import as_export_options, chosen_axes
 from evaluator.ui.kit.components import clickable
 from evaluator.ui.kit.context import Context
 from evaluator.ui.kit.controls import control
+from evaluator.ui.kit.downloads import download_button, file_stem
 from evaluator.ui.kit.text import literal
 
 _PREVIEW_ROWS = 200
@@ -39,14 +40,9 @@ def _downloads(context: Context, contents: Contents, stem: str, labels: dict[str
     """`labels` has a button's text for each extension."""
     with st.container(horizontal=True):
         for index, (extension, label) in enumerate(labels.items()):
-            st.download_button(
-                label,
-                partial(context.run.export_bytes, contents.results, contents.keys, extension, contents.options),
-                f"{stem}.{extension}",
-                on_click="ignore",
-                icon=":material/download:",
-                type="secondary" if index else "primary",
-            )
+            name = f"{file_stem(context.run, stem)}.{extension}"
+            looks = {"icon": ":material/download:", "type": "secondary" if index else "primary"}
+            download_button(label, context.run, contents.results, contents.keys, contents.options, name, **looks)
 
 
 def _store_edits(table: pd.DataFrame, edited: pd.DataFrame) -> None:
@@ -59,11 +55,10 @@ def _store_edits(table: pd.DataFrame, edited: pd.DataFrame) -> None:
 
 
 def choose_names(context: Context) -> Context:
-    """The methods' order, display names and highlight, which all exports share."""
+    """The methods' order and display names, which all exports share."""
     methods = list(context.results.methods)
     in_url = state.get_all("names")  # a method, its label, the next method, ...
     labels = {method: label for method, label in zip(in_url[::2], in_url[1::2], strict=False) if method in methods}
-    ours = widgets.select("Ours", "ours", ["", *methods], "", lambda name: name or "—", width=180)
     with st.popover("Names and order", icon=":material/edit:"):
         table = pd.DataFrame({"Method": methods, "Shown as": [labels.get(method, method) for method in methods]})
         table["Position"] = range(1, len(table) + 1)
@@ -72,7 +67,7 @@ def choose_names(context: Context) -> Context:
     if not edited.equals(table):
         _store_edits(table, edited)
         st.rerun()
-    return replace(context, results=context.results.labelled(labels, ours or None))
+    return replace(context, results=context.results.labelled(labels))
 
 
 def _columns() -> Sequence[DeltaGenerator]:
@@ -120,7 +115,10 @@ def show_curve_figure(context: Context) -> None:
     left, right = _columns()
     with left:
         kind = widgets.select("Curve", "figure", ["pr", "roc", *context.results.curve_names], "pr", curve_title)
-        contents = _choose(context, "width", figure=kind)
+        contents = _choose(context, "width", "scores", "xlim", "ylim", "nrows", "ncols", figure=kind)
+    on_curves = as_export_options(chosen_axes(kind), is_by_threshold=kind not in ("pr", "roc"))
+    typed = {name: getattr(contents.options, name) for name in ("xlim", "ylim") if getattr(contents.options, name)}
+    contents = replace(contents, options=contents.options.changed(**on_curves | typed))
     _show_figure(context, contents, left, right)
 
 
@@ -158,7 +156,7 @@ def show_share(context: Context) -> None:
     if contents.options.with_images:  # A download cannot show an error, so the likeliest one is looked for now.
         dataset, method = next(cell for cell in results.cells if len(results.rows(*cell)))
         results.source.sample(dataset, results.rows(dataset, method)[0]).prediction(method)
-    _downloads(context, contents, context.run.id, {SHARED_RUN: "Shared run"})
+    _downloads(context, contents, "", {SHARED_RUN: "Shared run"})
 
 
 def show_protocol(context: Context) -> None:

@@ -1,28 +1,33 @@
 """The panels of the Leaderboard page."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import streamlit as st
 
-from evaluator.analysis.leaderboard import build_leaderboard
+from evaluator.analysis.leaderboard import Sort, build_leaderboard
 from evaluator.analysis.published import explain
 from evaluator.errors import InputError
 from evaluator.metrics.registry import METRICS
 from evaluator.reports.html.board import board_html
-from evaluator.reports.options import ExportOptions
+from evaluator.reports.models.contents import board_frame
 from evaluator.storage.presets import BUILT_IN, Preset, save_preset
 from evaluator.ui.kit import state, widgets
 from evaluator.ui.kit.components import clickable
-from evaluator.ui.kit.context import VIEW_OPTIONS, Context, metric_label
+from evaluator.ui.kit.context import Context, metric_label
+from evaluator.ui.kit.downloads import csv_button, file_stem
 from evaluator.ui.kit.gallery import open_samples
 from evaluator.ui.kit.progress import offer_to_score
-from evaluator.ui.kit.text import literal
+from evaluator.ui.kit.text import literal, with_controls
+
+_REPLACING = "replacing-preset"
 
 
-@dataclass(frozen=True)
-class BoardChoices:
-    baseline: str | None
-    shows_spread: bool
+def _save_preset(context: Context, name: str) -> None:
+    view = replace(context.results.view, subset=())
+    save_preset(name, Preset(tuple(context.columns), view, context.preset.stretch))
+    st.session_state.pop(_REPLACING, None)
+    state.update(preset=name, metrics=None)
+    st.rerun()
 
 
 def _edit_preset(context: Context) -> None:
@@ -30,64 +35,56 @@ def _edit_preset(context: Context) -> None:
         widgets.several("Metrics", "metrics", list(METRICS), context.preset.columns, metric_label)
         is_own = context.preset_name not in BUILT_IN
         with widgets.toolbar():
-            name = st.text_input(
-                "Save these columns and options as",
-                context.preset_name if is_own else "",
-                placeholder="Name of the preset",
-            )
+            label = "Save these columns and options as"
+            name = st.text_input(label, context.preset_name if is_own else "", placeholder="Name of the preset").strip()
             if st.button("Save"):
-                view = replace(context.results.view, subset=())
-                save_preset(name.strip(), Preset(tuple(context.columns), view, context.preset.stretch))
-                state.update(preset=name.strip(), metrics=None)
-                st.rerun()
+                st.session_state[_REPLACING] = name
+                if name in BUILT_IN or name not in context.presets:
+                    _save_preset(context, name)
             if is_own and st.button("Delete"):
                 save_preset(context.preset_name, None)
                 state.update(preset=None)
                 st.rerun()
+        if name in context.presets.keys() - BUILT_IN.keys() and st.session_state.get(_REPLACING) == name:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.warning(literal(f"There is a preset {name}, which colleagues may use too."))
+                if st.button("Replace it"):
+                    _save_preset(context, name)
 
 
-def show_controls(context: Context) -> BoardChoices:
+def _sort() -> Sort:
+    dataset, key, direction, *_ = [*state.get_all("sort"), "", "", ""]
+    return Sort(dataset, key, direction == "reversed")
+
+
+def _clicked(action: dict[str, str], sort: Sort) -> None:
+    if "method" in action:
+        stand_in = action["metric"].replace("_pooled", "_bin").removesuffix("_pr")  # These have no per-image value.
+        open_samples(action["dataset"], method=action["method"], metric=stand_in, order="worst")
+    column = [action["dataset"], action["key"]]
+    is_again = Sort(action["dataset"], action["key"]) == sort
+    state.update(sort=[*column, "reversed"] if is_again else column if any(column) else None)
+    st.rerun()
+
+
+def show_board(context: Context) -> None:
     results = context.results
-    with widgets.toolbar():
-        widgets.select(
-            "Preset",
-            "preset",
-            list(context.presets),
-            context.preset_name,
-            resets=["metrics", "sort", *VIEW_OPTIONS],
-            width=150,
-        )
+    bar = widgets.toolbar()
+    with bar:
         _edit_preset(context)
-        baseline = widgets.select(
-            "Difference from", "baseline", ["", *results.methods], "", lambda name: name or "—", width=200
-        )
-        intervals = widgets.toggle("95% intervals", "intervals")
-        st.space("stretch")
-        st.download_button(
-            "CSV",
-            lambda: context.run.export_bytes(results, context.keys or ["s"], "csv", ExportOptions()),
-            "leaderboard.csv",
-            "text/csv",
-            on_click="ignore",
-            icon=":material/download:",
-        )
-    return BoardChoices(baseline or None, intervals)
-
-
-def show_board(context: Context, choices: BoardChoices) -> None:
+        baseline = widgets.choose_method("Difference from", "baseline", results) if len(results.methods) > 1 else None
+        shows_spread = widgets.toggle("95% intervals", "intervals")
     offer_to_score(context.run, context.columns, context.preset.stretch)
     if not context.keys or context.preset.stretch not in (None, context.run.recipe.settings.stretch):
         return
-    board = build_leaderboard(context.results, context.keys, with_spread=True, baseline=choices.baseline)
-    sort = tuple(state.get_all("sort"))
-    clicked = clickable(board_html(board, shows_spread=choices.shows_spread, sort=sort, interactive=True), "board")
-    if clicked and "sort" in clicked:
-        state.update(sort=clicked["sort"])
-        st.rerun()
-    elif clicked:
-        metric = METRICS[clicked["metric"]]
-        stand_in = metric.key.replace("_pooled", "_bin").removesuffix("_pr")  # These have no per-image value.
-        open_samples(clicked["dataset"], method=clicked["method"], metric=stand_in, order="worst")
+    board = build_leaderboard(results, context.keys, with_spread=True, baseline=baseline)
+    sort = _sort()
+    with bar:
+        st.space("stretch")
+        csv_button(results, lambda: board_frame(board, sort, shows_spread), file_stem(context.run, "leaderboard"))
+    html = board_html(board, shows_spread=shows_spread, sort=sort, guesses=list(map(with_controls, board.guesses)))
+    if action := clickable(html, "board"):
+        _clicked(action, sort)
 
 
 def show_paper_check(context: Context) -> None:
@@ -99,7 +96,9 @@ def show_paper_check(context: Context) -> None:
     ):
         with widgets.toolbar():
             dataset = widgets.select("Dataset", "dataset", list(dict.fromkeys(dataset for dataset, _ in results.cells)))
-            method = widgets.select("Method", "method", results.methods_on(dataset))
+            method = widgets.select(
+                "Method", "method", results.methods_on(dataset), show=lambda name: results.methods[name].label
+            )
             key = widgets.select("Metric", "paper_metric", results.keys, "f_max", metric_label)
             published = widgets.text("Published value", "published", placeholder="such as .844")
         if not published:

@@ -1,0 +1,39 @@
+"""Download buttons. A file is built only on the click."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from evaluator import api
+from evaluator.reports.options import ExportOptions
+from evaluator.reports.tables.csv import table_csv
+from evaluator.results.results import Results
+
+_LONGEST_STEM = 100
+
+
+def file_stem(run: api.OpenRun, *words: str | None) -> str:
+    """The run's name and what the file shows, in characters that every file system takes."""
+    joined = " ".join(filter(None, [run.notes.name or run.id, *words]))
+    return re.sub(r"\W+", "-", joined).strip("-")[-_LONGEST_STEM:]
+
+
+def download_button(
+    label: str, run: api.OpenRun, results: Results, keys: Sequence[str], options: ExportOptions, name: str, **looks: Any
+) -> None:
+    """The format follows the name's extension."""
+    build = partial(run.export_bytes, results, keys or ["s"], name.rpartition(".")[2], options)
+    st.download_button(label, build, name, on_click="ignore", key=f"download-{label}-{name}", **looks)
+
+
+def csv_button(results: Results, table: Callable[[], pd.DataFrame], stem: str) -> None:
+    """For a table as it is on the screen."""
+
+    def build() -> bytes:
+        return table_csv(table(), results)
+
+    st.download_button("CSV", build, f"{stem}.csv", "text/csv", on_click="ignore", icon=":material/download:")

@@ -1,0 +1,128 @@
+"""The sidebar, which holds the whole selection: the run, its methods and datasets, the slice and the options."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import streamlit as st
+
+from evaluator import api
+from evaluator.inputs.names import some_of
+from evaluator.metrics.registry import METRICS
+from evaluator.options import View
+from evaluator.results.results import Results
+from evaluator.results.slices import FACETS
+from evaluator.storage import store
+from evaluator.storage.presets import BUILT_IN, DEFAULT, Preset, saved_presets
+from evaluator.ui.kit import controls, state, widgets
+from evaluator.ui.kit.components import mount
+
+VIEW_OPTIONS = [name for name in controls.parameter_names(View) if name != "subset"]
+
+
+@dataclass(frozen=True)
+class Selection:
+    results: Results
+    presets: dict[str, Preset]
+    preset_name: str
+    preset: Preset
+    complaints: list[str]  # about what a link asked for and the run lacks
+
+
+def choose_run(runs: list[store.RunInfo]) -> store.RunInfo | None:
+    by_id = {info.id: info for info in runs}
+    if not state.get("run"):
+        usable = [info for info in runs if info.state == "complete"] or [info for info in runs if info.manifest]
+        state.update(run=usable[0].id)
+    chosen = state.get("run")
+
+    def label(run_id: str) -> str:
+        info = by_id[run_id]
+        twins = sum((other.name, other.created) == (info.name, info.created) for other in runs) > 1
+        parts = [info.name, run_id if twins else info.created, "" if info.state == "complete" else info.state]
+        return " · ".join(filter(None, parts))
+
+    key = f"run-choice-{chosen}"
+    st.session_state[key] = chosen if chosen in by_id else None
+    index = 0 if chosen in by_id else None
+    st.selectbox("Run", list(by_id), index, label, key, on_change=lambda: state.switch_run(st.session_state[key]))
+    return by_id.get(chosen)
+
+
+def _known(name: str, known: Collection[str], noun: str, complaints: list[str]) -> list[str]:
+    """A parameter's values that the run has."""
+    asked = list(dict.fromkeys(state.get_all(name)))
+    if unknown := [value for value in asked if value not in known]:
+        complaints.append(f"The link names a {noun} that is not here, which is passed over: {some_of(unknown)}.")
+    return [value for value in asked if value in known]
+
+
+def _ticks(
+    run: api.OpenRun, name: str, items: Sequence[dict[str, object]], shown: Sequence[str], ours: str | None
+) -> None:
+    names = [item["name"] for item in items]
+    key = f"ticks-{name}-{run.id}"
+
+    def heard() -> None:
+        if not (event := st.session_state[key].get("event")):
+            return
+        chosen = [one for one in event["shown"] if one in names]
+        state.update(**{name: None if chosen == names else chosen})
+        if name == "methods" and event["ours"] != ours:
+            state.update(ours=event["ours"])
+            run.set_ours(event["ours"])
+
+    if len(items) > 1:
+        mount("ticks", {"title": name.capitalize(), "items": items, "shown": shown or names, "ours": ours}, key, heard)
+
+
+def _choose_methods(run: api.OpenRun, complaints: list[str]) -> Results:
+    whole = run.whole
+    methods = _known("methods", whole.methods, "method", complaints)
+    ours = next(iter(_known("ours", whole.methods, "method", complaints)), run.ours)
+    if ours and not state.get("ours"):
+        state.update(ours=ours)
+    items: list[dict[str, object]] = [
+        {"name": method.name, "label": method.label, "look": {"colour": method.look.colour, "dash": method.look.dash}}
+        for method in whole.methods.values()
+    ]
+    _ticks(run, "methods", items, methods, ours)
+    datasets = _known("datasets", whole.datasets, "dataset", complaints)
+    _ticks(run, "datasets", [{"name": name, "label": name} for name in whole.datasets], datasets, None)
+    return whole.with_ours(ours).only(datasets, methods)
+
+
+def _choose_slices(run: api.OpenRun, complaints: list[str]) -> list[str]:
+    slices = run.whole.in_view(View()).slices
+    # A slice stays on offer while it is chosen, even if no image is left in it.
+    chosen = _known("subset", set(filter(slices.is_known, state.get_all("subset"))), "slice", complaints)
+    options = list(dict.fromkeys([*slices.options(), *chosen]))
+    meanings = "\n\n".join(f"**{facet.label}**: {facet.meaning}" for facet in FACETS.values())
+    return widgets.several("Slice", "subset", options, show=slices.label, placeholder="All images", help=meanings)
+
+
+def _choose_preset(run: api.OpenRun, presets: dict[str, Preset], complaints: list[str]) -> tuple[str, Preset]:
+    notes = run.notes
+    # A preset may have gained an option since the run was scored with it.
+    alike = [name for name, preset in presets.items() if notes.preset and preset.columns == notes.preset.columns]
+    opening_name = next((name for name in alike if presets[name] == notes.preset), alike[0] if alike else DEFAULT)
+    is_named = bool(_known("preset", presets, "preset", complaints))
+    about = "A field's usual columns and options."
+    name = widgets.select(
+        "Preset", "preset", list(presets), opening_name, resets=["metrics", "sort", *VIEW_OPTIONS], help=about
+    )
+    if is_named:
+        return name, presets[name]
+    opening = run.opening_preset()
+    return name, replace(opening, columns=notes.columns or opening.columns)
+
+
+def choose_view(run: api.OpenRun) -> Selection:
+    complaints: list[str] = []
+    results = _choose_methods(run, complaints)
+    subset = _choose_slices(run, complaints)
+    presets = BUILT_IN | saved_presets()
+    name, preset = _choose_preset(run, presets, complaints)
+    with st.expander("Options", icon=":material/tune:"):
+        view = controls.controls_for(preset.view, columns=1, without=["subset"])
+    _known("metrics", METRICS, "metric", complaints)
+    return Selection(results.in_view(view.changed(subset=subset)), presets, name, preset, complaints)
