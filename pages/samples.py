@@ -1,16 +1,13 @@
-"""Per-image scores and the viewer."""
-
-import streamlit as st
+"""Per-image scores, the viewer and the gallery."""
 
 from evaluator.ui.kit.context import open_context
 from evaluator.ui.panels import samples
 from evaluator.ui.panels.samples_viewer import show_viewer
 
 browse = samples.choose_images(open_context())
-show_viewer(browse)
-table, gallery = st.columns([6, 5], gap="medium")
-with table:
-    samples.show_table(browse)
-with gallery:
+if browse.is_gallery:
     samples.show_thumbnails(browse)
-samples.show_own_curves(browse)
+else:
+    show_viewer(browse)
+    samples.show_table(browse)
+    samples.show_own_curves(browse)

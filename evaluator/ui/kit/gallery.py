@@ -1,8 +1,10 @@
 """Thumbnails that open their image."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, NoReturn
 
+from evaluator.analysis.thresholds import shared_level
+from evaluator.metrics.metric import Metric
 from evaluator.reports.html.rendering import render
 from evaluator.reports.models.overlays import PictureKind
 from evaluator.results.results import Results
@@ -10,37 +12,45 @@ from evaluator.ui.kit import frame, state
 from evaluator.ui.kit.components import clickable
 from evaluator.ui.server.routes import thumbnail_url
 
+Levels = Mapping[str, int | None]  # by method; None for the fixed threshold
 
-class _Card(NamedTuple):
+
+class Card(NamedTuple):
     row: int
-    image: str
     caption: str
-    pictures: list[tuple[str, str]]  # title and address
+    methods: Sequence[str]  # whose errors it shows, after the photo or the mask
 
 
-def _card(results: Results, dataset: str, row: int, caption: str, methods: Sequence[str]) -> _Card:
-    sample = results.source.sample(dataset, row)
+def levels_for(results: Results, dataset: str, metric: Metric) -> Levels:
+    return {method: shared_level(results, dataset, method, metric) for method in results.methods_on(dataset)}
+
+
+def _pictures(results: Results, dataset: str, card: Card, levels: Levels) -> list[tuple[str, str]]:
+    """Titles and addresses."""
+    sample = results.source.sample(dataset, card.row)
     first: PictureKind = "photo" if sample.has_photo else "mask"
-    pictures: list[tuple[str, str]] = [(first, thumbnail_url(results, sample, first))]
-    pictures += [(method, thumbnail_url(results, sample, "errors", method)) for method in methods]
-    return _Card(sample.row, sample.image, caption, pictures)
+    errors = [
+        (results.methods[name].label, thumbnail_url(results, sample, "errors", name, levels[name]))
+        for name in card.methods
+    ]
+    return [(first, thumbnail_url(results, sample, first)), *errors]
 
 
 def show_gallery(
-    results: Results,
-    dataset: str,
-    captions: Iterable[tuple[int, str]],
-    methods: Sequence[str],
-    key: str,
-    current: int | None = None,
+    results: Results, dataset: str, cards: Iterable[Card], key: str, levels: Levels, current: int | None = None
 ) -> int | None:
-    """For each row and caption, a card with the photo or mask and the methods' errors. Returns a clicked row."""
-    cards = [_card(results, dataset, row, caption, methods) for row, caption in captions]
-    clicked = clickable(render("gallery", cards=cards, current=current, is_wide=len(methods) > 1), key)
+    """Returns the row of a card that was clicked."""
+    names = results.source.masks(dataset).image
+    shown = [(card, names[card.row], _pictures(results, dataset, card, levels)) for card in cards]
+    pictures = max((len(pictures) for _, _, pictures in shown), default=2)
+    names_methods = len({method for card, _, _ in shown for method in card.methods}) > 1
+    clicked = clickable(
+        render("gallery", cards=shown, current=current, pictures=pictures, names_methods=names_methods), key
+    )
     return int(clicked["row"]) if clicked else None
 
 
 def open_samples(dataset: str, **selection: state.Value) -> NoReturn:
-    """Go to the Samples page, with whatever is not given back at its default."""
-    defaults = dict.fromkeys(["image", "zoom", "page", "search", "shown", "order", "method"])
+    """Go to the viewer, with whatever is not given back at its default."""
+    defaults = dict.fromkeys(["image", "zoom", "page", "search", "shown", "order", "method", "level", "cut", "layout"])
     frame.go("samples", dataset=dataset, **defaults | selection)

@@ -10,27 +10,34 @@ import streamlit as st
 from evaluator import api
 from evaluator.analysis.digits import print_number
 from evaluator.analysis.failures import Order, image_table
+from evaluator.analysis.thresholds import Cut, cut_of
 from evaluator.inputs.names import fold
 from evaluator.metrics.metric import Metric
-from evaluator.reports.models.curves import curve_chart
+from evaluator.reports.html.rendering import render
+from evaluator.reports.models.curves import Panel, curve_chart
 from evaluator.reports.plotly.curves import curves_figure
 from evaluator.results.results import Results
 from evaluator.results.source import Sample
 from evaluator.ui.kit import frame, state, widgets
-from evaluator.ui.kit.components import chart
+from evaluator.ui.kit.components import chart, clickable
 from evaluator.ui.kit.context import Context, choose_dataset, choose_metric, require
-from evaluator.ui.kit.gallery import show_gallery
+from evaluator.ui.kit.downloads import csv_button, file_stem
+from evaluator.ui.kit.gallery import Card, levels_for, show_gallery
+from evaluator.ui.kit.text import literal
 
-_ORDERS = {
-    "name": "Name",
-    "worst": "Worst first",
-    "best": "Best first",
+_ORDERS = {"name": "By name", "worst": "Worst first", "best": "Best first"}
+_ORDERS_OF_SEVERAL = {
+    "lead": "Lead over the best other",
+    "lag": "Lag behind the best other",
     "all fail": "All methods fail",
     "disagreement": "Methods disagree",
 }
-_PAGE = 9  # thumbnails
+_AFRESH = ("image", "zoom", "page")
+_GALLERY_PAGE = 48
+_TABLE_PAGE = 100
 _MOST_PANELS = 6
-_MOST_ROWS = 100_000  # Streamlit gives up row selection on much larger tables.
+_MOST_IN_A_CARD = 3
+_COLLAPSED: dict[str, Any] = {"label_visibility": "collapsed"}
 
 
 @dataclass(frozen=True)
@@ -41,39 +48,66 @@ class Browse:
     results: Results
     dataset: str
     metric: Metric
-    method: str  # the one that sorts; "" for the mean of all
+    order: str
+    method: str | None  # the one that sorts; None for the mean of all
     shown: list[str]
     table: pd.DataFrame
     position: int
+    is_gallery: bool
 
     @property
     def sample(self) -> Sample:
         return self.results.source.sample(self.dataset, int(self.table.index[self.position]))
 
+    @property
+    def level(self) -> int | None:
+        """The threshold that was pinned on a curve, if the viewer was opened from there."""
+        return widgets.number_in("level", 0, 255, None)
+
+    def cut(self, method: str) -> Cut | None:
+        return cut_of(self.results, self.dataset, method, self.sample.row, self.metric, self.level)
+
     def open(self, row: int) -> None:
-        state.update(image=self.results.source.sample(self.dataset, row).image, zoom=None, page=None)
+        state.update(image=self.results.source.sample(self.dataset, row).image, zoom=None, page=None, layout=None)
+
+
+def _choose_order(results: Results, methods: list[str]) -> tuple[str, str | None]:
+    orders = _ORDERS | (_ORDERS_OF_SEVERAL if len(methods) > 1 else {})
+    order = widgets.select("Order", "order", list(orders), "name", orders.__getitem__, _AFRESH, width=200, **_COLLAPSED)
+    if len(methods) < 2 or order not in ("worst", "best", "lead", "lag"):
+        return order, state.get("method") if state.get("method") in methods else None
+    is_against_others = order in ("lead", "lag")
+    ours = results.ours.name if results.ours else None
+
+    def show(name: str) -> str:
+        return f"for {results.methods[name].label}" if name else "for all methods"
+
+    options, default = (methods, ours) if is_against_others else (["", *methods], "")
+    return order, widgets.select("By", "method", options, default, show, _AFRESH, width=160, **_COLLAPSED) or None
+
+
+def _choose_panels(results: Results, methods: list[str], sorting: str | None) -> list[str]:
+    """Ours comes first, and then the method that sorts."""
+    default = sorted(methods, key=lambda name: (not results.methods[name].is_ours, name != sorting))[:_MOST_PANELS]
+    if len(methods) < 3:
+        return [name for name in dict.fromkeys(state.get_all("shown")) if name in methods] or default
+    with st.popover("Panels"), st.container(width=420):
+        about = "The first two are A and B in the view that compares them."
+        return widgets.several(
+            "Panels", "shown", methods, default, lambda name: results.methods[name].label, help=about
+        )
 
 
 def choose_images(context: Context) -> Browse:
     results = context.results
-    afresh = ["image", "zoom", "page"]
     with widgets.toolbar():
+        layout = widgets.segments("Layout", "layout", ["viewer", "gallery"], show=str.capitalize, **_COLLAPSED)
         dataset = choose_dataset(results)
-        metric = choose_metric(context)
+        metric = choose_metric(context, resets=["level", "cut"])
         methods = results.methods_on(dataset)
-        order = widgets.select("Order", "order", list(_ORDERS), "name", _ORDERS.__getitem__, afresh, width=175)
-        method = widgets.select(
-            "By", "method", ["", *methods], "", lambda name: name or "All methods", afresh, width=170
-        )
-        search = widgets.text("Search", "search", afresh, placeholder="Image name", width=170)
-        about = "The first two are A and B in the view that compares them."
-        shown = widgets.several(
-            "Panels",
-            "shown",
-            methods,
-            placeholder="All" if len(methods) <= _MOST_PANELS else "First six",
-            help=about,
-        )
+        order, method = _choose_order(results, methods)
+        search = widgets.text("Search", "search", _AFRESH, placeholder="Image name", width=130, **_COLLAPSED)
+        shown = _choose_panels(results, methods, method)
     require(context, metric)
     names = results.source.masks(dataset).image
     table = image_table(results, dataset, metric.key, cast(Order, order), method)
@@ -84,67 +118,94 @@ def choose_images(context: Context) -> Browse:
         frame.end_page()
     listed = names[table.index].tolist()
     position = listed.index(state.get("image")) if state.get("image") in listed else 0
-    shown = shown or sorted(methods, key=lambda name: name != method)[:_MOST_PANELS]
-    return Browse(context.run, results, dataset, metric, method, shown, table, position)
+    return Browse(context.run, results, dataset, metric, order, method, shown, table, position, layout == "gallery")
 
 
-def show_table(browse: Browse) -> None:
-    table = browse.table.head(_MOST_ROWS)
-    names = browse.results.source.masks(browse.dataset).image[table.index]
-    starred = names.isin([image for dataset, image in browse.run.notes.stars if dataset == browse.dataset])
-    # Columns are numbered, because a method may have any name.
-    shown = pd.DataFrame(
-        {"star": starred.map({True: "★", False: ""}), "image": names} | {f"m{i}": table[m] for i, m in enumerate(table)}
-    )
-    config: dict[str, Any] = {
-        "star": st.column_config.TextColumn("★", width=30, pinned=True),
-        "image": st.column_config.TextColumn("Image", pinned=True),
-    }
-    config |= {
-        f"m{i}": st.column_config.NumberColumn(m, format=f"%.{browse.metric.decimals}f") for i, m in enumerate(table)
-    }
-
-    def clicked() -> None:
-        for row, _ in st.session_state["scores"].selection.cells:
-            browse.open(int(table.index[row]))
-
-    st.dataframe(
-        shown,
-        hide_index=True,
-        column_config=config,
-        height=345,
-        key="scores",
-        on_select=clicked,
-        selection_mode="single-cell",
-        placeholder="–",
-    )
-    cut = f" The table lists the first {_MOST_ROWS:,}." if len(browse.table) > _MOST_ROWS else ""
-    at_best = ", each at its method's best threshold for the dataset" if browse.metric.mode == "best" else ""
-    st.caption(f"{browse.metric.heading} of {len(browse.table):,} images{at_best}. Click a row to open it.{cut}")
+def _page(browse: Browse, size: int) -> tuple[pd.DataFrame, int, int]:
+    """Its rows, its number and how many there are. Until the user turns it, it follows the open image."""
+    pages = math.ceil(len(browse.table) / size)
+    page = widgets.number_in("page", 1, pages, browse.position // size + 1)
+    return browse.table.iloc[(page - 1) * size : page * size], page, pages
 
 
-def show_thumbnails(browse: Browse) -> None:
-    pages = math.ceil(len(browse.table) / _PAGE)
-    method = browse.method or browse.shown[0]
-    page = widgets.number_in("page", 1, pages, browse.position // _PAGE + 1)
-    scores = browse.table[method].iloc[(page - 1) * _PAGE : page * _PAGE]
-    cards = [(row, print_number(value, browse.metric.decimals)) for row, value in scores.items()]
-    if (row := show_gallery(browse.results, browse.dataset, cards, [method], "gallery", browse.sample.row)) is not None:
-        browse.open(row)
-        st.rerun()
+def _as_csv_table(browse: Browse) -> pd.DataFrame:
+    table = browse.table.rename(columns=lambda name: browse.results.methods[name].label)
+    table.insert(0, "image", browse.results.source.masks(browse.dataset).image, allow_duplicates=True)
+    return table
+
+
+def _show_foot(browse: Browse, page: int, pages: int, caption: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        turned_to = st.pagination(pages, default=page, width="stretch", key=f"gallery-{page}-of-{pages}")
-        st.text(f"Errors of {method}")
+        st.caption(literal(caption), width="stretch")
+        turned_to = st.pagination(pages, default=page, key=f"page-{page}-of-{pages}") if pages > 1 else page
+        csv_button(
+            browse.results, lambda: _as_csv_table(browse), file_stem(browse.run, browse.dataset, browse.metric.key)
+        )
     if turned_to != page:
         state.update(page=turned_to)
         st.rerun()
 
 
+def _about_scores(browse: Browse) -> str:
+    at_best = ", each at its method's best threshold for the dataset" if browse.metric.mode == "best" else ""
+    return f"{browse.metric.heading} of {len(browse.table):,} images{at_best}."
+
+
+def show_table(browse: Browse) -> None:
+    rows, page, pages = _page(browse, _TABLE_PAGE)
+    html = render(
+        "images",
+        rows=rows,
+        names=browse.results.source.masks(browse.dataset).image,
+        methods=[browse.results.methods[name] for name in rows],
+        stars={image for dataset, image in browse.run.notes.stars if dataset == browse.dataset},
+        metric=browse.metric,
+        current=browse.sample.row,
+        sorting=browse.method if browse.order != "name" else None,
+    )
+    if clicked := clickable(html, "scores"):
+        if "row" in clicked:
+            browse.open(int(clicked["row"]))
+        else:
+            is_again = (clicked["method"], browse.order) == (browse.method, "worst")
+            order = "name" if not clicked["method"] else "best" if is_again else "worst"
+            state.update(method=clicked["method"], order=order, **dict.fromkeys(_AFRESH))
+        st.rerun()
+    _show_foot(browse, page, pages, f"{_about_scores(browse)} Click a row to open it, or a heading to sort.")
+
+
+def _card(browse: Browse, row: int, scores: pd.Series) -> Card:
+    """It shows the methods that its place in the order is about."""
+    best_first = list((browse.metric.sign * scores).dropna().sort_values(ascending=False, kind="stable").index)
+    methods = browse.shown[:_MOST_IN_A_CARD]
+    if browse.order in ("lead", "lag") and browse.method:
+        methods = [browse.method, *[name for name in best_first if name != browse.method][:1]]
+    elif browse.order == "disagreement" and len(best_first) > 1:
+        methods = [best_first[0], best_first[-1]]
+    return Card(row, " · ".join(print_number(scores[name], browse.metric.decimals) or "–" for name in methods), methods)
+
+
+def show_thumbnails(browse: Browse) -> None:
+    rows, page, pages = _page(browse, _GALLERY_PAGE)
+    cards = [_card(browse, row, rows.loc[row]) for row in rows.index]
+    levels = levels_for(browse.results, browse.dataset, browse.metric)
+    current = browse.sample.row if state.get("image") else None
+    if (row := show_gallery(browse.results, browse.dataset, cards, "gallery", levels, current)) is not None:
+        browse.open(row)
+        st.rerun()
+    _show_foot(browse, page, pages, f"Orange is extra, blue is missed. {_about_scores(browse)}")
+
+
 def show_own_curves(browse: Browse) -> None:
     single = browse.results.only(methods=browse.shown).at_image(browse.dataset, browse.sample.row)
+    moved_to = widgets.number_in("cut", 0.0, 1.0, None)
+    levels = {method: cut.level for method in browse.shown if (cut := browse.cut(method))}
+    if moved_to is not None:
+        levels = dict.fromkeys(levels, min(int(255 * moved_to) + 1, 255))
+    charts = []
+    for curves in (curve_chart(single, kind) for kind in ("pr", "f")):
+        lines = [replace(line, best=levels[line.method.name]) for panel in curves.panels for line in panel.lines]
+        charts.append(replace(curves, panels=[Panel(browse.sample.image, lines)] if lines else []))
     st.subheader("This image's curves", anchor=False)
-    named = []
-    for kind in ("pr", "f"):
-        curves = curve_chart(single, kind)
-        named.append(replace(curves, panels=[replace(panel, dataset=browse.sample.image) for panel in curves.panels]))
-    chart(curves_figure(*named, panel_height=330), "own-curves")
+    chart(curves_figure(*charts, panel_height=330), "own-curves", file_stem(browse.run, browse.sample.image, "curves"))
+    st.caption("Markers show the viewer's thresholds.")

@@ -24,54 +24,68 @@ def _zoom() -> list[float] | None:
     return [x, y, factor] if math.isfinite(x + y + factor) and factor >= 1 else None
 
 
+def _score(browse: Browse, method: str) -> str:
+    """At a pinned threshold, the score that goes with the counts beneath it."""
+    metric = browse.metric
+    curve = metric.key.rpartition("_")[0]
+    if browse.level is not None and curve in browse.results.curve_names and browse.cut(method):
+        single = browse.results.at_image(browse.dataset, browse.sample.row)
+        value = single.scores(browse.dataset, method).curve(curve, single.view)[browse.level]
+        return f"{metric.family} {print_number(value, metric.decimals)}"
+    return f"{metric.label} {print_number(browse.table[method].iloc[browse.position], metric.decimals) or '–'}"
+
+
+def _method(browse: Browse, name: str) -> dict[str, Any]:
+    results, sample = browse.results, browse.sample
+    cut = browse.cut(name)
+    return {
+        "name": results.methods[name].label,
+        "url": image_url(results, sample, "map", name),
+        "table": results.scale_table(sample.dataset, name, sample.row).tolist(),
+        "score": _score(browse, name),
+        "cut": cut and cut._asdict(),
+    }
+
+
 def _data(browse: Browse) -> dict[str, Any]:
     results, sample = browse.results, browse.sample
-    rows = browse.table.index
-    at = browse.position
-    scores = browse.table.iloc[at]
     height, width = sample.shape
     return {
         "title": sample.image,
-        "position": f"{at + 1:,} of {len(rows):,}",
+        "position": browse.position,
+        "count": len(browse.table),
         "row": sample.row,
-        "previous": int(rows[at - 1]) if at else None,
-        "next": int(rows[at + 1]) if at + 1 < len(rows) else None,
         "starred": (sample.dataset, sample.image) in browse.run.notes.stars,
         "width": width,
         "height": height,
         "photo": image_url(results, sample, "photo") if sample.has_photo else None,
         "mask": image_url(results, sample, "mask"),
-        "methods": [
-            {
-                "name": method,
-                "url": image_url(results, sample, "map", method),
-                "table": results.scale_table(sample.dataset, method, sample.row).tolist(),
-                "score": f"{browse.metric.label} {print_number(scores[method], browse.metric.decimals) or '–'}",
-            }
-            for method in browse.shown
-        ],
+        "methods": [_method(browse, name) for name in browse.shown],
+        "isPinned": browse.level is not None,
         "colours": COLOURS_OF_ERRORS,
         "look": {
             "mode": widgets.chosen("view", _MODES, "map"),
-            "cut": widgets.number_in("cut", 0.0, 1.0, float(browse.results.view.threshold)),
+            "cut": widgets.number_in("cut", 0.0, 1.0, None),
             "zoom": _zoom(),
         },
     }
 
 
 def _heard(browse: Browse) -> None:
-    event = st.session_state["viewer"].get("event")
-    sample = browse.sample
-    if not event or event["shown"] != sample.row:
+    """A step gives the position to go to, so that quick presses add up even if the server hears only the last."""
+    if not (event := st.session_state["viewer"].get("event")):
         return
     look = event["look"]
-    cut = None if look["cut"] == browse.results.view.threshold else look["cut"]
-    zoom = look["zoom"] and ",".join(map(str, look["zoom"]))
-    state.update(image=sample.image, view=look["mode"], cut=cut, zoom=zoom)
-    if "star" in event:
-        browse.run.set_star(sample.dataset, sample.image, bool(event["star"]))
-    if "row" in event:
-        browse.open(int(event["row"]))
+    sample = browse.sample
+    state.update(view=look["mode"], cut=look["cut"])
+    if "unpin" in event:
+        state.update(level=None)
+    if "position" in event:
+        browse.open(int(browse.table.index[min(max(event["position"], 0), len(browse.table) - 1)]))
+    elif event["shown"] == sample.row:
+        state.update(image=sample.image, zoom=look["zoom"] and ",".join(map(str, look["zoom"])))
+        if "star" in event:
+            browse.run.set_star(sample.dataset, sample.image, bool(event["star"]))
 
 
 def show_viewer(browse: Browse) -> None:

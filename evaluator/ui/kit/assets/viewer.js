@@ -2,6 +2,7 @@
 // them afterwards, to keep the URL up to date. Names are only ever set as textContent.
 
 const REPORT_DELAY = 500;
+const PATIENCE = 3000; // for the answer to a step
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const rounded = (value) => Math.round(value * 100) / 100; // short enough for the URL
 
@@ -15,8 +16,8 @@ class Viewer {
     this.find = (selector) => root.querySelector(selector);
     this.panels = [];
     this.actions = {
-      ArrowLeft: () => this.step("previous"),
-      ArrowRight: () => this.step("next"),
+      ArrowLeft: () => this.step(-1),
+      ArrowRight: () => this.step(1),
       s: () => this.report({ star: !this.data.starred }),
       "+": () => this.zoomBy(2),
       "=": () => this.zoomBy(2),
@@ -39,9 +40,14 @@ class Viewer {
       }
       this.changed();
     };
+    this.find(".own").onclick = () => {
+      this.cut = null;
+      this.redraw();
+      this.report({ unpin: true });
+    };
     this.find(".cut").onpointerup = (event) => event.target.blur();
     this.onKey = (event) => {
-      const isTyping = event.composedPath().some((node) => node.matches?.("input, textarea, select, [role=radiogroup], [role=slider], [data-testid=stDataFrame]"));
+      const isTyping = event.composedPath().some((node) => node.matches?.("input, textarea, select, [role=radiogroup], [role=slider]"));
       if (isTyping || event.ctrlKey || event.metaKey || event.altKey || !this.actions[event.key]) return;
       event.preventDefault();
       this.actions[event.key]();
@@ -71,12 +77,13 @@ class Viewer {
     if (isNewImage) {
       this.loading?.abort();
       Object.assign(this, { loading: new AbortController(), files: new Map(), cursor: null });
-      if (old) this.root.scrollIntoView({ block: "nearest", behavior: "smooth" });
+      if (old && !this.stepped) this.root.scrollIntoView({ block: "nearest", behavior: "smooth" });
     }
     this.find(".title").textContent = this.find(".title").title = data.title;
-    this.find(".position").textContent = data.position;
-    this.find(".previous").disabled = data.previous === null;
-    this.find(".next").disabled = data.next === null;
+    // While presses are under way, the position that they lead to is the newer one.
+    if (data.position === this.position || Date.now() > (this.stepped ?? 0) + PATIENCE) this.stepped = null;
+    if (!this.stepped) this.position = data.position;
+    this.showPosition();
     this.find(".star").textContent = data.starred ? "★" : "☆";
     this.find(".star").setAttribute("aria-pressed", data.starred);
     this.find("[value=photo]").disabled = !data.photo;
@@ -123,7 +130,7 @@ class Viewer {
     const rows = Math.ceil(wanted.length / (data.width < data.height ? 7 : 4));
     grid.style.setProperty("--columns", Math.ceil(wanted.length / rows));
     grid.style.setProperty("--aspect", clamp(data.width / data.height, 0.6, 2.5));
-    grid.style.setProperty("--tallest", rows === 1 ? "52vh" : "27vh");
+    grid.style.setProperty("--tallest", rows === 1 ? "46vh" : "21vh");
     this.showKey(methods);
     this.redraw();
   }
@@ -148,7 +155,7 @@ class Viewer {
     const canvas = element("canvas");
     const caption = element("figcaption");
     caption.append(element("b"), element("span"));
-    node.append(caption, canvas, element("div", "counts"), element("div", "notice"), element("div", "value"));
+    node.append(caption, canvas, element("div", "counts"), element("div", "where"), element("div", "notice"), element("div", "value"));
     const scale = () => this.place.zoom * Math.min(canvas.clientWidth / this.place.width, canvas.clientHeight / this.place.height);
     const point = (event) => {
       const box = canvas.getBoundingClientRect();
@@ -193,8 +200,27 @@ class Viewer {
     this.changed();
   }
 
-  step(direction) {
-    if (this.data[direction] !== null) this.report({ row: this.data[direction] });
+  step(by) {
+    const position = clamp(this.position + by, 0, this.data.count - 1);
+    if (position === this.position) return;
+    Object.assign(this, { position, stepped: Date.now() });
+    this.showPosition();
+    this.report({ position });
+  }
+
+  showPosition() {
+    const [number, count] = [this.position + 1, this.data.count];
+    this.find(".position").textContent = `${number.toLocaleString("en")} of ${count.toLocaleString("en")}`;
+    this.find(".previous").disabled = number === 1;
+    this.find(".next").disabled = number === count;
+  }
+
+  // Until the slider is moved, each map is cut where its score was.
+  showThreshold() {
+    const own = [...new Set(this.data.methods.filter((method) => method.cut).map((method) => method.cut.threshold))];
+    this.find(".cut").value = this.cut ?? own[0] ?? 0.5;
+    this.find("output").textContent = this.cut?.toFixed(3) ?? (own.length === 1 ? own[0].toFixed(3) : "each its own");
+    this.find(".own").hidden = this.cut === null && !this.data.isPinned;
   }
 
   changed() {
@@ -220,8 +246,7 @@ class Viewer {
   draw() {
     const { data, mode } = this;
     this.find(".mode").value = mode;
-    this.find(".cut").value = this.cut;
-    this.find("output").textContent = this.cut.toFixed(2);
+    this.showThreshold();
     const mask = this.file(data.mask).content;
     const photo = data.photo && this.file(data.photo).content;
     const maps = [];
@@ -229,13 +254,16 @@ class Viewer {
       const file = panel.url ? this.file(panel.url) : {};
       let layer = null;
       let counts = "";
+      let where = "";
       if (panel.kind === "photo" && photo) layer = { photo };
       if (panel.kind === "mask" && mask) layer = maskLayer(mode, mask, photo, data.colours);
       if (panel.kind === "map" && mask && file.content) {
-        const map = { values: file.content, table: panel.table, first: firstValueAbove(panel.table, this.cut) };
+        file.histogram ??= histogram(file.content, mask);
+        const first = this.cut === null ? firstValueKeeping(file.histogram, panel.cut.kept_pixels) : firstValueAbove(panel.table, this.cut);
+        const map = { values: file.content, table: panel.table, first };
         maps.push(map);
         layer = methodLayer(mode, map, mask, photo, data.colours);
-        file.histogram ??= histogram(file.content, mask);
+        if (this.cut === null && panel.cut.meaning !== "fixed") where = `at ${panel.cut.threshold.toFixed(3)}, ${panel.cut.meaning}`;
         counts = Object.entries(confusion(file.histogram, map.first))
           .map(([name, count]) => `${name.toUpperCase()} ${count.toLocaleString("en")}`)
           .join("   ");
@@ -245,10 +273,11 @@ class Viewer {
       const canvas = panel.node.querySelector("canvas");
       const size = [canvas.clientWidth, canvas.clientHeight, devicePixelRatio];
       const sources = panel.kind === "versus" ? data.methods.map((method) => method.url) : panel.url;
-      const shows = JSON.stringify([sources, !!layer, !!layer?.photo, mode, this.cut, this.place, size]);
+      const shows = JSON.stringify([sources, !!layer, !!layer?.photo, mode, this.cut, panel.cut ?? data.methods.map((method) => method.cut), this.place, size]);
       if (canvas.shows !== shows) paint(canvas, layer ?? {}, this.place);
       canvas.shows = shows;
       panel.node.querySelector(".counts").textContent = counts;
+      panel.node.querySelector(".where").textContent = where;
       panel.node.querySelector(".notice").textContent = layer ? "" : (file.error ?? (panel.url ? "Loading…" : ""));
     }
     this.showValues(this.cursor);

@@ -10,6 +10,13 @@ function firstValueAbove(table, threshold) {
   return value < 0 ? 256 : value;
 }
 
+// The lowest 8-bit value from which on a map has no more than so many pixels.
+function firstValueKeeping(counts, pixels) {
+  let first = 256;
+  for (let kept = 0; first > 0 && (kept += counts[first - 1] + counts[255 + first]) <= pixels; ) first--;
+  return first;
+}
+
 // Background pixels at 0..255, object pixels at 256..511.
 function histogram(values, mask) {
   const counts = new Uint32Array(512);
