@@ -1,7 +1,6 @@
 """Precision-recall, ROC, and metrics against the threshold."""
 
 from evaluator.ui.kit.context import open_context
-from evaluator.ui.panels import curves
+from evaluator.ui.panels.curves import show_curves
 
-results = open_context().results
-curves.show_curves(results, curves.choose_curve(results))
+show_curves(open_context())

@@ -15,6 +15,7 @@ Range = tuple[float, float]
 THRESHOLDS = np.arange(256) / 255
 _AXES = {"pr": ("recall", "precision"), "roc": ("fpr", "recall")}
 _LEADERS = 3
+_MOST_BANDS = 5
 
 
 class Window(NamedTuple):
@@ -78,14 +79,18 @@ class CurveChart:
 
     def bands(self, panel: Panel, line: Line) -> tuple[Band, ...]:
         """Those that are drawn without being asked for. More than a few would hide each other."""
-        return line.bands if len(panel.lines) <= _LEADERS or line.method.is_ours else ()
+        return line.bands if len(panel.lines) <= _MOST_BANDS or line.method.is_ours else ()
 
     def on_leaders(self, panel: Panel) -> Window:
         """Where the best few lines, and ours, are at their best."""
         whole = self.whole(panel)
-        if len(panel.lines) <= _LEADERS or self.is_difference:
+        count = _LEADERS - self.is_difference  # The baseline has no line.
+        if len(panel.lines) <= count:
             return whole
-        leaders = [line for place, line in enumerate(panel.lines) if place < _LEADERS or line.method.is_ours]
+        leaders = [line for place, line in enumerate(panel.lines) if place < count or line.method.is_ours]
+        if self.is_difference:
+            ends = [end for line in leaders for band in line.bands for end in band]
+            return Window(whole.x, _fitted([np.zeros(1), *ends, *(line.y for line in leaders)]))
         xs = np.array([line.x[line.best] for line in leaders])
         ys = np.array([line.y[line.best] for line in leaders])
         room = max(0.1, float(np.ptp(ys)))

@@ -67,7 +67,8 @@ def _best_points(lines: list[Line]) -> Trace:
 
 def panel_traces(chart: CurveChart, panel: Panel, points_apart: bool = False) -> list[Trace]:
     """The best lines are drawn last, and ours on top. With `points_apart`, a point hides with its line."""
-    lines = sorted(panel.lines[::-1], key=lambda line: line.method.is_ours)
+    worst_first = panel.lines[::-1]
+    lines = sorted(worst_first, key=lambda line: line.method.is_ours)
     traces = _iso_trace(chart)
     traces += [trace for line in lines for trace in _band_traces(chart, panel, line)]
     traces += [trace for line in lines for trace in _line_traces(chart, line)]

@@ -1,34 +1,103 @@
-"""The panel of the Curves page."""
+"""The Curves page: its row of controls, its charts and their download."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
-from evaluator.reports.models.curves import curve_chart, curve_title
-from evaluator.reports.plotly.curves import curves_figure
+from evaluator.reports.export import FIGURES
+from evaluator.reports.models.closer_curves import MOST_SLICES, chart_for
+from evaluator.reports.models.curves import CurveChart, curve_title, judged_by
+from evaluator.reports.options import ExportOptions
 from evaluator.results.results import Results
-from evaluator.ui.kit import widgets
-from evaluator.ui.kit.components import chart
+from evaluator.ui.kit import state, widgets
+from evaluator.ui.kit.axes import as_export_options, chosen_axes
+from evaluator.ui.kit.context import Context
+from evaluator.ui.kit.controls import control
+from evaluator.ui.kit.downloads import download_button, file_stem
+from evaluator.ui.kit.text import literal
+from evaluator.ui.panels.curves_component import panel_id, show_charts
+from evaluator.ui.panels.curves_pin import show_pin, stored_pin
 
-_KINDS = {"pr": "Precision–recall", "f": "F-measure", "roc": "ROC", "other": "Another metric"}
-
-
-def choose_curve(results: Results) -> str:
-    with widgets.toolbar():
-        kind = widgets.segments("Curve", "curve", list(_KINDS), "pr", _KINDS.__getitem__, label_visibility="collapsed")
-        if kind != "other":
-            return kind
-        return widgets.select(
-            "Metric",
-            "curve_metric",
-            results.curve_names,
-            "e",
-            curve_title,
-            width=220,
-            label_visibility="collapsed",
-        )
+_KINDS = {"pr": "PR", "f": "F", "roc": "ROC", "other": "Other"}
+_COLLAPSED: dict[str, Any] = {"label_visibility": "collapsed"}
 
 
-def show_curves(results: Results, kind: str) -> None:
-    curves = curve_chart(results, kind)
-    chart(curves_figure(curves), "curves")
-    iso = f" Dotted lines have equal F at β² = {curves.iso_beta2:g}." if curves.iso_beta2 else ""
-    st.caption(f"Markers show {curves.best_meaning}.{iso} Drag to zoom; click a name to hide it.")
+def _choose_kinds(results: Results) -> list[str]:
+    """With one dataset there is room for two kinds."""
+    default = ["pr", "f"] if len(results.datasets) == 1 else ["pr"]
+    kinds = widgets.several_segments("Curves", "curve", list(_KINDS), default, _KINDS.__getitem__, **_COLLAPSED)
+    if "other" in kinds:
+        other = widgets.select("Metric", "curve_metric", results.curve_names, "e", curve_title, width=150, **_COLLAPSED)
+        kinds[kinds.index("other")] = other
+    return list(dict.fromkeys(kinds))
+
+
+def _choose_detail(results: Results) -> ExportOptions:
+    """A difference and a look into one method exclude each other."""
+    baseline = (
+        widgets.choose_method("Difference from", "difference", results, ["into"]) if len(results.methods) > 1 else None
+    )
+    method = widgets.choose_method("Look into", "into", results, ["difference"])
+    if baseline or not method:
+        return ExportOptions(difference_from=baseline)
+    slices = results.slices
+    facets = [facet for facet in slices.facets if 1 < len(slices.present(facet, results.datasets)) <= MOST_SLICES]
+    details = {"band": "95% band", "spread": "Spread of images"} | {
+        facet: f"By {slices.facets[facet].label.lower()}" for facet in facets
+    }
+    detail = widgets.select("Detail", "detail", list(details), "band", details.__getitem__, width=165, **_COLLAPSED)
+    return ExportOptions(look_into=method, look_at=detail)
+
+
+def _offer_downloads(context: Context, charts: Sequence[CurveChart], options: ExportOptions) -> None:
+    """Of what is in sight, with the same axes."""
+    results = context.results
+    enlarged = [
+        (chart, panel) for chart in charts for panel in chart.panels if panel_id(chart, panel) == state.get("panel")
+    ]
+    if enlarged:
+        charts = [enlarged[0][0]]
+        results = results.only([enlarged[0][1].dataset])
+    with st.popover("Export", icon=":material/download:"):
+        options = replace(options, scores=control(ExportOptions.declared()["scores"]))
+        for chart in charts:
+            axes = as_export_options(chosen_axes(chart.kind, chart.is_difference), chart.is_by_threshold)
+            figure = options.changed(figure=chart.kind, **axes)
+            stem = file_stem(
+                context.run,
+                chart.kind,
+                options.look_into,
+                options.difference_from and f"minus {options.difference_from}",
+            )
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.text(curve_title(chart.kind), width=130)
+                for extension in FIGURES:
+                    download_button(
+                        extension.upper(), context.run, results, context.keys, figure, f"{stem}.{extension}"
+                    )
+        st.caption("For a paper, with these axes. The Export page has more options.")
+
+
+def show_curves(context: Context) -> None:
+    results = context.results
+    bar = widgets.toolbar()
+    with bar:
+        kinds = _choose_kinds(results)
+        options = _choose_detail(results)
+    if options.difference_from or (options.look_into and options.look_at == "spread"):
+        kinds = list(dict.fromkeys(map(judged_by, kinds)))
+    charts = [chart for kind in kinds if (chart := chart_for(results, replace(options, figure=kind))).panels]
+    if not charts:
+        st.info("These methods have no scored image in common.")
+        return
+    with bar:
+        st.space("stretch")
+        _offer_downloads(context, charts, options)
+    pin = stored_pin(results, kinds)
+    show_charts(charts, min(int(results.view.threshold * 255) + 1, 255), pin)
+    markers = "A filled marker is a method's best threshold, and a ring is where the cursor stands."
+    st.caption(literal(" ".join(dict.fromkeys(chart.caption or markers for chart in charts))))
+    if pin:
+        show_pin(results, pin)

@@ -1,0 +1,200 @@
+// The Curves page: linked panels with one threshold cursor, and a legend that reads them out. The server
+// hears only of a pin, a zoom or an enlarged panel. Names are only ever set as textContent.
+
+class Curves {
+  constructor(root) {
+    this.root = root;
+    this.find = (selector) => root.querySelector(selector);
+    this.panels = [];
+    this.hovered = null; // { panel, line, level } under the pointer, which the cursor follows for as long as it is there
+    this.lifted = null; // a line's id
+    this.sortsByValue = false;
+    this.find(".cursor").oninput = (event) => {
+      Object.assign(this, { level: Number(event.target.value), sortsByValue: true });
+      this.mark();
+    };
+    for (const [name, sortsByValue] of [["by-value", true], ["by-score", false]]) {
+      this.find(`.${name}`).onclick = () => Object.assign(this, { sortsByValue }).mark();
+    }
+    for (const button of root.querySelectorAll("[data-axes]")) {
+      button.onclick = () => this.change({ axes: Object.fromEntries(this.kinds.map((kind) => [kind, button.dataset.axes])) });
+    }
+    this.find("select").onchange = (event) => this.activate(this.panels[event.target.selectedIndex]);
+    this.onLift = (event) => this.lift(event.detail);
+    addEventListener("maskboard-lift", this.onLift);
+    this.resizes = new ResizeObserver(() => this.draw());
+    this.resizes.observe(root);
+  }
+
+  close() {
+    removeEventListener("maskboard-lift", this.onLift);
+    this.resizes.disconnect();
+    for (const panel of this.panels) panel.close();
+  }
+
+  update(data, send) {
+    const old = this.data;
+    Object.assign(this, { data, send, look: data.look, kinds: [...new Set(data.panels.map((panel) => panel.kind))] });
+    if (!old || JSON.stringify(old.pin) !== JSON.stringify(data.pin)) this.level = data.pin?.level ?? this.level ?? data.level;
+    if (old?.revision !== data.revision) {
+      const dataset = this.active?.data.dataset ?? data.pin?.dataset;
+      for (const panel of this.panels) panel.close();
+      this.panels = data.panels.map((panel) => new Panel(panel, this));
+      this.active = this.panels.find((panel) => panel.data.dataset === dataset) ?? this.panels[0];
+      Object.assign(this, { hovered: null, listed: null });
+      this.find(".panels").replaceChildren(...this.panels.map((panel) => panel.node));
+      this.find("select").replaceChildren(...this.panels.map((panel) => element("option", { textContent: panel.data.title })));
+    }
+    const loading = window.Plotly ? [] : data.scripts.map((address) => import(new URL(address, location)));
+    Promise.all(loading).then(() => this.draw(), () => (this.find(".readout").textContent = "The server did not answer."));
+  }
+
+  change(look) {
+    this.look = { ...this.look, ...look };
+    this.draw();
+    this.send("event", { look: this.look });
+  }
+
+  zoom(panel, limits) {
+    this.change({ axes: { ...this.look.axes, [panel.data.kind]: limits.map((value) => Number(value.toPrecision(4))) } });
+  }
+
+  enlarge(panel) {
+    this.change({ enlarged: this.look.enlarged === panel.data.id ? null : panel.data.id });
+  }
+
+  activate(panel) {
+    this.active = panel;
+    this.mark();
+  }
+
+  hover(panel, point) {
+    this.hovered = point && { panel, ...point };
+    this.lift(point && point.distance < 14 ? point.line.id : null);
+  }
+
+  lift(id) {
+    this.lifted = id;
+    cancelAnimationFrame(this.frame);
+    this.frame = requestAnimationFrame(() => this.mark());
+  }
+
+  pin(panel, line, level) {
+    Object.assign(this, { level, active: panel });
+    this.mark();
+    const pin = { method: line.method, subset: line.subset, dataset: panel.data.dataset, kind: panel.data.kind, level };
+    this.send("event", { look: this.look, pin });
+  }
+
+  draw() {
+    if (!window.Plotly || !this.data) return;
+    const enlarged = this.panels.find((panel) => panel.data.id === this.look.enlarged);
+    this.shown = enlarged ? [enlarged] : this.panels;
+    this.active = enlarged ?? this.active;
+    const count = this.shown.length;
+    const grid = this.find(".panels");
+    const columns = Math.min(count === 4 ? 2 : 3, count, Math.max(Math.floor(grid.clientWidth / 250), 1));
+    const room = (innerHeight - 290) / Math.min(Math.ceil(count / columns), 2);
+    grid.style.setProperty("--columns", columns);
+    grid.style.setProperty("--height", `${Math.round(Math.max(Math.min(room, (1.15 * grid.clientWidth) / columns), 230))}px`);
+    for (const panel of this.panels) {
+      panel.node.hidden = !this.shown.includes(panel);
+      panel.enlarge.hidden = this.panels.length < 2;
+      panel.enlarge.textContent = enlarged ? "✕" : "⤢";
+      panel.enlarge.title = enlarged ? "Show all panels" : `Enlarge ${panel.data.title}`;
+      panel.enlarge.setAttribute("aria-label", panel.enlarge.title);
+    }
+    const axesOf = (panel) => this.look.axes[panel.data.kind] ?? "leaders";
+    for (const panel of this.shown) panel.draw(Array.isArray(axesOf(panel)) ? axesOf(panel) : panel.data[axesOf(panel)]);
+    const hasLeaders = this.shown.some(({ data }) => String(data.leaders) !== String(data.all));
+    for (const button of this.root.querySelectorAll("[data-axes]")) {
+      const fits = (axes) => (axes === "leaders" && !hasLeaders ? "all" : axes) === button.dataset.axes;
+      button.setAttribute("aria-pressed", this.shown.map(axesOf).every(fits));
+    }
+    this.find("[data-axes=leaders]").disabled = !hasLeaders;
+    this.mark();
+  }
+
+  mark() {
+    if (!this.shown) return;
+    const level = this.hovered?.level ?? this.level;
+    const active = this.hovered?.panel ?? this.active;
+    const isLifted = (line) => line.id === this.lifted;
+    this.find(".cursor").value = level;
+    this.find("output").textContent = levelAsText(level);
+    this.root.classList.toggle("lifting", this.shown.some((panel) => panel.data.lines.length > 1 && panel.data.lines.some(isLifted)));
+    for (const panel of this.shown) {
+      panel.node.classList.toggle("active", panel === active && this.shown.length > 1);
+      panel.mark(level, isLifted);
+    }
+    this.showLegend(active, level);
+  }
+
+  newEntry(panel, line) {
+    const swatch = element("i", { className: `swatch ${line.dash}` });
+    swatch.style.color = line.colour;
+    const cells = [element("td", { title: line.label }, swatch, line.label), element("td"), element("td", {}, this.print(panel, line.score))];
+    if (!panel.data.isDifference) cells.push(element("td", {}, levelAsText(line.best)));
+    const remark = line.remark ? [element("tr", { className: "remark" }, element("td", { colSpan: cells.length }, line.remark))] : [];
+    const entry = element("tbody", { tabIndex: 0 }, element("tr", {}, ...cells), ...remark);
+    entry.classList.toggle("ours", line.isOurs);
+    entry.onpointerenter = entry.onfocus = () => this.lift(line.id);
+    entry.onpointerleave = entry.onblur = () => this.lift(null);
+    entry.onclick = () => this.pin(panel, line, this.level);
+    entry.onkeydown = (event) => event.key === "Enter" && entry.onclick();
+    return entry;
+  }
+
+  print(panel, value) {
+    return value === null ? "–" : `${panel.data.isDifference && value > 0 ? "+" : ""}${value.toFixed(3)}`;
+  }
+
+  showLegend(panel, level) {
+    const { lines, sign, valueLabel, scoreLabel, isDifference } = panel.data;
+    const table = this.find("table");
+    if (this.listed !== panel) {
+      this.listed = panel;
+      this.entries = new Map(lines.map((line) => [line, this.newEntry(panel, line)]));
+      table.replaceChildren(table.tHead, ...this.entries.values());
+    }
+    const sortsByValue = this.sortsByValue || Boolean(this.hovered);
+    this.find("select").selectedIndex = this.panels.indexOf(panel);
+    this.find("select").hidden = this.shown.length < 2;
+    this.find(".by-value").textContent = `${valueLabel} at\n${levelAsText(level)}`;
+    this.find(".by-score").textContent = scoreLabel;
+    this.find(".by-value").setAttribute("aria-pressed", sortsByValue);
+    this.find(".by-score").setAttribute("aria-pressed", !sortsByValue);
+    this.find("th.best").textContent = "best at";
+    this.find("th.best").hidden = isDifference;
+
+    const valueOf = (line) => (line.values ?? line.y)[level];
+    const ordered = sortsByValue ? lines.toSorted((a, b) => sign * (valueOf(b) - valueOf(a))) : lines;
+    const pin = this.data.pin;
+    ordered.forEach((line, place) => {
+      const entry = this.entries.get(line);
+      entry.rows[0].cells[1].textContent = this.print(panel, valueOf(line));
+      entry.classList.toggle("lifted", line.id === this.lifted);
+      entry.classList.toggle("pinned", pin?.dataset === panel.data.dataset && line.method === pin.method && line.subset === pin.subset);
+      if (table.tBodies[place] !== entry) table.insertBefore(entry, table.tBodies[place]);
+    });
+    this.find(".readout").textContent = this.readout(panel, lines.find((line) => line.id === this.lifted), level);
+  }
+
+  readout(panel, line, level) {
+    if (!line) return "Click a curve or a name to see its images at that threshold. Drag to zoom.";
+    const { xLabel, yLabel } = panel.data;
+    const across = line.x ? `, ${xLabel.toLowerCase()} ${line.x[level].toFixed(3)}` : "";
+    const band = line.bands.slice(-1).map((ends) => ` (${ends.map((end) => this.print(panel, end[level])).join(" to ")})`);
+    return `${line.label} at ${levelAsText(level)}\n${yLabel} ${this.print(panel, line.y[level])}${band}${across}`;
+  }
+}
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  const root = parentElement.querySelector(".curves");
+  const curves = (root.curves ??= new Curves(root));
+  curves.update(data, setTriggerValue);
+  return () => {
+    curves.close();
+    root.curves = null;
+  };
+}

@@ -1,0 +1,95 @@
+"""The curves component's side in Python: what it is sent, and what it reports."""
+
+import json
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import streamlit as st
+
+from evaluator.inputs.files.refs import digest
+from evaluator.internals import streamlit_chart_scripts
+from evaluator.reports.models.curves import CurveChart, Line, Panel, curve_title
+from evaluator.reports.plotly.curves import panel_traces
+from evaluator.reports.plotly.style import numbers, text
+from evaluator.ui.kit import state
+from evaluator.ui.kit.axes import choose_axes, chosen_axes
+from evaluator.ui.kit.components import mount
+from evaluator.ui.panels.curves_pin import Pin
+
+
+def _line(chart: CurveChart, line: Line) -> dict[str, Any]:
+    return {
+        "id": line.subset or line.method.name,
+        "method": line.method.name,
+        "subset": line.subset,
+        "label": line.label,
+        "colour": line.method.look.colour,
+        "dash": "solid" if chart.is_difference else line.method.look.dash,
+        "isOurs": line.method.is_ours,
+        "x": None if chart.is_by_threshold else numbers(line.x),
+        "y": numbers(line.y),
+        "values": None if chart.is_by_threshold else numbers(line.values),
+        "bands": [[numbers(band.low), numbers(band.high)] for band in line.bands],
+        "best": line.best,
+        "score": None if math.isnan(line.score) else line.score,
+        "remark": line.remark,
+    }
+
+
+def panel_id(chart: CurveChart, panel: Panel) -> str:
+    return f"{chart.kind}:{panel.dataset}"
+
+
+def _panel(chart: CurveChart, panel: Panel, names_the_kind: bool) -> dict[str, Any]:
+    return {
+        "id": panel_id(chart, panel),
+        "kind": chart.kind,
+        "dataset": panel.dataset,
+        "title": f"{panel.dataset} · {curve_title(chart.kind)}" if names_the_kind else panel.dataset,
+        "xLabel": chart.x_label,
+        "yLabel": chart.y_label,
+        "xTitle": text(chart.x_label),
+        "yTitle": text(chart.y_label),
+        "valueLabel": chart.value_label,
+        "scoreLabel": chart.score_label,
+        "sign": chart.sign,
+        "isDifference": chart.is_difference,
+        "all": [end for axis in chart.whole(panel) for end in axis],
+        "leaders": [end for axis in chart.on_leaders(panel) for end in axis],
+        "isoLines": [{"f": f, "x": numbers(x), "y": numbers(y)} for f, x, y in chart.iso_lines()],
+        "lines": [_line(chart, line) for line in panel.lines],
+        "traces": panel_traces(chart, panel),
+    }
+
+
+def _heard(charts: Sequence[CurveChart]) -> None:
+    if not (event := st.session_state["curves"].get("event")):
+        return
+    for chart in charts:
+        choose_axes(chart.kind, event["look"]["axes"].get(chart.kind, "leaders"), chart.is_difference)
+    state.update(panel=event["look"]["enlarged"])
+    if "pin" in event:
+        Pin(**event["pin"]).store()
+
+
+def show_charts(charts: Sequence[CurveChart], level: int, pin: Pin | None) -> None:
+    """`level` is where the cursor starts."""
+    placed = [(chart, panel) for chart in charts for panel in chart.panels]
+    datasets = list(dict.fromkeys(panel.dataset for _, panel in placed))
+    placed.sort(key=lambda pair: datasets.index(pair[1].dataset))
+    panels = [_panel(chart, panel, len(charts) > 1) for chart, panel in placed]
+    drawn = [(panel["id"], panel["lines"], panel["yLabel"], panel["isoLines"]) for panel in panels]
+    look = {
+        "axes": {chart.kind: chosen_axes(chart.kind, chart.is_difference) for chart in charts},
+        "enlarged": state.get("panel") or None,
+    }
+    data = {
+        "panels": panels,
+        "revision": digest(json.dumps(drawn).encode()),
+        "look": look,
+        "level": level,
+        "pin": vars(pin) if pin else None,
+        "scripts": streamlit_chart_scripts(),
+    }
+    mount("curves", data, "curves", lambda: _heard(charts))
