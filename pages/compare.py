@@ -2,21 +2,18 @@
 
 from evaluator.ui.kit import widgets
 from evaluator.ui.kit.context import choose_metric, open_context, require
-from evaluator.ui.panels import compare_all
+from evaluator.ui.panels import compare_all, compare_slices
 from evaluator.ui.panels.compare_pair import show_pair
 
 context = open_context()
 results = context.results
-panels = {
-    "Two methods": show_pair,
-    "All methods": compare_all.show_ranks,
-    "Slices": compare_all.show_slices,
-    "Hard images": compare_all.show_hard_images,
-}
+panels = {"Two methods": show_pair, "All methods": compare_all.show_ranks} if len(results.methods) > 1 else {}
+panels |= {"Slices": compare_slices.show_slices, "Hard images": compare_all.show_hard_images}
 if any(map(results.has_groups, results.datasets)):
-    panels["Sequences"] = compare_all.show_sequences
-with widgets.toolbar():
+    panels["Sequences"] = compare_slices.show_sequences
+bar = widgets.toolbar()
+with bar:
     panel = widgets.segments("Question", "question", list(panels), label_visibility="collapsed")
     metric = choose_metric(context)
 require(context, metric)
-panels[panel](context, metric)
+panels[panel](context, metric, bar)

@@ -7,7 +7,7 @@ import streamlit as st
 from evaluator import api
 from evaluator.errors import InputError
 from evaluator.inputs.text import LARGEST_FILE
-from evaluator.ui.kit import widgets
+from evaluator.ui.kit import state, widgets
 from evaluator.ui.kit.encodings import choose_encoding
 from evaluator.ui.kit.text import literal, message, with_controls
 
@@ -43,6 +43,8 @@ def _read_upload(run: api.OpenRun) -> None:
         # Headings that the other encoding garbled must not stay.
         for name in (last.new_names & before) - set(file.attributes):
             run.remove_attribute(name)
+    if chosen := state.get_all("facets"):
+        state.update(facets=[*file.attributes, *chosen])
     st.session_state[_LAST_READ] = _Reading(
         run.id, upload.file_id, encoding, set(file.attributes) - before, file.report
     )
