@@ -1,6 +1,11 @@
 """What a user does on the pages."""
 
+import re
+from urllib.parse import parse_qs, urlsplit
+
 from playwright.sync_api import expect
+
+RESET = re.compile("^Reset")  # and not "Help for Preset"
 
 
 def settle(page):
@@ -65,6 +70,32 @@ def click_cell(page, row, across):
     settle(page)
     grid.click(position=position, delay=100)
     settle(page)
+
+
+def set_option(page, label, value):
+    settle(page)
+    box = page.get_by_role("spinbutton", name=label).first
+    if not box.is_visible():
+        press(page, "Options", None)
+    box.fill(str(value))
+    page.keyboard.press("Enter")
+    settle(page)
+
+
+def downloaded(page, button):
+    """The file's name and its bytes."""
+    with page.expect_download() as download:
+        press(page, button)
+    return download.value.suggested_filename, download.value.path().read_bytes()
+
+
+def query_of(page):
+    settle(page)
+    return parse_qs(urlsplit(page.url).query)
+
+
+def legend_entry(page, name):
+    return page.locator(".curves tbody").filter(has=page.get_by_text(name, exact=True))
 
 
 def board_row(page, method):

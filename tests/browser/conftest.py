@@ -9,7 +9,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support import COMMAND, need, wait_until
 
-expect.set_options(timeout=60_000)
+PATIENCE = int(os.environ.get("BROWSER_TEST_SECONDS", "60")) * 1000
+expect.set_options(timeout=PATIENCE)
 
 
 class Server:
@@ -72,7 +73,7 @@ def visit(browser):
     def open_page(url, **options):
         contexts.append(browser.new_context(viewport={"width": 1366, "height": 1300}, **options))
         page = contexts[-1].new_page()
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(PATIENCE)
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on(
             "request",

@@ -1,15 +1,17 @@
 """Comparing, slicing and the viewer."""
 
+import io
 import re
 from urllib.parse import urlencode
 
 import numpy as np
+import pandas as pd
 from playwright.sync_api import expect
 
 import evaluator
 from evaluator.storage import store
 from tests import oracles
-from tests.browser.actions import board_row, centre, choose, click_cell, click_point, go, press, settle
+from tests.browser.actions import RESET, board_row, centre, choose, click_point, downloaded, go, press, query_of, settle
 from tests.support import AWKWARD_NAMES, make_map, make_mask, write, write_benchmark
 
 PIXELS = """(canvas) => Array.from(
@@ -19,10 +21,9 @@ PIXELS = """(canvas) => Array.from(
 def test_from_a_verdict_to_the_image_of_the_largest_loss(serve, visit, sample):
     page = visit(serve().url)
     go(page, "Compare")
-    page.get_by_role("radio", name="SpectralResidual").last.click()
-    expect(page.locator(".verdicts")).to_contain_text(sample.compare("BorderPrior", "SpectralResidual").verdict[0])
-    page.get_by_role("radio", name="CentreRarity").last.click()
-    settle(page)
+    choose(page, "Method B", "SpectralResidual")
+    expect(page.locator(".verdict")).to_contain_text(sample.compare("BorderPrior", "SpectralResidual").verdict[0])
+    choose(page, "Method B", "CentreRarity")
     scores = sample.per_image(dataset="Meadow").pivot(index="image", columns="method", values="s")
     lead = scores.BorderPrior - scores.CentreRarity
     page.locator(".gallery").last.locator(".card").first.click()
@@ -40,7 +41,7 @@ def test_from_a_verdict_to_the_image_of_the_largest_loss(serve, visit, sample):
     cell = page.locator(".grid .worse").last
     loser = cell.locator("xpath=../th").inner_text()
     cell.click()
-    expect(page.locator(".verdicts .current")).to_contain_text(f"is better than {loser}")
+    expect(page.locator(".verdict")).to_contain_text(f"is better than {loser}")
     press(page, "Hard images", "radio")
     expect(page.locator(".card").first).to_contain_text(scores.max(axis=1).idxmin())
 
@@ -57,9 +58,9 @@ def test_a_slice_filters_every_page_and_stays_in_sight(serve, visit, sample, tmp
     evaluator.evaluate(write_benchmark(tmp_path / "other"), name="Other run")
     go(page, "Leaderboard")
     choose(page, "Run", "Other run")
-    expect(page.get_by_role("button", name="Reset")).to_have_count(0)
+    expect(page.get_by_role("button", name=RESET)).to_have_count(0)
     choose(page, "Run", "sample_data")  # Each run has its own selection.
-    press(page, "Reset")
+    press(page, RESET)
 
     go(page, "Compare")
     press(page, "Slices", "radio")
@@ -72,27 +73,41 @@ def test_a_slice_filters_every_page_and_stays_in_sight(serve, visit, sample, tmp
     settle(page)
     click_point(page, page.locator(".scatterlayer .trace").first.locator(".point").last)
     expect(page.locator(".position")).to_have_text("1 of 2")
+    settle(page)
+    page.go_back()  # One press, and the slice that the click applied is gone.
+    expect(page.locator(".ytick", has_text="light: dark (2)")).to_be_visible()
+    assert "subset" not in query_of(page)
+    table = pd.read_csv(io.BytesIO(downloaded(page, "CSV")[1])).set_index(["slice", "method"])
+    assert table.loc[("size:small", "BorderPrior"), "n"] == small.n[0]
 
 
-def test_a_curve_follows_the_view_and_reads_out_its_values(serve, visit, sample):
-    page = visit(f"{serve().url}/curves?curve=f&datasets=Meadow&methods=BorderPrior")
-    for beta2 in (0.3, 4):
-        press(page, "Options")
-        page.get_by_role("spinbutton", name="β² of the F-measure").first.fill(str(beta2))
-        page.keyboard.press("Enter")
-        settle(page)
-        press(page, "Options")
-        curve = sample.curves(dataset="Meadow", method="BorderPrior", beta2=beta2).f
-        page.mouse.move(*centre(page.locator(".scatterlayer .point")))
-        expect(page.locator(".hovertext")).to_contain_text(re.compile(rf"{curve.idxmax()}\D.*{curve.max():.3f}"))
+def test_the_order_by_lead_and_its_csv(serve, visit, sample):
+    page = visit(f"{serve().url}/samples?order=lead&ours=CentreRarity&layout=gallery")
+    scores = sample.per_image(dataset="Meadow").pivot(index="image", columns="method", values="s")
+    others = scores.drop(columns="CentreRarity")
+    lead = (scores.CentreRarity - others.max(axis=1)).sort_values(ascending=False)
+    expect(page.locator(".card bdi")).to_have_text(list(lead.index))
+    runner_up = others.loc[lead.index[0]].idxmax()
+    expect(page.locator(".card").first.locator("figcaption")).to_have_text(["CentreRarity", runner_up])
+    table = pd.read_csv(io.BytesIO(downloaded(page, "CSV")[1]), index_col="image")
+    np.testing.assert_allclose(table[scores.columns], scores.loc[lead.index], atol=1e-15)
+
+
+def test_a_score_opens_each_method_at_its_own_threshold(serve, visit, sample):
+    page = visit(f"{serve().url}/samples?metric=f_max&shown=BorderPrior&shown=SpectralResidual")
+    for panel, method in enumerate(["BorderPrior", "SpectralResidual"], 2):
+        level = int(sample.curves(dataset="Meadow", method=method).f.idxmax())
+        first = sample.at_threshold(method, "Meadow", level).iloc[0]
+        expect(page.locator(".counts").nth(panel)).to_have_text(f"TP {first.tp:,} FP {first.fp:,} FN {first.fn:,}")
 
 
 def test_sequences_have_a_table_and_a_timeline(serve, visit, tmp_path):
     evaluator.evaluate(
         write_benchmark(tmp_path, "gt/{d}/{c}/{x}.png", "pred/{m}/{d}/{c}/{x}.png", clips=("bear", "car"))
     )
-    page = visit(f"{serve().url}/compare?question=Sequences&sequence=car")
-    expect(page.locator("[data-testid=stDataFrame]")).to_be_visible()
+    page = visit(f"{serve().url}/compare?question=Sequences")
+    board_row(page, "car").click()
+    settle(page)
     click_point(page, page.locator(".scatterlayer .point").nth(1))
     expect(page.locator(".title")).to_have_text("car/0002")
 
@@ -146,9 +161,13 @@ def test_the_viewer(serve, visit, tmp_path):
         expect(page.locator(".title")).to_have_text(title)
     press(page, "Star")
     assert store.open_run(run.id).notes.stars == (("One", "0002"),)
-    click_cell(page, row=3, across=0.5)
+    board_row(page, "0004").click()
     expect(page.locator(".title")).to_have_text("0004")
-    page.get_by_role("button", name="Page 2").click()
+    for _ in range(5):  # without waiting for the server in between
+        page.keyboard.press("ArrowRight")
+    expect(page.locator(".board .current th")).to_have_text("0009")
+    expect(page.locator(".title")).to_have_text("0009")
+    press(page, "Gallery", "radio")
     page.locator(".card", has_text="0011").click()
     expect(page.locator(".title")).to_have_text("0011")
 
@@ -187,7 +206,7 @@ def test_names_appear_as_typed_on_every_page(serve, visit, tmp_path):
     page.get_by_text("Missing predictions: 1 ($x$)").first.click()
     expect(page.get_by_text(f"pred/$x$/{dataset}/_0002_[a](b).png")).to_be_visible()
     go(page, "Curves")
-    assert_shown(page, ".legendtext", ["$x$ (2/3)", *set(AWKWARD_NAMES) - {"$x$"}])
+    assert_shown(page, ".curves tbody td:first-child", ["$x$ (2/3)", *set(AWKWARD_NAMES) - {"$x$"}])
     go(page, "Export")
     assert_shown(page, ".board tbody th", AWKWARD_NAMES)
     go(page, "Runs")
@@ -199,7 +218,7 @@ def test_names_appear_as_typed_on_every_page(serve, visit, tmp_path):
     page = visit(f"{url}/samples?{query}")
     assert_shown(page, ".panels b, .title", [*names, "_0001_[a](b)"])
     page = visit(f"{url}/compare?{query}")
-    assert_shown(page, "[role=radio]", names)
+    assert_shown(page, ".ticks label span", AWKWARD_NAMES)
     assert_shown(page, "strong, .xtitle", [f"Where {names[-1]} wins most", f"{names[-1]} − {names[-2]}"])
     press(page, "All methods", "radio")
     assert_shown(page, ".grid tbody th", names)

@@ -13,7 +13,19 @@ from playwright.sync_api import expect
 import evaluator
 from evaluator import workspace
 from evaluator.storage import store
-from tests.browser.actions import board_row, centre, choose, click_cell, go, press, settle, upload
+from tests.browser.actions import (
+    board_row,
+    centre,
+    choose,
+    click_cell,
+    downloaded,
+    go,
+    legend_entry,
+    press,
+    set_option,
+    settle,
+    upload,
+)
 from tests.support import ROOT, write, write_benchmark, zipped
 
 
@@ -40,19 +52,14 @@ def test_upload_leaderboard_curve_sample_and_a_deep_link_after_a_restart(serve, 
     expect(board_row(page, "BorderPrior")).to_contain_text("0.808")
 
     run = evaluator.load_run("latest")
-    press(page, "Options")
-    page.get_by_role("spinbutton", name="β² of the F-measure").first.fill("1")
-    page.keyboard.press("Enter")
+    set_option(page, "β² of the F-measure", 1)
     expect(board_row(page, "BorderPrior")).to_contain_text(f"{run.summary(beta2=1).f_max[0]:.3f}")
-    page.keyboard.press("Escape")
-    with page.expect_download() as download:
-        press(page, "CSV")
-    table = pd.read_csv(io.BytesIO(download.value.path().read_bytes()))
+    table = pd.read_csv(io.BytesIO(downloaded(page, "CSV")[1])).sort_values(["dataset", "method"])
     assert table.f_max.tolist() == pytest.approx(run.summary(beta2=1).f_max.tolist(), abs=1e-15)
 
     go(page, "Curves")
-    page.mouse.move(*centre(page.locator(".scatterlayer .point").first))
-    expect(page.locator(".hovertext")).to_contain_text(re.compile(r"BorderPrior.*threshold \d+"))
+    expect(legend_entry(page, "BorderPrior")).to_contain_text(f"{run.summary(beta2=1).f_max[0]:.3f}")
+    expect(page.locator(".curves .scatterlayer")).to_have_count(2)
 
     go(page, "Leaderboard")
     board_row(page, "CentreRarity").locator("td[data-action]").nth(5).click()
