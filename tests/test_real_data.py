@@ -78,3 +78,28 @@ def test_a_method_with_two_candidates_for_each_image(real_data):
     assert scores.loc["Newbsca"].equals(scores.loc["Newrbd"].rename("Newbsca"))
     assert kinds(run) == ["copy"] * 2 + ["duplicate"] * 300
     assert all(problem.path.endswith("_BSCA.png") for problem in run.problems if problem.kind == "duplicate")
+
+
+def test_drive_is_scored_against_the_vessels_with_no_flags(cli, real_data):
+    status, printed, _ = cli("evaluate", real_data / "drive20", "--strict", "--format", "json")
+    (row,) = json.loads(printed)["results"]
+    assert (status, row["n"]) == (0, 20)
+    assert row["metrics"]["dice_bin"] == pytest.approx(0.788, abs=5e-4)
+
+
+def test_davis_has_one_row_for_each_method(real_data):
+    run = evaluator.evaluate(real_data / "davis4", preset="davis")
+    assert len(run.summary()) == len(run.methods) == 2
+
+
+FAULTS = {
+    "train-and-val": 1, "same-names-in-splits": 1, "methods-named-like-photos": 10, "dataset-named-thermal": 3,
+    "dataset-named-seg": 2, "binary-maps": 2, "grey-photos": 1, "helper-folders": 1, "masks-per-method": 2,
+    "second-mask": 1, "splits-above-clips": 6, "two-trees": 2, "half-empty": 1, "tiff-forms": 4, "pgm-masks": 1,
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_misleading_tree_has_its_whole_rows_and_no_others(real_data, name):
+    table = evaluator.evaluate(real_data.parent / "faults" / f"{name}.zip").summary()
+    assert (table.n == table.n_expected).sum() == (table.n > 0).sum() == FAULTS[name]

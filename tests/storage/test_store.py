@@ -42,6 +42,16 @@ def test_a_stored_run_of_format_1_opens_whole(name):
     assert run.per_image(method="A", subset="light:dark").image.tolist() == ["car/0001"]
 
 
+@pytest.mark.parametrize("name", ["format-2", "format-2.maskboard"])
+def test_a_stored_run_of_format_2_opens_whole(name):
+    run = evaluator.load_run(FIXTURES / name)
+    expected = pd.read_csv(FIXTURES / "format-2-summary.csv")
+    pd.testing.assert_frame_equal(run.summary(metrics=list(expected.columns[4:])), expected, rtol=0, atol=1e-12)
+    assert [(problem.kind, problem.path) for problem in run.problems] == [("missing", "pred/B/One/car/0002.png")]
+    assert run.per_image(method="A", subset=["starred:yes", "light:dark"]).image.tolist() == ["bear/0001"]
+    assert run.ours == "B"
+
+
 def test_format_1_keeps_its_recipe_name_and_note(home):
     shutil.copytree(FIXTURES / "format-1", home / "runs" / "old")
     (info,) = store.list_runs()
