@@ -1,6 +1,6 @@
-"""Write docs/leaderboard.png: a first launch of the installed `maskboard` command, in Chromium.
+"""Write docs/leaderboard.png and docs/curves.png: a first launch of the installed `maskboard` command, in Chromium.
 
-Usage: python -m scripts.make_screenshot [FILE]
+Usage: python -m scripts.make_screenshot [FOLDER]
 It runs from an empty folder that has an evaluator.py of its own, as a training repository may.
 """
 
@@ -24,18 +24,28 @@ def main(command: str, target: Path) -> None:
         try:
             assert server.stdout is not None
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 1280, "height": 530}, device_scale_factor=1.5)
+            page = browser.new_page(viewport={"width": 1440, "height": 530}, device_scale_factor=1.25)
             page.goto(server.stdout.readline().split()[-1])
             page.locator(".board").get_by_text("BorderPrior").wait_for(timeout=300_000)
             page.wait_for_timeout(2000)
-            page.screenshot(path=target)
+            page.screenshot(path=target / "leaderboard.png")
+
+            page.get_by_role("link", name="Curves").click()
+            page.set_viewport_size({"width": 1440, "height": 900})
+            page.locator(".curves tbody", has_text="CentreRarity").click()
+            page.locator(".gallery").last.wait_for()
+            page.mouse.move(1000, 20)
+            page.wait_for_timeout(1000)
+            page.set_viewport_size({"width": 1440, "height": 1080})
+            page.wait_for_timeout(3000)
+            page.screenshot(path=target / "curves.png")
         finally:
             server.kill()
             server.wait()
 
 
 if __name__ == "__main__":
-    default = Path(__file__).resolve().parents[1] / "docs" / "leaderboard.png"
+    default = Path(__file__).resolve().parents[1] / "docs"
     main(
         shutil.which("maskboard") or str(Path(sys.executable).with_name("maskboard")),
         Path(sys.argv[1]) if len(sys.argv) > 1 else default,
