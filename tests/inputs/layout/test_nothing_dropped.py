@@ -1,5 +1,6 @@
 """No folder leaves the table for its name or without a word."""
 
+import shutil
 import tarfile
 
 import pytest
@@ -51,3 +52,29 @@ def test_a_link_that_is_not_followed_is_reported(tmp_path):
     for run in runs:
         assert (run.methods, kinds(run)) == (("A", "B"), ["link"])
         assert run.problems[0].path.endswith("pred/Linked")
+
+
+def test_another_name_for_a_dataset_pairs_only_if_the_pixels_agree(tmp_path):
+    tree = write_benchmark(tmp_path, datasets=("ECSSD", "NJU2K", "SIP"), images=6)
+    clean = evaluator.evaluate(tree)
+    (tree / "pred/A/NJU2K").rename(tree / "pred/A/NJUD")
+    run = evaluator.evaluate(tree)
+    assert [problem.path for problem in run.problems if problem.kind == "guess"] == ["pred/A/NJUD/*"]
+    assert_same_scores(run, clean)
+    shutil.rmtree(tree / "pred/A/NJUD")
+    (tree / "pred/A/SIP").rename(tree / "pred/A/Other")
+    shutil.rmtree(tree / "gt/SIP")
+    assert evaluator.evaluate(tree).summary(method="A").n.tolist() == [6, 0]
+
+
+@pytest.mark.parametrize(
+    "paths",
+    [
+        ("valid/Annotations/{x}.png", "output/{m}/Annotations/{x}.png"),
+        ("gt/ulm_{x}_000019_gtFine_labelIds.png", "results/{m}/ulm_{x}_000019_leftImg8bit.png"),
+    ],
+    ids=["outputs filed as masks", "numbers in both suffixes"],
+)
+def test_outputs_that_follow_a_datasets_habits(tmp_path, paths):
+    run = evaluator.evaluate(write_benchmark(tmp_path / "tree", *paths))
+    assert_same_scores(run, evaluator.evaluate(write_benchmark(tmp_path / "clean")))

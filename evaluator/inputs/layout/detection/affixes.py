@@ -1,5 +1,6 @@
 """Matching a folder's file names to masks: whole names first, then without a common prefix or suffix."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from evaluator.inputs.names import TOKEN, fold
 
 Affixes = tuple[str, str]
 EXACT: Affixes = ("", "")
+_NUMBER = re.compile(r"[0-9]+")
 _SAMPLE = 2000
 _MOST_OWNERS = 50  # Frame 1 is in every clip; a few of them tell enough.
 
@@ -95,10 +97,11 @@ class NameIndex:
 
 
 def _numbers_differ(first: Affixes, second: Affixes) -> bool:
-    """case7_01 is not case8_01."""
-    return second != EXACT and any(
-        a != b and any(map(str.isdigit, a)) and any(map(str.isdigit, b)) for a, b in zip(first, second, strict=True)
-    )
+    """case7_01 is not case8_01. But 01_19_left8bit is 01_19_gt: the numbers agree as far as both go."""
+    if second == EXACT:
+        return False
+    numbers = (zip(_NUMBER.findall(a), _NUMBER.findall(b), strict=False) for a, b in zip(first, second, strict=True))
+    return any(mine != theirs for pairs in numbers for mine, theirs in pairs)
 
 
 def _readings(name: str, keys: dict[str, list[Owner]], lengths: set[int]) -> Iterator[tuple[Affixes, str]]:

@@ -8,7 +8,7 @@ from evaluator.inputs.files.listing import Listing
 from evaluator.inputs.layout.appearance import LookAt
 from evaluator.inputs.layout.detection.affixes import match_masks
 from evaluator.inputs.layout.detection.branches import Branch, gather_branches
-from evaluator.inputs.layout.detection.challenge import challenge
+from evaluator.inputs.layout.detection.challenge import challenge, without_results
 from evaluator.inputs.layout.detection.claims import Home, Level, Masks, Proposal
 from evaluator.inputs.layout.detection.datasets import Datasets, name_datasets, spelled_alike
 from evaluator.inputs.layout.detection.drafts import Drafts, Heading
@@ -78,6 +78,11 @@ def _find_roles(sources: Sequence[Listing], stated: Sequence[FileSet], evidence:
         matching, branches = _match(folders, proposal, evidence)
 
     by_branch = rule_on(branches)
+    has_methods = any(ruling.role == "prediction" for ruling in by_branch.values())
+    if not has_methods and (better := without_results(proposal)):
+        proposal = better
+        matching, branches = _match(folders, proposal, evidence)
+        by_branch = rule_on(branches)
     rulings = {variant: ruling for branch, ruling in by_branch.items() for variant in branch.variants}
     for folder in matching.folders:
         settle_variants(folder, rulings)

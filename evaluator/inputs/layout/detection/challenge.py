@@ -1,6 +1,7 @@
 """Overruling the names: where the maps resemble other two-valued files than those that are called masks."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from evaluator.inputs.layout.appearance import Look
 from evaluator.inputs.layout.detection.branches import Branch
@@ -8,6 +9,7 @@ from evaluator.inputs.layout.detection.claims import Level, Masks, Proposal, Wor
 from evaluator.inputs.layout.detection.evidence import Evidence
 from evaluator.inputs.layout.detection.matching import Variant
 from evaluator.inputs.layout.detection.series import Series
+from evaluator.inputs.layout.detection.vocabulary import meaning
 from evaluator.inputs.names import folder_key
 from evaluator.inputs.problems import Problem
 from evaluator.metrics.resemblance import Fit
@@ -56,3 +58,13 @@ def challenge(proposal: Proposal, branches: Sequence[Branch], evidence: Evidence
             guess = Problem("guess", challenger.where, message)
             return Proposal([*kept, *map(_as_masks, challenger.variants)], [guess], list(outvoted))
     return None
+
+
+def without_results(proposal: Proposal) -> Proposal | None:
+    """For a tree that seems to hold only masks. Those under results/ may be outputs that are filed as masks are."""
+    kept = [
+        masks
+        for masks in proposal.masks
+        if masks.is_given or not any(meaning(name).says("prediction") for name in masks.series.folder[1:])
+    ]
+    return replace(proposal, masks=kept) if 0 < len(kept) < len(proposal.masks) else None

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from evaluator.inputs.layout.detection.affixes import Affixes, Match, Matches, NameIndex, match_names
+from evaluator.inputs.layout.detection.aliases import find_aliases
 from evaluator.inputs.layout.detection.claims import Masks, Proposal
 from evaluator.inputs.layout.detection.contests import Judge, Outcome
 from evaluator.inputs.layout.detection.evidence import Evidence
@@ -125,8 +126,14 @@ def match_folders(folders: Sequence[Series], proposal: Proposal, evidence: Evide
     places = Places(proposal.masks)
     index_of = cache(NameIndex)
     pointers = {series: places.point(series) for series in others}
-    for series in without_masks(pointers):
+    lost = without_masks(pointers)
+    for series in lost:
         del pointers[series]
+    for series, masks in find_aliases([series for series in others if series in lost], pointers, proposal, evidence):
+        folder = (*series.folder[:-1], masks.levels[-1].name)
+        pointers[series] = Pointer(folder, (masks,), strength=1, is_specific=True)
+        message = f"Paired with {masks.series.where}, which has another name but the same images."
+        matching.problems.append(Problem("guess", series.where, message))
     outcomes = Judge(evidence, index_of).decide(pointers)
 
     for series in others:

@@ -16,7 +16,7 @@ _WORDS: dict[Hint, str] = {
     "other": "edge boundary boundaries contour depth thermal flow instance scribble fixation skeleton "
     "overlay vis visual visualization visualisation plot figure curve",
     "prediction": "pred prediction predict predicted pre result res output out sal salmap saliency "
-    "saliencymap fg prob probability logit inference infer method model",
+    "saliencymap fg prob probability logit inference infer method model submit submission",
     "truth": "gt groundtruth truth annotation anno ann label true manual",
     "mask": "mask seg segmentation target ref reference alpha matte",
     "photo": "image img im src jpegimage frame rgb photo input picture pic raw original stimuli",
