@@ -7,30 +7,35 @@ import numpy as np
 import pandas as pd
 
 from evaluator.analysis.ranks import standings
+from evaluator.analysis.thresholds import images_at
 from evaluator.errors import InputError
 from evaluator.results.frames import images_by_methods
 from evaluator.results.results import Results
 
-Order = Literal["name", "worst", "best", "all fail", "disagreement", "lead", "lag"]
+Order = Literal["name", "worst", "best", "all fail", "disagreement", "lead", "lag", "loss"]
 
 
 def image_table(
-    results: Results, dataset: str, key: str, order: Order = "name", method: str | None = None
+    results: Results, dataset: str, key: str, order: Order = "name", method: str | None = None, level: int | None = None
 ) -> pd.DataFrame:
     """`images_by_methods` in an order: by `method`'s score (else the mean), by the best method's, or by the spread.
 
     "lead" starts where `method` is furthest ahead of the best other method, and "lag" where it is furthest behind.
+    With `level`, the scores are those at that point of the metric's curve, and "loss" starts where that costs most.
     """
-    matrix = images_by_methods(results, dataset, key)
-    merits = results.metric(key).sign * matrix
-    merit = merits[method] if method in merits else merits.mean(axis=1)
+    metric = results.metric(key)
+    usual = images_by_methods(results, dataset, key)
+    matrix = usual if level is None else images_at(results, dataset, metric.curve_name, level)
     if order == "name":
         return matrix
+    merits = metric.sign * (matrix - usual if order == "loss" else matrix)
+    merit = merits[method] if method in merits else merits.mean(axis=1)
     lead = merit - merits.drop(columns=[method], errors="ignore").max(axis=1)
     ranking = {
         "lead": -lead,
         "lag": lead,
         "worst": merit,
+        "loss": merit,
         "best": -merit,
         "all fail": merits.max(axis=1),
         "disagreement": merits.min(axis=1) - merits.max(axis=1),

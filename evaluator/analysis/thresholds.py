@@ -69,6 +69,15 @@ def spread(results: Results, dataset: str, method: str, name: str) -> np.ndarray
     return np.quantile(_image_curves(results, dataset, method, name), QUANTILES, axis=0)
 
 
+def images_at(results: Results, dataset: str, name: str, level: int) -> pd.DataFrame:
+    """As `frames.images_by_methods`, at one point of a curve."""
+    columns = {
+        method: pd.Series(_image_curves(results, dataset, method, name)[:, level], results.rows(dataset, method))
+        for method in results.methods_on(dataset)
+    }
+    return pd.DataFrame(columns, index=np.flatnonzero(results.scorable(dataset)))
+
+
 def stretches(is_true: np.ndarray) -> list[tuple[int, int]]:
     """The first and last threshold of each run of True."""
     edges = np.flatnonzero(np.diff(is_true, prepend=False, append=False))

@@ -5,27 +5,10 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
-IMAGE_EXTENSIONS = frozenset(
-    {
-        "png",
-        "jpg",
-        "jpeg",
-        "jpe",
-        "jfif",
-        "bmp",
-        "tif",
-        "tiff",
-        "webp",
-        "gif",
-        "pbm",
-        "pgm",
-        "ppm",
-        "pnm",
-        "pfm",
-        "npy",
-        "npz",
-    }
-)
+IMAGE_EXTENSIONS = frozenset({
+    "png", "jpg", "jpeg", "jpe", "jfif", "bmp", "tif", "tiff", "webp", "gif", "pbm", "pgm", "ppm", "pnm", "pfm",
+    "npy", "npz",
+})  # fmt: skip
 ARCHIVE_EXTENSIONS = ("zip", "tar", "tar.gz", "tgz", "tar.bz2", "tar.xz", "7z", "rar")
 _ARCHIVE = re.compile(rf"\.({'|'.join(map(re.escape, ARCHIVE_EXTENSIONS))})$", re.IGNORECASE)
 _CHECKPOINTS = (".pth.tar", ".pt.tar", ".ckpt.tar")  # PyTorch's examples name weights so, though they are no tar.

@@ -54,6 +54,11 @@ class Metric:
         return self.mode in ("bin", "pooled")
 
     @property
+    def curve_name(self) -> str:
+        """That of the curve which its modes share, if it has modes."""
+        return self.key.rpartition("_")[0]
+
+    @property
     def reads_beta2(self) -> bool:
         return self.source == "f"
 

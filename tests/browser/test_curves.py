@@ -52,6 +52,8 @@ def test_a_click_pins_a_point_and_its_images_open_at_that_threshold(serve, visit
     expect(page.locator(".title")).to_have_text(loser.image)
     expect(page.locator(".counts").last).to_have_text(f"TP {loser.tp:,} FP {loser.fp:,} FN {loser.fn:,}")
     expect(page.locator(".panels figcaption").last).to_contain_text(f"F {loser.value:.3f}")
+    expect(page.locator(".position")).to_have_text("1 of 24")
+    expect(page.locator(".board .current td")).to_have_text(f"{loser.value:.3f}")
     settle(page)
     page.go_back()
     press(page, "Unpin", None)

@@ -180,6 +180,7 @@ def test_the_viewer(serve, visit, tmp_path):
     server.kill()  # The threshold needs no server.
     twin.locator(".cut").evaluate("(slider) => { slider.value = 0.8; slider.dispatchEvent(new Event('input')); }")
     expect(twin.locator(".counts").nth(2)).to_have_text(counts(0.8))
+    expect(twin.locator(".where").nth(2)).to_have_text("at 0.800")
 
 
 def test_names_appear_as_typed_on_every_page(serve, visit, tmp_path):

@@ -157,8 +157,8 @@ def test_ours_and_hidden_methods_hold_on_every_page(serve, visit, sample):
 
 
 def test_a_link_with_unknown_names_says_so(serve, visit, sample):
-    page = visit(f"{serve().url}/?methods=Gone&methods=BorderPrior&subset=size:huge&preset=lost")
-    for name in ("Gone", "size:huge", "lost"):
+    page = visit(f"{serve().url}/?methods=Gone&methods=BorderPrior&subset=size:huge&preset=lost&baseline=Nobody")
+    for name in ("Gone", "size:huge", "lost", "Nobody"):
         expect(page.get_by_text(f"passed over: {name}")).to_be_visible()
     expect(page.locator(".board tbody th")).to_have_text(["BorderPrior"])
 

@@ -85,7 +85,18 @@ def _draw_panel(axes: Axes, chart: CurveChart, panel: Panel, options: ExportOpti
     window = chart.on_leaders(panel) if options.zoom == "leaders" else chart.whole(panel)
     xlim = options.xlim or (scale * window.x[0], scale * window.x[1])
     axes.set(xlim=xlim, ylim=options.ylim or window.y, title=panel.dataset, xlabel=chart.x_label)
+    _label_iso_lines(axes, chart)
     return handles
+
+
+def _label_iso_lines(axes: Axes, chart: CurveChart) -> None:
+    """Outside the right edge, where there are neither curves nor ticks."""
+    bottom, top = axes.get_ylim()
+    for f, recall, precision in chart.iso_lines():
+        y = float(np.interp(axes.get_xlim()[1], recall, precision))
+        if bottom < y < top:
+            looks: dict[str, Any] = {"fontsize": 5, "color": "0.5", "va": "center"}
+            axes.annotate(f"F {f:g}", (1, y), (1.5, 0), ("axes fraction", "data"), "offset points", **looks)
 
 
 def _grid(count: int, options: ExportOptions) -> tuple[int, int]:
@@ -110,6 +121,8 @@ def _draw(chart: CurveChart, order: Sequence[str], options: ExportOptions) -> Fi
     own_height = 0.105 * (own_rows + 1) if has_own_legends else 0
     height = rows * (min(0.8 * width / columns, 2.7) + 0.3 + own_height)
     figure = Figure((width, height), layout="constrained")
+    if chart.caption and any(line.subset for panel in chart.panels for line in panel.lines):
+        figure.suptitle(chart.caption.removesuffix("."), fontsize=9)
     entries: dict[tuple[str, str | None], tuple[Line2D, str]] = {}
     for index, panel in enumerate(chart.panels):
         axes = figure.add_subplot(rows, columns, index + 1)

@@ -7,6 +7,8 @@ import numpy as np
 from evaluator.analysis import thresholds
 from evaluator.analysis.bootstrap import FEWEST_UNITS
 from evaluator.errors import InputError
+from evaluator.inputs.names import counted
+from evaluator.metrics.registry import CURVES
 from evaluator.reports.models.curves import (
     THRESHOLDS,
     Band,
@@ -49,7 +51,9 @@ def _difference_line(method: Method, estimate: thresholds.Estimate, sign: int) -
     is_below = can_judge & (estimate.high < -1e-12)
     is_ahead, is_behind = (is_above, is_below) if sign > 0 else (is_below, is_above)
     findings = [*_where("ahead", is_ahead), *_where("behind", is_behind)]
-    remark = "; ".join(findings) or ("within chance throughout" if can_judge else "too few images to judge")
+    remark = "; ".join(findings) or (
+        "within chance throughout" if can_judge else f"under {FEWEST_UNITS} images or groups, too few to judge"
+    )
     mean = estimate.mean
     best = int(np.argmax(sign * mean))
     bands = (Band(estimate.low, estimate.high),) if estimate.units > 1 else ()
@@ -91,9 +95,10 @@ def band_chart(results: Results, kind: str, method: str) -> CurveChart:
     panels = []
     for panel in chart.panels:
         estimate = thresholds.band(results, panel.dataset, method, name)
-        bands = (Band(estimate.low, estimate.high),) if estimate.units > 1 else ()
+        low, high = np.clip([estimate.low, estimate.high], *CURVES[name].bounds)
+        bands = (Band(low, high),) if estimate.units > 1 else ()
         panels.append(Panel(panel.dataset, [replace(panel.lines[0], bands=bands)]))
-    return replace(chart, panels=panels, caption=f"Shaded is the 95% interval of the mean {name}. {_POINTWISE}")
+    return replace(chart, panels=panels, caption=f"Shaded is the 95% interval of each mean. {_POINTWISE}")
 
 
 def spread_chart(results: Results, kind: str, method: str) -> CurveChart:
@@ -103,7 +108,7 @@ def spread_chart(results: Results, kind: str, method: str) -> CurveChart:
     for panel in chart.panels:
         lowest, low, _, high, highest = thresholds.spread(results, panel.dataset, method, name)
         panels.append(Panel(panel.dataset, [replace(panel.lines[0], bands=(Band(lowest, highest), Band(low, high)))]))
-    caption = "The line is the mean. At each threshold the dark band holds half of the images, and the light one 80%."
+    caption = "The line is the mean. At each threshold the inner band holds half of the images, and the outer one 80%."
     return replace(chart, panels=panels, caption=caption)
 
 
@@ -124,7 +129,7 @@ def facet_chart(results: Results, kind: str, method: str, facet: str) -> CurveCh
             sliced = results.with_view(subset=[*others, subset])
             if images := len(sliced.rows(dataset, method)):
                 line = line_of(sliced, dataset, Method(method, value, Look.at(place)), kind)
-                lines.append(replace(line, subset=subset, remark=f"{images:,} images"))
+                lines.append(replace(line, subset=subset, remark=counted(images, "image")))
         panels.append(ranked(dataset, lines, chart.sign))
     caption = f"{results.only(methods=[method]).methods[method].label}, by {slices.facets[facet].label.lower()}."
     return replace(chart, panels=[panel for panel in panels if panel.lines], caption=caption)

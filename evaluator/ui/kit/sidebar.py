@@ -18,6 +18,8 @@ from evaluator.ui.kit.components import mount
 
 VIEW_OPTIONS = [name for name in controls.parameter_names(View) if name != "subset"]
 
+_OF_METHODS = ("a", "b", "baseline", "difference", "into", "method", "pin", "shown")
+
 
 @dataclass(frozen=True)
 class Selection:
@@ -56,6 +58,13 @@ def _known(name: str, known: Collection[str], noun: str, complaints: list[str]) 
     return [value for value in asked if value in known]
 
 
+def _report_unknown_methods(known: Collection[str], complaints: list[str]) -> None:
+    """Of the parameters by which pages choose methods. Each page would fall back to its default in silence."""
+    for name in _OF_METHODS:
+        if set(state.peek(name)) - set(known):
+            _known(name, known, "method", complaints)
+
+
 def _ticks(
     run: api.OpenRun, name: str, items: Sequence[dict[str, object]], shown: Sequence[str], ours: str | None
 ) -> None:
@@ -81,6 +90,7 @@ def _choose_methods(run: api.OpenRun, complaints: list[str]) -> Results:
     ours = next(iter(_known("ours", whole.methods, "method", complaints)), run.ours)
     if ours and not state.get("ours"):
         state.update(ours=ours)
+    _report_unknown_methods(whole.methods, complaints)
     items: list[dict[str, object]] = [
         {"name": method.name, "label": method.label, "look": {"colour": method.look.colour, "dash": method.look.dash}}
         for method in whole.methods.values()

@@ -60,6 +60,11 @@ def get_all(name: str) -> list[str]:
     return _state().values.get(name, [])
 
 
+def peek(name: str) -> list[str]:
+    """Without making it part of this page's URL."""
+    return _state().values.get(name, [])
+
+
 def get(name: str, default: str = "") -> str:
     return next(iter(get_all(name)), default)
 

@@ -68,7 +68,8 @@ def _offer_downloads(context: Context, charts: Sequence[CurveChart], options: Ex
             stem = file_stem(
                 context.run,
                 chart.kind,
-                options.look_into,
+                *results.view.subset,
+                options.look_into and f"{options.look_into} {options.look_at}",
                 options.difference_from and f"minus {options.difference_from}",
             )
             with st.container(horizontal=True, vertical_alignment="center"):
@@ -77,7 +78,7 @@ def _offer_downloads(context: Context, charts: Sequence[CurveChart], options: Ex
                     download_button(
                         extension.upper(), context.run, results, context.keys, figure, f"{stem}.{extension}"
                     )
-        st.caption("For a paper, with these axes. The Export page has more options.")
+        st.caption("For a paper, with these axes. The Export page also sets the width and the grid.")
 
 
 def show_curves(context: Context) -> None:

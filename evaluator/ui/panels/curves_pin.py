@@ -84,5 +84,10 @@ def show_pin(results: Results, pin: Pin) -> None:
                 st.caption("No image does.")
         if row is not None:
             best_key = next(key for key in (f"{name}_max", f"{name}_min", f"{name}_mean") if key in results.keys)
-            selection = {"method": pin.method, "metric": best_key, "order": "worst", "view": "errors"}
+            selection = {
+                "method": pin.method,
+                "metric": best_key,
+                "order": "loss" if index else "worst",
+                "view": "errors",
+            }
             open_samples(pin.dataset, image=images.image[row], level=pin.level, subset=results.view.subset, **selection)

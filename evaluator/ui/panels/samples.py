@@ -54,15 +54,15 @@ class Browse:
     table: pd.DataFrame
     position: int
     is_gallery: bool
+    level: int | None  # the threshold that was pinned on a curve, at which the scores are then taken
 
     @property
     def sample(self) -> Sample:
         return self.results.source.sample(self.dataset, int(self.table.index[self.position]))
 
     @property
-    def level(self) -> int | None:
-        """The threshold that was pinned on a curve, if the viewer was opened from there."""
-        return widgets.number_in("level", 0, 255, None)
+    def score_label(self) -> str:
+        return self.metric.label if self.level is None else self.metric.family
 
     def cut(self, method: str) -> Cut | None:
         return cut_of(self.results, self.dataset, method, self.sample.row, self.metric, self.level)
@@ -71,10 +71,12 @@ class Browse:
         state.update(image=self.results.source.sample(self.dataset, row).image, zoom=None, page=None, layout=None)
 
 
-def _choose_order(results: Results, methods: list[str]) -> tuple[str, str | None]:
+def _choose_order(results: Results, methods: list[str], is_pinned: bool) -> tuple[str, str | None]:
     orders = _ORDERS | (_ORDERS_OF_SEVERAL if len(methods) > 1 else {})
+    if is_pinned:
+        orders["loss"] = "Lose most at this cut"
     order = widgets.select("Order", "order", list(orders), "name", orders.__getitem__, _AFRESH, width=200, **_COLLAPSED)
-    if len(methods) < 2 or order not in ("worst", "best", "lead", "lag"):
+    if len(methods) < 2 or order not in ("worst", "best", "lead", "lag", "loss"):
         return order, state.get("method") if state.get("method") in methods else None
     is_against_others = order in ("lead", "lag")
     ours = results.ours.name if results.ours else None
@@ -105,20 +107,25 @@ def choose_images(context: Context) -> Browse:
         dataset = choose_dataset(results)
         metric = choose_metric(context, resets=["level", "cut"])
         methods = results.methods_on(dataset)
-        order, method = _choose_order(results, methods)
+        level = widgets.number_in("level", 0, 255, None) if metric.curve_name in results.curve_names else None
+        order, method = _choose_order(results, methods, level is not None)
         search = widgets.text("Search", "search", _AFRESH, placeholder="Image name", width=130, **_COLLAPSED)
         shown = _choose_panels(results, methods, method)
     require(context, metric)
     names = results.source.masks(dataset).image
-    table = image_table(results, dataset, metric.key, cast(Order, order), method)
+    table = image_table(results, dataset, metric.key, cast(Order, order), method, level)
     if search:
         table = table[[fold(search.strip()) in fold(name) for name in names[table.index]]]
     if table.empty:
         st.info("No image in this view has such a name.")
         frame.end_page()
     listed = names[table.index].tolist()
-    position = listed.index(state.get("image")) if state.get("image") in listed else 0
-    return Browse(context.run, results, dataset, metric, order, method, shown, table, position, layout == "gallery")
+    wanted = state.get("image")
+    if wanted and wanted not in listed:
+        st.toast(literal(f"The image {wanted} is not in this view, so the first one is open."))
+    position = listed.index(wanted) if wanted in listed else 0
+    is_gallery = layout == "gallery"
+    return Browse(context.run, results, dataset, metric, order, method, shown, table, position, is_gallery, level)
 
 
 def _page(browse: Browse, size: int) -> tuple[pd.DataFrame, int, int]:
@@ -138,15 +145,16 @@ def _show_foot(browse: Browse, page: int, pages: int, caption: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(literal(caption), width="stretch")
         turned_to = st.pagination(pages, default=page, key=f"page-{page}-of-{pages}") if pages > 1 else page
-        csv_button(
-            browse.results, lambda: _as_csv_table(browse), file_stem(browse.run, browse.dataset, browse.metric.key)
-        )
+        scores = browse.metric.key if browse.level is None else f"{browse.metric.curve_name} at level {browse.level}"
+        csv_button(browse.results, lambda: _as_csv_table(browse), file_stem(browse.run, browse.dataset, scores))
     if turned_to != page:
         state.update(page=turned_to)
         st.rerun()
 
 
 def _about_scores(browse: Browse) -> str:
+    if browse.level is not None:
+        return f"{browse.score_label} of {len(browse.table):,} images at the threshold {browse.level / 255:.3f}."
     at_best = ", each at its method's best threshold for the dataset" if browse.metric.mode == "best" else ""
     return f"{browse.metric.heading} of {len(browse.table):,} images{at_best}."
 
@@ -189,6 +197,8 @@ def show_thumbnails(browse: Browse) -> None:
     rows, page, pages = _page(browse, _GALLERY_PAGE)
     cards = [_card(browse, row, rows.loc[row]) for row in rows.index]
     levels = levels_for(browse.results, browse.dataset, browse.metric)
+    if browse.level is not None:
+        levels = dict.fromkeys(levels, browse.level)
     current = browse.sample.row if state.get("image") else None
     if (row := show_gallery(browse.results, browse.dataset, cards, "gallery", levels, current)) is not None:
         browse.open(row)

@@ -24,25 +24,16 @@ def _zoom() -> list[float] | None:
     return [x, y, factor] if math.isfinite(x + y + factor) and factor >= 1 else None
 
 
-def _score(browse: Browse, method: str) -> str:
-    """At a pinned threshold, the score that goes with the counts beneath it."""
-    metric = browse.metric
-    curve = metric.key.rpartition("_")[0]
-    if browse.level is not None and curve in browse.results.curve_names and browse.cut(method):
-        single = browse.results.at_image(browse.dataset, browse.sample.row)
-        value = single.scores(browse.dataset, method).curve(curve, single.view)[browse.level]
-        return f"{metric.family} {print_number(value, metric.decimals)}"
-    return f"{metric.label} {print_number(browse.table[method].iloc[browse.position], metric.decimals) or '–'}"
-
-
 def _method(browse: Browse, name: str) -> dict[str, Any]:
     results, sample = browse.results, browse.sample
+    score = print_number(browse.table[name].iloc[browse.position], browse.metric.decimals)
     cut = browse.cut(name)
     return {
         "name": results.methods[name].label,
         "url": image_url(results, sample, "map", name),
         "table": results.scale_table(sample.dataset, name, sample.row).tolist(),
-        "score": _score(browse, name),
+        "score": f"{browse.score_label} {score or '–'}",
+        "scoreIsOfCut": browse.level is not None or browse.metric.mode in ("best", "oracle", "adp", "bin"),
         "cut": cut and cut._asdict(),
     }
 

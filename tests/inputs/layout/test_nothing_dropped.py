@@ -64,7 +64,7 @@ def test_another_name_for_a_dataset_pairs_only_if_the_pixels_agree(tmp_path):
     shutil.rmtree(tree / "pred/A/NJUD")
     (tree / "pred/A/SIP").rename(tree / "pred/A/Other")
     shutil.rmtree(tree / "gt/SIP")
-    assert evaluator.evaluate(tree).summary(method="A").n.tolist() == [6, 0]
+    assert evaluator.evaluate(tree).summary(method="A").dataset.tolist() == ["ECSSD"]
 
 
 @pytest.mark.parametrize(

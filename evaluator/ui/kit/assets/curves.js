@@ -11,6 +11,7 @@ class Curves {
     this.sortsByValue = false;
     this.find(".cursor").oninput = (event) => {
       Object.assign(this, { level: Number(event.target.value), sortsByValue: true });
+      window.maskboardLevel = this.level; // It outlives a visit to another page.
       this.mark();
     };
     for (const [name, sortsByValue] of [["by-value", true], ["by-score", false]]) {
@@ -35,7 +36,7 @@ class Curves {
   update(data, send) {
     const old = this.data;
     Object.assign(this, { data, send, look: data.look, kinds: [...new Set(data.panels.map((panel) => panel.kind))] });
-    if (!old || JSON.stringify(old.pin) !== JSON.stringify(data.pin)) this.level = data.pin?.level ?? this.level ?? data.level;
+    if (!old || JSON.stringify(old.pin) !== JSON.stringify(data.pin)) this.level = data.pin?.level ?? this.level ?? window.maskboardLevel ?? data.level;
     if (old?.revision !== data.revision) {
       const dataset = this.active?.data.dataset ?? data.pin?.dataset;
       for (const panel of this.panels) panel.close();
@@ -138,7 +139,8 @@ class Curves {
     const remark = line.remark ? [element("tr", { className: "remark" }, element("td", { colSpan: cells.length }, line.remark))] : [];
     const entry = element("tbody", { tabIndex: 0 }, element("tr", {}, ...cells), ...remark);
     entry.classList.toggle("ours", line.isOurs);
-    entry.onpointerenter = entry.onfocus = () => this.lift(line.id);
+    // Not on entering, which the page's scrolling to a pin does too.
+    entry.onmousemove = entry.onfocus = () => this.lift(line.id);
     entry.onpointerleave = entry.onblur = () => this.lift(null);
     entry.onclick = () => this.pin(panel, line, this.level);
     entry.onkeydown = (event) => event.key === "Enter" && entry.onclick();

@@ -264,6 +264,7 @@ class Viewer {
         maps.push(map);
         layer = methodLayer(mode, map, mask, photo, data.colours);
         if (this.cut === null && panel.cut.meaning !== "fixed") where = `at ${panel.cut.threshold.toFixed(3)}, ${panel.cut.meaning}`;
+        if (this.cut !== null) where = `at ${this.cut.toFixed(3)}`;
         counts = Object.entries(confusion(file.histogram, map.first))
           .map(([name, count]) => `${name.toUpperCase()} ${count.toLocaleString("en")}`)
           .join("   ");
@@ -276,6 +277,9 @@ class Viewer {
       const shows = JSON.stringify([sources, !!layer, !!layer?.photo, mode, this.cut, panel.cut ?? data.methods.map((method) => method.cut), this.place, size]);
       if (canvas.shows !== shows) paint(canvas, layer ?? {}, this.place);
       canvas.shows = shows;
+      // Once the slider has moved, the counts are no longer those of the score.
+      const scoredAt = this.cut !== null && panel.scoreIsOfCut && panel.cut ? ` at ${panel.cut.threshold.toFixed(3)}` : "";
+      panel.node.querySelector("figcaption span").textContent = (panel.score ?? "") + scoredAt;
       panel.node.querySelector(".counts").textContent = counts;
       panel.node.querySelector(".where").textContent = where;
       panel.node.querySelector(".notice").textContent = layer ? "" : (file.error ?? (panel.url ? "Loading…" : ""));
