@@ -31,13 +31,11 @@ def connect(address: str) -> Iterator[Any]:
 @contextmanager
 def _noticing_a_lost_scheduler(client: Any) -> Iterator[None]:
     """Dask reports the loss in many ways, depending on what it was doing."""
-    from distributed.client import ClosedClientError
-
     try:
         if client.status == "running":
             yield
             return
-    except (ClosedClientError, CancelledError, OSError) as error:
+    except (CancelledError, OSError) as error:
         if isinstance(error, TimeoutError):
             raise
     except Exception:

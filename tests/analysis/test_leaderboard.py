@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from evaluator.analysis.leaderboard import build_leaderboard
+from evaluator.analysis.leaderboard import Sort, build_leaderboard
 from tests.memory import results_of
 
 
@@ -21,7 +21,7 @@ def test_an_incomplete_row_is_neither_ranked_nor_subtracted():
     assert [entry.difference for entry in entries(board, "mae")] == [None, None, pytest.approx(0.2)]
     assert board.mean_ranks == {"B": 1, "C": 2}
     assert board.footnotes == ("A on D: 1/2 images, not ranked.",)
-    assert [method.name for method in board.by_score("D", board.columns[0])] == ["B", "C", "A"]
+    assert [method.name for method in board.in_order(Sort("D", board.columns[0].metric.key))] == ["B", "C", "A"]
 
 
 def test_labels_change_no_look_and_hiding_a_method_recolours_no_other():

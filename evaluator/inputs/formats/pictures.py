@@ -94,9 +94,10 @@ def _jpeg_pixels(data: bytes, colour_space: str) -> np.ndarray:
     try:
         return simplejpeg.decode_jpeg(data, colour_space)
     except ValueError as warning:
-        if not _is_harmless(str(warning), data):
+        # Only the first warning is told, which would hide that of a cut file.
+        is_whole = data.rfind(b"\xff\xd9") > data.rfind(b"\xff\xda")
+        if not (is_whole and _is_harmless(str(warning), data)):
             raise
-    # Only the first warning is told, so a cut is left to OpenCV to find.
     return np.atleast_3d(with_opencv(data, cv2.IMREAD_GRAYSCALE if colour_space == "GRAY" else cv2.IMREAD_COLOR))
 
 

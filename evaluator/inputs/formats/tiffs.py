@@ -80,7 +80,10 @@ def _decode(page: "TiffPage", data: bytes) -> Stored:
 def read_tiff(data: bytes) -> Header:
     import tifffile
 
-    page = _only_page(tifffile.TiffFile(io.BytesIO(data)))
+    try:
+        page = _only_page(tifffile.TiffFile(io.BytesIO(data)))
+    except tifffile.TiffFileError as error:  # Only newer versions derive it from ValueError.
+        raise ValueError(error) from None
     _check_form(page)
     is_turned_by_its_decoder = page.compression in _FAX or _is_plain_ycbcr(page)
     orientation = 1 if is_turned_by_its_decoder else int(page.tags.valueof(_ORIENTATION_TAG, 1))
