@@ -31,6 +31,7 @@ class Key:
     what: str  # for messages, such as "an image of this run"
     headings: Collection[str]  # the usual ones of its column, in lower case and without separators
     fits: Callable[[str], bool]
+    needs_heading: bool = False  # Its keys are whatever stands under the heading.
 
     def is_heading(self, cell: str) -> bool:
         return folder_key(cell) in self.headings
@@ -104,7 +105,7 @@ def _key_columns(rows: list[Row], key: Key) -> Iterator[_Grid]:
         cells = [row.cells[column] for row in sample if column < len(row.cells)]
         keys = sum(map(key.fits, set(cells) - {""}))
         is_headed = any(map(key.is_heading, cells[:10]))
-        if keys and (is_headed or not is_named):
+        if keys and (is_headed or not (is_named or key.needs_heading)):
             yield _Grid(rows, column, is_headed, keys)
 
 
@@ -115,7 +116,14 @@ def _squared(rows: list[Row]) -> list[Row]:
 
 def _table(grid: _Grid, key: Key, name: str, encoding: str | None) -> Table:
     rows, column = _squared(grid.rows), grid.key_column
-    first = next(index for index, row in enumerate(rows) if row.cells[column] and key.fits(row.cells[column]))
+    if key.needs_heading:
+        headed = [index for index, row in enumerate(rows[:10]) if key.is_heading(row.cells[column])]
+        rows = rows[max(headed, key=lambda index: sum(map(bool, rows[index].cells))) :]  # A title may start alike.
+    start = int(key.needs_heading)
+    keyed = (
+        index for index, row in enumerate(rows[start:], start) if row.cells[column] and key.fits(row.cells[column])
+    )
+    first = next(keyed, len(rows))
     is_list = not any(cell for row in rows[first:] for index, cell in enumerate(row.cells) if index != column)
 
     def likeness_to_headings(index: int) -> tuple[bool, int]:
