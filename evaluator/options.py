@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from evaluator.declaring import Choice, Number, Options, Reach, Switch, Texts, WholeNumbers, option
+from evaluator.declaring import Choice, Number, Options, Reach, Switch, Text, Texts, WholeNumbers, option
 from evaluator.errors import InputError
 
 
@@ -142,4 +142,12 @@ class View(Options):
         "Only the images of a slice, such as size:small. Several may be given.",
         metavar="FACET:VALUE",
         phrase=lambda slices: f"only {', '.join(slices)}",
+    )
+    unit: str | None = view_option(
+        Text(),
+        None,
+        "Unit",
+        "An attribute, such as a patient. Its values weigh the same, and the images of each are resampled together.",
+        metavar="ATTRIBUTE",
+        phrase="averaged by {}".format,
     )

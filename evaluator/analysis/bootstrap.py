@@ -50,8 +50,8 @@ class Units:
     @classmethod
     def in_view(cls, results: Results, dataset: str, rows: np.ndarray, values: np.ndarray) -> "Units":
         """Frames of a clip are alike, so a dataset with groups is always resampled by group."""
-        groups = results.source.masks(dataset).group_code.to_numpy()[rows] if results.has_groups(dataset) else None
-        return cls.of(values, groups, results.view.average == "groups")
+        codes = results.unit_codes(dataset)
+        return cls.of(values, None if codes is None else codes[rows], results.weighs_units_alike)
 
     def __len__(self) -> int:
         return len(self.weights)

@@ -115,12 +115,14 @@ def _verdict(comparison: _Comparison, p_holm: float, rank_sum: float, a: str, b:
 def compare_with_each(results: Results, a: str, others: Sequence[str], key: str) -> pd.DataFrame:
     """As `compare`, for several methods B in turn, with Holm's correction over all the rows.
 
-    It also has a `short_verdict`, and the `winner`'s label or "".
+    It also has `b`, a `short_verdict`, and the `winner`'s label or "".
     """
     metric = results.metric(key, per_image=True)
     if a in others:
         raise InputError("Choose two different methods.")
     results = results.only(methods=[a, *others])
+    if quoted := [name for name in results.listed if name not in results.methods]:
+        raise InputError(f"{quoted[0]} has only quoted scores, and a test needs its images.")
     contests = [
         (b, *_compare_on(results, dataset, a, b, key))
         for b in others
@@ -132,7 +134,7 @@ def compare_with_each(results: Results, a: str, others: Sequence[str], key: str)
     for (b, comparison, rank_sum), p_holm in zip(contests, corrected, strict=True):
         verdict = _verdict(comparison, p_holm, rank_sum, results.methods[a].label, results.methods[b].label, metric)
         rows.append(asdict(comparison) | {"p_holm": p_holm, "verdict": verdict.sentence})
-        rows[-1] |= {"short_verdict": verdict.short, "winner": verdict.winner or ""}
+        rows[-1] |= {"short_verdict": verdict.short, "winner": verdict.winner or "", "b": b}
     return pd.DataFrame(rows)
 
 
@@ -141,7 +143,7 @@ def compare(results: Results, a: str, b: str, key: str = "s") -> pd.DataFrame:
     table = compare_with_each(results, a, [b], key)
     if table.empty:
         raise InputError(f"{a} and {b} have no dataset in common.")
-    return table.drop(columns=["short_verdict", "winner"])
+    return table.drop(columns=["short_verdict", "winner", "b"])
 
 
 def caveats(results: Results, key: str) -> list[str]:
@@ -149,7 +151,9 @@ def caveats(results: Results, key: str) -> list[str]:
     notes = []
     if results.metric(key).mode == "best":
         notes.append("Each method's best threshold is held fixed while resampling.")
-    if any(map(results.has_groups, results.datasets)):
+    if results.view.unit:
+        notes.append(f"The images of one {results.view.unit} are resampled together, and the test is on their means.")
+    elif any(map(results.has_groups, results.datasets)):
         notes.append("Where a dataset has groups, whole groups are resampled and the test is on their means.")
     return notes
 

@@ -23,6 +23,7 @@ class Metric:
     mode: Mode = "stored"
     source: str = ""  # the formula or record field that it reads, where that is not `key`
     family: str = ""  # what its modes have in common, as a label
+    is_cut_at_half: bool = False  # Its record is of the map above 0.5, whatever the view's threshold.
 
     @property
     def arrow(self) -> str:

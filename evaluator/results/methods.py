@@ -1,6 +1,9 @@
 """A method as readers see it: its label, and one look on every page and in every figure."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+
+from evaluator.inputs.sheets.sheet import Sheet, SheetRow
 
 # Okabe and Ito's colours for colour-blind readers come first, less the yellow and black that vanish on one theme.
 # The others are as far from those and from each other as both themes allow.
@@ -45,3 +48,37 @@ class Method:
     label: str  # as it is shown
     look: Look
     is_ours: bool = False
+    alias: str = ""  # what one export calls it in the place of its name
+    cite: str = ""
+    group: str = ""
+    is_quoted: bool = False  # It has no maps, only scores from the methods sheet.
+
+    @property
+    def name_in_data(self) -> str:
+        """Programs look it up by this, so a sheet's label does not change it."""
+        return self.alias or self.name
+
+
+def describe_methods(
+    measured: Sequence[str], datasets: Collection[str], sheet: Sheet, ours: str | None
+) -> dict[str, Method]:
+    """In the sheet's order. The sheet may call several methods ours, and then choosing one of them marks all."""
+    rows = {
+        row.method: row for row in sheet.rows if row.method in measured or not row.quoted.keys().isdisjoint(datasets)
+    }
+    places = {name: place for place, name in enumerate(dict.fromkeys([*measured, *rows]))}
+    team = {name for name, row in rows.items() if row.is_ours}
+    marked = team if ours in team else {ours, *team.difference(measured)}
+    methods = {}
+    for name in dict.fromkeys([*rows, *measured]):
+        row = rows.get(name) or SheetRow(name)
+        methods[name] = Method(
+            name,
+            row.label or name,
+            Look.at(places[name]),
+            name in marked,
+            cite=row.cite,
+            group=row.group,
+            is_quoted=name not in measured,
+        )
+    return methods

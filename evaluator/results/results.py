@@ -12,7 +12,9 @@ import numpy as np
 import pandas as pd
 
 from evaluator.errors import InputError
+from evaluator.inputs.names import counted
 from evaluator.inputs.problems import Problem, ProblemGroup, flags_by_cell, group_problems
+from evaluator.inputs.sheets.sheet import Sheet
 from evaluator.memo import Memo
 from evaluator.metrics.binary.measures import counts
 from evaluator.metrics.histograms import scale_table
@@ -20,8 +22,8 @@ from evaluator.metrics.metric import Metric
 from evaluator.metrics.registry import CURVES, METRICS, STANDARD_KEYS, find_metric
 from evaluator.metrics.scores import Scores
 from evaluator.options import View
-from evaluator.results.methods import Look, Method
-from evaluator.results.slices import Slices
+from evaluator.results.methods import Method, describe_methods
+from evaluator.results.slices import Slices, check_unit
 from evaluator.results.source import RecordSource
 
 Item = TypeVar("Item")
@@ -47,14 +49,17 @@ def _within_trim(masks: pd.DataFrame, trim: tuple[int, int]) -> np.ndarray:
 class Results:
     """Results never change, and threads may share them. Those made from one another share what they have computed.
 
-    `datasets` and `methods` choose and order what is shown; they never change a number.
+    `datasets` and `listed` choose and order what is shown; they never change a number. `methods` are those
+    of the listed that have maps, so whatever needs images never sees a quoted score.
     """
 
     def __init__(self, source: RecordSource) -> None:
         self.source = source
         self.view = View()
         self.datasets = source.datasets
-        self.methods = {name: Method(name, name, Look.at(place)) for place, name in enumerate(source.methods)}
+        self.sheet = Sheet()
+        self.listed = describe_methods(source.methods, source.datasets, self.sheet, None)
+        self.methods = self.listed
         self.keys = tuple(key for key, metric in METRICS.items() if metric.measure in source.measures)
         self._all_methods = self.methods
         self._of_the_run = Memo()
@@ -63,12 +68,15 @@ class Results:
     def _changed(self, **attributes: Any) -> "Results":
         changed = copy.copy(self)
         vars(changed).update(attributes)
+        changed.methods = {name: method for name, method in changed.listed.items() if not method.is_quoted}
         return changed
 
     def in_view(self, view: View) -> "Results":
         changed = self._changed(view=view, _of_this_view=Memo())
         if view.subset:
             changed.slices.parse(view.subset)
+        if view.unit:
+            check_unit(view.unit, self.source.notes.attributes)
         return changed
 
     def with_view(self, **options: Any) -> "Results":
@@ -76,30 +84,36 @@ class Results:
 
     def only(self, datasets: Sequence[str] | None = None, methods: Sequence[str] | None = None) -> "Results":
         _check_names(datasets or (), self.source.datasets, "dataset")
-        _check_names(methods or (), self.source.methods, "method")
+        _check_names(methods or (), self._all_methods, "method")
         return self._changed(
             datasets=tuple(dict.fromkeys(datasets or self.datasets)),
-            methods={name: self._all_methods[name] for name in methods or self.methods},
+            listed={name: self._all_methods[name] for name in methods or self.listed},
         )
 
-    def with_ours(self, ours: str | None) -> "Results":
+    def described(self, sheet: Sheet, ours: str | None) -> "Results":
+        """All of the run's methods, with those that the sheet quotes."""
         _check_names(filter(None, [ours]), self.source.methods, "method")
-        marked = {name: replace(method, is_ours=name == ours) for name, method in self._all_methods.items()}
-        return self._changed(_all_methods=marked).only(methods=list(self.methods))
+        methods = describe_methods(self.source.methods, self.source.datasets, sheet, ours)
+        return self._changed(sheet=sheet, _all_methods=methods, listed=methods)
 
     def labelled(self, labels: Mapping[str, str], ours: str | None = None) -> "Results":
         """Without `ours`, whichever method is ours stays so."""
-        _check_names(labels, self.source.methods, "method")
+        _check_names(labels, self._all_methods, "method")
         if ours and ours not in self.methods:
             raise InputError(f"{ours!r} is not among the exported methods: {', '.join(self.methods)}.")
-        marked = self.with_ours(ours) if ours else self
+        marked = self.described(self.sheet, ours) if ours else self
         relabelled = {
-            name: replace(method, label=labels.get(name) or method.label)
+            name: replace(method, label=labels[name], alias=labels[name]) if labels.get(name) else method
             for name, method in marked._all_methods.items()
         }
-        if len({relabelled[name].label for name in self.methods}) < len(self.methods):
+        if len({relabelled[name].name_in_data for name in self.listed}) < len(self.listed):
             raise InputError("Two methods have the same display name.")
-        return self._changed(_all_methods=relabelled).only(methods=list(self.methods))
+        return self._changed(_all_methods=relabelled).only(methods=list(self.listed))
+
+    def quoted(self, dataset: str, method: str) -> Mapping[str, str]:
+        """The sheet's scores by key. They are of the whole dataset, so a slice has none."""
+        row = next((row for row in self.sheet.rows if row.method == method), None)
+        return row.quoted.get(dataset, {}) if row and not self.view.subset else {}
 
     def at_image(self, dataset: str, row: int) -> "Results":
         """The results on one image alone, for its own curves."""
@@ -141,12 +155,36 @@ class Results:
     def has_groups(self, dataset: str) -> bool:
         return bool(self.source.masks(dataset).group_code.any())
 
-    def view_in_words(self) -> list[str]:
-        """Each option that is not at its default, and what would surprise about it here."""
-        phrases = self.view.differences()
+    def _find_unit_codes(self, dataset: str) -> np.ndarray | None:
+        values = self.slices.values(dataset, self.view.unit) if self.view.unit else None
+        if values is None or not values.any():
+            return self.source.masks(dataset).group_code.to_numpy() if self.has_groups(dataset) else None
+        return pd.factorize(np.where(values == "", np.arange(len(values)), values))[0]
+
+    def unit_codes(self, dataset: str) -> np.ndarray | None:
+        """For each mask, the clip or the value of the view's attribute that it is resampled with; None without any."""
+        return self._of_this_view.get(("units", dataset), lambda: self._find_unit_codes(dataset))
+
+    @property
+    def weighs_units_alike(self) -> bool:
+        return self.view.average == "groups" or bool(self.view.unit)
+
+    def view_in_words(self, keys: Sequence[str] | None = None) -> list[str]:
+        """Each option that is not at its default, and what would surprise about it beside the metrics `keys`."""
+        metrics = list(map(find_metric, keys or ()))
+        reads_threshold = keys is None or any(metric.is_at_fixed_threshold for metric in metrics)
+        phrases = (self.view if reads_threshold else replace(self.view, threshold=View.threshold)).differences()
+        unmoved = [metric.label for metric in metrics if metric.is_cut_at_half]
+        if unmoved and self.view.threshold != View.threshold:
+            phrases.append(f"{', '.join(unmoved)} always at the threshold 0.5")
         ungrouped = [dataset for dataset in self.datasets if not self.has_groups(dataset)]
         if ungrouped and any(self.view.trim):
             phrases.append(f"without groups, so trimmed as one sequence: {', '.join(ungrouped)}")
+        for dataset in self.datasets if self.view.unit else ():
+            if lacking := int((self.slices.values(dataset, str(self.view.unit))[self.kept(dataset)] == "").sum()):
+                phrases.append(
+                    f"{dataset} has {counted(lacking, 'image')} without a {self.view.unit}, not joined by it"
+                )
         return phrases
 
     def metric(self, key: str, per_image: bool = False) -> Metric:
@@ -194,16 +232,18 @@ class Results:
 
     def scores(self, dataset: str, method: str) -> Scores:
         source, kept = self.source, self.kept(dataset)
-        is_by_group = self.view.average == "groups"
+        codes = self.unit_codes(dataset) if self.weighs_units_alike else None
+        if codes is None and self.view.average == "groups":
+            codes = np.zeros(len(kept), np.int64)
 
         def build() -> Scores:
             rows = source.rows(dataset, method)
             pairs = np.flatnonzero(kept[rows])
-            groups = source.masks(dataset).group_code.to_numpy()[rows[pairs]] if is_by_group else None
+            groups = None if codes is None else codes[rows[pairs]]
             return Scores(partial(source.records, dataset, method), pairs, groups, source.overview(dataset, method))
 
         recent = self._of_the_run.get(("scores", dataset, method), lambda: Memo(_VIEWS_KEPT))
-        return recent.get((np.packbits(kept).tobytes(), is_by_group), build)
+        return recent.get((np.packbits(kept).tobytes(), None if codes is None else codes.tobytes()), build)
 
     def rows(self, dataset: str, method: str) -> np.ndarray:
         """The rows of the dataset's masks that the method's scores cover."""

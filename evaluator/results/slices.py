@@ -87,6 +87,12 @@ def check_subset(
     _parse(subset, [*FACETS, *attributes], values_of)
 
 
+def check_unit(unit: str, attributes: Collection[str]) -> None:
+    if unit not in attributes:
+        known = f"It has {', '.join(attributes)}." if attributes else "Add some with --attributes."
+        raise InputError(f"This run has no attribute {unit!r} to average by. {known}")
+
+
 class Slices:
     """A run's slices, with its stars and attributes as they are now. `memo` lives as long as the run is open."""
 

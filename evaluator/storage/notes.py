@@ -1,11 +1,12 @@
-"""What users add to a run after scoring: its name, a note, stars and attributes."""
+"""What users add to a run after scoring: its name, a note, stars, attributes and the methods sheet."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from evaluator import workspace
 from evaluator.errors import InputError
+from evaluator.inputs.sheets.sheet import Sheet
 from evaluator.storage.manifest import read_json, write_json
 from evaluator.storage.presets import Preset
 
@@ -22,6 +23,29 @@ class Notes:
     preset: Preset | None = None  # the one it was scored with, which is how it opens
     columns: tuple[str, ...] = ()  # the metrics that it was asked for, with which the dashboard opens it
     ours: str | None = None  # the method to highlight
+    sheet: Sheet = field(default_factory=Sheet)
+
+    def with_sheet(self, sheet: Sheet, methods: Collection[str]) -> "Notes":
+        """`methods` are the measured ones. If the sheet calls any of them ours, it has the last word."""
+        team = [row.method for row in sheet.rows if row.is_ours and row.method in methods]
+        was_by_the_sheet = any(row.is_ours and row.method == self.ours for row in self.sheet.rows)
+        return replace(self, sheet=sheet, ours=team[-1] if team else None if was_by_the_sheet else self.ours)
+
+    def followed_by(self, other: "Notes", datasets: Mapping[str, str]) -> "Notes":
+        """With what only the other has. `datasets` has the names that its datasets go by here."""
+        stars = [(datasets.get(dataset, dataset), image) for dataset, image in other.stars]
+        attributes = {
+            name: {datasets.get(dataset, dataset): values for dataset, values in by_dataset.items()}
+            for name, by_dataset in other.attributes.items()
+        }
+        return replace(
+            self,
+            text="\n\n".join(dict.fromkeys(filter(None, [self.text, other.text]))),
+            stars=tuple(dict.fromkeys([*self.stars, *stars])),
+            attributes=Notes(attributes=attributes).with_attributes(self.attributes).attributes,
+            ours=self.ours or other.ours,
+            sheet=self.sheet.followed_by(other.sheet, datasets),
+        )
 
     def with_edit(self, before: "Notes", after: "Notes") -> "Notes":
         """Take over what somebody changed in the name and the note. If a colleague changed the note too, both stay."""

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from evaluator.analysis.leaderboard import Sort, build_leaderboard
+from evaluator.analysis.entries import Sort
+from evaluator.analysis.leaderboard import build_leaderboard
 from tests.memory import results_of
 
 

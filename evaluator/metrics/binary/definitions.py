@@ -113,7 +113,7 @@ METRICS = (
            "5 pixels. A region costs one click, or the polygon corners (ε = 2) where its outline is redrawn.",
            "A missed part of the mask's skeleton is never tolerated.",
            "Qin et al., Highly Accurate Dichotomous Image Segmentation, ECCV 2022",
-           higher_is_better=False, bounds=_UNBOUNDED, measure="hce"),
+           higher_is_better=False, bounds=_UNBOUNDED, measure="hce", is_cut_at_half=True),
     Metric("context", "context", r"C_{\beta}",
            "Context measure: the harmonic mean of the x-weighted mean of K∗mask and the object's mean of "
            "(1 − exp(−K∗x))·e / (e − 1). K is a Gaussian shaped like the object, of total variance 36.",
@@ -139,22 +139,23 @@ METRICS = (
            "mask's outline, from 1 pixel towards (width + height) / 300.",
            "Undefined for an empty or a full mask.", "Cheng et al., CascadePSP, CVPR 2020", measure="mba"),
     Metric("davis_jf", "J&F", r"\mathcal{J}\&\mathcal{F}", "The mean of DAVIS J and DAVIS F.",
-           "Two empty maps score 1.", _DAVIS, measure="davis"),
+           "Two empty maps score 1.", _DAVIS, measure="davis", is_cut_at_half=True),
     Metric("davis_j", "DAVIS J", r"\mathcal{J}", "Region similarity: the IoU at x > 0.5.",
-           "Two empty maps score 1.", _DAVIS, measure="davis"),
+           "Two empty maps score 1.", _DAVIS, measure="davis", is_cut_at_half=True),
     Metric("davis_f", "DAVIS F", r"\mathcal{F}",
            "Contour accuracy at x > 0.5: the F1 of contour pixels matched within 0.8% of the diagonal.",
-           "Two maps without a contour score 1.", _DAVIS, measure="davis"),
+           "Two maps without a contour score 1.", _DAVIS, measure="davis", is_cut_at_half=True),
     Metric("hd95", "HD95", _roman("HD95"),
            "The 95th percentile of the distances in pixels from each border to the other, both directions "
            "pooled as in MedPy, at x > 0.5.", _NO_SURFACE,
-           higher_is_better=False, bounds=_UNBOUNDED, measure="surface"),
+           higher_is_better=False, bounds=_UNBOUNDED, measure="surface", is_cut_at_half=True),
     Metric("assd", "ASSD", _roman("ASSD"),
            "The mean of the distances in pixels from each border to the other, both directions pooled as in "
-           "MedPy, at x > 0.5.", _NO_SURFACE, higher_is_better=False, bounds=_UNBOUNDED, measure="surface"),
+           "MedPy, at x > 0.5.", _NO_SURFACE,
+           higher_is_better=False, bounds=_UNBOUNDED, measure="surface", is_cut_at_half=True),
     Metric("nsd", "surface Dice", _roman("NSD"),
            "The share of both outlines' length within the tolerance (2 pixels by default) of the other "
            "outline, at x > 0.5.", "Undefined for an empty mask. An empty prediction gives 0.",
-           "Nikolov et al., arXiv:1809.04430, 2018", measure="nsd"),
+           "Nikolov et al., arXiv:1809.04430, 2018", measure="nsd", is_cut_at_half=True),
 )
 # fmt: on
