@@ -20,16 +20,19 @@ from evaluator.metrics.records import Records
 from evaluator.metrics.registry import STANDARD_MEASURES
 from evaluator.metrics.scores import Scores
 from evaluator.storage import store, tables
-from evaluator.storage.manifest import CellEntry, DatasetEntry, Manifest
+from evaluator.storage.manifest import FILE_NAME, CellEntry, DatasetEntry, Manifest, write_json
 from evaluator.storage.overview import write_overview
 
 
 class RunWriter:
-    def __init__(self, manifest: Manifest, plan: Plan, measures: tuple[Measure, ...]) -> None:
+    def __init__(
+        self, manifest: Manifest, plan: Plan, measures: tuple[Measure, ...], folder: Path | None = None
+    ) -> None:
+        """`folder` is for a run that is only a step towards the manifest's."""
         self._manifest = manifest
         self._plan = plan
         self._measures = measures
-        self._folder = store.folder_of(manifest.id)
+        self._folder = folder or store.folder_of(manifest.id)
         self._problems = list(plan.problems)
         self._reused = 0
         self._datasets: list[DatasetEntry] = []
@@ -104,4 +107,4 @@ class RunWriter:
             mask_sources=self._plan.mask_sources,
             outline=self._plan.outline,
         )
-        store.save_manifest(manifest)
+        write_json(self._folder / FILE_NAME, manifest)

@@ -1,15 +1,17 @@
 """Scoring a run, from its recipe to its tables."""
 
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from filelock import BaseFileLock, Timeout
 
 from evaluator import workspace
-from evaluator.engine import cluster
+from evaluator.engine import cluster, growing
 from evaluator.engine.cache import Cache
 from evaluator.engine.passes import Pass, default_workers
 from evaluator.engine.progress import Monitor
@@ -20,8 +22,9 @@ from evaluator.engine.warmup import COMPILING, warm_up
 from evaluator.errors import Cancelled, InputError, StorageError
 from evaluator.inputs.files.roots import ANYWHERE, Roots
 from evaluator.inputs.files.zips import close_zips
-from evaluator.inputs.layout.pairing import Plan
-from evaluator.inputs.layout.recipe import Recipe, make_plan
+from evaluator.inputs.layout.corrections import apply_corrections
+from evaluator.inputs.layout.pairing import Plan, pair_files
+from evaluator.inputs.layout.recipe import Recipe
 from evaluator.metrics.registry import keys_needing_photos, measures_for
 from evaluator.storage import store
 from evaluator.storage.manifest import FORMAT, Manifest, program_version
@@ -90,7 +93,10 @@ class Scoring:
             if not self._is_new:
                 store.save_manifest(self._manifest)
             with taking_turn(monitor):
-                self._score(resources, monitor, review)
+                if self._manifest.recipe.base:
+                    self._score_on_its_base(resources, monitor, review)
+                else:
+                    self._score(resources, monitor, review)
         except Cancelled:
             store.save_manifest(replace(self._manifest, status="cancelled"))
             raise
@@ -103,11 +109,22 @@ class Scoring:
             close_zips()
         return store.open_run(self.id)
 
-    def _score(self, resources: Resources, monitor: Monitor, review: Review) -> None:
+    def _score_on_its_base(self, resources: Resources, monitor: Monitor, review: Review) -> None:
+        scratch = workspace.folder("runs", f".{self.id}-new")
+        try:
+            self._score(resources, monitor, review, scratch)
+            base = growing.open_base(self._manifest.recipe, resources.roots)
+            assert base is not None
+            store.save_manifest(growing.merge(store.folder_of(self.id), self._manifest, base, StoredRun(scratch)))
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+    def _score(self, resources: Resources, monitor: Monitor, review: Review, folder: Path | None = None) -> None:
         recipe = self._manifest.recipe
         measures = measures_for(recipe.metrics)
         monitor.begin("Listing the files")
-        plan = review(make_plan(recipe, resources.roots))
+        layout = growing.find_layout(recipe, resources.roots)
+        plan = review(pair_files(apply_corrections(layout, recipe.corrections)))
         needy = keys_needing_photos(recipe.metrics)
         if needy and not any(any(dataset.photos) for dataset in plan.datasets):
             raise InputError(f"{needy[0]} needs the photos, and none were found. Give them with --images.")
@@ -127,7 +144,7 @@ class Scoring:
                     range_of=partial(file_range_with_cache, cache=cache),
                 )
             monitor.begin("Scoring", plan.pairs)
-            writer = RunWriter(self._manifest, plan, measures)
+            writer = RunWriter(self._manifest, plan, measures, folder)
             for dataset in plan.datasets:
                 writer.add(dataset, *scoring.over(dataset))
         writer.finish()

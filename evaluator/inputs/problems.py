@@ -11,7 +11,7 @@ from evaluator.inputs.names import some_of
 Severity = Literal["error", "warning", "note"]
 ProblemKind = Literal[
     "missing", "unreadable", "ambiguous", "aspect", "copy", "inverted", "heatmap", "suspect", "guess", "duplicate",
-    "unpaired", "link", "no_photo", "labels", "many_empty", "resized", "stretched", "empty",
+    "unpaired", "link", "kept", "no_photo", "labels", "many_empty", "resized", "stretched", "empty",
     "graded", "reading", "clips", "left_out",
 ]  # fmt: skip
 
@@ -72,6 +72,8 @@ KINDS: dict[ProblemKind, Kind] = {
                      "They are not scored. Check their names, or add the masks."),
     "link": Kind("warning", "links that were not followed",
                  "Nothing behind them is scored. Repair them, or pack what they point to (tar -h)."),
+    "kept": Kind("warning", "methods that were kept from, or changed against, an earlier run",
+                 "That run stays as it was.", True),
     "no_photo": Kind("warning", "masks without a readable photo",
                      "context_camouflage leaves them out. Give the photos with --images."),
     "labels": Kind("warning", "labels merged into one object",

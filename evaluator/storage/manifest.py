@@ -64,6 +64,12 @@ class Manifest:
     archives: tuple[str, ...] = ()  # the names of the workspace's unpacked archives that it reads
     mask_sources: tuple[str, ...] = ()  # the paths of the sources that hold its masks
     outline: tuple[OutlineRow, ...] = ()  # of its layout
+    kept: tuple[str, ...] = ()  # the methods that have an earlier run's records, and no files in the recipe
+    inherited: tuple[str, ...] = ()  # the sources of those earlier runs
+
+    @property
+    def all_paths(self) -> list[str]:
+        return [*self.recipe.paths, *self.inherited]
 
     @property
     def pairs(self) -> int:

@@ -8,7 +8,7 @@ import hashlib
 import re
 import shutil
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import IO
@@ -23,16 +23,17 @@ from evaluator.inputs.files.repacking import Budget
 from evaluator.inputs.layout.recipe import Recipe
 from evaluator.inputs.problems import Problem
 from evaluator.storage import notes, store, tables
-from evaluator.storage.manifest import FILE_NAME, Manifest, read_json, write_json
+from evaluator.storage.combining import Cell, Part, assemble
+from evaluator.storage.manifest import FILE_NAME, FORMAT, Manifest, read_json, write_json
 from evaluator.storage.pictures import BUNDLED
 from evaluator.storage.stored import StoredRun, check_files
 
 EXTENSION = "maskboard"
 
 
-def _without_paths(problems: Sequence[Problem], recipe: Recipe) -> list[Problem]:
+def _without_paths(problems: Sequence[Problem], paths: Sequence[str]) -> list[Problem]:
     """The flags that a message suggests spell out where the sources lie."""
-    parents = sorted({Path(path).parent.as_posix() + "/" for path in recipe.paths} - {"//"}, key=len, reverse=True)
+    parents = sorted({Path(path).parent.as_posix() + "/" for path in paths} - {"//"}, key=len, reverse=True)
     around = re.compile("|".join(map(re.escape, parents)))
     return [replace(problem, message=around.sub("", problem.message)) for problem in problems]
 
@@ -54,10 +55,10 @@ def _detach(folder: Path, manifest: Manifest, bundled: set[str]) -> None:
                     table = table.drop_columns(column).append_column(column, values)
             table["digest"].cast(pa.string())  # refuses a table without usable digests
         sizes[name] = tables.write(folder / name, table)
-    problems = _without_paths(tables.read_problems(folder / tables.PROBLEMS), manifest.recipe)
+    problems = _without_paths(tables.read_problems(folder / tables.PROBLEMS), manifest.all_paths)
     sizes[tables.PROBLEMS] = tables.write(folder / tables.PROBLEMS, tables.problems_table(problems))
     recipe = Recipe(settings=manifest.recipe.settings, metrics=manifest.recipe.metrics)
-    detached = replace(manifest, recipe=recipe, files=sizes, archives=(), mask_sources=())
+    detached = replace(manifest, recipe=recipe, files=sizes, archives=(), mask_sources=(), inherited=())
     write_json(folder / FILE_NAME, detached)
 
 
@@ -95,15 +96,53 @@ def _bundle_images(run: StoredRun, path: Path) -> set[str]:
         return set(bundle.namelist())
 
 
-def write_shared(run: StoredRun, target: IO[bytes], with_images: bool) -> None:
+def _copy_part(run: StoredRun, cells: Collection[Cell], hidden: Collection[str], folder: Path) -> Manifest:
+    """Nothing in the copy names a method that is left out."""
+    manifest = assemble(folder, replace(run.manifest, format=FORMAT), [Part.of(run, cells)])
+    for overview in folder.glob("overview-*"):
+        overview.unlink()
+    if hidden:
+        names_one = re.compile(rf"(?<!\w)({'|'.join(map(re.escape, hidden))})(?!\w)").search
+        problems = [
+            replace(problem, message="Its message names a method that was not shared.")
+            if names_one(problem.message)
+            else problem
+            for problem in tables.read_problems(folder / tables.PROBLEMS)
+            if problem.method or not names_one(problem.path)
+        ]
+        size = tables.write(folder / tables.PROBLEMS, tables.problems_table(problems))
+        kept = tuple(method for method in manifest.kept if method not in hidden)
+        manifest = replace(manifest, outline=(), kept=kept, files=manifest.files | {tables.PROBLEMS: size})
+    write_json(folder / FILE_NAME, manifest)
+    own_notes = run.notes
+    ours = None if own_notes.ours in hidden else own_notes.ours
+    write_json(folder / notes.FILE_NAME, replace(own_notes, sheet=own_notes.sheet.without(hidden), ours=ours))
+    return manifest
+
+
+def check_images(run: StoredRun, cells: Collection[Cell]) -> None:
+    """Raise what sharing them would, without packing anything."""
+    for dataset in {dataset for dataset, _ in cells}:
+        for row in run.masks(dataset).query("readable").index:
+            sample = run.sample(dataset, row)
+            sample.mask_bytes()
+            if sample.has_photo:
+                sample.photo_bytes()
+    for dataset, method in cells:
+        for row in run.rows(dataset, method).tolist():
+            run.sample(dataset, row).map_bytes(method)
+
+
+def write_shared(
+    run: StoredRun, target: IO[bytes], cells: Collection[Cell], hidden: Collection[str], with_images: bool
+) -> None:
+    """`hidden` are the methods that are left out altogether, quoted ones too."""
     scratch = workspace.folder("runs", f".share-{store.new_id()}")
     try:
         with workspace.writing():
-            for name in run.manifest.files:
-                shutil.copyfile(run.folder / name, scratch / name)
-            bundled = _bundle_images(run, scratch / BUNDLED) if with_images else set()
-        write_json(scratch / notes.FILE_NAME, run.notes)
-        _detach(scratch, run.manifest, bundled)
+            manifest = _copy_part(run, cells, hidden, scratch)
+            bundled = _bundle_images(StoredRun(scratch, run.roots), scratch / BUNDLED) if with_images else set()
+        _detach(scratch, manifest, bundled)
         with zipfile.ZipFile(target, "w") as archive:
             for path in sorted(scratch.iterdir()):
                 archive.write(path, path.name)

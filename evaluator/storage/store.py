@@ -161,7 +161,7 @@ def _stored_inputs(manifest: Manifest) -> set[Path]:
     """The uploads and unpacked archives that a run reads."""
     uploads = workspace.home() / "uploads"
     unpacked = workspace.home() / "unpacked"
-    paths = [workspace.absolute(path) for path in manifest.recipe.paths]
+    paths = [workspace.absolute(path) for path in manifest.all_paths]
     uploaded = {uploads / path.relative_to(uploads).parts[0] for path in paths if uploads in path.parents}
     return uploaded | {unpacked / Path(name).name for name in manifest.archives}
 
@@ -197,6 +197,7 @@ def remove_inputs(paths: set[Path]) -> None:
 def discard(run_id: str) -> None:
     """Remove a claimed run's folder. It is hidden first, so that no half of it is ever listed."""
     folder = folder_of(run_id)
+    close_zips()  # Windows cannot move a shared run whose images are open.
     with workspace.writing():
         hidden = folder.rename(folder.with_name(f".{run_id}"))
     if hidden.is_symlink():

@@ -44,6 +44,8 @@ class Recipe:
     metrics: tuple[str, ...] = ()  # the extra ones
     encoding: str | None = None  # of names and text files that do not state theirs; None: detect it
     joins_clips: bool = False  # Folders of numbered frames are the groups of one dataset.
+    base: str = ""  # the folder of a run whose stored methods the new one has as well
+    refreshes: bool = False  # The sources are the base's own, which may have changed or gone.
 
     @property
     def paths(self) -> list[str]:
@@ -79,11 +81,11 @@ def _list(sources: Sequence[Source], is_alone: bool, encoding: str | None) -> li
     return listings
 
 
-def _stated(patterns: dict[Source, Pattern], encoding: str | None) -> Layout:
-    """Patterns that include those of all the masks."""
+def _stated(patterns: dict[Source, Pattern], encoding: str | None, known_masks: Sequence[FileSet]) -> Layout:
+    """Patterns that include those of all the masks, unless these are known."""
     of_masks = {source: pattern for source, pattern in patterns.items() if source.role == "mask"}
     layouts = [stated.stated_masks(pattern, source.name, encoding) for source, pattern in of_masks.items()]
-    masks: Sequence[FileSet] = [file_set for layout in layouts for file_set in layout.sets]
+    masks: Sequence[FileSet] = [*known_masks, *(file_set for layout in layouts for file_set in layout.sets)]
     others: list[FileSet] = []
     for source, pattern in patterns.items():
         if source.role and source not in of_masks:
@@ -94,7 +96,7 @@ def _stated(patterns: dict[Source, Pattern], encoding: str | None) -> Layout:
     return Layout((*masks, *others), tuple(problem for layout in layouts for problem in layout.problems))
 
 
-def _layout_of_sources(recipe: Recipe, roots: Roots) -> Layout:
+def _layout_of_sources(recipe: Recipe, roots: Roots, known_masks: Sequence[FileSet]) -> Layout:
     sources = [
         Source(str(roots.check(source.path)), source.role, source.method, source.dataset)
         for source in dict.fromkeys(recipe.sources)
@@ -103,12 +105,14 @@ def _layout_of_sources(recipe: Recipe, roots: Roots) -> Layout:
     for source, pattern in patterns.items():
         if source.role is None:
             raise InputError(f"{pattern.text} is a pattern. Say what it is of: give it with --gt, --pred or --images.")
-    listings = _list([source for source in sources if source not in patterns], len(sources) == 1, recipe.encoding)
+    listings = _list(
+        [source for source in sources if source not in patterns], len(sources) == 1 and not known_masks, recipe.encoding
+    )
 
     masks = [source for source in sources if source.role == "mask"]
-    are_masks_stated = bool(masks) and all(source in patterns for source in masks)
+    are_masks_stated = bool(masks or known_masks) and all(source in patterns for source in masks)
     whole = {source: pattern for source, pattern in patterns.items() if are_masks_stated or source in masks}
-    given = _stated(whole, recipe.encoding)
+    given = _stated(whole, recipe.encoding, known_masks)
     for source, pattern in patterns.items():
         if source.role and source not in whole:
             plain = [listing for listing in listings if not listing.is_stated]
@@ -120,14 +124,14 @@ def _layout_of_sources(recipe: Recipe, roots: Roots) -> Layout:
 
 
 @without_collecting()
-def find_layout(recipe: Recipe, roots: Roots = ANYWHERE) -> Layout:
-    """The layout before the recipe's corrections."""
+def find_layout(recipe: Recipe, roots: Roots = ANYWHERE, known_masks: Sequence[FileSet] = ()) -> Layout:
+    """The layout before the recipe's corrections. With `known_masks`, no others are looked for."""
     if not recipe.paths:
         raise InputError("Give a folder or an archive of results, or --gt and --pred.")
     if bool(recipe.dataset_json) != bool(recipe.method_jsons):
         raise InputError("PySODEvalToolkit's configs come as a pair: one of datasets and one or more of methods.")
     if not recipe.dataset_json:
-        return _layout_of_sources(recipe, roots)
+        return _layout_of_sources(recipe, roots, known_masks)
     if recipe.sources:
         raise InputError("Give either PySODEvalToolkit's configs or folders and archives, not both.")
     method_jsons = list(map(roots.check, recipe.method_jsons))
