@@ -1,22 +1,40 @@
 """Every export of results, by file extension. Plotly and Matplotlib load only for the formats that need them."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from typing import NamedTuple
 
 from evaluator.errors import InputError
 from evaluator.reports.models.contents import Contents
-from evaluator.reports.options import ExportOptions
+from evaluator.reports.models.page_fit import fit_table
+from evaluator.reports.options import PAGE_INCHES, ExportOptions
 from evaluator.reports.tables import csv, json, latex, markdown, toolkit, workbook
 from evaluator.results.results import Results
 
 FIGURES = ("pdf", "svg", "png")
 
 
-def figure_bytes(contents: Contents, extension: str, dpi: int = 300) -> bytes:
-    from evaluator.reports.matplotlib import curves, qualitative, style
+class Export(NamedTuple):
+    data: bytes
+    warnings: list[str]  # such as that it will not fit a page
 
-    draw = qualitative.qualitative_figure if contents.options.figure == "qualitative" else curves.curves_figure
+
+def _drawn(contents: Contents, extension: str, dpi: int) -> tuple[bytes, float]:
+    """The file, and its height in inches."""
+    from evaluator.reports.matplotlib import curves, qualitative, spread, style
+
+    by_kind = {"qualitative": qualitative.qualitative_figure, "box": spread.box_figure, "fact": spread.fact_figure}
+    draw = by_kind.get(contents.options.figure, curves.curves_figure)
     return style.render(lambda: draw(contents), contents.results, extension, dpi)
+
+
+def figure_export(contents: Contents, extension: str, dpi: int = 300) -> Export:
+    data, inches = _drawn(contents, extension, dpi)
+    warning = f"The figure is {inches:.1f} inches high, and a page has room for {PAGE_INCHES:g}. Show less in it."
+    return Export(data, [warning] if inches > PAGE_INCHES else [])
+
+
+def table_warnings(contents: Contents) -> list[str]:
+    return [*fit_table(contents.paper_table, contents.options).warnings, *contents.paper_board.disagreements]
 
 
 def _report(contents: Contents) -> str:
@@ -31,15 +49,18 @@ _WRITERS: dict[str, Callable[[Contents], str | bytes]] = {
     "csv": csv.csv_file,
     "json": json.json_file,
     "xlsx": workbook.workbook_file,
-    **{extension: partial(figure_bytes, extension=extension) for extension in FIGURES},
     "html": _report,
     "npy": toolkit.curves_file,
 }
-EXTENSIONS = tuple(_WRITERS)
+EXTENSIONS = (*_WRITERS, *FIGURES)
 
 
-def export_bytes(results: Results, keys: Sequence[str], extension: str, options: ExportOptions) -> bytes:
+def export(results: Results, keys: Sequence[str], extension: str, options: ExportOptions) -> Export:
     if not results.cells:
         raise InputError("None of the chosen methods has results on the chosen datasets.")
-    written = _WRITERS[extension](Contents(results, tuple(keys), options))
-    return written.encode() if isinstance(written, str) else written
+    contents = Contents(results, tuple(keys), options)
+    if extension in FIGURES:
+        return figure_export(contents, extension)
+    written = _WRITERS[extension](contents)
+    data = written.encode() if isinstance(written, str) else written
+    return Export(data, table_warnings(contents) if extension == "tex" else [])

@@ -2,9 +2,14 @@
 
 from dataclasses import dataclass
 
-from evaluator.declaring import Choice, Limits, Number, Options, Switch, Text, option
+from evaluator.declaring import Choice, Limits, Number, Options, Switch, Text, Texts, option
 
 TABLES = ("summary", "per-image", "curves", "problems")
+PAPER_TABLE_OPTIONS = (
+    "percent", "colours", "rank_in_groups", "order", "facts", "with_average", "gains", "spread", "against", "caption",
+    "rename_dataset",
+)  # fmt: skip
+PAGE_INCHES = 8.875  # the height of its text
 COLUMN_INCHES = {"one": 3.25, "two": 6.875}
 
 
@@ -14,7 +19,39 @@ class ExportOptions(Options):
     decimals: int = option(Number(0, 12, is_whole=True), 3, "Decimals", "Printed decimals.", metavar="N")
     leading_zero: bool = option(Switch(), True, "Leading zero", "Print 0.844, not .844.")
     transpose: bool = option(Switch(), False, "Methods as columns", "Methods as columns, in LaTeX.")
-    figure: str = option(Text(), "pr", "Curve", "pr, roc, a curve such as f or e, or qualitative.", metavar="KIND")
+    percent: bool = option(Switch(), False, "Percent", "Tables: print 84.4, not 0.844.")
+    colours: bool = option(Switch(), False, "Top three in colour", "Tables: red, green and blue for the best three.")
+    rank_in_groups: bool = option(
+        Switch(), False, "Rank within groups", "Tables: rank each of the sheet's groups apart."
+    )
+    order: str = option(
+        Choice(("auto", "ours-last", "as-given")),
+        "auto",
+        "Order",
+        "Tables: where ours stands. auto puts it last if the run has a methods sheet.",
+    )
+    facts: tuple[str, ...] = option(
+        Texts(), (), "Facts", "The sheet's facts to show, or none; repeatable. By default all.", metavar="NAME"
+    )
+    with_average: bool = option(Switch(), False, "Average over datasets", "Tables: add the mean over the datasets.")
+    gains: bool = option(Switch(), False, "Row of gains", "Tables: add ours less the best other method.")
+    spread: str = option(
+        Choice(("none", "sd", "quartiles", "interval")),
+        "none",
+        "Spread",
+        "Tables: the standard deviation, the median with its quartiles, or the 95% interval.",
+    )
+    against: str | None = option(
+        Text(), None, "Test against", "Tables: mark the scores that differ from this method's.", metavar="METHOD"
+    )
+    caption: str | None = option(Text(), None, "Caption", "Tables: the caption's first sentence, as text.")
+    label: str = option(Text(), "tab:comparison", "LaTeX label", "The key for \\ref.", metavar="KEY")
+    rename_dataset: tuple[str, ...] = option(
+        Texts(), (), "Datasets' names", "Tables: a dataset's printed name; repeatable.", metavar="DATASET=NAME"
+    )
+    figure: str = option(
+        Text(), "pr", "Curve", "pr, roc, a curve such as f or e, qualitative, box, or fact.", metavar="KIND"
+    )
     width: str = option(Choice(tuple(COLUMN_INCHES)), "two", "Width in columns", "The width, in columns of the paper.")
     zoom: str = option(Choice(("all", "leaders")), "all", "Axes", "Curves: show all, or where the best three are best.")
     xlim: tuple[float, float] | None = option(
@@ -42,6 +79,12 @@ class ExportOptions(Options):
         Switch(), False, "Scores", "Figures: print scores in the legend, or the first metric on each map."
     )
     errors: bool = option(Switch(), False, "Error colours", "Qualitative figure: colour false positives and negatives.")
+    contours: bool = option(
+        Switch(), False, "Contours on the photo", "Qualitative figure: draw both outlines on the photo."
+    )
+    image: tuple[str, ...] = option(
+        Texts(), (), "Rows", "Qualitative figure: its rows, in this order; repeatable.", metavar="[DATASET/]IMAGE"
+    )
     inset: bool = option(Switch(), False, "Zoom inset", "Qualitative figure: add a shared zoom inset.")
     with_images: bool = option(
         Switch(),
@@ -49,3 +92,8 @@ class ExportOptions(Options):
         "With the images",
         "Put the images into a .maskboard file. Without them all scores work, but the viewer is empty.",
     )
+
+    @property
+    def shapes_the_table(self) -> bool:
+        """Whether any option for a paper's table is set."""
+        return any(getattr(self, name) != self.declared()[name].default for name in PAPER_TABLE_OPTIONS)

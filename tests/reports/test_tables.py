@@ -1,7 +1,6 @@
 import csv
 import json
 import re
-import subprocess
 
 import numpy as np
 import openpyxl
@@ -13,26 +12,8 @@ from evaluator import workspace
 from evaluator.analysis.digits import print_number
 from evaluator.errors import InputError
 from evaluator.storage.opening import find_run
-from tests.support import AWKWARD_NAMES, need, need_tex_file, write_benchmark
-
-
-def compiled_text(table, tmp_path):
-    """Compile a table as pasted, with the packages that its comment names."""
-    packages = re.match(r"% Needs (.*)", table)[1]
-    for package in re.search(r"{(.*)}", packages)[1].split(","):
-        need_tex_file(f"{package}.sty")
-    if "CJK" in packages:
-        need_tex_file("gbsnu4e.tfm")  # The font is packaged apart from CJKutf8.
-    source = f"\\documentclass[twocolumn]{{article}}\n{packages}\n\\begin{{document}}\n"
-    source += f"Text.\n{table}\n\\end{{document}}\n"
-    (tmp_path / "paper.tex").write_text(source, "utf-8")
-    done = subprocess.run(
-        [need("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "paper.tex"],
-        cwd=tmp_path,
-        capture_output=True,
-    )
-    assert done.returncode == 0 and b"Overfull" not in done.stdout, done.stdout[-1500:]
-    return subprocess.check_output([need("pdftotext"), "-layout", "paper.pdf", "-"], cwd=tmp_path, encoding="utf-8")
+from tests.reports.compiling import compiled_text
+from tests.support import AWKWARD_NAMES, write_benchmark
 
 
 @pytest.mark.parametrize("transpose", [False, True])
@@ -118,7 +99,7 @@ def test_undefined_scores_are_counted_beside_the_mean(sample, exported):
 def test_the_toolkits_curves_file(sample, exported):
     curves = np.load(exported(sample, "a.npy"), allow_pickle=True).item()["Seabed"]["BorderPrior"]
     ours = sample.curves(dataset="Seabed", method="BorderPrior")
-    names = {"precision": "precision", "recall": "recall", "fmeasure": "f", "em": "e"}
+    names = {"precision": "precision", "recall": "recall", "fmeasure": "f", "em": "e", "iou": "iou", "dice": "dice"}
     assert curves == {theirs: ours[name].tolist() for theirs, name in names.items()}
 
 

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from evaluator.analysis.leaderboard import Leaderboard, Sort
+from evaluator.analysis.entries import Leaderboard, Sort
 from evaluator.reports.html.rendering import render
+from evaluator.reports.models.page_fit import Fit
+from evaluator.reports.models.paper import COLOURS, PaperTable
 
 _MOST_ROOMY_COLUMNS = 12
 
@@ -35,6 +37,6 @@ def board_html(
     )
 
 
-def paper_table_html(board: Leaderboard, transpose: bool) -> Markup:
+def paper_table_html(table: PaperTable, fit: Fit, transpose: bool) -> Markup:
     """How the LaTeX table will look."""
-    return render("paper_table", board=board, transpose=transpose)
+    return render("paper_table", table=table, fit=fit, transpose=transpose, colours=COLOURS)

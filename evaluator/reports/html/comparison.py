@@ -11,9 +11,11 @@ from evaluator.reports.models.comparison import comparison_table
 from evaluator.results.methods import Method
 
 
-def verdicts_html(comparison: pd.DataFrame, metric: Metric) -> Markup:
-    """Of `analysis.paired.compare`."""
-    return render("verdicts", table=comparison_table(comparison, metric))
+def verdicts_html(methods: Mapping[str, Method], comparison: pd.DataFrame, metric: Metric) -> Markup:
+    """Of `analysis.paired.compare_with_each`."""
+    table = comparison_table(comparison, metric)
+    table.insert(0, "B", [methods[name].label for name in comparison.b])
+    return render("verdicts", table=table)
 
 
 def forest_html(comparison: pd.DataFrame, a: Method, b: Method, metric: Metric, current_dataset: str) -> Markup:
@@ -43,12 +45,12 @@ def sequences_html(
     return render("sequences", methods=columns, means=means, counts=counts, decimals=metric.decimals, current=current)
 
 
-def ranks_html(frequencies: pd.DataFrame) -> Markup:
+def ranks_html(methods: Mapping[str, Method], frequencies: pd.DataFrame) -> Markup:
     """Of `analysis.ranks.rank_frequencies`."""
-    return render("ranks", frequencies=frequencies)
+    return render("ranks", frequencies=frequencies.rename(index=lambda name: methods[name].label))
 
 
-def pairwise_html(tests: pd.DataFrame, methods: Sequence[str]) -> Markup:
+def pairwise_html(tests: pd.DataFrame, methods: Sequence[Method]) -> Markup:
     """Of `analysis.paired.pairwise_tests`. A click on a cell reports its two methods."""
     by_pair = {(test.a, test.b): test for test in tests.dropna(subset="p_holm").itertuples()}
     return render("pairwise", tests=by_pair, methods=methods)

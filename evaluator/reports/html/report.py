@@ -62,21 +62,22 @@ def html_report(contents: Contents) -> str:
     results, metric = contents.results, contents.first_per_image_metric
     notes = results.source.notes
     board = contents.leaderboard(with_spread=True)
-    leader = results.ours or board.by_mean_rank()[0]
-    others = [method.name for method in board.methods if method != leader]
+    measured = [method for method in board.by_mean_rank() if any(name == method.name for _, name in results.cells)]
+    leader = results.ours or measured[0]
+    others = [name for name in results.methods if name != leader.name]
     comparison = compare_with_each(results, leader.name, others, metric.key)
     return render(
         "report",
         title=notes.name or results.source.id,
         note=notes.text,
-        protocol=protocol_sentence(results),
+        protocol=protocol_sentence(results, contents.keys),
         plotly_script=Markup(get_plotlyjs()),
         leaderboard=board_html(board, shows_spread=True),
         charts={curve_title(kind): _chart(results, kind) for kind in ("pr", "f")},
         metric=metric,
         leader=leader,
         ours=results.ours,
-        verdicts=None if comparison.empty else verdicts_html(comparison, metric),
+        verdicts=None if comparison.empty else verdicts_html(results.methods, comparison, metric),
         caveats=caveats(results, metric.key),
         worst_cases=_worst_cases(results, metric),
         problem_groups=results.problem_groups,

@@ -18,6 +18,7 @@ from evaluator.reports.models.overlays import PictureKind, busiest_window, pictu
 from evaluator.reports.models.palette import EXTRA, HIT, MISSED
 from evaluator.reports.options import COLUMN_INCHES, ExportOptions
 from evaluator.results.frames import images_by_methods
+from evaluator.results.results import Results
 from evaluator.results.source import Sample
 
 _GAP, _TITLE, _LEGEND = 0.025, 0.18, 0.2  # inches
@@ -40,6 +41,19 @@ class _Row:
     window: tuple[slice, slice] | None
 
 
+def _named_image(results: Results, name: str) -> tuple[str, int]:
+    found = [
+        (dataset, int(row))
+        for dataset in results.datasets
+        for row, image in results.source.masks(dataset).image[results.scorable(dataset)].items()
+        if name in (image, f"{dataset}/{image}")
+    ]
+    if len(found) != 1:
+        cause = f"Several datasets have it: write {found[0][0]}/{name}." if found else "It is not in this view."
+        raise InputError(f"The image {name} cannot be shown. {cause}")
+    return found[0]
+
+
 def chosen_samples(contents: Contents) -> list[Sample]:
     results, choice = contents.results, contents.options.rows
     stars = set(results.source.notes.stars)
@@ -49,9 +63,11 @@ def chosen_samples(contents: Contents) -> list[Sample]:
         for row, image in results.source.masks(dataset).image[results.kept(dataset)].items()
         if (dataset, image) in stars
     ]
-    if choice == "starred" and not images:
+    if contents.options.image:
+        images = [_named_image(results, name) for name in contents.options.image]
+    elif choice == "starred" and not images:
         raise InputError("No image in this view is starred. Star some on the Samples page.")
-    if choice == "spread" or not images:
+    elif choice == "spread" or not images:
         ours = results.ours.name if results.ours else None
         key = contents.first_per_image_metric.key
         images = [
@@ -89,21 +105,19 @@ def _load(sample: Sample, contents: Contents, with_photo: bool) -> _Row:
         with suppress(InputError):  # A photo that is missing or unreadable changes no score.
             tiles[0] = tile("photo")
     tiles.append(tile("mask"))
-    tiles += [
-        tile("errors" if options.errors else "map", method) if method in present else None for method in results.methods
-    ]
+    kind: PictureKind = "contours" if options.contours else "errors" if options.errors else "map"
+    tiles += [tile(kind, method) if method in present else None for method in results.methods]
     return _Row(tiles, sample.shape, window)
 
 
-def _show(axes: Axes, tile: _Tile, row: _Row) -> None:
+def _show(axes: Axes, tile: _Tile, row: _Row, score_points: float) -> None:
     height, width = row.shape
     axes.imshow(tile.pixels, cmap="gray", vmin=0, vmax=255, extent=(0, width, height, 0), interpolation="none")
-    inset_is_left, inset_is_low = False, False
     if row.window and tile.detail is not None:
         rows, columns = row.window
         size = rows.stop - rows.start
         axes.add_patch(Rectangle((columns.start, rows.start), size, size, fill=False, color=_FRAME, linewidth=0.6))
-        # The inset goes in the corner that is farthest from what it enlarges, and the score beside it.
+        # The inset goes in the corner that is farthest from what it enlarges.
         inset_is_left = columns.start + size / 2 > width / 2
         inset_is_low = rows.start + size / 2 < height / 2
         side = min(2.1 * size, 0.55 * min(height, width))
@@ -112,18 +126,9 @@ def _show(axes: Axes, tile: _Tile, row: _Row) -> None:
         inset = axes.inset_axes((left, bottom, side / width, side / height), xticks=[], yticks=[])
         inset.imshow(tile.detail, cmap="gray", vmin=0, vmax=255, interpolation="none")
         inset.spines[:].set(color=_FRAME, linewidth=0.6)
-    if tile.caption:
+    if tile.caption:  # under the picture, where nothing can cover it
         axes.annotate(
-            tile.caption,
-            (int(inset_is_left), int(not inset_is_low)),
-            (-2 if inset_is_left else 2, 2 if inset_is_low else -2),
-            "axes fraction",
-            "offset points",
-            ha="right" if inset_is_left else "left",
-            va="bottom" if inset_is_low else "top",
-            color="white",
-            fontsize=7,
-            bbox={"facecolor": "black", "alpha": 0.7, "pad": 1, "linewidth": 0},
+            tile.caption, (0.5, 0), (0, -1), "axes fraction", "offset points", ha="center", va="top", size=score_points
         )
 
 
@@ -148,8 +153,10 @@ def qualitative_figure(contents: Contents) -> Figure:
     cell = (width - _GAP * (len(weights) - 1)) / len(weights)
     lefts = [column * (cell + _GAP) for column in range(len(weights))]
     row_heights = [cell * row.shape[0] / row.shape[1] for row in rows]
-    legend_height = _LEGEND if options.errors or options.scores else 0
-    height = _TITLE + sum(row_heights) + _GAP * len(rows) + legend_height
+    legend_height = _LEGEND if options.errors or options.scores or options.contours else 0
+    score_points = min(7, 72 * cell / 3)  # Five characters take up 2.3 times the size of their type.
+    below_a_row = _GAP + (1.25 * score_points / 72 if options.scores else 0)
+    height = _TITLE + sum(row_heights) + below_a_row * len(rows) + legend_height
     figure = Figure((width, height))
 
     top = height - _TITLE
@@ -163,16 +170,18 @@ def qualitative_figure(contents: Contents) -> Figure:
             axes = figure.add_axes((left / width, (top - row_height) / height, cell / width, row_height / height))
             axes.set_axis_off()
             if tile:
-                _show(axes, tile, row)
+                _show(axes, tile, row, score_points)
             else:
                 axes.text(0.5, 0.5, "n/a", ha="center", va="center", color="0.5")
-        top -= row_height + _GAP
+        top -= row_height + below_a_row
     _add_legend(figure, options, contents.first_per_image_metric)
     return figure
 
 
 def _add_legend(figure: Figure, options: ExportOptions, metric: Metric) -> None:
     colours = {"true positive": HIT, "false positive": EXTRA, "false negative": MISSED} if options.errors else {}
+    if options.contours:
+        colours = {"ground truth": MISSED, "prediction": EXTRA}
     handles = [
         Patch(facecolor=tuple(np.divide(rgb, 255)), edgecolor="0.4", linewidth=0.3, label=name)
         for name, rgb in colours.items()

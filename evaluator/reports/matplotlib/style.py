@@ -50,9 +50,11 @@ def _settings() -> dict[Any, Any]:
     }
 
 
-def render(draw: Callable[[], Figure], results: Results, file_format: str, dpi: int = 300) -> bytes:
+def render(draw: Callable[[], Figure], results: Results, file_format: str, dpi: int = 300) -> tuple[bytes, float]:
+    """The file, and the figure's height in inches."""
     stream = io.BytesIO()
     with _drawing, matplotlib.rc_context(_settings()):
         metadata = {"Subject" if file_format == "pdf" else "Description": provenance_line(results)}
-        draw().savefig(stream, format=file_format, dpi=dpi, metadata=metadata)
-    return stream.getvalue()
+        figure = draw()
+        figure.savefig(stream, format=file_format, dpi=dpi, metadata=metadata)
+    return stream.getvalue(), figure.get_figheight()

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from evaluator.analysis.digits import print_number
-from evaluator.analysis.leaderboard import Coverage
+from evaluator.analysis.entries import Coverage
 from evaluator.analysis.significance import LEVEL
 from evaluator.metrics.metric import Metric
 

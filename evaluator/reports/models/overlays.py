@@ -2,21 +2,35 @@
 
 import base64
 import io
+from contextlib import suppress
 from typing import Literal
 
 import cv2
 import numpy as np
 from PIL import Image
 
+from evaluator.errors import InputError
 from evaluator.reports.models.palette import EXTRA, HIT, MISSED
 from evaluator.results.source import Sample
 
-PictureKind = Literal["photo", "mask", "map", "errors"]
+PictureKind = Literal["photo", "mask", "map", "errors", "contours"]
 _ERROR_COLOURS = np.array([(0, 0, 0), EXTRA, MISSED, HIT], np.uint8)
 
 
 def error_colours(predicted: np.ndarray, mask: np.ndarray) -> np.ndarray:
     return _ERROR_COLOURS[predicted.view(np.uint8) + 2 * mask.view(np.uint8)]
+
+
+def _outlined(sample: Sample, predicted: np.ndarray) -> np.ndarray:
+    """On the photo; without one, on the mask."""
+    canvas = np.dstack([sample.mask() * np.uint8(70)] * 3)
+    with suppress(InputError):  # A photo that is missing or unreadable changes no score.
+        canvas = sample.photo().copy()
+    thickness = max(round(max(sample.shape) / 160), 1)
+    for region, colour in ((sample.mask(), MISSED), (predicted, EXTRA)):
+        outlines, _ = cv2.findContours(region.astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+        cv2.drawContours(canvas, outlines, -1, colour, thickness, cv2.LINE_AA)
+    return canvas
 
 
 def picture(
@@ -32,7 +46,7 @@ def picture(
     if kind == "map":
         return prediction.levels()
     kept = prediction.above(threshold) if level is None else prediction.levels().astype(np.int16) >= level
-    return error_colours(kept, sample.mask())
+    return _outlined(sample, kept) if kind == "contours" else error_colours(kept, sample.mask())
 
 
 def shrunk(pixels: np.ndarray, longest: int) -> np.ndarray:

@@ -1,9 +1,12 @@
 """What made an export: version, settings, view options, image counts and the masks' fingerprints."""
 
 import json
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 from typing import Any
 
+from evaluator.inputs.names import some_of
+from evaluator.options import View
 from evaluator.results.results import Results
 
 
@@ -34,8 +37,17 @@ def provenance_line(results: Results) -> str:
     return json.dumps(provenance(results)).replace("<", r"\u003c").replace(">", r"\u003e")
 
 
-def protocol_sentence(results: Results) -> str:
-    """For a paper's experiments section."""
+def _cuts(results: Results, keys: Sequence[str]) -> list[str]:
+    """At which threshold each of the metrics that have a fixed one cut the maps."""
+    labels: dict[float, list[str]] = {}
+    for metric in map(results.metric, keys):
+        if metric.is_at_fixed_threshold or metric.is_cut_at_half:
+            labels.setdefault(0.5 if metric.is_cut_at_half else results.view.threshold, []).append(metric.label)
+    return [f"maps were cut above {threshold:g} for {some_of(names, 6)}" for threshold, names in labels.items()]
+
+
+def protocol_sentence(results: Results, keys: Sequence[str]) -> str:
+    """For the experiments section of a paper that reports these metrics."""
     settings, view = results.source.settings, results.view
     counts = ", ".join(f"{dataset} ({results.expected(dataset):,} images)" for dataset in results.datasets)
     resizing = "not resized" if settings.resize == "none" else f"resized to their masks ({settings.resize})"
@@ -43,5 +55,6 @@ def protocol_sentence(results: Results) -> str:
     options = [f"maps were {resizing} and {stretching}", *settings.differences()]
     if "nsd" in results.keys:
         options.append(f"surface Dice allowed {settings.nsd_tolerance:g} px")
-    options += dict.fromkeys([f"β² = {view.beta2:g}", *view.differences()])
+    options += dict.fromkeys([f"β² = {view.beta2:g}", *replace(view, threshold=View.threshold).differences()])
+    options += _cuts(results, keys)
     return f"Scored with Maskboard {results.source.version} on {counts}; {'; '.join(options)}."

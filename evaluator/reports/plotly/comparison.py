@@ -8,21 +8,10 @@ import plotly.graph_objects as go
 
 from evaluator.internals import unvalidated_figure
 from evaluator.metrics.metric import Metric
-from evaluator.reports.plotly.style import GUIDE, Column, finished, numbers, text
+from evaluator.reports.plotly.style import GUIDE, Column, finished, names_axis, numbers, text
 from evaluator.results.methods import COLOURS, Method
 
 _BY_GAIN = {1: COLOURS[0], 0: COLOURS[6], -1: COLOURS[5]}  # better, even, worse
-
-
-def _names_axis(names: list[str]) -> dict[str, object]:
-    """Names at the positions 0, 1, ... from the top; as categories, 0001 would turn into a number."""
-    return {
-        "tickmode": "array",
-        "tickvals": list(range(len(names))),
-        "ticktext": list(map(text, names)),
-        "autorange": "reversed",
-        "automargin": True,
-    }
 
 
 def _with_axes(figure: go.Figure, x_title: str, y_title: str) -> go.Figure:
@@ -85,14 +74,16 @@ def slices_figure(methods: Mapping[str, Method], table: pd.DataFrame, metric: Me
     traces = []
     for method, points in table.groupby("method", sort=False):
         look = methods[method].look
-        hover = f"{text(method)}: %{{x:.3f}}<br>%{{customdata[2]}}/%{{customdata[3]}} images<extra></extra>"
+        hover = (
+            f"{text(methods[method].label)}: %{{x:.3f}}<br>%{{customdata[2]}}/%{{customdata[3]}} images<extra></extra>"
+        )
         traces.append(
             {
                 "type": "scatter",
                 "x": numbers(points.value),
                 "y": numbers(points.position),
                 "mode": "markers",
-                "name": text(method),
+                "name": text(methods[method].label),
                 "customdata": Column(points[["slice", "method", "n", "n_expected"]].to_numpy().tolist()),
                 "marker": {"color": look.colour, "symbol": look.symbol, "size": 11},
                 "hovertemplate": hover,
@@ -102,7 +93,7 @@ def slices_figure(methods: Mapping[str, Method], table: pd.DataFrame, metric: Me
     labels = [f"{row.label} ({row.n_expected:,})" for row in slices.itertuples()]
     figure.update_layout(
         xaxis={"title": {"text": metric.heading}, "automargin": True},
-        yaxis=_names_axis(labels),
+        yaxis=names_axis(labels),
     )
     return finished(figure, max(120 + 34 * len(labels), 60 + 21 * len(figure.data)))
 
@@ -115,12 +106,12 @@ def timeline_figure(methods: Mapping[str, Method], frames: pd.DataFrame, names: 
             x=np.arange(len(frames)),
             y=frames[method],
             mode="lines+markers",
-            name=text(method),
+            name=text(methods[method].label),
             customdata=[[row] for row in frames.index],
             text=list(map(text, names)),
             line={"color": look.colour, "dash": look.dash},
             marker={"symbol": look.symbol, "size": 7},
-            hovertemplate=f"%{{text}}<br>{text(method)} %{{y:.3f}}<extra></extra>",
+            hovertemplate=f"%{{text}}<br>{text(methods[method].label)} %{{y:.3f}}<extra></extra>",
         )
     ticks = list(range(0, len(names), len(names) // 10 + 1))
     axis = {"title": "Frame", "tickvals": ticks, "ticktext": [text(names[at].rpartition("/")[2]) for at in ticks]}

@@ -25,6 +25,17 @@ def numbers(values: ArrayLike) -> Column:
     return Column(np.round(np.asarray(values), 6).tolist())
 
 
+def names_axis(names: list[str]) -> dict[str, object]:
+    """Names at the positions 0, 1, ... from the top; as categories, 0001 would turn into a number."""
+    return {
+        "tickmode": "array",
+        "tickvals": list(range(len(names))),
+        "ticktext": list(map(text, names)),
+        "autorange": "reversed",
+        "automargin": True,
+    }
+
+
 def finished(figure: go.Figure, height: int, legend: bool = True) -> go.Figure:
     return figure.update_layout(
         height=height,

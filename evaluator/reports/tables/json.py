@@ -4,7 +4,8 @@ import json
 import math
 from typing import Any
 
-from evaluator.analysis.leaderboard import Row, build_leaderboard
+from evaluator.analysis.entries import Row
+from evaluator.analysis.leaderboard import build_leaderboard
 from evaluator.reports.models.contents import Contents
 from evaluator.reports.models.provenance import provenance
 
@@ -23,14 +24,21 @@ def strict_json(value: Any) -> str:
 
 
 def _result(row: Row) -> dict[str, Any]:
-    return {
+    method = row.method
+    result = {
         "dataset": row.dataset,
-        "method": row.method.label,
+        "method": method.name_in_data,
         "n": row.coverage.n,
         "n_expected": row.coverage.expected,
         "metrics": {key: entry.value for key, entry in row.entries.items()},
         "undefined": {key: entry.undefined for key, entry in row.entries.items() if entry.undefined},
     }
+    where_it_applies = {
+        "quoted": row.is_quoted,
+        "label": method.label != method.name_in_data and method.label,
+        "quoted_differently": {key: float(entry.published) for key, entry in row.entries.items() if entry.published},
+    }
+    return result | {name: value for name, value in where_it_applies.items() if value}
 
 
 def json_file(contents: Contents) -> str:

@@ -1,49 +1,25 @@
-"""The leaderboard as a booktabs table."""
+"""A paper's table in LaTeX, with booktabs."""
 
-import re
-import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
-from evaluator.analysis.leaderboard import Column, Leaderboard
 from evaluator.errors import InputError
+from evaluator.inputs.sheets.sheet import is_cite_key
 from evaluator.metrics.metric import Metric
 from evaluator.reports.models.contents import Contents
+from evaluator.reports.models.page_fit import Block, Fit, fit_table
+from evaluator.reports.models.paper import COLOURS, RGB, Line, PaperTable, Score
 from evaluator.reports.models.provenance import protocol_sentence, provenance_line
 from evaluator.reports.options import ExportOptions
-from evaluator.results.methods import Method
+from evaluator.reports.tables.latex_text import escape
 
-_GREEK = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi "
-    "psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
-)
-_ESCAPES = (
-    {character: f"\\{character}" for character in "_%&#${}"}
-    | {character: f"{{{character}}}" for character in "[]*"}  # These would be read as arguments of \\.
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", '"': r"\texttt{\char34}", "`": r"\textasciigrave{}"}
-    | {"≤": r"$\le$", "≥": r"$\ge$", "−": "$-$", "∗": "$*$"}
-    | {
-        unicodedata.lookup(
-            f"GREEK {'SMALL' if name.islower() else 'CAPITAL'} LETTER {name.upper().replace('MB', 'M')}"
-        ): f"$\\{name}$"
-        for name in _GREEK.split()
-    }
-)
-_CJK = re.compile(r"[\u2e80-\u9fff\uff00-\uffef]+")
-# pdfLaTeX's default fonts cover these without a package.
-_BUILT_IN = re.compile(r"[ -~¡-ª¬-ºÀ-ÏÑ-Ýß-ïñ-ýÿĆćČčŁłŃńŒœŘřŚśŠšŹ-ž–—‘’“”†‡…™]")
-
-
-def escape(text: str) -> str:
-    """Text that prints as typed. A character that pdfLaTeX has no font for prints as its code point."""
-
-    def spelled(character: str) -> str:
-        if character in _ESCAPES:
-            return _ESCAPES[character]
-        return character if _BUILT_IN.match(character) or _CJK.match(character) else f"U+{ord(character):04X}"
-
-    escaped = "".join(map(spelled, " ".join(unicodedata.normalize("NFC", text).split())))
-    escaped = re.sub(r"([-',])(?=\1)", r"\1{}", escaped)  # no ligatures
-    return _CJK.sub(lambda run: rf"\begin{{CJK}}{{UTF8}}{{gbsn}}{run[0]}\end{{CJK}}", escaped)
+_SIGNS = {"†": r"\dagger", "‡": r"\ddagger", "*": "*"}
+_SHADE = "[gray]{0.92}"
+# Each package, with the text that shows a table's need of it.
+_PACKAGES = {
+    "booktabs": r"\toprule", "graphicx": r"\resizebox", "colortbl": _SHADE, "xcolor": r"\textcolor",
+    "amssymb": r"\checkmark", "CJKutf8": "{CJK}",
+}  # fmt: skip
 
 
 def _heading(metric: Metric) -> str:
@@ -51,96 +27,148 @@ def _heading(metric: Metric) -> str:
     return f"${metric.latex}{{{arrow}}}$"
 
 
-def _cell(board: Leaderboard, dataset: str, method: Method, column: Column) -> str:
-    row = board.rows.get((dataset, method.name))
-    if row is None or not (entry := row.entries[column.metric.key]).text:
+def _signs(signs: str) -> str:
+    commands = [_SIGNS[sign] for sign in signs]
+    return f"$^{commands[0]}$" if len(commands) == 1 else f"$^{{{''.join(commands)}}}$" if signs else ""
+
+
+def _placed(text: str, place: int | None, is_coloured: bool) -> str:
+    if not is_coloured:
+        return {1: rf"\textbf{{{text}}}", 2: rf"\underline{{{text}}}"}.get(place or 0, text)
+    if place not in COLOURS:
+        return text
+    return rf"\textcolor[HTML]{{{RGB[COLOURS[place]]}}}{{\textbf{{{text}}}}}"
+
+
+def _score(score: Score, is_coloured: bool) -> str:
+    if not score.text:
         return "--"
-    text = entry.text.replace("-", "$-$")
-    marked = {"best": rf"\textbf{{{text}}}", "second": rf"\underline{{{text}}}", None: text}[entry.mark]
-    return marked + r"\rlap{$^\dagger$}" if row.coverage.lacks_images else marked
+    text = _placed(score.text.replace("-", "$-$"), score.place, is_coloured)
+    if score.spread:
+        spread = score.spread.replace("-", "$-$").replace("±", r"$\pm$")
+        return rf"{text}{_signs(score.signs)}\,{{\footnotesize {spread}}}"
+    return rf"{text}\rlap{{{_signs(score.signs)}}}" if score.signs else text
 
 
-def _line(cells: list[str]) -> str:
+def _label(line: Line) -> str:
+    citation = rf"~\cite{{{line.cite}}}" if is_cite_key(line.cite) else f" {escape(line.cite)}".rstrip()
+    return escape(line.label) + _signs(line.signs) + citation
+
+
+def _row(cells: Sequence[str]) -> str:
     return " & ".join(cells) + r" \\"
 
 
-def _methods_as_rows(board: Leaderboard) -> tuple[str, list[str]]:
-    """The column specification, and the lines between the rules."""
-    width = len(board.columns)
-    places = [(dataset, column) for dataset in board.datasets for column in board.columns]
-    lines = [
-        _line(["", *(rf"\multicolumn{{{width}}}{{c}}{{{escape(dataset)}}}" for dataset in board.datasets)]),
-        " ".join(rf"\cmidrule(lr){{{first}-{first + width - 1}}}" for first in range(2, 2 + len(places), width)),
-        _line(["Method", *(_heading(column.metric) for _, column in places)]),
-        r"\midrule",
-    ]
-    for method in board.methods:
-        line = _line([escape(method.label), *(_cell(board, dataset, method, column) for dataset, column in places)])
-        lines.append(rf"\rowcolor[gray]{{0.92}} {line}" if method.is_ours else line)
-    return "l" + "c" * len(places), lines
+def _spanning(spans: Sequence[tuple[str, int]], before: int) -> list[str]:
+    """A row of headings that span columns, and the rules under them."""
+    cells, rules, first = [""] * before, [], before + 1
+    for name, count in spans:
+        cells.append(rf"\multicolumn{{{count}}}{{c}}{{{escape(name)}}}")
+        rules += [rf"\cmidrule(lr){{{first}-{first + count - 1}}}"] if name else []
+        first += count
+    return [_row(cells), " ".join(rules)]
 
 
-def _methods_as_columns(board: Leaderboard) -> tuple[str, list[str]]:
-    lines = [_line(["Dataset", "Metric", *(escape(method.label) for method in board.methods)])]
-    for dataset in board.datasets:
-        lines.append(r"\midrule")
-        for column in board.columns:
-            name = escape(dataset) if column is board.columns[0] else ""
-            cells = [_cell(board, dataset, method, column) for method in board.methods]
-            lines.append(_line([name, _heading(column.metric), *cells]))
-    columns = [r">{\columncolor[gray]{0.92}}c" if method.is_ours else "c" for method in board.methods]
-    return "ll" + "".join(columns), lines
+def _block_of_columns(table: PaperTable, block: Block) -> Iterator[str]:
+    facts = table.facts if block.has_facts else ()
+    width = 1 + len(facts) + len(block.slots)
+    yield rf"\begin{{tabular}}{{l{'c' * (width - 1)}}}"
+    yield r"\toprule"
+    yield from _spanning(table.spans(block.slots), 1 + len(facts))
+    yield _row(["Method", *map(escape, facts), *(_heading(column.metric) for _, column in block.slots)])
+    for name, lines in table.groups:
+        yield r"\midrule"
+        is_said_by_its_line = [line.label for line in lines] == [name]
+        if name and not is_said_by_its_line:
+            yield rf"\multicolumn{{{width}}}{{l}}{{\textit{{{escape(name)}}}}} \\"
+        for line in lines:
+            scores = (_score(line.scores[slot], table.is_coloured) for slot in block.slots)
+            row = _row([_label(line), *map(escape, line.facts[: len(facts)]), *scores])
+            yield rf"\rowcolor{_SHADE} {row}" if line.is_ours else row
 
 
-def _caption(board: Leaderboard) -> str:
-    parts = [r"Quantitative comparison. The best result is in \textbf{bold}, the second best \underline{underlined}."]
-    if board.view_options:
-        parts.append(escape(f"Options: {'; '.join(board.view_options)}."))
-    if any(row.coverage.lacks_images for row in board.rows.values()):
-        parts.append(r"$^\dagger$Incomplete.")
-    parts += map(escape, board.footnotes)
-    if board.guesses:
+def _block_of_methods(table: PaperTable, block: Block) -> Iterator[str]:
+    lines = block.lines
+
+    def row(heads: list[str], cells: Sequence[str]) -> str:
+        shaded = [
+            rf"\cellcolor{_SHADE}{cell}" if line.is_ours else cell for line, cell in zip(lines, cells, strict=True)
+        ]
+        return _row([*heads, *shaded])
+
+    names = [name for line in lines for name, members in table.groups if any(line is member for member in members)]
+    yield rf"\begin{{tabular}}{{ll{'c' * len(lines)}}}"
+    yield r"\toprule"
+    if any(names):
+        yield from _spanning([(name, len(list(run))) for name, run in groupby(names)], 2)
+    yield row(["Dataset", "Metric"], list(map(_label, lines)))
+    for index, fact in enumerate(table.facts):
+        yield row([escape(fact), ""], [escape(line.facts[index]) for line in lines])
+    for slot in table.slots:
+        dataset, column = slot
+        is_first = column is table.board.columns[0]
+        yield from [r"\midrule"] if is_first else []
+        heads = [escape(table.dataset_labels[dataset]) if is_first else "", _heading(column.metric)]
+        yield row(heads, [_score(line.scores[slot], table.is_coloured) for line in lines])
+
+
+def _tabulars(table: PaperTable, fit: Fit, transpose: bool) -> Iterator[str]:
+    """All at one scale. One that is too wide even so, as in a narrower style, shrinks to the line."""
+    for index, block in enumerate(fit.blocks):
+        yield from [r"\par\smallskip"] if index else []
+        yield rf"\resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{\scalebox{{{fit.scale:g}}}{{%"
+        yield from (_block_of_methods if transpose else _block_of_columns)(table, block)
+        yield r"\bottomrule"
+        yield r"\end{tabular}}}"
+
+
+def _note(text: str) -> str:
+    return _signs(text[0]) + escape(text[1:]) if text[0] in _SIGNS else escape(text)
+
+
+def _caption(table: PaperTable, options: ExportOptions) -> str:
+    parts = [escape(options.caption or "Quantitative comparison.")]
+    if table.is_coloured:
+        first, second, third = (_placed(colour, place, True) for place, colour in COLOURS.items())
+        parts.append(f"The best three results are in {first}, {second} and {third}.")
+    else:
+        parts.append(r"The best result is in \textbf{bold}, the second best \underline{underlined}.")
+    parts += map(_note, table.notes)
+    if table.board.guesses:
         parts.append(r"\textbf{Check before publishing:} these scores rest on a guess about which files to pair.")
     return " ".join(parts)
 
 
-def leaderboard_table(board: Leaderboard, options: ExportOptions) -> str:
-    specification, lines = _methods_as_columns(board) if options.transpose else _methods_as_rows(board)
-    is_wide = specification.count("c") > 7 and options.width == "two"
-    environment = "table*" if is_wide else "table"
+def _float(table: PaperTable, fit: Fit, options: ExportOptions) -> str:
+    if not is_cite_key(options.label) or "," in options.label:
+        raise InputError(f"A LaTeX label has letters, digits and _:./+- only, not {options.label!r}.")
+    environment = "table*" if fit.spans_both_columns else "table"
     return "\n".join(
         [
             rf"\begin{{{environment}}}[t]",
             r"\centering",
-            rf"\caption[Quantitative comparison]{{{_caption(board)}}}",
-            r"\label{tab:comparison}",
+            rf"\caption[{escape(options.caption or 'Quantitative comparison')}]{{{_caption(table, options)}}}",
+            rf"\label{{{options.label}}}",
             r"\smallskip",
-            r"\setlength{\tabcolsep}{4pt}",
-            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            rf"\begin{{tabular}}{{{specification}}}",
-            r"\toprule",
-            *lines,
-            r"\bottomrule",
-            r"\end{tabular}}",
+            r"\setlength{\tabcolsep}{3pt}",
+            *_tabulars(table, fit, options.transpose),
             rf"\end{{{environment}}}",
         ]
     )
 
 
 def latex_file(contents: Contents) -> str:
-    if contents.options.table != "summary":
-        raise InputError(f"LaTeX is for the summary. Export the {contents.options.table} table as CSV, JSON or Excel.")
-    board = contents.leaderboard()
-    table = leaderboard_table(board, contents.options)
-    packages = ["booktabs", "graphicx"]
-    if "color[gray]" in table:
-        packages.append("colortbl")
-    if "{CJK}" in table:
-        packages.append("CJKutf8")
+    options = contents.options
+    if options.table != "summary":
+        raise InputError(f"LaTeX is for the summary. Export the {options.table} table as CSV, JSON or Excel.")
+    table = contents.paper_table
+    fit = fit_table(table, options)
+    source = _float(table, fit, options)
     comments = [
-        rf"Needs \usepackage{{{','.join(packages)}}}",
-        " ".join(protocol_sentence(contents.results).split()),
-        *(" ".join(f"Guess: {text}".split()) for text in board.guesses),
-        provenance_line(contents.results),
+        rf"Needs \usepackage{{{','.join(package for package, sign in _PACKAGES.items() if sign in source)}}}",
+        protocol_sentence(contents.results, contents.keys),
+        *(f"Guess: {text}" for text in table.board.guesses),
+        *(f"Warning: {text}" for text in [*fit.warnings, *table.board.disagreements]),
     ]
-    return "".join(f"% {comment}\n" for comment in comments) + table + "\n"
+    lines = [*(" ".join(comment.split()) for comment in comments), provenance_line(contents.results)]
+    return "".join(f"% {line}\n" for line in lines) + source + "\n"

@@ -1,16 +1,19 @@
 """Tables as Markdown."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import pandas as pd
 
 from evaluator.analysis.digits import print_number
-from evaluator.analysis.leaderboard import Entry, Leaderboard
+from evaluator.analysis.entries import Entry, Leaderboard
+from evaluator.inputs.sheets.sheet import is_cite_key
 from evaluator.reports.models.contents import Contents
+from evaluator.reports.models.paper import PaperTable, Score
 from evaluator.reports.models.provenance import protocol_sentence, provenance_line
 
 _LEFT, _RIGHT = "---", "---:"
+_PLACES = {1: "¹", 2: "²", 3: "³"}
 _EMPHASIS = {"best": "**", "second": "*", None: ""}
 
 
@@ -35,6 +38,33 @@ def leaderboard_table(board: Leaderboard) -> str:
     return _table(["Dataset", "Method", *numbers], [_LEFT, _LEFT, *(_RIGHT for _ in numbers)], rows)
 
 
+def _paper_score(score: Score, is_coloured: bool) -> str:
+    """Markdown has no colours, so the best three get their place."""
+    if is_coloured:
+        text = f"**{score.text}**{_PLACES[score.place]}" if score.place in _PLACES else score.text
+    else:
+        emphasis = {1: "**", 2: "*"}.get(score.place or 0, "")
+        text = emphasis + score.text + emphasis
+    return f"{text}{escape(score.signs)} {escape(score.spread)}".strip() or "–"
+
+
+def _paper_rows(table: PaperTable) -> Iterator[list[str]]:
+    for name, lines in table.groups:
+        if name:
+            yield [f"***{escape(name)}***", *[""] * (len(table.facts) + len(table.slots))]
+        for line in lines:
+            keys = "; ".join(f"@{key.strip()}" for key in line.cite.split(","))
+            citation = f" [{keys}]" if is_cite_key(line.cite) else f" {escape(line.cite)}".rstrip()
+            scores = [_paper_score(line.scores[slot], table.is_coloured) for slot in table.slots]
+            yield [escape(line.label + line.signs) + citation, *map(escape, line.facts), *scores]
+
+
+def _paper_table(table: PaperTable) -> str:
+    scores = [f"{table.dataset_labels[dataset]} {column.metric.heading}" for dataset, column in table.slots]
+    alignments = [_LEFT] * (1 + len(table.facts)) + [_RIGHT] * len(scores)
+    return _table(["Method", *table.facts, *scores], alignments, _paper_rows(table))
+
+
 def _frame_table(frame: pd.DataFrame, decimals: int) -> str:
     def cell(value: object) -> str:
         return print_number(value, decimals) if isinstance(value, float) else escape(str(value))
@@ -44,7 +74,13 @@ def _frame_table(frame: pd.DataFrame, decimals: int) -> str:
 
 
 def markdown_file(contents: Contents) -> str:
-    if contents.options.table == "summary":
+    if contents.options.table == "summary" and contents.is_for_a_paper:
+        paper = contents.paper_table
+        table = _paper_table(paper)
+        marks = "¹, ² and ³ mark the best three." if paper.is_coloured else "Best in bold, second best in italics."
+        notes = [*filter(None, [contents.options.caption]), marks, *paper.notes, *paper.board.disagreements]
+        notes += [f"Guess: {text}" for text in paper.board.guesses]
+    elif contents.options.table == "summary":
         board = contents.leaderboard()
         table = leaderboard_table(board)
         notes = [
@@ -55,5 +91,5 @@ def markdown_file(contents: Contents) -> str:
     else:
         table = _frame_table(contents.frame(contents.options.table), contents.options.decimals)
         notes = []
-    caption = escape(" ".join([*notes, protocol_sentence(contents.results)]))
+    caption = escape(" ".join([*notes, protocol_sentence(contents.results, contents.keys)]))
     return f"{table}\n{caption}\n\n<!-- {provenance_line(contents.results)} -->\n"

@@ -7,7 +7,7 @@ import numpy as np
 from evaluator.reports.models.contents import Contents
 from evaluator.reports.models.provenance import provenance_line
 
-_OUR_NAMES = {"precision": "precision", "recall": "recall", "fmeasure": "f", "em": "e"}
+_OUR_NAMES = {"precision": "precision", "recall": "recall", "fmeasure": "f", "em": "e", "iou": "iou", "dice": "dice"}
 
 
 def curves_file(contents: Contents) -> bytes:

@@ -1,0 +1,173 @@
+"""A paper's table as a grid of cells, which LaTeX, Markdown, the workbook and the preview each set in their own way."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import NamedTuple
+
+from evaluator.analysis.entries import Column, Leaderboard
+from evaluator.errors import InputError
+from evaluator.inputs.names import fold
+from evaluator.inputs.sheets.sheet import Sheet
+from evaluator.reports.options import ExportOptions
+from evaluator.results.methods import Method
+from evaluator.results.results import Results
+
+INCOMPLETE, QUOTED, SIGNIFICANT = "†", "‡", "*"
+TICK, CROSS = "✓", "×"
+COLOURS = {1: "red", 2: "green", 3: "blue"}  # by place
+RGB = {"red": "C00000", "green": "007A33", "blue": "0047D6"}
+Slot = tuple[str, Column]  # a dataset and a metric
+
+
+@dataclass(frozen=True)
+class Score:
+    text: str = ""
+    value: float = math.nan  # unrounded, at the printed scale
+    place: int | None = None
+    spread: str = ""
+    signs: str = ""
+
+
+@dataclass(frozen=True)
+class Line:
+    label: str
+    scores: dict[Slot, Score]
+    facts: Sequence[str]
+    cite: str = ""
+    is_ours: bool = False
+    signs: str = ""  # those that hold for all its scores
+
+
+class Group(NamedTuple):
+    name: str
+    lines: Sequence[Line]
+
+
+@dataclass(frozen=True)
+class PaperTable:
+    board: Leaderboard
+    facts: Sequence[str]
+    groups: Sequence[Group]  # A row of gains is a last group without a name.
+    is_coloured: bool
+    notes: Sequence[str]  # what a reader must know besides the meaning of bold or colour
+    dataset_labels: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def slots(self) -> list[Slot]:
+        return [(dataset, column) for dataset in self.board.datasets for column in self.board.columns]
+
+    @property
+    def lines(self) -> list[Line]:
+        return [line for group in self.groups for line in group.lines]
+
+    def spans(self, slots: Sequence[Slot]) -> list[tuple[str, int]]:
+        """Each dataset's label, with how many of these columns it spans."""
+        return [(self.dataset_labels[dataset], len(list(own))) for dataset, own in groupby(slots, lambda slot: slot[0])]
+
+
+def chosen_facts(sheet: Sheet, options: ExportOptions) -> list[str]:
+    if not options.facts:
+        return list(sheet.facts)
+    by_name = {fold(fact): fact for fact in sheet.facts}
+    asked = [name for text in options.facts for name in ([text] if fold(text) in by_name else text.split(","))]
+    if unknown := [name for name in asked if fold(name.strip()) not in (*by_name, "none")]:
+        raise InputError(f"The methods sheet has no fact {unknown[0]!r}. It has {', '.join(sheet.facts) or 'none'}.")
+    return [by_name[key] for name in asked if (key := fold(name.strip())) in by_name]
+
+
+def dataset_labels(board: Leaderboard, options: ExportOptions) -> dict[str, str]:
+    labels = {dataset: dataset for dataset in board.datasets}
+    for text in options.rename_dataset:
+        fitting = [dataset for dataset in labels if text.startswith(f"{dataset}=")]
+        if not fitting:
+            raise InputError(f"--rename-dataset {text} must start with one of {', '.join(labels)}, and then =.")
+        old = max(fitting, key=len)
+        labels[old] = text.removeprefix(f"{old}=")
+    return labels
+
+
+def fact_cells(sheet: Sheet, fact: str) -> dict[str, str]:
+    """By method, with check marks for yes and no."""
+    if ticks := sheet.ticks(fact):
+        return {method: TICK if is_yes else CROSS for method, is_yes in ticks.items()}
+    return {row.method: row.facts.get(fact, "") for row in sheet.rows}
+
+
+def _score(board: Leaderboard, method: Method, slot: Slot, options: ExportOptions, marks_quotes: bool) -> Score:
+    dataset, column = slot
+    row = board.rows.get((dataset, method.name))
+    if row is None or not (entry := row.entries[column.metric.key]).text:
+        return Score()
+    spread = ""
+    if entry.sd is not None:
+        spread = f"±{column.digits.print(entry.sd)}"
+    elif entry.spread:
+        ends = ", ".join(map(column.digits.print, entry.spread))
+        spread = f"({ends})" if options.spread == "quartiles" else f"[{ends}]"
+    signs = {
+        INCOMPLETE: row.coverage.lacks_images,
+        QUOTED: marks_quotes and row.is_quoted,
+        SIGNIFICANT: entry.differs_beyond_chance,
+    }
+    shown_signs = "".join(sign for sign, applies in signs.items() if applies)
+    return Score(entry.text, column.digits.scale * entry.value, entry.place, spread, shown_signs)
+
+
+def _gains_line(board: Leaderboard, slots: Sequence[Slot], facts: int) -> Line:
+    team = [method.label for method in board.methods if method.is_ours]
+    gains = {(dataset, column): board.gains[dataset, column.metric.key] for dataset, column in slots}
+    scores = {
+        slot: Score(slot[1].digits.print(gain, signed=True), slot[1].digits.scale * gain)
+        for slot, gain in gains.items()
+    }
+    return Line("Gain" if len(team) == 1 else f"Gain of {team[-1]}", scores, [""] * facts)
+
+
+def _notes(board: Leaderboard, results: Results, options: ExportOptions) -> Iterator[str]:
+    units = (
+        f"values of {results.view.unit}" if results.view.unit else "groups" if results.weighs_units_alike else "images"
+    )
+    if options.rank_in_groups:
+        yield "Each group is ranked on its own."
+    if any(column.digits.scale > 1 for column in board.columns):
+        yield "Scores in 0..1 are given in %."
+    if options.spread != "none":
+        yield {
+            "sd": f"Mean ± standard deviation over {units}.",
+            "quartiles": f"Median (quartiles) over {units}.",
+            "interval": "Mean [95% bootstrap interval], where there are at least 10 images or groups.",
+        }[options.spread]
+    if options.against:
+        label = results.only(methods=[options.against]).listed[options.against].label
+        yield f"{SIGNIFICANT}Differs from {label} beyond chance (paired bootstrap and Wilcoxon, Holm's p < 0.05)."
+    if options.with_average:
+        yield "The average weighs every dataset the same."
+    if board.gains:
+        yield "The gain is ours less the best other method."
+    if board.view_options:
+        yield f"Options: {'; '.join(board.view_options)}."
+    if board.has_quoted_rows:
+        unranked = "; these are means, and not ranked" if options.spread == "quartiles" else ""
+        yield f"{QUOTED}Quoted from the literature, not measured here{unranked}."
+    if any(row.coverage.lacks_images for row in board.rows.values()):
+        yield f"{INCOMPLETE}Incomplete."
+    yield from board.footnotes
+
+
+def paper_table(board: Leaderboard, results: Results, options: ExportOptions) -> PaperTable:
+    facts = chosen_facts(results.sheet, options)
+    cells = [fact_cells(results.sheet, fact) for fact in facts]
+    slots = [(dataset, column) for dataset in board.datasets for column in board.columns]
+
+    def line(method: Method) -> Line:
+        scores = {slot: _score(board, method, slot, options, marks_quotes=not method.is_quoted) for slot in slots}
+        own_facts = [by_method.get(method.name, "") for by_method in cells]
+        return Line(method.label, scores, own_facts, method.cite, method.is_ours, QUOTED if method.is_quoted else "")
+
+    groups = [Group(name, list(map(line, members))) for name, members in groupby(board.methods, lambda one: one.group)]
+    if board.gains:
+        groups.append(Group("", [_gains_line(board, slots, len(facts))]))
+    notes = list(_notes(board, results, options))
+    return PaperTable(board, facts, groups, options.colours, notes, dataset_labels(board, options))
