@@ -1,6 +1,6 @@
 # The public names. lazy_loader reads this file, and needs its imports to be relative.
 from .api.run import Run, load_run
-from .api.scoring import evaluate
+from .api.scoring import combine, evaluate
 from .compat.extra_meters import (
     CamouflageContextMeasure,
     ContextMeasure,
@@ -35,6 +35,6 @@ __all__ = [
     "Emeasure", "FPRHandler", "Fmeasure", "FmeasureHandler", "FmeasureV2", "HumanCorrectionEffortMeasure",
     "IOUHandler", "KappaHandler", "MSIoU", "MaskboardError", "OverallAccuracyHandler", "PrecisionHandler",
     "Problem", "RecallHandler", "Run", "SensitivityHandler", "SizeInvarianceFmeasureV2", "SizeInvarianceMAE",
-    "Smeasure", "SpecificityHandler", "TNRHandler", "TPRHandler", "WeightedFmeasure", "evaluate", "load_run",
-    "score",
+    "Smeasure", "SpecificityHandler", "TNRHandler", "TPRHandler", "WeightedFmeasure", "combine", "evaluate",
+    "load_run", "score",
 ]  # fmt: skip

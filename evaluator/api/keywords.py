@@ -12,6 +12,7 @@ class ViewKeywords(TypedDict, total=False):
     average: Literal["images", "groups"] | None
     trim: str | int | Iterable[int] | None
     subset: str | Iterable[str] | None
+    unit: str | None
 
 
 class EvaluateKeywords(ViewKeywords, total=False):
@@ -29,6 +30,18 @@ class ExportKeywords(ViewKeywords, total=False):
     decimals: int
     leading_zero: bool
     transpose: bool
+    percent: bool
+    colours: bool
+    rank_in_groups: bool
+    order: Literal["auto", "ours-last", "as-given"]
+    facts: str | Iterable[str]
+    with_average: bool
+    gains: bool
+    spread: Literal["none", "sd", "quartiles", "interval"]
+    against: str | None
+    caption: str | None
+    label: str
+    rename_dataset: str | Iterable[str]
     figure: str
     width: Literal["one", "two"]
     zoom: Literal["all", "leaders"]
@@ -42,5 +55,7 @@ class ExportKeywords(ViewKeywords, total=False):
     rows: Literal["auto", "starred", "spread"]
     scores: bool
     errors: bool
+    contours: bool
+    image: str | Iterable[str]
     inset: bool
     with_images: bool

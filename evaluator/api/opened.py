@@ -13,6 +13,8 @@ from evaluator.errors import InputError
 from evaluator.inputs.files.roots import Roots
 from evaluator.inputs.layout.recipe import Recipe
 from evaluator.inputs.problems import Problem
+from evaluator.inputs.sheets.reading import read_sheet
+from evaluator.inputs.sheets.sheet import Sheet
 from evaluator.metrics.registry import parse_keys
 from evaluator.options import View
 from evaluator.reports import export
@@ -61,7 +63,7 @@ class OpenRun:
     """What `Run`, the commands and the dashboard share. `view` replaces the one that the run opens with."""
 
     def __init__(self, stored: StoredRun, view: View | None = None) -> None:
-        self._stored = stored
+        self.stored = stored
         self._view = view
         self.whole = Results(stored)  # every dataset and method, with no option set
         self.id = stored.id
@@ -70,15 +72,25 @@ class OpenRun:
         self.outline = stored.manifest.outline
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return OpenRun, (self._stored, self._view)
+        return OpenRun, (self.stored, self._view)
 
     @property
     def recipe(self) -> Recipe:
-        return self._stored.manifest.recipe
+        return self.stored.manifest.recipe
+
+    def as_base(self) -> Recipe:
+        """What a run that is added to this one starts from."""
+        return replace(
+            self.recipe, sources=(), dataset_json="", method_jsons=(), corrections=(), base=str(self.stored.folder)
+        )
+
+    def as_refresh(self) -> Recipe:
+        """Its own sources again, keeping the methods that they no longer have."""
+        return replace(self.recipe, base=str(self.stored.folder), refreshes=True)
 
     @property
     def notes(self) -> notes.Notes:
-        return self._stored.notes
+        return self.stored.notes
 
     @property
     def ours(self) -> str | None:
@@ -86,8 +98,8 @@ class OpenRun:
         return ours if ours in self.whole.methods else None
 
     def set_ours(self, method: str | None) -> None:
-        self.whole.with_ours(method)
-        notes.update_notes(self._stored.folder, lambda old: replace(old, ours=method))
+        self.whole.described(self.notes.sheet, method)
+        notes.update_notes(self.stored.folder, lambda old: replace(old, ours=method))
 
     def opening_preset(self) -> Preset:
         """The preset that it was scored with; else the default one, with any extra metrics."""
@@ -106,48 +118,78 @@ class OpenRun:
             raise InputError(f"The preset {name} needs the stretch {state}. Score again with --preset {name}.")
         return preset
 
+    def described(self, ours: str | None = None) -> Results:
+        """Every method, with the sheet as it is now. `ours` overrules the stored one."""
+        return self.whole.described(self.notes.sheet, ours or self.ours)
+
     def results(self, preset: str | None = None, dataset: Names = None, method: Names = None, **view: Any) -> Results:
         chosen_view = self.preset(preset).view.changed(**view)
-        return self.whole.with_ours(self.ours).in_view(chosen_view).only(_listed(dataset), _listed(method))
+        return self.described().in_view(chosen_view).only(_listed(dataset), _listed(method))
 
     def columns(self, metrics: Keys, preset: str | None) -> tuple[str, ...]:
         """The keys that were asked for, else the named preset's; else none."""
         return parse_keys(metrics or ()) or (find_preset(preset).columns if preset else ())
 
     def read_ahead(self, stop: Callable[[], bool]) -> None:
-        self._stored.read_ahead(stop)
+        self.stored.read_ahead(stop)
 
     def set_star(self, dataset: str, image: str, is_starred: bool) -> None:
-        notes.update_notes(self._stored.folder, lambda old: old.with_star(dataset, image, is_starred))
+        notes.update_notes(self.stored.folder, lambda old: old.with_star(dataset, image, is_starred))
 
     def add_attributes(self, data: bytes, file_name: str, encoding: str | None = None) -> AttributeFile:
-        names = {dataset: self._stored.masks(dataset).image.tolist() for dataset in self._stored.datasets}
+        names = {dataset: self.stored.masks(dataset).image.tolist() for dataset in self.stored.datasets}
         file = read_attributes(names, data, file_name, encoding)
-        notes.update_notes(self._stored.folder, lambda old: old.with_attributes(file.attributes))
+        notes.update_notes(self.stored.folder, lambda old: old.with_attributes(file.attributes))
         return file
 
+    def add_sheet(self, data: bytes, file_name: str, encoding: str | None = None) -> str:
+        """In the place of any earlier one. Returns what was read."""
+        file = read_sheet(self.stored.methods, self.stored.datasets, data, file_name, encoding)
+        self.set_sheet(file.sheet)
+        return file.report
+
+    def set_sheet(self, sheet: Sheet) -> None:
+        notes.update_notes(self.stored.folder, lambda old: old.with_sheet(sheet, self.stored.methods))
+
     def rename_attribute(self, name: str, new_name: str) -> None:
-        notes.update_notes(self._stored.folder, lambda old: old.with_attribute_renamed(name, facet_name(new_name)))
+        notes.update_notes(self.stored.folder, lambda old: old.with_attribute_renamed(name, facet_name(new_name)))
 
     def remove_attribute(self, name: str) -> None:
-        notes.update_notes(self._stored.folder, lambda old: old.without_attribute(name))
+        notes.update_notes(self.stored.folder, lambda old: old.without_attribute(name))
+
+    def check_images(self, results: Results) -> None:
+        """Raise an error that names the first file which can no longer be shared."""
+        sharing.check_images(self.stored, results.cells)
+
+    def _share(self, results: Results, target: IO[bytes], options: ExportOptions) -> None:
+        if not results.cells:
+            raise InputError("None of the chosen methods has results on the chosen datasets.")
+        shared = {method for _, method in results.cells} | (results.listed.keys() - results.methods.keys())
+        hidden = [method for method in self.described().listed if method not in shared]
+        sharing.write_shared(self.stored, target, results.cells, hidden, options.with_images)
 
     def export_bytes(self, results: Results, keys: Sequence[str], extension: str, options: ExportOptions) -> bytes:
         if extension != SHARED_RUN:
-            return export.export_bytes(results, keys, extension, options)
+            return export.export(results, keys, extension, options).data
         stream = io.BytesIO()
-        sharing.write_shared(self._stored, stream, options.with_images)
+        self._share(results, stream, options)
         return stream.getvalue()
 
     def export_file(
         self, results: Results, keys: Sequence[str], path: Path, options: ExportOptions, extension: str | None = None
-    ) -> None:
+    ) -> list[str]:
+        """Returns what the user should be warned of."""
         extension = extension or extension_of(path)
         with _writing_to(path) as file:
-            if extension == SHARED_RUN and file.seekable():  # It can be larger than memory.
-                sharing.write_shared(self._stored, file, options.with_images)
+            if extension != SHARED_RUN:
+                data, warnings = export.export(results, keys, extension, options)
+                file.write(data)
+                return warnings
+            if file.seekable():  # It can be larger than memory.
+                self._share(results, file, options)
             else:
                 file.write(self.export_bytes(results, keys, extension, options))
+        return []
 
 
 def problems_csv(problems: Iterable[Problem]) -> bytes:

@@ -12,7 +12,6 @@ from evaluator.inputs.files.listing import existing_start
 from evaluator.inputs.layout.recipe import Recipe, Source
 from evaluator.inputs.text import check_encoding
 from evaluator.metrics.registry import extra_keys, parse_keys
-from evaluator.options import Settings
 from evaluator.storage.presets import Preset
 
 PathLike = str | os.PathLike[str]
@@ -61,9 +60,13 @@ def make_recipe(
     preset: Preset | None = None,
     metrics: Keys = None,
     average: str | None = None,
+    base: Recipe | None = None,
     **settings: Any,
 ) -> Recipe:
-    """The keywords are those of `evaluate`. As a name in `gt` or `preds`, "" asks for it to be detected."""
+    """The keywords are those of `evaluate`. As a name in `gt` or `preds`, "" asks for it to be detected.
+
+    `base` is the recipe without sources that a run gives for adding to it.
+    """
     unsorted = [path for source in sources for path in _absolute(source)]
     method_jsons = _absolute(method_json)
     # PySODEvalToolkit takes several configs after one flag, so that all but the first arrive as sources.
@@ -78,12 +81,14 @@ def make_recipe(
         *(Source(path, "photo") for path in _absolute(images)),
     ]
     preset = preset or Preset(columns=())
+    base = base or Recipe()
     return Recipe(
         tuple(all_sources),
         "".join(_absolute(dataset_json)),
         tuple(method_jsons),
-        settings=Settings().changed(stretch=preset.stretch).changed(**settings),
-        metrics=extra_keys([*preset.columns, *parse_keys(metrics or ())]),
+        settings=base.settings.changed(stretch=preset.stretch).changed(**settings),
+        metrics=extra_keys([*base.metrics, *preset.columns, *parse_keys(metrics or ())]),
         encoding=check_encoding(encoding) if encoding else None,
-        joins_clips=(average or preset.view.average) == "groups",
+        joins_clips=(average or preset.view.average) == "groups" or base.joins_clips,
+        base=base.base,
     )

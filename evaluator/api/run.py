@@ -406,6 +406,31 @@ class Run:
         file = workspace.absolute(path)
         return self._opened.add_attributes(read_small_file(file), file.name, encoding).report
 
+    def add_sheet(self, path: PathLike, *, encoding: str | None = None) -> str:
+        """Store a methods sheet, in the place of any earlier one. Exports and pages then follow it.
+
+        Parameters
+        ----------
+        path : path
+            A CSV or .xlsx table with a row per method. The columns `method`, `label`, `cite`, `group` and `ours`
+            have their meaning, a column `<dataset>/<key>` holds quoted scores, and any other is a fact to show.
+        encoding : str, optional
+            That of a text file. By default it is detected.
+
+        Returns
+        -------
+        str
+            What was read, and which rows and columns are not shown.
+
+        Examples
+        --------
+        >>> _ = Path("methods.csv").write_text("method,venue,Meadow/s\\nEarlier,CVPR,.70\\nBorderPrior,,")
+        >>> run.add_sheet("methods.csv").splitlines()[0]
+        'Read 2 methods and 1 quoted score; facts: venue.'
+        """
+        file = workspace.absolute(path)
+        return self._opened.add_sheet(read_small_file(file), file.name, encoding)
+
     def rename_attribute(self, name: str, new_name: str) -> None:
         """Give an attribute another name.
 
@@ -462,7 +487,7 @@ class Run:
         names: Mapping[str, str] | None = None,
         ours: str | None = None,
         **options: Unpack[ExportKeywords],
-    ) -> None:
+    ) -> list[str]:
         """Write a table, a figure, a report or the whole run.
 
         Parameters
@@ -484,17 +509,21 @@ class Run:
 
         Returns
         -------
-        None
+        list of str
+            Warnings: that a LaTeX table or a figure will not fit a page, or that the sheet quotes other scores.
 
         Examples
         --------
         >>> run.export("table.tex", names={"BorderPrior": "Ours"}, ours="BorderPrior", leading_zero=False)
+        []
         >>> "Ours & " in Path("table.tex").read_text("utf-8")
         True
         """
         results = self._opened.results(preset, dataset, method, **View.among(options)).labelled(names or {}, ours)
         keys = self._opened.columns(metrics, preset) or self._opened.opening_preset().columns
-        self._opened.export_file(results, keys, Path(out), ExportOptions().changed(**ExportOptions.among(options)))
+        return self._opened.export_file(
+            results, keys, Path(out), ExportOptions().changed(**ExportOptions.among(options))
+        )
 
 
 def load_run(id_or_path: PathLike) -> Run:

@@ -7,46 +7,59 @@ from typing import Any, Unpack
 
 from evaluator import workspace
 from evaluator.api.keywords import EvaluateKeywords
-from evaluator.api.opened import OpenRun
+from evaluator.api.opened import OpenRun, open_run
 from evaluator.api.requests import Keys, PathLike, Paths, make_recipe
 from evaluator.api.run import Run
 from evaluator.api.signatures import takes_options
-from evaluator.engine import checking, cluster
+from evaluator.engine import checking, cluster, growing
 from evaluator.engine.jobs import Jobs
 from evaluator.engine.progress import Monitor, Progress
 from evaluator.engine.scoring import Resources, Scoring
+from evaluator.errors import InputError
 from evaluator.inputs.files.roots import ANYWHERE, Roots
-from evaluator.inputs.layout import recipe as recipes
 from evaluator.inputs.layout import restating, stated
 from evaluator.inputs.layout.file_sets import Layout
 from evaluator.inputs.layout.pairing import Plan
 from evaluator.inputs.layout.patterns import Pattern, is_pattern
 from evaluator.inputs.layout.recipe import Recipe, Source
 from evaluator.inputs.problems import Problem
+from evaluator.inputs.sheets.reading import read_sheet
 from evaluator.inputs.text import read_small_file
 from evaluator.metrics.registry import parse_keys
 from evaluator.options import Settings, View
 from evaluator.results.attributes import read_attributes
-from evaluator.results.slices import check_subset
+from evaluator.results.slices import check_subset, check_unit
 from evaluator.storage import store
-from evaluator.storage.notes import Notes, update_notes
-from evaluator.storage.opening import find_stopped_run
+from evaluator.storage.combining import combine_runs
+from evaluator.storage.notes import Notes, read_notes, update_notes
+from evaluator.storage.opening import find_run, find_stopped_run
 from evaluator.storage.presets import find_preset
 
 OnProgress = Callable[[Progress], None]
 
 
-def _review(plan: Plan, run_id: str, view: View, attributes: PathLike | None, encoding: str | None) -> Plan:
-    """Read the attributes and check the slices as soon as the images' names are known, before the slow part."""
+def _with_attributes(plan: Plan, run_id: str, file: PathLike, encoding: str | None) -> Plan:
+    path = workspace.absolute(file)
     names = {dataset.name: dataset.images for dataset in plan.datasets}
-    if attributes is None:
-        check_subset(view.subset, names, {})
-        return plan
-    path = workspace.absolute(attributes)
-    file = read_attributes(names, read_small_file(path), path.name, encoding)
-    check_subset(view.subset, names, file.attributes)
-    update_notes(store.folder_of(run_id), lambda old: old.with_attributes(file.attributes))
-    return replace(plan, problems=(*plan.problems, Problem("reading", path.name, file.report)))
+    read = read_attributes(names, read_small_file(path), path.name, encoding)
+    update_notes(store.folder_of(run_id), lambda old: old.with_attributes(read.attributes))
+    return replace(plan, problems=(*plan.problems, Problem("reading", path.name, read.report)))
+
+
+def _with_sheet(plan: Plan, run_id: str, file: PathLike, encoding: str | None, base: OpenRun | None) -> Plan:
+    path = workspace.absolute(file)
+    methods = list(dict.fromkeys([*(base.whole.methods if base else ()), *plan.methods]))
+    datasets = list(dict.fromkeys([*(base.whole.datasets if base else ()), *(one.name for one in plan.datasets)]))
+    read = read_sheet(methods, datasets, read_small_file(path), path.name, encoding)
+    update_notes(store.folder_of(run_id), lambda old: old.with_sheet(read.sheet, methods))
+    return replace(plan, problems=(*plan.problems, Problem("reading", path.name, read.report)))
+
+
+def _check_view(plan: Plan, run_id: str, view: View) -> None:
+    attributes = read_notes(store.folder_of(run_id)).attributes
+    check_subset(view.subset, {dataset.name: dataset.images for dataset in plan.datasets}, attributes)
+    if view.unit:
+        check_unit(view.unit, attributes)
 
 
 @takes_options(Settings, View)
@@ -58,6 +71,8 @@ def evaluate(
     dataset_json: PathLike | None = None,
     method_json: Paths = None,
     attributes: PathLike | None = None,
+    sheet: PathLike | None = None,
+    add_to: PathLike | None = None,
     encoding: str | None = None,
     preset: str | None = None,
     metrics: Keys = None,
@@ -89,6 +104,11 @@ def evaluate(
         PySODEvalToolkit's configs, in the place of all the above. There may be several of methods.
     attributes : path, optional
         A table of attributes to store with the run; see `Run.add_attributes`.
+    sheet : path, optional
+        A methods sheet to store with the run; see `Run.add_sheet`.
+    add_to : str or path, optional
+        A run, as `load_run` takes it. The new run has its stored methods as well, and its settings, metrics
+        and notes. Without masks among the sources, that run's are used.
     encoding : str, optional
         That of text files, and of names in archives that do not state theirs. By default it is detected.
     preset : str, optional
@@ -122,7 +142,8 @@ def evaluate(
     >>> run.methods
     ('Ours',)
     """
-    chosen = find_preset(preset) if preset else None
+    base = open_run(add_to) if add_to is not None else None
+    chosen = find_preset(preset) if preset else base.notes.preset if base else None
     metrics = parse_keys(metrics or ())
     view = (chosen.view if chosen else View()).changed(**View.among(options))
     recipe = make_recipe(
@@ -136,18 +157,60 @@ def evaluate(
         preset=chosen,
         metrics=metrics,
         average=view.average,
+        base=base.as_base() if base else None,
         **Settings.among(options),
     )
-    columns = parse_keys([*(chosen.columns if chosen else ()), *metrics]) if metrics else ()
+    notes = base.notes if base else Notes()
+    columns = parse_keys([*(chosen.columns if chosen else ()), *metrics]) if metrics else notes.columns
+    notes = replace(notes, name=name or notes.name, preset=chosen, columns=columns)
+
+    def review(plan: Plan) -> Plan:
+        """Read the user's tables and check the view as soon as the names are known, before the slow part."""
+        if attributes is not None:
+            plan = _with_attributes(plan, scoring.id, attributes, recipe.encoding)
+        if sheet is not None:
+            plan = _with_sheet(plan, scoring.id, sheet, recipe.encoding, base)
+        _check_view(plan, scoring.id, view)
+        return plan
+
     with cluster.connect(scheduler) if scheduler else nullcontext(client) as connected:
         resources = Resources(workers, cache, connected)
-        scoring = Scoring.new(recipe, Notes(name, preset=chosen, columns=columns))
-        stored = scoring.run(
-            resources,
-            Monitor(progress, scoring.id),
-            review=lambda plan: _review(plan, scoring.id, view, attributes, recipe.encoding),
-        )
+        scoring = Scoring.new(recipe, notes)
+        stored = scoring.run(resources, Monitor(progress, scoring.id), review)
     return Run(OpenRun(stored, view))
+
+
+def combine(*runs: "PathLike | Run", name: str = "") -> Run:
+    """Store several runs as one, from their records alone: neither their maps nor the cache are needed.
+
+    Datasets pair by their masks, whatever they are called. The runs themselves stay as they are.
+
+    Parameters
+    ----------
+    *runs : Run, id or path
+        Two or more, as `load_run` takes them. Where they differ in names, notes or sheets, the first has its way.
+    name : str
+        The new run's name. By default theirs, joined.
+
+    Returns
+    -------
+    Run
+
+    Raises
+    ------
+    MaskboardError
+        If their settings differ, or a dataset's masks do, or they have different maps under one method's name.
+
+    Examples
+    --------
+    >>> later = evaluator.evaluate(gt="sample_data/gt", preds={"Later": "sample_data/pred/BorderPrior"})
+    >>> evaluator.combine(run, later).methods[-1]
+    'Later'
+    """
+    if len(runs) < 2:
+        raise InputError("Give at least two runs to combine.")
+    stored = [run._opened.stored if isinstance(run, Run) else find_run(run) for run in runs]
+    return Run(OpenRun(combine_runs(stored, name)))
 
 
 def resume(id_or_path: str, workers: int | None = None, progress: OnProgress | None = None) -> OpenRun:
@@ -167,7 +230,7 @@ def resume_job(run_id: str, jobs: Jobs, roots: Roots) -> None:
 
 def find_layout(recipe: Recipe, roots: Roots = ANYWHERE) -> Layout:
     """What the recipe's sources hold, before its corrections."""
-    return recipes.find_layout(recipe, roots)
+    return growing.find_layout(recipe, roots)
 
 
 def count_matches(source: Source, roots: Roots = ANYWHERE, encoding: str | None = None) -> str:

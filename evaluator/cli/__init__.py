@@ -17,8 +17,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
-    serving.serve, scoring.evaluate, scoring.check, scoring.resume, upkeep.runs, reporting.compare,
-    reporting.explain, reporting.export, upkeep.attributes, upkeep.metrics, upkeep.cache,
+    serving.serve, scoring.evaluate, scoring.check, scoring.resume, scoring.combine, upkeep.runs,
+    reporting.compare, reporting.explain, reporting.export, upkeep.attributes, upkeep.metrics, upkeep.cache,
 ):  # fmt: skip
     app.command()(command)
 

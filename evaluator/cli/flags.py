@@ -35,6 +35,9 @@ Metrics = Annotated[str, Option(metavar="KEY,KEY", help="The columns; `maskboard
 Metric = Annotated[str, Option(metavar="KEY", help="The metric.")]
 Datasets = Annotated[list[str] | None, Option(metavar="NAME", help="Only this dataset; repeatable.")]
 Attributes = Annotated[Path | None, Option(metavar="FILE", help="A table or list of names to slice by; it is stored.")]
+Sheet = Annotated[
+    Path | None, Option(metavar="FILE", help="A table of the methods' labels, facts and quoted scores; it is stored.")
+]
 Workers = Annotated[int | None, Option(min=1, metavar="N", help="Threads. [default: the usable cores]")]
 Strict = Annotated[
     bool, Option("--strict", help="Exit with 1 if a file was missing or unreadable, or masks have rivals.")

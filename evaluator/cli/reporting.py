@@ -112,14 +112,20 @@ def export(
     ] = None,
     rename: Annotated[list[str] | None, Option(metavar="METHOD=NAME", help="A display name; repeatable.")] = None,
     ours: Annotated[str | None, Option(metavar="METHOD", help="The method to highlight.")] = None,
+    sheet: flags.Sheet = None,
     attributes: flags.Attributes = None,
     encoding: flags.Encoding = None,
     **options: Any,
 ) -> None:
     """Write a table, a figure, a report or a shared run; the format follows the extension."""
-    loaded = api.Run(_open(run, attributes, encoding))
-    names = split_renames(rename, loaded.methods)
-    loaded.export(
+    opened = _open(run, attributes, encoding)
+    loaded = api.Run(opened)
+    if sheet:
+        say(loaded.add_sheet(sheet, encoding=encoding))
+    names = split_renames(rename, list(opened.described().listed))
+    warnings = loaded.export(
         out, metrics=metrics, preset=preset, dataset=dataset, method=method, names=names, ours=ours, **options
     )
+    for warning in warnings:
+        say(f"warning: {warning}", "yellow")
     say(f"Wrote {out}.")

@@ -1,4 +1,4 @@
-"""The commands that read images: evaluate, check and resume."""
+"""The commands that make runs: evaluate, check, resume and combine."""
 
 import gc
 import sys
@@ -40,7 +40,8 @@ def _scoring() -> Iterator[ProgressBar]:
 def _report(run: "api.OpenRun", results: "Results") -> None:
     print_outline(run.outline)
     print_problems(results.problem_groups)
-    say(f"Run {run.id}: {run.pairs:,} pairs, {run.reused_pairs:,} of them from the cache.")
+    origin = "the cache or earlier runs" if run.stored.manifest.kept else "the cache"
+    say(f"Run {run.id}: {run.pairs:,} pairs, {run.reused_pairs:,} of them from {origin}.")
 
 
 def _print_summary(results: "Results", keys: tuple[str, ...]) -> None:
@@ -72,6 +73,8 @@ def evaluate(
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the results to a file.")] = None,
     name: Annotated[str, typer.Option(help="The run's name.")] = "",
     attributes: flags.Attributes = None,
+    sheet: flags.Sheet = None,
+    add_to: Annotated[str | None, typer.Option(metavar="RUN", help="Have this run's stored methods as well.")] = None,
     workers: flags.Workers = None,
     cache: Annotated[bool, typer.Option(help="Reuse and keep the records of scored pairs.")] = True,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Score on a Dask cluster.")] = None,
@@ -90,6 +93,8 @@ def evaluate(
             dataset_json=dataset_json,
             method_json=method_json,
             attributes=attributes,
+            sheet=sheet,
+            add_to=add_to,
             encoding=encoding,
             preset=preset,
             metrics=metrics,
@@ -108,7 +113,8 @@ def evaluate(
     asked_for = [*run.columns(None, preset), *run.columns(metrics, None)]
     keys = tuple(dict.fromkeys(asked_for)) or run.opening_preset().columns
     if out:
-        run.export_file(results, keys, out, ExportOptions(), extension or "md")
+        for warning in run.export_file(results, keys, out, ExportOptions(), extension or "md"):
+            say(f"warning: {warning}")
     elif extension:
         sys.stdout.write(run.export_bytes(results, keys, extension, ExportOptions()).decode("utf-8-sig"))
     else:
@@ -179,3 +185,13 @@ def resume(
         finished = api.resume(run, workers, bar.show)
     _report(finished, finished.results())
     _print_summary(finished.results(), finished.opening_preset().columns)
+
+
+def combine(
+    runs: Annotated[list[str], typer.Argument(metavar="RUN RUN...", help="Ids, folders or shared files.")],
+    name: Annotated[str, typer.Option(help="The new run's name.")] = "",
+) -> None:
+    """Store runs with the same masks and settings as one, from their records alone."""
+    combined = api.open_run(api.combine(*runs, name=name).id)
+    _report(combined, combined.results())
+    _print_summary(combined.results(), combined.opening_preset().columns)

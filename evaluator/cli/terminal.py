@@ -14,7 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 if TYPE_CHECKING:
-    from evaluator.analysis.leaderboard import Leaderboard
+    from evaluator.analysis.entries import Leaderboard
     from evaluator.engine.progress import Progress
     from evaluator.inputs.layout.describing import OutlineRow
     from evaluator.inputs.problems import ProblemGroup
@@ -53,6 +53,8 @@ def print_board(board: "Leaderboard") -> None:
         say(f"View: {'; '.join(board.view_options)}.", to_stdout=True)
     for note in board.footnotes:
         say(note, to_stdout=True)
+    for disagreement in board.disagreements:
+        say(f"{disagreement} `maskboard explain` may find why.", to_stdout=True)
     for guess in board.guesses:
         say(f"guess: {guess}", _COLOURS["warning"], to_stdout=True)
 
