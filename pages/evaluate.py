@@ -2,14 +2,17 @@
 
 import streamlit as st
 
-from evaluator.ui.panels import evaluate
+from evaluator.ui.kit import frame
+from evaluator.ui.panels import evaluate, evaluate_base, evaluate_draft
 from evaluator.ui.panels.evaluate_adding import offer_ways_to_add
 from evaluator.ui.panels.evaluate_sources import choose_sources
 
 st.header("Evaluate results", anchor=False)
 evaluate.show_jobs()
-notes = evaluate.base_notes()
+if frame.is_arrival():  # The files may have changed meanwhile.
+    evaluate_draft.look_again()
+notes = evaluate_base.show_base()
 offer_ways_to_add()
-recipe = choose_sources()
+recipe = evaluate_base.on_the_base(choose_sources())
 top = st.container()
 evaluate.check_and_start(evaluate.choose_settings(recipe), notes, top)

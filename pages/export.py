@@ -2,19 +2,19 @@
 
 from evaluator.ui.kit import widgets
 from evaluator.ui.kit.context import open_context
-from evaluator.ui.panels import export
+from evaluator.ui.panels import export, export_sheet
 
-context = open_context()
+context = export.with_linked_names(open_context())
 panels = {
     "Table": export.show_table,
+    "Methods": export_sheet.show_sheet,
     "Curve figure": export.show_curve_figure,
+    "Score figure": export.show_score_figure,
     "Qualitative figure": export.show_qualitative_figure,
     "Data": export.show_data,
     "Report": export.show_report,
     "Share": export.show_share,
 }
-with widgets.toolbar():
-    panel = widgets.segments("Export", "what", list(panels), label_visibility="collapsed")
-    context = export.choose_names(context)
+panel = widgets.segments("Export", "what", list(panels), label_visibility="collapsed")
 panels[panel](context)
 export.show_protocol(context)

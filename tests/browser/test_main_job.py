@@ -119,6 +119,50 @@ def test_browsing_correcting_adding_a_method_and_refreshing(serve, visit, tmp_pa
     assert store.list_runs()[0].manifest.reused == 8
 
 
+def test_one_more_method_joins_a_run_whose_maps_are_gone(serve, visit, tmp_path):
+    tree = write_benchmark(tmp_path / "bench", methods="ABC")
+    whole = evaluator.evaluate(tree, stretch=False).summary()
+    store.delete(evaluator.load_run("latest").id)
+    later = zipped(shutil.move(tree / "pred/C", tmp_path / "C"), tmp_path / "C.zip")
+    evaluator.evaluate(tree, name="Paper", stretch=False)
+    shutil.rmtree(tree / "pred")
+    page = visit(f"{serve().url}/evaluate")
+    upload(page, later)
+    press(page, "Add to this run")
+    press(page, "Score 3 pairs")
+    expect(board_row(page, "C")).to_be_visible()
+    assert evaluator.load_run("latest").summary().equals(whole)
+    go(page, "Runs")
+    expect(page.get_by_text("led by A")).to_have_count(2)
+    page.get_by_label("Search the runs").fill("paper nowhere")
+    expect(page.get_by_text("No run has all of these words")).to_be_visible()
+
+
+def test_the_sheet_is_uploaded_edited_and_holds_on_every_page(serve, visit, sample, tmp_path):
+    sheet = write(tmp_path / "m.csv", b"method;label;Params;Meadow/s\nBorderPrior;<b>Mine;3;0,5\nPrinted;;9;0,9")
+    page = visit(f"{serve().url}/export?what=Methods")
+    press(page, "Upload")
+    upload(page, sheet)
+    expect(page.get_by_text("Read 2 methods and 2 quoted scores")).to_be_visible()
+    page.reload()
+    click_cell(page, row=1, across=0.25)
+    page.keyboard.press("Enter")
+    page.locator(".gdg-input").fill("Earlier")
+    page.keyboard.press("Enter")
+    press(page, "Save")
+    assert [row.label for row in store.open_run(sample.id).notes.sheet.rows[:2]] == ["<b>Mine", "Earlier"]
+    for name, where in (("Curves", ".curves tbody"), ("Samples", ".panels b"), ("Compare", ".verdict")):
+        go(page, name)
+        expect(page.locator(where, has_text="<b>Mine").first).to_be_visible()
+    for panel, shows in (("All methods", ".grid th"), ("Spread", ".ytick"), ("Trade-off", ".textpoint")):
+        press(page, panel, "radio")
+        expect(page.locator(shows, has_text="<b>Mine").first).to_be_visible()
+    go(page, "Leaderboard")
+    expect(board_row(page, "Earlier‡").locator(".best")).to_have_text("0.900‡")
+    press(page, "≠ 0.5", None)
+    expect(page.get_by_label("Published value")).to_have_value("0.5")
+
+
 def test_earlier_masks_configs_and_shared_runs_are_accepted(serve, visit, tmp_path):
     tree = write_benchmark(tmp_path / "bench")
     evaluator.evaluate(tree).export(tmp_path / "run.maskboard", with_images=True)
@@ -171,6 +215,7 @@ def test_every_export_downloads_and_the_report_works_offline(serve, visit, sampl
     page = visit(f"{serve().url}/export?run={sample.id}&subset=size:small&ours=BorderPrior")
     starts = {
         ("Table", "LaTeX"): b"% Needs", ("Curve figure", "PDF"): b"%PDF", ("Qualitative figure", "PNG"): b"\x89PNG",
+        ("Score figure", "PDF"): b"%PDF",
         ("Data", "Excel"): b"PK", ("Share", "Shared run"): b"PK", ("Report", "HTML report"): b"<!doctype",
     }  # fmt: skip
     for (panel, button), start in starts.items():

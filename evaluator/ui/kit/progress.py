@@ -5,6 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from evaluator import api
+from evaluator.inputs.names import some_of
 from evaluator.metrics.registry import METRICS, extra_keys
 from evaluator.storage import store
 from evaluator.ui.kit import state
@@ -62,10 +63,12 @@ def offer_to_score(run: api.OpenRun, keys: list[str], stretch: bool | None = Non
     if not needs:
         return False
     st.info(literal(f"This needs {' and '.join(needs)}, which this run does not have."))
-    if not recipe.paths:
+    if kept := run.stored.manifest.kept:
+        st.caption(literal(f"It has only the stored records of {some_of(kept)}. Evaluate their files anew for this."))
+    elif not recipe.paths:
         st.caption("A shared run cannot be scored again. Ask its owner, or evaluate the files yourself.")
     elif st.button("Score again" if needs_other_stretch else literal(f"Compute {labels}"), type="primary"):
-        wider = replace(recipe, metrics=extra_keys([*recipe.metrics, *lacking]), settings=settings)
+        wider = replace(run.as_refresh(), metrics=extra_keys([*recipe.metrics, *lacking]), settings=settings)
         state.switch_run(scoring.start(wider, run.notes), keep=True)
         st.rerun()
     return True

@@ -18,6 +18,7 @@ from evaluator.ui.kit.components import mount
 
 VIEW_OPTIONS = [name for name in controls.parameter_names(View) if name != "subset"]
 
+_NO_UNIT = "Image or clip"
 _OF_METHODS = ("a", "b", "baseline", "difference", "into", "method", "pin", "shown")
 
 
@@ -85,20 +86,22 @@ def _ticks(
 
 
 def _choose_methods(run: api.OpenRun, complaints: list[str]) -> Results:
-    whole = run.whole
-    methods = _known("methods", whole.methods, "method", complaints)
-    ours = next(iter(_known("ours", whole.methods, "method", complaints)), run.ours)
+    ours = next(iter(_known("ours", run.whole.methods, "method", complaints)), run.ours)
+    whole = run.described(ours)
+    methods = _known("methods", whole.listed, "method", complaints)
     if ours and not state.get("ours"):
         state.update(ours=ours)
-    _report_unknown_methods(whole.methods, complaints)
+    _report_unknown_methods(whole.listed, complaints)
     items: list[dict[str, object]] = [
-        {"name": method.name, "label": method.label, "look": {"colour": method.look.colour, "dash": method.look.dash}}
-        for method in whole.methods.values()
+        {"name": name, "label": f"{method.label}‡"}
+        if method.is_quoted
+        else {"name": name, "label": method.label, "look": {"colour": method.look.colour, "dash": method.look.dash}}
+        for name, method in whole.listed.items()
     ]
     _ticks(run, "methods", items, methods, ours)
     datasets = _known("datasets", whole.datasets, "dataset", complaints)
     _ticks(run, "datasets", [{"name": name, "label": name} for name in whole.datasets], datasets, None)
-    return whole.with_ours(ours).only(datasets, methods)
+    return whole.only(datasets, methods)
 
 
 def _choose_slices(run: api.OpenRun, complaints: list[str]) -> list[str]:
@@ -126,6 +129,18 @@ def _choose_preset(run: api.OpenRun, presets: dict[str, Preset], complaints: lis
     return name, replace(opening, columns=notes.columns or opening.columns)
 
 
+def _choose_unit(run: api.OpenRun, preset: Preset, complaints: list[str]) -> str | None:
+    attributes = list(run.notes.attributes)
+    _known("unit", [*attributes, _NO_UNIT], "unit", complaints)
+    if preset.view.unit and preset.view.unit not in attributes:
+        complaints.append(f"The preset averages by {preset.view.unit}, which this run lacks. That is passed over.")
+    if not attributes:
+        return None
+    option = View.declared()["unit"]
+    unit = widgets.select(option.label, "unit", [_NO_UNIT, *attributes], preset.view.unit, help=option.help)
+    return None if unit == _NO_UNIT else unit
+
+
 def choose_view(run: api.OpenRun) -> Selection:
     complaints: list[str] = []
     results = _choose_methods(run, complaints)
@@ -133,6 +148,7 @@ def choose_view(run: api.OpenRun) -> Selection:
     presets = BUILT_IN | saved_presets()
     name, preset = _choose_preset(run, presets, complaints)
     with st.expander("Options", icon=":material/tune:"):
-        view = controls.controls_for(preset.view, columns=1, without=["subset"])
+        view = controls.controls_for(preset.view, columns=1, without=["subset", "unit"])
+        view = replace(view, unit=_choose_unit(run, preset, complaints))
     _known("metrics", METRICS, "metric", complaints)
     return Selection(results.in_view(view.changed(subset=subset)), presets, name, preset, complaints)

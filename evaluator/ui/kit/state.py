@@ -12,7 +12,18 @@ from evaluator.options import Settings
 
 Value = str | int | float | bool | Iterable[str] | None
 # The Evaluate page's draft, which belongs to no run.
-DRAFT = ("source", "fix", "checked", "join_clips", "base", "run_name", "encoding", "extras", *Settings.declared())
+DRAFT = (
+    "source",
+    "fix",
+    "checked",
+    "join_clips",
+    "base",
+    "adds",
+    "run_name",
+    "encoding",
+    "extras",
+    *Settings.declared(),
+)
 
 
 @dataclass

@@ -25,19 +25,19 @@ def show_ranks(context: Context, metric: Metric, bar: DeltaGenerator) -> None:
     if len(methods) < 2:
         st.info("It takes two methods on a dataset to rank them.")
         return
-    masks = results.source.masks(dataset)[results.kept(dataset)]
-    if (masks.group.nunique() if results.has_groups(dataset) else len(masks)) < FEWEST_UNITS:
+    codes = results.unit_codes(dataset)
+    if (results.expected(dataset) if codes is None else len(set(codes[results.kept(dataset)]))) < FEWEST_UNITS:
         st.warning(f"Caution: fewer than {FEWEST_UNITS} images or groups are too few to judge.")
     left, right = st.columns(2, gap="medium") if len(methods) <= 7 else (st.container(), st.container())
     with left:
         st.markdown("**How often each method takes each rank under resampling**")
         if not frequencies.empty:
-            clickable(ranks_html(frequencies), "ranks")
+            clickable(ranks_html(results.methods, frequencies), "ranks")
         if len(frequencies) < len(methods):
             st.caption("Methods that miss images are not ranked.")
     with right:
         st.markdown("**Pairwise Wilcoxon tests, with Holm's correction**")
-        order = list(dict.fromkeys([*frequencies.index, *methods]))
+        order = [results.methods[name] for name in dict.fromkeys([*frequencies.index, *methods])]
         if pair := clickable(pairwise_html(paired.pairwise_tests(results, dataset, metric.key), order), "pairwise"):
             state.update(question=None, a=pair["a"], b=pair["b"], dataset=dataset)
             st.rerun()

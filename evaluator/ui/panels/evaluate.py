@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from evaluator import api
-from evaluator.errors import InputError, MaskboardError
+from evaluator.errors import InputError
 from evaluator.inputs.layout.corrections import apply_corrections
 from evaluator.inputs.layout.pairing import pair_files
 from evaluator.inputs.layout.recipe import Recipe
@@ -15,7 +15,6 @@ from evaluator.inputs.problems import ProblemGroup, group_problems
 from evaluator.metrics.registry import METRICS, STANDARD_KEYS
 from evaluator.options import Settings
 from evaluator.reports.html.previews import previews_html
-from evaluator.storage import store
 from evaluator.storage.notes import Notes
 from evaluator.ui.kit import controls, frame, state, widgets
 from evaluator.ui.kit.components import clickable
@@ -24,8 +23,8 @@ from evaluator.ui.kit.encodings import choose_encoding
 from evaluator.ui.kit.problems import show_problems, summary_line
 from evaluator.ui.kit.progress import show_progress
 from evaluator.ui.kit.text import literal
+from evaluator.ui.panels import evaluate_base, evaluate_layout
 from evaluator.ui.panels import evaluate_draft as draft
-from evaluator.ui.panels import evaluate_layout
 from evaluator.ui.server import access, scoring
 
 
@@ -33,25 +32,6 @@ def show_jobs() -> None:
     for job in scoring.jobs.active():
         with st.container(border=True):
             show_progress(job.run_id)
-
-
-def base_notes() -> Notes:
-    """Those of the run that a method is being added to, if any."""
-    if frame.is_arrival():  # The files may have changed meanwhile.
-        draft.look_again()
-    if not state.get("base"):
-        return Notes()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        try:
-            info = store.describe(state.get("base"))
-            st.info(literal(f"Adding to {info.name}. Only new or changed files are scored, and that run is kept."))
-            notes = info.notes
-        except MaskboardError:
-            st.warning("The run that you were adding to has been deleted, and with it any upload that only it used.")
-            draft.look_again()
-            notes = Notes()
-        st.button("Start afresh", on_click=draft.clear)
-    return notes
 
 
 def choose_settings(recipe: Recipe) -> Recipe:
@@ -85,10 +65,12 @@ def _start(recipe: Recipe, notes: Notes) -> None:
 
 def check_and_start(recipe: Recipe, notes: Notes, top: DeltaGenerator) -> None:
     """The verdict and the button go into `top`, so that they are in sight however long the report is."""
-    of_files = replace(recipe, settings=Settings(), metrics=())
+    of_files = recipe if recipe.base else replace(recipe, settings=Settings(), metrics=())
     layout = draft.remembered(
         "layout", of_files, "Looking at the files", lambda: api.find_layout(recipe, access.roots())
     )
+    with top:
+        evaluate_base.offer_a_base(layout)
     corrections = draft.corrections(layout)
     recipe = replace(recipe, corrections=corrections)
     of_pairs = replace(of_files, corrections=corrections)

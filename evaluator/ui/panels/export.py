@@ -3,34 +3,37 @@
 import base64
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
-import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from evaluator.api.opened import SHARED_RUN
-from evaluator.reports.export import FIGURES, figure_bytes
+from evaluator.errors import InputError
+from evaluator.reports.export import FIGURES, figure_export, table_warnings
 from evaluator.reports.html.board import paper_table_html
 from evaluator.reports.html.report import html_report
 from evaluator.reports.models.contents import Contents
 from evaluator.reports.models.curves import curve_title
+from evaluator.reports.models.page_fit import fit_table
 from evaluator.reports.models.provenance import protocol_sentence
 from evaluator.reports.options import ExportOptions
 from evaluator.reports.tables.latex import latex_file
 from evaluator.ui.kit import state, widgets
 from evaluator.ui.kit.axes import as_export_options, chosen_axes
 from evaluator.ui.kit.components import clickable
-from evaluator.ui.kit.context import Context
+from evaluator.ui.kit.context import Context, metric_label
 from evaluator.ui.kit.controls import control
 from evaluator.ui.kit.downloads import download_button, file_stem
-from evaluator.ui.kit.text import literal
+from evaluator.ui.kit.text import literal, message
 
+_MOST_WARNINGS = 6
 _PREVIEW_ROWS = 200
 _PREVIEW_DPI = 220
 _PREVIEW_WIDTHS = {"one": 460, "two": 900}
 
 
-def _choose(context: Context, *names: str, **fixed: str) -> Contents:
+def _choose(context: Context, *names: str, **fixed: Any) -> Contents:
     """Draw the controls of these export options."""
     chosen = {name: control(ExportOptions.declared()[name]) for name in names}
     return Contents(context.results, tuple(context.keys or ["s"]), ExportOptions().changed(**chosen, **fixed))
@@ -38,35 +41,18 @@ def _choose(context: Context, *names: str, **fixed: str) -> Contents:
 
 def _downloads(context: Context, contents: Contents, stem: str, labels: dict[str, str]) -> None:
     """`labels` has a button's text for each extension."""
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, gap="xsmall"):
         for index, (extension, label) in enumerate(labels.items()):
             name = f"{file_stem(context.run, stem)}.{extension}"
             looks = {"icon": ":material/download:", "type": "secondary" if index else "primary"}
             download_button(label, context.run, contents.results, contents.keys, contents.options, name, **looks)
 
 
-def _store_edits(table: pd.DataFrame, edited: pd.DataFrame) -> None:
-    # A method that is given another's position goes in front of it when moving up, and behind it when moving down.
-    moved = (edited.Position - table.Position).fillna(0)
-    order = edited.assign(moved=moved).sort_values(["Position", "moved"])
-    pairs = edited[["Method", "Shown as"]].dropna().to_numpy()
-    renamed = [(method, label) for method, label in pairs if label and label != method]
-    state.update(methods=order.Method.tolist(), names=[text for pair in renamed for text in pair])
-
-
-def choose_names(context: Context) -> Context:
-    """The methods' order and display names, which all exports share."""
-    methods = list(context.results.methods)
-    in_url = state.get_all("names")  # a method, its label, the next method, ...
-    labels = {method: label for method, label in zip(in_url[::2], in_url[1::2], strict=False) if method in methods}
-    with st.popover("Names and order", icon=":material/edit:"):
-        table = pd.DataFrame({"Method": methods, "Shown as": [labels.get(method, method) for method in methods]})
-        table["Position"] = range(1, len(table) + 1)
-        key = f"names-{hash((*methods, *in_url))}"
-        edited = st.data_editor(table, hide_index=True, disabled=["Method"], width=460, key=key)
-    if not edited.equals(table):
-        _store_edits(table, edited)
-        st.rerun()
+def with_linked_names(context: Context) -> Context:
+    """Links may carry display names: a method, its label, the next method, and so on."""
+    in_url = state.get_all("names")
+    pairs = zip(in_url[::2], in_url[1::2], strict=False)
+    labels = {method: label for method, label in pairs if method in context.results.listed}
     return replace(context, results=context.results.labelled(labels))
 
 
@@ -74,15 +60,60 @@ def _columns() -> Sequence[DeltaGenerator]:
     return st.columns([1, 3], gap="medium")
 
 
+def _choose_table(context: Context) -> Contents:
+    """Only what this run has use for is offered."""
+    results = context.results
+    switches = {
+        "leading_zero": True,
+        "percent": True,
+        "transpose": True,
+        "colours": len(results.listed) > 2,
+        "rank_in_groups": any(method.group for method in results.listed.values()),
+        "with_average": len(results.datasets) > 1,
+        "gains": len(results.listed) > 1 and any(method.is_ours for method in results.listed.values()),
+    }
+    contents = _choose(context, "decimals", *(name for name, is_of_use in switches.items() if is_of_use))
+    spreads = {"none": "No spread", "sd": "± SD", "quartiles": "Median and quartiles", "interval": "95% interval"}
+    chosen: dict[str, Any] = {
+        "spread": widgets.select(
+            "Spread", "spread", list(spreads), show=spreads.__getitem__, label_visibility="collapsed"
+        )
+    }
+    if len(results.methods) > 1:
+        chosen["against"] = widgets.choose_method("Test against", "against", results)
+    with st.popover("Caption, names and width", width="stretch"), st.container(width=440):
+        chosen |= {name: control(ExportOptions.declared()[name]) for name in ("caption", "label", "width", "order")}
+        if results.sheet.facts:
+            facts = ["none", *results.sheet.facts]
+            chosen["facts"] = widgets.several("Facts", "facts_shown", facts, placeholder="All")
+        names = {
+            one: widgets.text(literal(f"Name of {one}"), f"name_of_{one}", placeholder=one) for one in results.datasets
+        }
+        chosen["rename_dataset"] = [f"{dataset}={name}" for dataset, name in names.items() if name]
+    return replace(contents, options=contents.options.changed(**chosen))
+
+
+def _warn(warnings: Sequence[str]) -> None:
+    if warnings:
+        st.warning(message("\n".join(warnings[:_MOST_WARNINGS])))
+
+
 def show_table(context: Context) -> None:
-    left, right = _columns()
-    with left:
-        contents = _choose(context, "decimals", "leading_zero", "transpose")
-        _downloads(context, contents, "table", {"tex": "LaTeX", "md": "Markdown"})
-        st.caption("The columns are the leaderboard's.")
+    left, right = st.columns([1, 4], gap="medium")
+    buttons = left.container()
+    with left.container(gap="xsmall"):
+        contents = _choose_table(context)
+        st.caption("The columns are the leaderboard's. Labels, citations, groups and facts are under Methods.")
     with right:
-        clickable(paper_table_html(contents.leaderboard(), contents.options.transpose), "table-preview")
-        st.code(latex_file(contents), "latex", height=260)
+        source = latex_file(contents)
+        _warn(table_warnings(contents))
+        table = contents.paper_table
+        clickable(
+            paper_table_html(table, fit_table(table, contents.options), contents.options.transpose), "table-preview"
+        )
+        st.code(source, "latex", height=260)
+    with buttons:
+        _downloads(context, contents, "table", {"tex": "LaTeX", "md": "Markdown", "csv": "CSV", "xlsx": "Excel"})
 
 
 def show_data(context: Context) -> None:
@@ -105,7 +136,9 @@ def show_data(context: Context) -> None:
 
 def _show_figure(context: Context, contents: Contents, left: DeltaGenerator, right: DeltaGenerator) -> None:
     with right, st.spinner("Drawing"):
-        preview = base64.b64encode(figure_bytes(contents, "png", _PREVIEW_DPI)).decode()
+        picture, warnings = figure_export(contents, "png", _PREVIEW_DPI)
+        _warn(warnings)
+        preview = base64.b64encode(picture).decode()
         st.image(f"data:image/png;base64,{preview}", width=_PREVIEW_WIDTHS[contents.options.width])
     with left:
         _downloads(context, contents, contents.options.figure, {extension: extension.upper() for extension in FIGURES})
@@ -122,6 +155,28 @@ def show_curve_figure(context: Context) -> None:
     _show_figure(context, contents, left, right)
 
 
+def show_score_figure(context: Context) -> None:
+    left, right = _columns()
+    with left:
+        facts = context.results.sheet.numeric_facts
+        kinds = {"": "Box plots"} | {fact: f"Against {fact}" for fact in facts}
+        fact = widgets.select("Figure", "fact", list(kinds), show=kinds.__getitem__) if facts else ""
+        keys = widgets.several(
+            "Metrics", "figure_metrics", context.keys or ["s"], (context.keys or ["s"])[:1], metric_label
+        )
+        contents = _choose(context, "width", "ncols", figure="fact" if fact else "box", facts=[fact] if fact else [])
+    _show_figure(context, replace(contents, keys=tuple(keys)), left, right)
+
+
+def _choose_order_of_stars(context: Context) -> list[str]:
+    results = context.results
+    in_view = {
+        (name, image) for name in results.datasets for image in results.source.masks(name).image[results.scorable(name)]
+    }
+    stars = [f"{dataset}/{image}" for dataset, image in context.run.notes.stars if (dataset, image) in in_view]
+    return widgets.several("Rows, in this order", "figure_rows", stars, placeholder="All, by name")
+
+
 def show_qualitative_figure(context: Context) -> None:
     left, right = _columns()
     with left:
@@ -131,7 +186,10 @@ def show_qualitative_figure(context: Context) -> None:
         if rows == "spread":
             whose = context.results.ours.label if context.results.ours else "all methods"
             st.caption(literal(f"Three rows for each dataset, by the leaderboard's first metric for {whose}."))
-        contents = _choose(context, "scores", "errors", "inset", "width", figure="qualitative", rows=rows)
+        order = _choose_order_of_stars(context) if rows == "starred" else []
+        contents = _choose(
+            context, "scores", "errors", "contours", "inset", "width", figure="qualitative", rows=rows, image=order
+        )
     _show_figure(context, contents, left, right)
 
 
@@ -150,15 +208,20 @@ def show_report(context: Context) -> None:
 def show_share(context: Context) -> None:
     results = context.results
     st.markdown(
-        "The whole run as one file. A colleague uploads it on their Evaluate page, or opens it with `load_run`."
+        "The ticked methods and datasets as one file. "
+        "A colleague uploads it on their Evaluate page, or opens it with `load_run`."
     )
     contents = _choose(context, "with_images")
-    if contents.options.with_images:  # A download cannot show an error, so the likeliest one is looked for now.
-        dataset, method = next(cell for cell in results.cells if len(results.rows(*cell)))
-        results.source.sample(dataset, results.rows(dataset, method)[0]).prediction(method)
+    if contents.options.with_images:  # A download cannot show an error, so any is looked for now.
+        try:
+            with st.spinner("Checking the files"):
+                context.run.check_images(results)
+        except InputError as error:
+            st.error(message(f"{error}\nShare without the images, untick that method, or refresh the run."))
+            return
     _downloads(context, contents, "", {SHARED_RUN: "Shared run"})
 
 
 def show_protocol(context: Context) -> None:
     st.caption("The protocol, for your paper:")
-    st.code(protocol_sentence(context.results), None, wrap_lines=True)
+    st.code(protocol_sentence(context.results, context.keys), None, wrap_lines=True)

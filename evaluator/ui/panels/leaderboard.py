@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from evaluator.analysis.leaderboard import Sort, build_leaderboard
+from evaluator.analysis.entries import Sort
+from evaluator.analysis.leaderboard import build_leaderboard
 from evaluator.analysis.published import explain
 from evaluator.errors import InputError
 from evaluator.metrics.registry import METRICS
@@ -58,6 +59,10 @@ def _sort() -> Sort:
 
 
 def _clicked(action: dict[str, str], sort: Sort) -> None:
+    if "published" in action:
+        place = {name: action[name] for name in ("dataset", "method", "published")}
+        state.update(paper_metric=action["metric"], **place)
+        st.rerun()
     if "method" in action:
         stand_in = action["metric"].replace("_pooled", "_bin").removesuffix("_pr")  # These have no per-image value.
         open_samples(action["dataset"], method=action["method"], metric=stand_in, order="worst")

@@ -4,15 +4,16 @@ from dataclasses import replace
 
 import streamlit as st
 
-from evaluator import workspace
+from evaluator import api, workspace
 from evaluator.engine.cache import cache_path, clear_cache
+from evaluator.inputs.names import fold
 from evaluator.storage import store
 from evaluator.storage.notes import update_notes
-from evaluator.ui.kit import frame, state
+from evaluator.ui.kit import frame, state, widgets
 from evaluator.ui.kit.progress import show_unfinished
 from evaluator.ui.kit.text import literal
 from evaluator.ui.panels import evaluate_draft
-from evaluator.ui.server import open_runs, scoring
+from evaluator.ui.server import access, open_runs, scoring
 
 _PAGE = 10
 _EDITING = "editing-run"
@@ -56,21 +57,37 @@ def _actions(info: store.RunInfo) -> None:
     if recipe and st.button("Open", key=f"open-{info.id}"):
         state.switch_run(info.id)
         frame.go("leaderboard")
-    if recipe and recipe.paths:
-        if st.button("Add a method", key=f"add-{info.id}"):
-            frame.go("evaluate", **evaluate_draft.parameters(recipe) | {"base": info.id})
-        if st.button(
-            "Refresh",
-            key=f"refresh-{info.id}",
-            help="Score new and changed files from the same folders, as a new run.",
-        ):
-            state.switch_run(scoring.start(recipe, info.notes))
-            frame.go("leaderboard")
+    if recipe and st.button("Add a method", key=f"add-{info.id}"):
+        frame.go("evaluate", **evaluate_draft.parameters(recipe) | {"base": info.id, "adds": not recipe.paths or None})
+    about = "Score new and changed files from the same folders, as a new run. A method whose folder is gone is kept."
+    if recipe and recipe.paths and st.button("Refresh", key=f"refresh-{info.id}", help=about):
+        state.switch_run(scoring.start(open_runs.open_run(info.id).as_refresh(), info.notes))
+        frame.go("leaderboard")
     if info.manifest and st.button("Rename", key=f"edit-{info.id}"):
         st.session_state[_EDITING] = info
     if info.state != "running" and st.button("Delete", key=f"delete-{info.id}"):
         _stop_editing()
         _delete(info)
+
+
+def _searched(runs: list[store.RunInfo]) -> list[store.RunInfo]:
+    """Those that have every typed word in their name, note, id, date, methods or datasets."""
+    if len(runs) < 2:
+        return runs
+    about = "Search names, notes, methods and datasets"
+    words = fold(
+        widgets.text("Search the runs", "find", placeholder=about, label_visibility="collapsed", live="300ms")
+    ).split()
+
+    def text_of(info: store.RunInfo) -> str:
+        cells = [f"{cell.dataset} {cell.method}" for cell in info.manifest.cells] if info.manifest else []
+        labels = [row.label for row in info.notes.sheet.rows]
+        return fold(" ".join([info.name, info.notes.text, info.id, info.created, *cells, *labels]))
+
+    found = [info for info in runs if all(word in text_of(info) for word in words)]
+    if not found:
+        st.info("No run has all of these words.")
+    return found
 
 
 def show_runs() -> None:
@@ -80,6 +97,7 @@ def show_runs() -> None:
     if not runs:
         st.info("There are no runs yet.")
         st.page_link(frame.page_path("evaluate"), label="Evaluate results", icon=":material/arrow_forward:")
+    runs = _searched(runs)
     cards = st.container()
     page = st.pagination(-(-len(runs) // _PAGE)) if len(runs) > _PAGE else 1
     for info in runs[(page - 1) * _PAGE : page * _PAGE]:
@@ -87,7 +105,14 @@ def show_runs() -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 with st.container(gap=None):
                     st.markdown(f"**{literal(info.name)}**")
-                    facts = [info.created, info.contents, workspace.print_size(info.size), info.id]
+                    leader = api.leader_of(info, access.roots())
+                    facts = [
+                        info.created,
+                        info.contents,
+                        leader and f"led by {leader}",
+                        workspace.print_size(info.size),
+                        info.id,
+                    ]
                     st.caption(literal(" · ".join(filter(None, facts))))
                 _actions(info)
             if info.notes.text:

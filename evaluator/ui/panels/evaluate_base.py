@@ -1,0 +1,66 @@
+"""The Evaluate page's earlier run: the one that is being added to, or the offer of one."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import streamlit as st
+
+from evaluator import api
+from evaluator.errors import MaskboardError
+from evaluator.inputs.layout.file_sets import Layout
+from evaluator.inputs.layout.recipe import Recipe
+from evaluator.storage import store
+from evaluator.storage.notes import Notes
+from evaluator.ui.kit import controls, state, widgets
+from evaluator.ui.kit.text import literal
+from evaluator.ui.panels import evaluate_draft as draft
+from evaluator.ui.server import access
+
+
+def show_base() -> Notes:
+    """Returns the notes that the new run starts with."""
+    if not state.get("base"):
+        return Notes()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        try:
+            info = store.describe(state.get("base"))
+            st.info(literal(f"Adding to {info.name}. Only new or changed files are scored, and that run is kept."))
+            notes = info.notes
+        except MaskboardError:
+            st.warning("The run that you were adding to has been deleted, and with it any upload that only it used.")
+            draft.look_again()
+            notes = Notes()
+        st.button("Start afresh", on_click=draft.clear)
+    return notes
+
+
+def on_the_base(recipe: Recipe) -> Recipe:
+    """A draft that started from the run's own sources looks at them again. Any other only adds."""
+    with suppress(MaskboardError):  # `show_base` says that it is gone.
+        if state.get("base"):
+            return replace(recipe, base=str(store.folder_of(state.get("base"))), refreshes=state.get("adds") != "1")
+    return recipe
+
+
+def _add_to(info: store.RunInfo) -> None:
+    assert info.manifest is not None
+    recipe = info.manifest.recipe
+    state.update(base=info.id, adds=True, extras=recipe.metrics, join_clips=recipe.joins_clips or None)
+    state.update(**controls.as_parameters(recipe.settings))
+
+
+def offer_a_base(layout: Layout) -> None:
+    if state.get("base"):
+        return
+    runs = draft.remembered(
+        "bases", layout.sets, "Looking at your runs", lambda: api.runs_to_add_to(layout, access.roots())
+    )
+    if not runs:
+        return
+    with st.container(border=True), widgets.toolbar():
+        info = st.selectbox(
+            "These images are those of an earlier run, so the new methods can join its table",
+            runs,
+            format_func=lambda info: f"{info.name} · {info.contents} · {info.created}",
+        )
+        st.button("Add to this run", on_click=_add_to, args=(info,), icon=":material/add:")

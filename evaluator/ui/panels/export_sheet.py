@@ -1,0 +1,82 @@
+"""The Export page's panel for the methods sheet: an editable table, with upload and download."""
+
+import pandas as pd
+import streamlit as st
+
+from evaluator.errors import InputError
+from evaluator.inputs.files.refs import digest
+from evaluator.inputs.sheets.sheet import Sheet
+from evaluator.inputs.text import LARGEST_FILE
+from evaluator.reports.tables.csv import safe_csv
+from evaluator.reports.tables.sheet import sheet_frame
+from evaluator.ui.kit import state, widgets
+from evaluator.ui.kit.context import Context
+from evaluator.ui.kit.downloads import file_stem
+from evaluator.ui.kit.encodings import choose_encoding
+from evaluator.ui.kit.text import message
+
+_REPORT, _UPLOADS = "sheet-report", "sheet-uploads"
+
+
+def _store(context: Context, data: bytes, name: str, encoding: str | None) -> None:
+    try:
+        report = context.run.add_sheet(data, name, encoding)
+    except InputError as error:
+        st.error(message(str(error)))
+        return
+    st.session_state[_REPORT] = context.run.id, report
+    st.session_state[_UPLOADS] = st.session_state.get(_UPLOADS, 0) + 1  # A new uploader forgets its file.
+    state.update(ours=None, names=None)
+    st.rerun()
+
+
+def _edit(context: Context, table: pd.DataFrame) -> None:
+    """In a form nothing reruns while the user types, and a refused edit stays to be put right."""
+    with st.form("sheet", border=False, enter_to_submit=False):
+        edited = st.data_editor(
+            table,
+            hide_index=True,
+            num_rows="dynamic",
+            height=min(80 + 33 * len(table), 640),
+            placeholder="",
+            key=f"sheet-{digest(table.to_csv().encode())}",
+        )
+        with widgets.toolbar():
+            is_saved = st.form_submit_button("Save", type="primary")
+            example = f"New column, such as Backbone or {context.results.datasets[0]}/s"
+            column = st.text_input("New column", placeholder=example, label_visibility="collapsed", width=360).strip()
+            is_added = st.form_submit_button("Save and add the column")
+    if is_saved or is_added:
+        if column and column not in edited:
+            edited[column] = ""
+        _store(context, edited.to_csv(index=False).encode(), "The table", "utf-8")
+
+
+def show_sheet(context: Context) -> None:
+    run = context.run
+    table = sheet_frame(run.described())
+    st.caption(
+        "A row for each method, in the order of your table. `label`, `cite`, `group` and `ours` shape it, and a column "
+        "such as `SOD/s` holds quoted scores, also for methods without maps. Any other column is a fact to show."
+    )
+    run_id, report = st.session_state.get(_REPORT, (None, ""))
+    if run_id == run.id:
+        st.success(message(report))
+    _edit(context, table)
+    with widgets.toolbar():
+        with st.popover("Upload", icon=":material/upload:"), st.container(width=480):
+            encoding = choose_encoding("sheet_encoding")
+            key = f"sheet-upload-{st.session_state.get(_UPLOADS, 0)}"
+            upload = st.file_uploader(
+                "It replaces the table", ["csv", "tsv", "xlsx", "txt"], key=key, max_upload_size=LARGEST_FILE >> 20
+            )
+            if upload:
+                _store(context, upload.getvalue(), upload.name, encoding)
+        name = f"{file_stem(run, 'methods')}.csv"
+        st.download_button("Download", safe_csv(table), name, "text/csv", on_click="ignore", icon=":material/download:")
+        if run.notes.sheet.rows:
+            with st.popover("Remove"):
+                if st.button("Remove the sheet for everyone"):
+                    run.set_sheet(Sheet())
+                    st.session_state.pop(_REPORT, None)
+                    st.rerun()
