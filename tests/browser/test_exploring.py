@@ -71,7 +71,7 @@ def test_a_slice_filters_every_page_and_stays_in_sight(serve, visit, sample, tmp
     expect(page.locator(".ytick", has_text="light: dark (2)")).to_be_visible()
     page.keyboard.press("Escape")
     settle(page)
-    click_point(page, page.locator(".scatterlayer .trace").first.locator(".point").last)
+    click_point(page, page.locator(".scatterlayer .trace").first.locator(".point").first)
     expect(page.locator(".position")).to_have_text("1 of 2")
     settle(page)
     page.go_back()  # One press, and the slice that the click applied is gone.

@@ -190,6 +190,12 @@ def test_earlier_masks_configs_and_shared_runs_are_accepted(serve, visit, tmp_pa
     upload(page, tmp_path / "run.maskboard")
     expect(board_row(page, "B")).to_be_visible()
     expect(page).to_have_url(re.compile("run=shared-"))
+    bare = evaluator.evaluate(tree)
+    bare.export(tmp_path / "bare.maskboard")
+    for name, shows in (("run", "img.arrived"), ("bare", "img.absent")):
+        run = evaluator.load_run(tmp_path / f"{name}.maskboard")
+        page = visit(url.replace("evaluate", f"samples?layout=gallery&run={run.id}"))
+        expect(page.locator(f".card {shows}")).to_have_count(9)
 
 
 def test_lacking_metrics_presets_and_the_paper_check(serve, visit, sample):

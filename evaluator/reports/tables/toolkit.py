@@ -17,7 +17,7 @@ def curves_file(contents: Contents) -> bytes:
     for dataset, method in results.cells:
         scores = results.scores(dataset, method)
         curves = {theirs: scores.curve(ours, results.view).tolist() for theirs, ours in _OUR_NAMES.items()}
-        by_dataset.setdefault(dataset, {})[results.methods[method].label] = curves
+        by_dataset.setdefault(dataset, {})[results.methods[method].name_in_data] = curves
     stream = io.BytesIO()
     np.save(stream, np.array(by_dataset, object), allow_pickle=True)
     return stream.getvalue() + f"\n{provenance_line(results)}\n".encode()

@@ -70,7 +70,7 @@ def check_and_start(recipe: Recipe, notes: Notes, top: DeltaGenerator) -> None:
         "layout", of_files, "Looking at the files", lambda: api.find_layout(recipe, access.roots())
     )
     with top:
-        evaluate_base.offer_a_base(layout)
+        evaluate_base.offer_a_base(of_files, layout)
     corrections = draft.corrections(layout)
     recipe = replace(recipe, corrections=corrections)
     of_pairs = replace(of_files, corrections=corrections)

@@ -49,12 +49,10 @@ def _add_to(info: store.RunInfo) -> None:
     state.update(**controls.as_parameters(recipe.settings))
 
 
-def offer_a_base(layout: Layout) -> None:
+def offer_a_base(recipe: Recipe, layout: Layout) -> None:
     if state.get("base"):
         return
-    runs = draft.remembered(
-        "bases", layout.sets, "Looking at your runs", lambda: api.runs_to_add_to(layout, access.roots())
-    )
+    runs = draft.remembered("bases", recipe, "Looking at your runs", lambda: api.runs_to_add_to(layout, access.roots()))
     if not runs:
         return
     with st.container(border=True), widgets.toolbar():

@@ -21,5 +21,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
     if (event.key === "Enter" || event.key === " ") report(event);
   };
   // A picture that the server cannot give leaves a note, not a broken icon.
-  for (const image of root.querySelectorAll("img")) image.onerror = () => image.classList.add("absent");
+  for (const image of root.querySelectorAll("img")) {
+    image.onload = image.onerror = () => image.classList.add(image.naturalWidth ? "arrived" : "absent");
+    if (image.naturalWidth) image.onload();
+  }
 }
