@@ -1,8 +1,9 @@
 """Sending units of work to a Dask cluster."""
 
+import threading
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -35,9 +36,8 @@ def _noticing_a_lost_scheduler(client: Any) -> Iterator[None]:
         if client.status == "running":
             yield
             return
-    except (CancelledError, OSError) as error:
-        if isinstance(error, TimeoutError):
-            raise
+    except (CancelledError, OSError):
+        pass
     except Exception:
         if client.status == "running":
             raise
@@ -50,10 +50,15 @@ def cluster_threads(client: Any) -> int:
 
 
 def _wait_for(future: Any, client: Any, monitor: Monitor) -> UnitResult:
+    """Not by `result(timeout=...)`, which now and then fails inside Dask just as its time runs out."""
+    is_done = threading.Event()
+    with _noticing_a_lost_scheduler(client):
+        future.add_done_callback(lambda _: is_done.set())
     while True:
         monitor.check()
-        with suppress(TimeoutError), _noticing_a_lost_scheduler(client):
-            return future.result(timeout=1)
+        with _noticing_a_lost_scheduler(client):
+            if is_done.wait(1) or future.done():
+                return future.result()
 
 
 def score_remotely(unit: Unit, client: Any, monitor: Monitor) -> UnitResult:
