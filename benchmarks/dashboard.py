@@ -74,7 +74,7 @@ def tour(page: Page, url: str) -> Iterator[Timing]:
     yield go("Runs", "[data-testid=stCaptionContainer]")
     yield "open the large run, from disk", timed(page, page.get_by_role("button", name="Open").last, ".board")
     page.get_by_text("Options").click()
-    page.get_by_label("β² of the F-measure").first.fill("1")
+    page.get_by_role("spinbutton", name="β² of the F-measure").first.fill("1")
     yield "  β² = 1", timed(page, "Enter", ".board")
     yield press("Skip", ".board")
     yield "  95% intervals", timed(page, page.get_by_text("95% intervals"), ".board td small")
