@@ -1,7 +1,6 @@
 """The commands that report on a stored run: compare, explain and export."""
 
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,6 +10,7 @@ from evaluator import api
 from evaluator.cli import flags
 from evaluator.cli.terminal import print_table, say
 from evaluator.errors import InputError
+from evaluator.inputs.names import split_renames
 from evaluator.options import View
 from evaluator.reports.options import ExportOptions
 
@@ -20,18 +20,6 @@ def _open(name: str, attributes: Path | None, encoding: str | None) -> "api.Open
     if attributes:
         say(api.Run(run).add_attributes(attributes, encoding=encoding))
     return run
-
-
-def split_renames(renames: Sequence[str] | None, known: Sequence[str]) -> dict[str, str]:
-    """From OLD=NEW, where both may contain "="."""
-    names = {}
-    for text in renames or []:
-        fitting = [name for name in known if text.startswith(f"{name}=")]
-        if not fitting:
-            raise InputError(f"--rename {text} must start with one of {', '.join(known) or 'no names'}, and then =.")
-        old = max(fitting, key=len)
-        names[old] = text.removeprefix(f"{old}=")
-    return names
 
 
 @flags.of_options(View)

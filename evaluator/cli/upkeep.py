@@ -6,8 +6,8 @@ from typer import Argument, Option
 
 from evaluator import api, workspace
 from evaluator.cli import flags
-from evaluator.cli.reporting import split_renames
 from evaluator.cli.terminal import print_table, say
+from evaluator.inputs.names import split_renames
 
 
 def runs() -> None:

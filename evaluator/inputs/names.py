@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
+from evaluator.errors import InputError
+
 IMAGE_EXTENSIONS = frozenset({
     "png", "jpg", "jpeg", "jpe", "jfif", "bmp", "tif", "tiff", "webp", "gif", "pbm", "pgm", "ppm", "pnm", "pfm",
     "npy", "npz",
@@ -69,3 +71,15 @@ def some_of(names: Sequence[str], most: int = 3) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def split_renames(renames: Sequence[str] | None, known: Sequence[str], flag: str = "--rename") -> dict[str, str]:
+    """From OLD=NEW, where both may contain "="."""
+    names = {}
+    for text in renames or []:
+        fitting = [name for name in known if text.startswith(f"{name}=")]
+        if not fitting:
+            raise InputError(f"{flag} {text} must start with one of {', '.join(known) or 'no names'}, and then =.")
+        old = max(fitting, key=len)
+        names[old] = text.removeprefix(f"{old}=")
+    return names

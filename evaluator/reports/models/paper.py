@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from evaluator.analysis.entries import Column, Leaderboard
 from evaluator.errors import InputError
-from evaluator.inputs.names import fold
+from evaluator.inputs.names import fold, split_renames
 from evaluator.inputs.sheets.sheet import Sheet
 from evaluator.reports.options import ExportOptions
 from evaluator.results.methods import Method
@@ -78,14 +78,8 @@ def chosen_facts(sheet: Sheet, options: ExportOptions) -> list[str]:
 
 
 def dataset_labels(board: Leaderboard, options: ExportOptions) -> dict[str, str]:
-    labels = {dataset: dataset for dataset in board.datasets}
-    for text in options.rename_dataset:
-        fitting = [dataset for dataset in labels if text.startswith(f"{dataset}=")]
-        if not fitting:
-            raise InputError(f"--rename-dataset {text} must start with one of {', '.join(labels)}, and then =.")
-        old = max(fitting, key=len)
-        labels[old] = text.removeprefix(f"{old}=")
-    return labels
+    renamed = split_renames(options.rename_dataset, board.datasets, "--rename-dataset")
+    return {dataset: renamed.get(dataset, dataset) for dataset in board.datasets}
 
 
 def fact_cells(sheet: Sheet, fact: str) -> dict[str, str]:
