@@ -57,10 +57,9 @@ def by_slice(results: Results, dataset: str, key: str, facets: Sequence[str]) ->
     for facet in facets:
         if facet not in results.slices.facets:
             raise InputError(f"There is no facet {facet!r}. Choose from {', '.join(results.slices.facets)}.")
-        others = tuple(text for text in results.view.subset if not text.startswith(f"{facet}:"))
         for value in results.slices.present(facet, [dataset]):
             name = f"{facet}:{value}"
-            sliced = results.only([dataset]).with_view(subset=(*others, name))
+            sliced = results.only([dataset]).in_slice(name)
             intervals = standings(sliced, dataset, [key])
             for method in sliced.methods_on(dataset):
                 scores = sliced.scores(dataset, method)

@@ -82,6 +82,12 @@ class Results:
     def with_view(self, **options: Any) -> "Results":
         return self.in_view(self.view.changed(**options))
 
+    def in_slice(self, subset: str) -> "Results":
+        """`subset` takes the place of the view's slices of its facet, with which it would otherwise add up."""
+        facet = subset.partition(":")[0]
+        others = [text for text in self.view.subset if text.partition(":")[0] != facet]
+        return self.with_view(subset=[*others, subset])
+
     def only(self, datasets: Sequence[str] | None = None, methods: Sequence[str] | None = None) -> "Results":
         _check_names(datasets or (), self.source.datasets, "dataset")
         _check_names(methods or (), self._all_methods, "method")

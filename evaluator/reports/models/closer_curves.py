@@ -120,13 +120,12 @@ def facet_chart(results: Results, kind: str, method: str, facet: str) -> CurveCh
     if len(values) > MOST_SLICES:
         raise InputError(f"{slices.facets[facet].label} has {len(values)} values; a chart shows {MOST_SLICES} at most.")
     chart = empty_chart(results, kind)
-    others = [text for text in results.view.subset if not text.startswith(f"{facet}:")]
     panels = []
     for dataset in _datasets_of(results, method):
         lines = []
         for place, value in enumerate(values):
             subset = f"{facet}:{value}"
-            sliced = results.with_view(subset=[*others, subset])
+            sliced = results.in_slice(subset)
             if images := len(sliced.rows(dataset, method)):
                 line = line_of(sliced, dataset, Method(method, value, Look.at(place)), kind)
                 lines.append(replace(line, subset=subset, remark=counted(images, "image")))

@@ -34,8 +34,7 @@ def _choose_facets(context: Context, dataset: str) -> list[str]:
 
 
 def _open_slice(results: Results, dataset: str, subset: str, method: str) -> NoReturn:
-    others = [text for text in results.view.subset if text.partition(":")[0] != subset.partition(":")[0]]
-    open_samples(dataset, subset=[*others, subset], method=method, order="worst")
+    open_samples(dataset, subset=results.in_slice(subset).view.subset, method=method, order="worst")
 
 
 def show_slices(context: Context, metric: Metric, bar: DeltaGenerator) -> None:

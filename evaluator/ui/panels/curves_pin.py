@@ -31,11 +31,7 @@ class Pin:
         state.update(**dict(zip(_PARAMETERS, vars(self).values(), strict=True)))
 
     def narrowed(self, results: Results) -> Results:
-        if not self.subset:
-            return results
-        facet = self.subset.partition(":")[0]
-        others = [text for text in results.view.subset if text.partition(":")[0] != facet]
-        return results.with_view(subset=[*others, self.subset])
+        return results.in_slice(self.subset) if self.subset else results
 
 
 def stored_pin(results: Results, kinds: Collection[str]) -> Pin | None:
