@@ -8,6 +8,7 @@ import builtins
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from importlib.abc import Loader
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,6 +17,7 @@ from typing import Any
 
 _PACKAGE = Path(__file__).resolve().parents[1] / "evaluator"
 _OTHER_NAME = "maskboard.evaluator"
+_PUBLIC_MODULES = ("maskboard.fmeasurev2", "maskboard.sod_metrics", "maskboard.utils")
 
 
 def _redirected_import(name: str, *arguments: Any, **keywords: Any) -> ModuleType:
@@ -31,8 +33,18 @@ class _RedirectingLoader(SourceFileLoader):
         super().exec_module(module)
 
 
+class _Alias(Loader):
+    """Makes `maskboard.utils` the very module that `evaluator.utils` is."""
+
+    def exec_module(self, module: ModuleType) -> None:
+        package, _, name = module.__name__.partition(".")
+        sys.modules[module.__name__] = getattr(sys.modules[package], name)
+
+
 class _Finder:
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        if name in _PUBLIC_MODULES:
+            return ModuleSpec(name, _Alias())
         if name != _OTHER_NAME and not name.startswith(f"{_OTHER_NAME}."):
             return None
         spec = PathFinder.find_spec(name, [str(_PACKAGE.parent)] if name == _OTHER_NAME else path)

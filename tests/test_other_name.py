@@ -17,7 +17,9 @@ import numpy as np
 import maskboard
 run = maskboard.evaluate("tree")
 run.export("report.html")
-meter = maskboard.MAE()
+from maskboard.sod_metrics import MAE
+assert MAE is maskboard.MAE
+meter = MAE()
 meter.step(np.uint8([[0, 255]]), np.uint8([[0, 0]]))
 import evaluator
 assert evaluator.OWNER == "the repository"

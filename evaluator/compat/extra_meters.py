@@ -26,12 +26,21 @@ class SizeInvarianceMAE(MAE):
 
 
 class MSIoU(Meter):
-    """Multi-scale IoU. As in PySODMetrics, its curve has 257 points, from threshold 0 up to 256."""
+    """Multi-scale IoU. As in PySODMetrics, its curve has 257 points, from threshold 0 up to 256.
 
-    _results, _options = ("dynamic_results", "adaptive_results", "binary_results"), ("num_levels",)
+    Without arguments it is the meter of PySODMetrics 1.4, whose one result, "msiou", cuts the map as it is above 128.
+    """
+
+    _results, _options = ("dynamic_results", "adaptive_results", "binary_results", "msious"), ("num_levels",)
+    msious: list[float] | None = None  # Older pickles lack it.
 
     def __init__(
-        self, with_dynamic: bool, with_adaptive: bool, *, with_binary: bool = False, num_levels: int = 10
+        self,
+        with_dynamic: bool | None = None,
+        with_adaptive: bool | None = None,
+        *,
+        with_binary: bool = False,
+        num_levels: int = 10,
     ) -> None:
         if num_levels < 2:
             raise ValueError("num_levels must be at least 2.")
@@ -39,6 +48,8 @@ class MSIoU(Meter):
         self.dynamic_results: list[np.ndarray] | None = [] if with_dynamic else None
         self.adaptive_results: list[float] | None = [] if with_adaptive else None
         self.binary_results: list[float] | None = [] if with_binary else None
+        if with_dynamic is None and with_adaptive is None and not with_binary:
+            self.msious = []
 
     def step(self, pred: np.ndarray, gt: np.ndarray, normalize: bool = True) -> None:
         prediction, mask = prepare_image(pred, gt, normalize)
@@ -48,9 +59,17 @@ class MSIoU(Meter):
             self.adaptive_results.append(multiscale_iou(prediction.adaptive(), mask, self.num_levels))
         if self.binary_results is not None:
             self.binary_results.append(multiscale_iou(prediction.above(), mask, self.num_levels))
+        if self.msious is not None:
+            is_bright = np.ascontiguousarray(pred) > (128 if normalize else 128 / 255)
+            self.msious.append(multiscale_iou(is_bright, mask, self.num_levels))
 
     def get_results(self) -> dict[str, Any]:
-        kept = {name.removesuffix("_results"): getattr(self, name) for name in self._results}
+        kept = {
+            "dynamic": self.dynamic_results,
+            "adaptive": self.adaptive_results,
+            "binary": self.binary_results,
+            "msiou": self.msious,
+        }
         return {mode: mean(results) for mode, results in kept.items() if results is not None}
 
 

@@ -168,3 +168,25 @@ def test_bad_steps_are_refused_and_a_mask_of_ones_is_warned_about():
         evaluator.MAE().step(values / 255, mask, normalize=False)
     with pytest.warns(UserWarning, match="counts as empty"):
         evaluator.Smeasure().step(values, mask // 255)
+
+
+def test_scripts_find_the_submodules_and_their_helpers():
+    from evaluator.fmeasurev2 import FmeasureV2, _BaseHandler
+    from evaluator.sod_metrics import _TYPE, Smeasure, _prepare_data
+    from evaluator.utils import get_adaptive_threshold, validate_and_normalize_input
+
+    assert (FmeasureV2, _BaseHandler, Smeasure) == (evaluator.FmeasureV2, evaluator.BaseHandler, evaluator.Smeasure)
+    x, mask = _prepare_data(np.uint8([[10, 20, 50]]), np.uint8([[128, 129, 255]]))
+    np.testing.assert_allclose(x, [[0, 0.25, 1]])
+    assert x.dtype == _TYPE and mask.tolist() == [[False, True, True]]
+    assert get_adaptive_threshold(x) == pytest.approx(2.5 / 3) and get_adaptive_threshold(x, max_value=0.5) == 0.5
+    assert validate_and_normalize_input(np.float32(x), mask, normalize=False)[0].dtype == np.float32
+
+
+def test_msiou_without_arguments_cuts_the_unstretched_map_above_128():
+    values, mask = PAIRS[0]
+    dim = values // 2 + 40
+    plain, binary = evaluator.MSIoU(), evaluator.MSIoU(False, False, with_binary=True)
+    plain.step(dim, mask)
+    binary.step((dim > 128) * np.uint8(255), mask)
+    assert plain.get_results() == {"msiou": binary.get_results()["binary"]}
