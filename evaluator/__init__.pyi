@@ -1,4 +1,6 @@
 # The public names. lazy_loader reads this file, and needs its imports to be relative.
+from . import fmeasurev2, sod_metrics, utils
+from .api.pair import score
 from .api.run import Run, load_run
 from .api.scoring import combine, evaluate
 from .compat.extra_meters import (
@@ -28,7 +30,6 @@ from .compat.handlers import (
 from .compat.meters import MAE, Emeasure, Fmeasure, Smeasure, WeightedFmeasure
 from .errors import MaskboardError
 from .inputs.problems import Problem
-from .metrics.pair import score
 
 __all__ = [
     "MAE", "BERHandler", "BaseHandler", "CamouflageContextMeasure", "ContextMeasure", "DICEHandler",
@@ -36,5 +37,5 @@ __all__ = [
     "IOUHandler", "KappaHandler", "MSIoU", "MaskboardError", "OverallAccuracyHandler", "PrecisionHandler",
     "Problem", "RecallHandler", "Run", "SensitivityHandler", "SizeInvarianceFmeasureV2", "SizeInvarianceMAE",
     "Smeasure", "SpecificityHandler", "TNRHandler", "TPRHandler", "WeightedFmeasure", "combine", "evaluate",
-    "load_run", "score",
+    "fmeasurev2", "load_run", "score", "sod_metrics", "utils",
 ]  # fmt: skip

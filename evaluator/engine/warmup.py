@@ -8,9 +8,10 @@ from numba.core import event
 
 from evaluator.metrics.mask import Mask
 from evaluator.metrics.measure import Case
-from evaluator.metrics.pair import score
+from evaluator.metrics.pair import score_case
 from evaluator.metrics.prediction import Prediction
-from evaluator.metrics.registry import MEASURES, STANDARD_MEASURES
+from evaluator.metrics.registry import MEASURES, STANDARD_KEYS, STANDARD_MEASURES
+from evaluator.options import View
 
 COMPILING = "Compiling the pixel kernels; this happens once after installing"
 
@@ -36,7 +37,8 @@ def _exercise(measure: str) -> None:
 
 @cache
 def _exercise_formulas() -> None:
-    score([[0, 255]], [[0, 255]])
+    pixels = np.array([[0, 255]], np.uint8)
+    score_case(Case(Prediction(pixels), Mask(pixels)), STANDARD_KEYS, View())
 
 
 def warm_up(measures: Iterable[str] = STANDARD_MEASURES, on_compile: Callable[[], None] = lambda: None) -> None:

@@ -32,7 +32,8 @@ def pairs(draw):
     if draw(st.booleans()):
         mask = make_mask(random.integers(10**6), shape) > 0
     low, span = draw(st.integers(0, 255)), draw(st.sampled_from([0, 1, 2, 50, 255]))
-    return random.integers(low, min(low + span, 255) + 1, shape).astype(np.uint8), mask
+    values = random.integers(low, min(low + span, 255) + 1, shape).astype(np.uint8)
+    return values * np.uint8(255 if values.max() == 1 else 1), mask  # A map of 0 and 1 means 0 and 255.
 
 
 @given(pairs())
@@ -151,7 +152,8 @@ def test_any_memory_layout_and_a_mask_of_ones_give_the_same_scores():
         ([[0.5, np.nan]], [[0, 1]], {}, "nan"),
         ([[0, 300]], [[0, 1]], {}, "0..255"),
         ([[0, 1]], [[0.2, 0.9]], {}, "Threshold it first"),
-        ([[[0, 1]]], [[[0, 1]]], {}, "two dimensions"),
+        (np.zeros((2, 3, 3)), np.zeros((2, 3, 3)), {}, "two dimensions"),
+        ([[0, 1, 1]], [[0, 1]], {"resize": "none"}, "Shape mismatch"),
         ([[0, 1]], [[0, 1]], {"metrics": "f"}, "Did you mean f_max"),
         ([[0, 1]], [[0, 1]], {"metrics": "context_camouflage"}, "needs the photo"),
         ([[0, 1]], [[0, 1]], {"threshold": 128}, "0..1"),
@@ -160,3 +162,9 @@ def test_any_memory_layout_and_a_mask_of_ones_give_the_same_scores():
 def test_bad_arrays_are_refused(pred, gt, options, cause):
     with pytest.raises(InputError, match=cause):
         score(pred, gt, **options)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.int64, bool, np.float16])
+def test_a_map_of_zeros_and_ones_is_read_as_a_file_of_them_is(dtype):
+    pred = np.array([[[0, 1], [0, 1]]], dtype)
+    assert score(pred, [[0, 1], [0, 0]], stretch=False)["dice_bin"] == 2 / 3

@@ -46,13 +46,18 @@ class MapReading:
     merged: tuple[int, ...] = ()
 
 
+def sigmoid(logits: np.ndarray) -> np.ndarray:
+    """In a form that cannot overflow."""
+    return (1 + np.tanh(logits / 2)) / 2
+
+
 def _from_floats(pixels: np.ndarray, logits: bool, remedy: str) -> np.ndarray:
     pixels = pixels.astype(np.float64)
     low, high = pixels.min(), pixels.max()
     if np.isnan(low):
         raise InputError("The map holds NaN.")
     if logits:
-        pixels = (1 + np.tanh(pixels / 2)) / 2
+        pixels = sigmoid(pixels)
     elif low < 0 or high > 1 + 1e-6:
         raise InputError(f"The floats span {low:.3f} to {high:.3f}, not 0 to 1. {remedy}")
     return np.round(255 * pixels).astype(np.uint8)
@@ -204,8 +209,13 @@ def check_size(shape: tuple[int, ...], mask_shape: tuple[int, ...], settings: Se
         )
 
 
+def resized(values: np.ndarray, mask_shape: tuple[int, ...], settings: Settings) -> np.ndarray:
+    check_size(values.shape, mask_shape, settings)
+    if values.shape == mask_shape:
+        return values
+    return cv2.resize(values, mask_shape[::-1], interpolation=_INTERPOLATION[settings.resize])
+
+
 def fit_to_mask(values: np.ndarray, mask: MaskReading, settings: Settings) -> np.ndarray:
-    check_size(values.shape, mask.pixels.shape, settings)
-    if values.shape != mask.pixels.shape:
-        values = cv2.resize(values, mask.pixels.shape[::-1], interpolation=_INTERPOLATION[settings.resize])
+    values = resized(values, mask.pixels.shape, settings)
     return values if mask.void is None else values * ~mask.void

@@ -1,0 +1,107 @@
+"""The public `score`: one pair of arrays."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evaluator.errors import InputError
+from evaluator.inputs.formats.tensors import as_array, as_image
+from evaluator.inputs.pixels.reading import resized, sigmoid
+from evaluator.metrics.mask import Mask
+from evaluator.metrics.measure import Case
+from evaluator.metrics.pair import check_photo, check_unit_range, score_case
+from evaluator.metrics.prediction import Prediction
+from evaluator.metrics.registry import STANDARD_KEYS, keys_needing_photos, parse_keys
+from evaluator.options import Settings, View
+
+
+def _as_mask(gt: np.ndarray) -> np.ndarray:
+    if gt.dtype == np.bool_:
+        return gt
+    if not (gt.min() >= 0 and gt.max() <= 255) or (gt.dtype.kind == "f" and (gt != np.round(gt)).any()):
+        raise InputError("The mask must be boolean or hold whole numbers in 0..255. Threshold it first.")
+    return gt > (128 if gt.max() > 128 else 0)
+
+
+def _as_values(pred: np.ndarray, logits: bool) -> np.ndarray:
+    """uint8, or floats in 0..1."""
+    if pred.dtype.kind == "f":
+        values = sigmoid(pred.astype(np.float64)) if logits else pred
+        check_unit_range(values)
+        return values.astype(np.promote_types(values.dtype, np.float32))
+    if pred.min() < 0 or pred.max() > 255:
+        raise InputError(f"An integer prediction must lie in 0..255; this one spans {pred.min()} to {pred.max()}.")
+    return pred.astype(np.uint8) * np.uint8(255 if pred.max() == 1 else 1)
+
+
+def _as_prediction(pred: np.ndarray, shape: tuple[int, ...], stretch: bool | None, settings: Settings) -> Prediction:
+    values = _as_values(pred, settings.logits)
+    is_float = values.dtype != np.uint8
+    if values.shape != shape:
+        if values.shape == shape[::-1] or settings.resize == "none":
+            raise InputError(f"Shape mismatch: the prediction is {values.shape} and the mask is {shape}.")
+        in_bytes = np.round(255 * values.astype(np.float64)).astype(np.uint8) if is_float else values
+        values = resized(in_bytes, shape, settings)
+    return Prediction(values, stretch=not is_float if stretch is None else stretch)
+
+
+def score(
+    pred: ArrayLike,
+    gt: ArrayLike,
+    *,
+    metrics: str | Iterable[str] = (),
+    beta2: float = View.beta2,
+    threshold: float = View.threshold,
+    stretch: bool | None = None,
+    logits: bool = False,
+    resize: str = Settings.resize,
+    image: ArrayLike | None = None,
+    nsd_tolerance: float = Settings.nsd_tolerance,
+) -> dict[str, float]:
+    """Score one predicted map against its mask.
+
+    Parameters
+    ----------
+    pred : array or tensor of shape (H, W), (1, H, W) or (1, 1, H, W)
+        The map: uint8, or floats in 0..1, which keep their precision. Whole numbers that never exceed 1 are
+        0 and 255. A map of another size than its mask is rounded to 8 bits and resized, as a file would be.
+    gt : array or tensor, shaped likewise
+        The mask: boolean, or object above 128. If it never exceeds 128, non-zero is object.
+    metrics : str or iterable of str
+        The keys of extra metrics to compute besides the standard ones.
+    beta2 : float
+        β² of the F-measure.
+    threshold : float
+        The threshold of the `_bin` and `_pooled` keys.
+    stretch : bool, optional
+        Stretch the map from its minimum to its maximum. By default uint8 is stretched and floats are not.
+    logits : bool
+        Apply a sigmoid to a float map.
+    resize : str
+        "bilinear", "nearest", "bicubic", "area", or "none" to refuse a map of another size.
+    image : uint8 array of shape (H, W, 3), optional
+        The RGB photo, for `context_camouflage`.
+    nsd_tolerance : float
+        The tolerance of surface Dice, in pixels.
+
+    Returns
+    -------
+    dict
+        The score for each key; NaN where the mask leaves it undefined.
+
+    Examples
+    --------
+    >>> scores = evaluator.score([[0, 255], [0, 255]], [[0, 255], [0, 0]])
+    >>> scores["iou_bin"], scores["mae"]
+    (0.5, 0.25)
+    """
+    keys = parse_keys([*STANDARD_KEYS, *parse_keys(metrics)])
+    view = View(beta2=beta2, threshold=threshold)
+    settings = Settings(logits=logits, resize=resize, nsd_tolerance=nsd_tolerance)
+    if image is None and (needy := keys_needing_photos(keys)):
+        raise InputError(f"{needy[0]} needs the photo: pass it as `image`.")
+    pixels = _as_mask(as_image(gt, "The mask"))
+    photo = None if image is None else check_photo(as_array(image), pixels)
+    prediction = _as_prediction(as_image(pred, "The prediction"), pixels.shape, stretch, settings)
+    return score_case(Case(prediction, Mask(pixels, photo), settings), keys, view)

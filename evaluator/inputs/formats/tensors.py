@@ -1,0 +1,44 @@
+"""Arrays and tensors as they leave a model. Tensors are known by their methods, so no framework is imported."""
+
+from typing import Any
+
+import numpy as np
+
+from evaluator.errors import InputError
+from evaluator.inputs.formats.arrays import image_shape
+
+
+def as_array(values: Any) -> np.ndarray:
+    """On the CPU and without gradients."""
+    if hasattr(values, "detach"):
+        values = values.detach().cpu()
+        # NumPy has no bfloat16, and 32 bits hold every narrower float exactly.
+        if values.is_floating_point() and values.element_size() < 4:
+            values = values.float()
+        return values.numpy()
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError("The rows of a map must all have the same length.") from None
+    return array.astype(np.float32) if array.dtype.name == "bfloat16" else array
+
+
+def as_image(values: Any, what: str) -> np.ndarray:
+    """One (H, W) array. `what` starts a message about it."""
+    array = as_array(values)
+    shape = image_shape(array.shape)
+    if array.dtype.kind not in "buif" or len(shape) != 2:
+        raise InputError(f"{what} is {array.dtype} of shape {array.shape}; it must be numbers in two dimensions.")
+    if not array.size:
+        raise InputError(f"{what} has no pixels: its shape is {array.shape}.")
+    return array.reshape(shape)
+
+
+def as_batch(values: Any, what: str) -> list[np.ndarray]:
+    """The members of a list, or of an array whose first axis is the batch. A lone (H, W) is a batch of one."""
+    if isinstance(values, list | tuple):
+        return list(map(as_array, values))
+    array = as_array(values)
+    if array.ndim < 2:
+        raise InputError(f"{what} have the shape {array.shape}. Give (B, H, W), (B, 1, H, W) or a list of maps.")
+    return [array] if array.ndim == 2 else list(array)
