@@ -15,6 +15,7 @@ from evaluator.engine.saving import RunWriter
 from evaluator.engine.units import score_unit
 from evaluator.inputs.layout.pairing import DatasetPlan, Plan
 from evaluator.inputs.layout.recipe import make_plan
+from evaluator.inputs.submissions import Submission
 from evaluator.metrics.registry import measures_for
 from evaluator.storage import store
 from evaluator.storage.notes import Notes
@@ -41,7 +42,12 @@ def make_large_run(folder: Path) -> None:
             if (found := outcomes[row])
         ]
         dataset = DatasetPlan(
-            f"Dataset {index + 1}", tuple(f"{image:04}" for image in range(IMAGES)), masks, photos, files
+            f"Dataset {index + 1}",
+            tuple(f"{image:04}" for image in range(IMAGES)),
+            masks,
+            photos,
+            files,
+            {method: Submission(method) for method in METHODS},
         )
         writer.add(dataset, copies, dict.fromkeys([MASKS, *METHODS], ranges[MASKS]))
     writer.finish()

@@ -11,14 +11,17 @@ from evaluator.inputs.names import some_of
 Severity = Literal["error", "warning", "note"]
 ProblemKind = Literal[
     "missing", "unreadable", "ambiguous", "aspect", "copy", "inverted", "heatmap", "suspect", "guess", "duplicate",
-    "unpaired", "link", "kept", "no_photo", "labels", "many_empty", "resized", "stretched", "empty",
-    "graded", "reading", "clips", "left_out",
+    "unpaired", "link", "kept", "no_step", "no_photo", "labels", "many_empty", "resized", "stretched", "empty",
+    "graded", "reading", "clips", "training", "left_out",
 ]  # fmt: skip
 
 
 @dataclass(frozen=True)
 class Problem:
-    """One finding about one file or folder. `dataset` and `method` say whose scores it affects, if known."""
+    """One finding about one file or folder. `dataset` and `method` say whose scores it affects, if known.
+
+    Where it concerns one seed or step of a method, `method` is such as "Ours (seed 1, step 20)".
+    """
 
     kind: ProblemKind
     path: str
@@ -74,6 +77,7 @@ KINDS: dict[ProblemKind, Kind] = {
                  "Nothing behind them is scored. Repair them, or pack what they point to (tar -h)."),
     "kept": Kind("warning", "methods that were kept from, or changed against, an earlier run",
                  "That run stays as it was.", True),
+    "no_step": Kind("warning", "checkpoints without a number", "They are not scored."),
     "no_photo": Kind("warning", "masks without a readable photo",
                      "context_camouflage leaves them out. Give the photos with --images."),
     "labels": Kind("warning", "labels merged into one object",
@@ -90,6 +94,9 @@ KINDS: dict[ProblemKind, Kind] = {
     "clips": Kind("note", "folders that may be clips",
                   "Scored with --average groups, as by the video presets, they are one dataset; else one each.",
                   remedy_on_pages="“Join the clips” on the Evaluate page makes them the groups of one dataset."),
+    "training": Kind("note", "folders that look like seeds or checkpoints",
+                     "Until then, each is a method of its own.",
+                     remedy_on_pages="“Join seeds and checkpoints” on the Evaluate page does so."),
     "left_out": Kind("note", "folders left out", "To score one, name it with --gt or --pred.", True,
                      "To score one, give it a role on the Evaluate page."),
 }

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from evaluator.inputs.files.listing import Role
 from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.problems import Problem
+from evaluator.inputs.submissions import Submission
 
 
 class NamedFile(NamedTuple):
@@ -25,6 +26,12 @@ class FileSet:
     strays: tuple[NamedFile, ...] = ()  # files that fit no mask
     why_ignored: Problem | None = None
     source: str = ""  # the path of the folder or archive that it was found in
+    seed: str | None = None
+    step: int | None = None
+
+    @property
+    def submission(self) -> Submission:
+        return Submission(self.method, self.seed, self.step)
 
     @property
     def count(self) -> int:

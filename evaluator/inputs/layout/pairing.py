@@ -9,8 +9,10 @@ from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.formats.readers import same_picture
 from evaluator.inputs.layout.describing import OutlineRow, outline, rivalry_problems
 from evaluator.inputs.layout.file_sets import FileSet, Layout, NamedFile
+from evaluator.inputs.layout.seeds import joining_folds, seeds_without_a_dataset
 from evaluator.inputs.names import counted, fold, folder_key, natural_key, some_of
 from evaluator.inputs.problems import Problem, ProblemKind, group_problems
+from evaluator.inputs.submissions import Submission, last_steps
 
 Same = Callable[[FileRef, FileRef], bool]
 
@@ -23,7 +25,13 @@ class DatasetPlan:
     images: tuple[str, ...]
     masks: tuple[FileRef | None, ...]
     photos: tuple[FileRef | None, ...]
-    predictions: dict[str, tuple[FileRef | None, ...]]
+    predictions: dict[str, tuple[FileRef | None, ...]]  # by the names of the submissions
+    submissions: dict[str, Submission]
+
+    @property
+    def finished(self) -> list[str]:
+        """The submissions without the earlier checkpoints, which may well be blank or equal to each other."""
+        return [submission.name for submission in last_steps(self.submissions.values())]
 
 
 @dataclass(frozen=True)
@@ -186,22 +194,24 @@ def pair_files(layout: Layout, same: Same = same_picture) -> Plan:
     datasets = []
     for sets in by_dataset.values():
         masks = [file_set for file_set in sets if file_set.role == "mask"]
-        by_method: dict[str, list[FileSet]] = {}
-        for file_set in sets:
-            if file_set.role == "prediction":
-                by_method.setdefault(file_set.method, []).append(file_set)
+        by_submission: dict[Submission, list[FileSet]] = {}
+        for file_set in joining_folds([one for one in sets if one.role == "prediction"], problems):
+            by_submission.setdefault(file_set.submission, []).append(file_set)
         dataset = _Dataset((masks or sets)[0].dataset, masks, same, problems)
         predictions = {
-            method: files
-            for method in sorted(by_method, key=natural_key)
-            if (files := dataset.predictions(method, by_method[method]))
+            submission.name: files
+            for submission in sorted(by_submission, key=lambda submission: submission.order)
+            if (files := dataset.predictions(submission.name, by_submission[submission]))
         }
         if predictions:
             photos = dataset.photos([file_set for file_set in sets if file_set.role == "photo"])
-            datasets.append(DatasetPlan(dataset.name, tuple(dataset.images), dataset.masks, photos, predictions))
+            submissions = {one.name: one for one in by_submission if one.name in predictions}
+            images = tuple(dataset.images)
+            datasets.append(DatasetPlan(dataset.name, images, dataset.masks, photos, predictions, submissions))
         elif masks:
             problems.append(Problem("left_out", masks[0].where, "No method has predictions for these masks."))
-    methods = sorted({method for dataset in datasets for method in dataset.predictions}, key=natural_key)
+    problems += seeds_without_a_dataset({dataset.name: dataset.submissions.values() for dataset in datasets})
+    methods = sorted({one.method for dataset in datasets for one in dataset.submissions.values()}, key=natural_key)
     scored = {folder_key(dataset.name) for dataset in datasets}
     sources = dict.fromkeys(one.source for one in layout.sets if one.role == "mask" and one.source)
     plan = Plan(

@@ -15,8 +15,9 @@ from evaluator.inputs.names import archive_stem, is_image, natural_key, some_of,
 from evaluator.inputs.problems import Problem
 from evaluator.inputs.text import printable
 
-FIELDS = ("dataset", "method", "group", "image")
-_FIELD = re.compile(r"(dataset|method|group)([1-9]?)|image")
+FIELDS = ("dataset", "method", "group", "image", "seed", "step")
+OF_TRAINING = ("seed", "step")
+_FIELD = re.compile(r"(dataset|method|group)([1-9]?)|image|seed|step")
 _WILDCARD = re.compile(r"(\{\w*\}|\*+)")
 _SKIP = "**"
 _MOST_WILDCARDS = 4  # in one name; the ways to read a name grow with this power of its length
@@ -66,7 +67,10 @@ def _parse_name(name: str) -> Part:
 
 
 def _readings(tokens: Part, name: str, fields: Fields) -> Iterator[Fields]:
-    """Every way in which a name fits, the likeliest first: {image} takes as much as it can, others as little."""
+    """Every way in which a name fits, the likeliest first.
+
+    {image} takes as much as it can, and so does what precedes a seed or a step. Others take as little.
+    """
     if not tokens:
         if not name:
             yield fields
@@ -79,7 +83,8 @@ def _readings(tokens: Part, name: str, fields: Fields) -> Iterator[Fields]:
         return
     following = rest[0].text if rest else None
     ends = [len(name)] if following is None else _positions(name, following)
-    for end in reversed(ends) if token.field == "image" else ends:
+    precedes_a_number = token.field not in OF_TRAINING and any(later.field in OF_TRAINING for later in rest)
+    for end in reversed(ends) if token.field == "image" or precedes_a_number else ends:
         if token.field is None:
             yield from _readings(rest, name[end:], fields)
         elif end:

@@ -1,7 +1,7 @@
 """A recipe: all that is needed to find and score a run's files, now or again later."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from evaluator.errors import InputError
@@ -18,6 +18,7 @@ from evaluator.inputs.layout.pairing import Plan, pair_files
 from evaluator.inputs.layout.patterns import Pattern, is_pattern
 from evaluator.inputs.layout.toolkit import read_configs
 from evaluator.inputs.names import archive_stem
+from evaluator.inputs.submissions import Submission
 from evaluator.inputs.text import printable
 from evaluator.options import Settings
 
@@ -113,14 +114,21 @@ def _layout_of_sources(recipe: Recipe, roots: Roots, known_masks: Sequence[FileS
     are_masks_stated = bool(masks or known_masks) and all(source in patterns for source in masks)
     whole = {source: pattern for source, pattern in patterns.items() if are_masks_stated or source in masks}
     given = _stated(whole, recipe.encoding, known_masks)
+    submissions: dict[str, Submission] = {}
     for source, pattern in patterns.items():
         if source.role and source not in whole:
             plain = [listing for listing in listings if not listing.is_stated]
-            listings += stated.stated_listings(plain, pattern, source.role, source.name, recipe.encoding)
+            by_submission = stated.stated_listings(plain, pattern, source.role, source.name, recipe.encoding)
+            listings += by_submission.values()
+            submissions |= {submission.name: submission for submission in by_submission}
     if not listings:
         return given
     detected = detect_layout(listings, look_at, given.sets, recipe.joins_clips)
-    return Layout((*given.sets, *detected.sets), (*given.problems, *detected.problems), detected.rivalries)
+    # Detection knows a submission only by its name.
+    sets = (
+        replace(one, **submissions[one.method]._asdict()) if one.method in submissions else one for one in detected.sets
+    )
+    return Layout((*given.sets, *sets), (*given.problems, *detected.problems), detected.rivalries)
 
 
 @without_collecting()

@@ -1,6 +1,6 @@
 """A detected layout as patterns to copy and edit. They are tried before they are offered."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from evaluator.errors import InputError
@@ -9,6 +9,7 @@ from evaluator.inputs.layout.describing import as_flag, pattern_of
 from evaluator.inputs.layout.detection.affixes import EXACT, Affixes, common_affixes
 from evaluator.inputs.layout.file_sets import FileSet, Layout
 from evaluator.inputs.layout.pairing import Plan, pair_files
+from evaluator.inputs.layout.patterns import is_pattern
 from evaluator.inputs.layout.recipe import Recipe, Source, find_layout
 
 _FLAGS = {"mask": "--gt", "prediction": "--pred", "photo": "--images"}
@@ -25,7 +26,7 @@ def _dropped_affixes(sets: Sequence[FileSet]) -> dict[str, Affixes]:
     return dropped
 
 
-def _attempts(sets: Sequence[FileSet]) -> Iterator[tuple[Source, ...]]:
+def attempts(sets: Sequence[FileSet]) -> Iterator[tuple[Source, ...]]:
     """From the fewest patterns to one for each set. A field may match too much: {method} beside gt/ does."""
     dropped = _dropped_affixes(sets)
     several_datasets = ["dataset"] if len(dropped) > 1 else []
@@ -49,28 +50,40 @@ def _attempts(sets: Sequence[FileSet]) -> Iterator[tuple[Source, ...]]:
 def _essence(plan: Plan) -> set[tuple[object, ...]]:
     """What the scores depend on. The images' names may differ."""
     return {
-        (dataset.name, method, image.rpartition("/")[0], mask and mask.identity, file and file.identity)
+        (dataset.name, submission, image.rpartition("/")[0], mask and mask.identity, file and file.identity)
         for dataset in plan.datasets
-        for method, files in dataset.predictions.items()
+        for submission, files in dataset.predictions.items()
         for image, mask, file in zip(dataset.images, dataset.masks, files, strict=True)
     }
 
 
-def as_patterns(recipe: Recipe, layout: Layout, plan: Plan, roots: Roots = ANYWHERE) -> tuple[Source, ...]:
-    """Patterns that give the same pairs as the layout; none if patterns cannot say it."""
+def scored_sets(layout: Layout, plan: Plan) -> list[FileSet]:
+    """Masks, then predictions, then photos."""
     scored = {dataset.name for dataset in plan.datasets}
     sets = [one for one in layout.sets if one.role != "ignored" and one.dataset in scored and one.files]
-    sets.sort(key=lambda file_set: list(_FLAGS).index(file_set.role))
-    wanted = _essence(plan)
-    for sources in dict.fromkeys(_attempts(sets)):
+    return sorted(sets, key=lambda file_set: list(_FLAGS).index(file_set.role))
+
+
+def first_that_fits(
+    recipe: Recipe, candidates: Iterable[tuple[Source, ...]], fits: Callable[[Plan], bool], roots: Roots
+) -> tuple[Source, ...]:
+    for sources in dict.fromkeys(candidates):
         try:
             if 0 < len(sources) <= _MOST_PATTERNS:
                 restated = find_layout(replace(recipe, sources=sources, dataset_json="", method_jsons=()), roots)
-                if _essence(pair_files(restated)) == wanted:
+                if fits(pair_files(restated)):
                     return sources
         except InputError:
             continue
     return ()
+
+
+def as_patterns(recipe: Recipe, layout: Layout, plan: Plan, roots: Roots = ANYWHERE) -> tuple[Source, ...]:
+    """Patterns that give the same pairs as the layout; none if patterns cannot say it."""
+    if recipe.sources and all(map(is_pattern, recipe.paths)) and not recipe.corrections:
+        return recipe.sources
+    wanted = _essence(plan)
+    return first_that_fits(recipe, attempts(scored_sets(layout, plan)), lambda other: _essence(other) == wanted, roots)
 
 
 def as_flags(sources: Sequence[Source]) -> list[str]:

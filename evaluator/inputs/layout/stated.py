@@ -1,7 +1,8 @@
 """From the files that patterns match to file sets. Nothing is guessed here."""
 
+import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from evaluator.errors import InputError
@@ -9,11 +10,15 @@ from evaluator.inputs.files.listing import Listing, Role
 from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.layout.detection.vocabulary import meaning, without_mask_word
 from evaluator.inputs.layout.file_sets import FileSet, Layout, NamedFile
-from evaluator.inputs.layout.patterns import Fields, Pattern
+from evaluator.inputs.layout.patterns import OF_TRAINING, Fields, Matched, Pattern
 from evaluator.inputs.names import counted, fold, folder_key, natural_key, some_of, split_extension
+from evaluator.inputs.problems import Problem
+from evaluator.inputs.submissions import Submission
 
 Place = tuple[str, str]  # a dataset and an image
 _NAMES_TRIED = 3
+# One whole number, perhaps with words around it. 10k is not read as 10.
+_STEP = re.compile(r"\D*(\d{1,18})(?![kKmM])\D*", re.ASCII)
 
 
 def _image(fields: Fields) -> str:
@@ -31,15 +36,30 @@ def _check_fields(pattern: Pattern, role: Role, name: str) -> None:
     field = "dataset" if role == "mask" else "method"
     if name and field in pattern.fields:
         raise InputError(f"{pattern.text} has {{{field}}} as well as the name {name}. Keep one of them.")
-    if role != "prediction" and "method" in pattern.fields:
-        raise InputError(f"{pattern.text} is of {role}s, which have no {{method}}. Put a name or * in its place.")
+    for field in pattern.fields & {"method", *OF_TRAINING} if role != "prediction" else ():
+        raise InputError(f"{pattern.text} is of {role}s, which have no {{{field}}}. Put a name or * in its place.")
+
+
+def _submitted(pattern: Pattern, matched: Matched, method: str) -> Iterator[tuple[Submission, Fields, FileRef]]:
+    """Whose each file is. Those whose step is no number, such as epoch_best, go among the match's problems."""
+    texts = {fields["step"] for fields, _ in matched.files if "step" in fields}
+    steps = {text: int(number[1]) for text in texts if (number := _STEP.fullmatch(text))}
+    if unnumbered := some_of(sorted(texts - steps.keys())):
+        message = f"A step is a whole number, which {unnumbered} is not. Score it with a pattern of its own."
+        if not steps:
+            raise InputError(f"{pattern.text}: {message}")
+        matched.problems.append(Problem("no_step", pattern.text, message))
+    for fields, file in matched.files:
+        if "step" not in fields or fields["step"] in steps:
+            step = steps.get(fields.get("step", ""))
+            yield Submission(fields.get("method", method), fields.get("seed"), step), fields, file
 
 
 def _check_stars(pattern: Pattern, role: Role, sets: Sequence[Sequence[NamedFile]]) -> None:
     """A star where a field should be puts several files into every place."""
     counts = (count for files in sets for count in Counter(image for image, _ in files).values())
     if pattern.skips_folders and all(count > 1 for count in counts):
-        fields = "{method}, {dataset} or {group}" if role == "prediction" else "{dataset} or {group}"
+        fields = "{method}, {dataset}, {group}, {seed} or {step}" if role == "prediction" else "{dataset} or {group}"
         image = sets[0][0].image
         files = some_of([file.shown for name, file in sets[0] if name == image])
         raise InputError(
@@ -47,15 +67,25 @@ def _check_stars(pattern: Pattern, role: Role, sets: Sequence[Sequence[NamedFile
         )
 
 
-def _file_sets(pattern: Pattern, role: Role, files: Iterable[tuple[str, str, NamedFile]]) -> tuple[FileSet, ...]:
-    by_names: dict[tuple[str, str], list[NamedFile]] = {}
-    for dataset, method, file in files:
-        by_names.setdefault((dataset, method), []).append(file)
+def _file_sets(pattern: Pattern, role: Role, files: Iterable[tuple[str, Submission, NamedFile]]) -> tuple[FileSet, ...]:
+    by_names: dict[tuple[str, Submission], list[NamedFile]] = {}
+    for dataset, submission, file in files:
+        by_names.setdefault((dataset, submission), []).append(file)
     _check_stars(pattern, role, list(by_names.values()))
     source = str(pattern.path)
     return tuple(
-        FileSet(f"{source}|{role}|{dataset}|{method}", role, dataset, method, pattern.text, tuple(named), source=source)
-        for (dataset, method), named in by_names.items()
+        FileSet(
+            f"{source}|{role}|{dataset}|{submission.name}",
+            role,
+            dataset,
+            submission.method,
+            pattern.text,
+            tuple(named),
+            source=source,
+            seed=submission.seed,
+            step=submission.step,
+        )
+        for (dataset, submission), named in by_names.items()
     )
 
 
@@ -63,7 +93,10 @@ def stated_masks(pattern: Pattern, name: str, encoding: str | None) -> Layout:
     _check_fields(pattern, "mask", name)
     matched = pattern.match(encoding=encoding)
     dataset = name or _default_name(pattern)
-    files = ((fields.get("dataset", dataset), "", NamedFile(_image(fields), file)) for fields, file in matched.files)
+    files = (
+        (fields.get("dataset", dataset), Submission(""), NamedFile(_image(fields), file))
+        for fields, file in matched.files
+    )
     return Layout(_file_sets(pattern, "mask", files), tuple(matched.problems))
 
 
@@ -107,9 +140,9 @@ def stated_beside(masks: Sequence[FileSet], pattern: Pattern, role: Role, name: 
     matched = pattern.match(lambda fields: bool(index.places(fields.get("dataset", only_dataset), fields)), encoding)
     method = (name or _default_name(pattern, index.datasets)) if role == "prediction" else ""
     files = []
-    for fields, file in matched.files:
+    for submission, fields, file in _submitted(pattern, matched, method):
         dataset, image = _place(pattern, fields, file, index, fields.get("dataset", only_dataset))
-        files.append((dataset, fields.get("method", method), NamedFile(image, file)))
+        files.append((dataset, submission, NamedFile(image, file)))
     return Layout(_file_sets(pattern, role, files), tuple(matched.problems))
 
 
@@ -121,7 +154,7 @@ def named_after(masks: Sequence[FileSet], others: Sequence[FileSet]) -> Sequence
 
 def stated_listings(
     others: Sequence[Listing], pattern: Pattern, role: Role, name: str, encoding: str | None
-) -> list[Listing]:
+) -> dict[Submission, Listing]:
     """Predictions or photos whose masks are yet to be detected in `others`: a listing of <dataset>/<group>/ each."""
     _check_fields(pattern, role, name)
     stems = {split_extension(name)[0] for listing in others for files in listing.folders.values() for name, _ in files}
@@ -132,23 +165,23 @@ def stated_listings(
     }
     default = name or _default_name(pattern, folder_keys)
     spelled_out = [folder for folder in pattern.folder_names[-1:] if folder_key(folder) in folder_keys]
-    listings: dict[str, Listing] = {}
-    for fields, file in matched.files:
-        method = fields.get("method", default)
-        if method not in listings:
+    listings: dict[Submission, Listing] = {}
+    for submission, fields, file in _submitted(pattern, matched, default):
+        name = submission.name
+        if submission not in listings:
             problems = [] if listings else matched.problems
-            listings[method] = Listing(method, {}, (), role, method, pattern.text, str(pattern.path), problems, True)
+            listings[submission] = Listing(name, {}, (), role, name, pattern.text, str(pattern.path), problems, True)
         levels = [level for field in ("dataset", "group") if field in fields for level in fields[field].split("/")]
-        folder = (method, *([] if "dataset" in fields else spelled_out), *levels)
-        listings[method].folders.setdefault(folder, []).append((f"{fields['image']}.png", file))
-    return list(listings.values())
+        folder = (name, *([] if "dataset" in fields else spelled_out), *levels)
+        listings[submission].folders.setdefault(folder, []).append((f"{fields['image']}.png", file))
+    return listings
 
 
 def count_matches(pattern: Pattern, encoding: str | None) -> str:
     """What a pattern matches on its own, in words."""
     files = pattern.match(encoding=encoding).files
     counts = []
-    for field in ("method", "dataset", "group"):
+    for field in ("method", *OF_TRAINING, "dataset", "group"):
         if names := sorted({fields[field] for fields, _ in files if field in fields}, key=natural_key):
             counts.append(f"{counted(len(names), field)} ({some_of(names)})")
     fields, file = files[0]
