@@ -151,3 +151,30 @@ class View(Options):
         metavar="ATTRIBUTE",
         phrase="averaged by {}".format,
     )
+    select: str | None = view_option(
+        Text(),
+        None,
+        "Checkpoint",
+        "Take each method's and seed's best step by a metric on one dataset, such as val:dice_bin, and not its last.",
+        metavar="DATASET:KEY",
+        phrase=lambda text: "each seed's best step by {2} on {0}".format(*text.rpartition(":")),
+    )
+    threshold_from: str | None = view_option(
+        Text(),
+        None,
+        "Threshold",
+        "Cut each method and seed at its best threshold on one dataset, such as val:dice, for _bin and _pooled.",
+        metavar="DATASET:NAME",
+        phrase=lambda text: "fixed threshold at each one's best for {2} on {0}".format(*text.rpartition(":")),
+    )
+    step: int | None = view_option(
+        Number(0, is_whole=True), None, "Step", "Show this checkpoint.", metavar="N", phrase="step {}".format
+    )
+    seed: str | None = view_option(
+        Text(), None, "Seed", "Show only this seed.", metavar="SEED", phrase="only seed {}".format
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.select and self.step is not None:
+            raise InputError("Give either --select or --step, not both.")

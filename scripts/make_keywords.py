@@ -33,6 +33,7 @@ def source() -> str:
     return (
         _TOP
         + _typed_dict("ViewKeywords", "TypedDict", View)
+        + _typed_dict("SettingKeywords", "TypedDict", Settings)
         + _typed_dict("EvaluateKeywords", "ViewKeywords", Settings)
         + _typed_dict("ExportKeywords", "ViewKeywords", ExportOptions)
     )

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from evaluator.errors import InputError
+from evaluator.inputs.submissions import Submission
 from evaluator.metrics.records import Records
 from evaluator.metrics.registry import MEASURES, STANDARD_MEASURES
 from evaluator.options import Settings
@@ -13,7 +14,10 @@ from evaluator.results.results import Results
 
 
 class MemorySource:
-    """A `RecordSource` of one dataset, "D". A method's scores stand for every stored metric; NaN is a missing map."""
+    """A `RecordSource` of one dataset, "D". A method's scores stand for every stored metric; NaN is a missing map.
+
+    Several rows of scores are a method's seeds.
+    """
 
     id = "memory"
     version = "0"
@@ -24,16 +28,23 @@ class MemorySource:
     notes = SimpleNamespace(name="", text="", stars=(), attributes={})
 
     def __init__(self, scores, groups=None):
-        self._scores = {method: np.array(values, float) for method, values in scores.items()}
+        rows = {}
+        for method, values in scores.items():
+            if np.ndim(values) == 1:
+                rows[Submission(method)] = values
+            else:
+                rows |= {Submission(method, str(seed)): row for seed, row in enumerate(values)}
+        self._submissions = list(rows)
+        self._scores = {submission.name: np.array(values, float) for submission, values in rows.items()}
         self.methods = tuple(scores)
-        count = len(self._scores[self.methods[0]])
+        count = len(next(iter(self._scores.values())))
         groups = pd.Series(groups or [""] * count)
         facts = {"height": 10, "width": 10, "area": 20, "objects": 1, "perimeter": 18, "touches_border": 0}
         names = {"image": [f"{group}/{row}".lstrip("/") for row, group in enumerate(groups)], "group": groups}
         self._masks = pd.DataFrame(names | facts | {"group_code": groups.factorize()[0], "readable": True})
 
-    def methods_on(self, dataset):
-        return list(self.methods)
+    def submissions(self, dataset):
+        return self._submissions
 
     def fingerprint(self, dataset):
         return "none"

@@ -15,6 +15,7 @@ import pytest
 from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[1]
+SAMPLES = ROOT / "docs" / "samples"
 COMMAND = [sys.executable, "-c", "from evaluator.cli import main; main()"]
 AWKWARD_NAMES = ["__a__", "$x$", "0001", "a_b%c&d#{e}", "方法一", "=1+1", "it's [x](y) -- z"]
 if os.name != "nt":  # Windows forbids these in file names.

@@ -29,6 +29,11 @@ def _kept_draws(units: int) -> list[np.ndarray]:
     return list(_draw(units))
 
 
+def draw_seeds(seeds: int, stream: int) -> np.ndarray:
+    """How often each resample takes each of a method's seeds. Every method has a stream of its own."""
+    return np.random.default_rng([_SEED, stream]).multinomial(seeds, np.full(seeds, 1 / seeds), RESAMPLES)
+
+
 @dataclass(frozen=True)
 class Units:
     """What is resampled: images, or groups. `sums` has a row per unit and a column per series."""
@@ -48,10 +53,15 @@ class Units:
         return cls(sums / sizes[:, None], np.ones(len(sizes)), "groups") if by_group else cls(sums, sizes, "groups")
 
     @classmethod
-    def in_view(cls, results: Results, dataset: str, rows: np.ndarray, values: np.ndarray) -> "Units":
-        """Frames of a clip are alike, so a dataset with groups is always resampled by group."""
+    def in_view(
+        cls, results: Results, dataset: str, rows: np.ndarray, values: np.ndarray, is_pooled: bool = False
+    ) -> "Units":
+        """Frames of a clip are alike, so a dataset with groups is always resampled by group.
+
+        Pooled counts are summed over the images, however the view weighs the groups.
+        """
         codes = results.unit_codes(dataset)
-        return cls.of(values, None if codes is None else codes[rows], results.weighs_units_alike)
+        return cls.of(values, None if codes is None else codes[rows], results.weighs_units_alike and not is_pooled)
 
     def __len__(self) -> int:
         return len(self.weights)

@@ -1,17 +1,21 @@
 """The leaderboard as plain entries. Screen, terminal, CSV, Markdown and LaTeX only print them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from evaluator.analysis.digits import Digits
 from evaluator.inputs.names import counted
 from evaluator.metrics.metric import Metric
+from evaluator.results.choices import Pick
 from evaluator.results.methods import Method
+from evaluator.results.seeds import deviation
 
 Mark = Literal["best", "second"]
 _MARKS: dict[int | None, Mark] = {1: "best", 2: "second"}
 _MOST_GUESSES = 3
+TUNED = "§"
 
 
 @dataclass(frozen=True)
@@ -39,11 +43,21 @@ class Entry:
     place: int | None = None  # 1 for the best, judged on the printed digits; None if it is not ranked
     undefined: int = 0  # the images that the mean leaves out
     spread: tuple[float, float] | None = None  # the 95% interval or the quartiles, if asked for and possible
-    sd: float | None = None
+    sd: float | None = None  # over the seeds, unless a table asks for that over the images
+    by_seed: tuple[float, ...] = ()
+    is_tuned: bool = False  # Its step or its threshold was chosen on this very dataset.
     is_like_the_best: bool = False
     difference: float | None = None  # from the baseline
     differs_beyond_chance: bool | None = None  # from the method that it was tested against, if it was
     published: str | None = None  # the sheet's score, where that is not the measured one
+
+    def afterword(self, digits: Digits) -> str:
+        """What follows its number in plain text."""
+        return (TUNED if self.is_tuned else "") + ("" if self.sd is None else f" ±{digits.print(self.sd)}")
+
+    def with_seeds(self, values: Sequence[float]) -> "Entry":
+        sd = deviation(values)
+        return replace(self, by_seed=tuple(values), sd=None if math.isnan(sd) else sd)
 
     @property
     def mark(self) -> Mark | None:
@@ -66,6 +80,7 @@ class Row:
     flags: tuple[str, ...]  # the errors and warnings that bear on it
     guesses: tuple[str, ...]  # the doubts about which files it scores
     entries: Mapping[str, Entry]  # by metric key
+    picks: tuple[Pick, ...] = ()  # the submissions that it is the mean of
 
     @property
     def is_quoted(self) -> bool:
@@ -89,6 +104,7 @@ class Leaderboard:
     mean_ranks: Mapping[str, float]  # among the methods that are whole on all datasets, if there are several
     view_options: tuple[str, ...]  # in words
     footnotes: tuple[str, ...]  # what a table without counts must say of incomplete rows and undefined scores
+    training_notes: tuple[str, ...] = ()  # of seeds, steps and tuned thresholds
     gains: Mapping[tuple[str, str], float] = field(
         default_factory=dict
     )  # of ours over the best other, by dataset and key

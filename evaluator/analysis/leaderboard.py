@@ -10,7 +10,9 @@ import pandas as pd
 from evaluator.analysis.digits import Digits, print_number
 from evaluator.analysis.entries import Column, Coverage, Entry, Leaderboard, Row
 from evaluator.analysis.ranks import Standing, standings
+from evaluator.analysis.training_notes import training_notes
 from evaluator.inputs.names import counted
+from evaluator.metrics.metric import Metric
 from evaluator.results.results import Results
 
 Cell = tuple[str, str]  # a dataset and a method's name
@@ -73,21 +75,35 @@ def _if_other(quoted: str | None, value: float) -> str | None:
     return None if float(print_number(value, decimals)) == float(quoted) else quoted
 
 
+def _is_tuned(results: Results, dataset: str, method: str, metric: Metric) -> bool:
+    picks = results.picks(dataset, method)
+    step_by, threshold_by = results.choices.step_by, results.choices.threshold_by
+    chose_the_step = step_by and step_by.dataset == dataset and any(pick.is_selected for pick in picks)
+    chose_the_level = threshold_by and threshold_by.dataset == dataset and metric.is_at_fixed_threshold
+    return bool(chose_the_step or chose_the_level)
+
+
 def _measured_row(results: Results, columns: Sequence[Column], dataset: str, method: str) -> Row:
     quoted = results.quoted(dataset, method)
+    seeds = results.seed_scores(dataset, method)
     entries = {}
-    for column in columns:
-        key = column.metric.key
-        value = results.scores(dataset, method).value(column.metric, results.view)
-        undefined = results.undefined(dataset, method, column.metric)
-        entries[key] = Entry(
-            value, column.digits.print(value), undefined=undefined, published=_if_other(quoted.get(key), value)
-        )
+    for metric, digits in ((column.metric, column.digits) for column in columns):
+        values = [seed.value(metric, results.view) for seed in seeds]
+        value = sum(values) / len(values)
+        entries[metric.key] = Entry(
+            value,
+            digits.print(value),
+            undefined=results.undefined(dataset, method, metric),
+            is_tuned=_is_tuned(results, dataset, method, metric),
+            published=_if_other(quoted.get(metric.key), value),
+        ).with_seeds(values)
     coverage = Coverage(
         len(results.rows(dataset, method)), results.expected(dataset), results.is_whole(dataset, method)
     )
-    doubts = tuple(guess.text for guess in results.guesses if guess.bears_on(dataset, method))
-    return Row(dataset, results.methods[method], coverage, results.flags(dataset, method), doubts, entries)
+    picks = results.picks(dataset, method)
+    names = [method, *(pick.submission.name for pick in picks)]
+    doubts = tuple(guess.text for guess in results.guesses if any(guess.bears_on(dataset, name) for name in names))
+    return Row(dataset, results.methods[method], coverage, results.flags(dataset, method), doubts, entries, picks)
 
 
 def _quoted_row(results: Results, dataset: str, method: str, columns: Sequence[Column]) -> Row:
@@ -153,4 +169,5 @@ def build_leaderboard(
         mean_ranks=_mean_ranks(list(rows.values()), columns),
         view_options=tuple(results.view_in_words(keys)),
         footnotes=tuple(_footnotes(list(rows.values()), columns)),
+        training_notes=tuple(training_notes(results, list(rows.values()), columns)),
     )

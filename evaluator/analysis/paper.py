@@ -11,6 +11,7 @@ from evaluator.analysis.entries import Column, Coverage, Entry, Leaderboard, Row
 from evaluator.analysis.leaderboard import Cell, merits, with_places
 from evaluator.analysis.paired import compare_with_each
 from evaluator.analysis.spread import averaged_values
+from evaluator.analysis.training_notes import training_notes
 from evaluator.errors import InputError
 from evaluator.results.methods import Method
 from evaluator.results.results import Results
@@ -48,6 +49,15 @@ def in_groups(board: Leaderboard, ours_last: bool) -> Leaderboard:
     return replace(board, methods=methods, rows={cell: board.rows[cell] for cell in cells if cell in board.rows})
 
 
+def without_seed_deviations(board: Leaderboard, results: Results) -> Leaderboard:
+    """For a table that shows another spread."""
+    plain = {
+        (cell, key): entry.with_seeds(()) for cell, row in board.rows.items() for key, entry in row.entries.items()
+    }
+    board = _with_entries(board, plain)
+    return replace(board, training_notes=tuple(training_notes(results, list(board.rows.values()), board.columns)))
+
+
 def with_deviations(board: Leaderboard, results: Results) -> Leaderboard:
     changes = {}
     for cell in results.cells:
@@ -82,7 +92,7 @@ def with_tests(board: Leaderboard, results: Results, against: str) -> Leaderboar
     """Each metric is corrected over all its methods and datasets."""
     others = [method for method in results.methods if method != against]
     changes = {}
-    for key in (column.metric.key for column in _per_image_columns(board)):
+    for key in (column.metric.key for column in board.columns if column.metric.can_be_resampled):
         for test in compare_with_each(results, against, others, key).itertuples():
             cell = (test.dataset, test.b)
             changes[cell, key] = replace(board.rows[cell].entries[key], differs_beyond_chance=bool(test.winner))
@@ -90,10 +100,14 @@ def with_tests(board: Leaderboard, results: Results, against: str) -> Leaderboar
 
 
 def _average_row(name: str, rows: Sequence[Row], columns: Sequence[Column]) -> Row:
+    has_same_seeds = len({tuple(pick.submission.seed for pick in row.picks) for row in rows}) == 1
     entries = {}
     for column in columns:
-        mean = fmean(row.entries[column.metric.key].value for row in rows)
-        entries[column.metric.key] = Entry(mean, column.digits.print(mean))
+        parts = [row.entries[column.metric.key] for row in rows]
+        mean = fmean(part.value for part in parts)
+        by_seed = list(map(fmean, zip(*(part.by_seed for part in parts), strict=True))) if has_same_seeds else []
+        is_tuned = any(part.is_tuned for part in parts)
+        entries[column.metric.key] = Entry(mean, column.digits.print(mean), is_tuned=is_tuned).with_seeds(by_seed)
     counts = [row.coverage.n for row in rows if row.coverage.n is not None]
     expected = sum(row.coverage.expected for row in rows)
     is_whole = all(row.coverage.is_whole for row in rows)

@@ -38,19 +38,21 @@ def _views(results: Results, dataset: str, metric: Metric) -> list[View]:
     has_groups = results.has_groups(dataset)
     masks = source.masks(dataset)
     has_empty_masks = (masks.area[masks.readable] == 0).any()
-    is_uneven = len({source.rows(dataset, method).tobytes() for method in source.methods_on(dataset)}) > 1
+    is_uneven = len({source.rows(dataset, one.name).tobytes() for one in source.submissions(dataset)}) > 1
     usual_trims = [(0, 0), (1, 1), (1, 0), (0, 1)] if has_groups else [(0, 0)]
     choices: dict[str, list[object]] = {
         # 0.09 is what code gives that squares a β of 0.3.
         "beta2": [0.3, 1.0, 0.09, current.beta2] if metric.reads_beta2 else [0.3],
         "threshold": [0.5, current.threshold] if metric.is_at_fixed_threshold else [0.5],
+        "threshold_from": [None, current.threshold_from] if metric.is_at_fixed_threshold else [None],
         "average": ["images", "groups"] if has_groups and metric.mode != "pooled" else ["images"],
         "trim": [*usual_trims, current.trim],
         "empty": ["keep", "skip", "perfect"] if has_empty_masks else ["keep"],
         "missing": ["own", "common"] if is_uneven else ["own"],
     }
     combinations = (dict(zip(choices, values, strict=True)) for values in product(*choices.values()))
-    return list(dict.fromkeys(View(subset=current.subset).changed(**options) for options in combinations))
+    same_maps = View(subset=current.subset, select=current.select, step=current.step, seed=current.seed)
+    return list(dict.fromkeys(same_maps.changed(**options) for options in combinations))
 
 
 def _family(chosen: Metric) -> list[Metric]:

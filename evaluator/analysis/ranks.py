@@ -1,15 +1,15 @@
 """How sure a ranking is."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from evaluator.analysis.bootstrap import FEWEST_UNITS, Units
+from evaluator.analysis.bootstrap import FEWEST_UNITS
+from evaluator.analysis.resampling import Resampled, resample
 from evaluator.metrics.metric import Metric
 from evaluator.metrics.scores import arithmetic_of
-from evaluator.results.frames import images_by_methods
 from evaluator.results.results import Results
 
 
@@ -30,15 +30,16 @@ def standings(results: Results, dataset: str, keys: Sequence[str]) -> dict[tuple
     if not methods:
         return {}
     # They are kept with the first method's scores, which live as long as this selection of images is in use.
-    memo = results.scores(dataset, methods[0]).memo
+    memo = results.seed_scores(dataset, methods[0])[0].memo
+    picks = tuple(results.picks(dataset, method) for method in methods)
     by_metric: dict[Metric, dict[str, Standing]] = {
-        metric: memo.get(("standings", *methods, metric.key, arithmetic_of(metric, results.view)), dict)
+        metric: memo.get(("standings", picks, metric.key, arithmetic_of(metric, results.view)), dict)
         for metric in map(results.metric, keys)
-        if metric.has_per_image
+        if metric.can_be_resampled
     }
     new_metrics = [metric for metric, known in by_metric.items() if not known]
-    for metric, by_method in _standings(results, dataset, methods, new_metrics).items():
-        by_metric[metric].update(by_method)
+    for metric, by_method in resample(results, dataset, methods, new_metrics).items():
+        by_metric[metric].update(_standings(by_method, metric))
     return {
         (method, metric.key): standing
         for metric, by_method in by_metric.items()
@@ -46,42 +47,17 @@ def standings(results: Results, dataset: str, keys: Sequence[str]) -> dict[tuple
     }
 
 
-def _from_resamples(units: Units, means: np.ndarray, resampled: np.ndarray, metric: Metric) -> list[Standing]:
-    """`means` and `resampled` have a column for each method."""
-    best = int(np.argmax(metric.sign * means))
-    lows, highs = units.interval(resampled)
-    gap_lows, gap_highs = units.interval(resampled - resampled[:, [best]])
-    includes_zero = (gap_lows <= 1e-12) & (gap_highs >= -1e-12)
-    return [
-        Standing(lows[column], highs[column], like_the_best=column != best and bool(includes_zero[column]))
-        for column in range(len(means))
-    ]
+def _standings(by_method: Mapping[str, Resampled], metric: Metric) -> dict[str, Standing]:
+    best = max(by_method.values(), key=lambda score: metric.sign * score.value)
+    if len(best.units) < FEWEST_UNITS or np.isnan(best.value):
+        return {}
 
+    def standing(score: Resampled) -> Standing:
+        gap_low, gap_high = (score - best).interval()
+        includes_zero = gap_low <= 1e-12 and gap_high >= -1e-12
+        return Standing(*score.interval(), like_the_best=score is not best and includes_zero)
 
-def _standings(
-    results: Results, dataset: str, methods: list[str], metrics: list[Metric]
-) -> dict[Metric, dict[str, Standing]]:
-    # Metrics that are defined on the same images are resampled in one go.
-    batches: dict[bytes, dict[Metric, np.ndarray]] = {}
-    for metric in metrics:
-        values = np.column_stack(
-            [results.scores(dataset, method).per_image(metric, results.view) for method in methods]
-        )
-        is_defined = ~np.isnan(values).any(axis=1)
-        batches.setdefault(is_defined.tobytes(), {})[metric] = values
-
-    by_metric = {}
-    for defined_images, batch in batches.items():
-        is_defined = np.frombuffer(defined_images, np.bool_)
-        rows = results.rows(dataset, methods[0])[is_defined]
-        units = Units.in_view(results, dataset, rows, np.hstack(list(batch.values()))[is_defined])
-        if len(units) < FEWEST_UNITS:
-            continue
-        all_means = np.hsplit(units.means, len(batch))
-        all_resampled = np.hsplit(units.resample(), len(batch))
-        for metric, means, resampled in zip(batch, all_means, all_resampled, strict=True):
-            by_metric[metric] = dict(zip(methods, _from_resamples(units, means, resampled, metric), strict=True))
-    return by_metric
+    return {method: standing(score) for method, score in by_method.items()}
 
 
 def rank_frequencies(results: Results, dataset: str, key: str) -> pd.DataFrame:
@@ -89,14 +65,26 @@ def rank_frequencies(results: Results, dataset: str, key: str) -> pd.DataFrame:
 
     Tied methods share their ranks equally.
     """
+    metric = results.metric(key, resampled=True)
     methods = _whole_methods(results, dataset)
-    matrix = images_by_methods(results, dataset, key)[methods].dropna()
-    if matrix.empty:
+    if not (methods and (by_method := resample(results, dataset, methods, [metric]).get(metric))):
         return pd.DataFrame()
-    units = Units.in_view(results, dataset, matrix.index.to_numpy(), results.metric(key).sign * matrix.to_numpy())
-    means = np.round(units.resample(), 12)
-    above = (means[:, None, :] > means[:, :, None]).sum(axis=2)[..., None]
-    tied = (means[:, None, :] == means[:, :, None]).sum(axis=2)[..., None]
+    draws = [score.draws_with_seeds(stream) for stream, score in enumerate(by_method.values())]
+    merits = np.round(metric.sign * np.column_stack(draws), 12)
+    merits = merits[~np.isnan(merits).any(axis=1)]
+    above = (merits[:, None, :] > merits[:, :, None]).sum(axis=2)[..., None]
+    tied = (merits[:, None, :] == merits[:, :, None]).sum(axis=2)[..., None]
     ranks = np.arange(len(methods))
     shares = (((ranks >= above) & (ranks < above + tied)) / tied).mean(axis=0)
-    return pd.DataFrame(shares, index=methods, columns=ranks + 1).iloc[np.argsort(-units.means, kind="stable")]
+    best_first = np.argsort([-metric.sign * score.value for score in by_method.values()], kind="stable")
+    return pd.DataFrame(shares, index=methods, columns=ranks + 1).iloc[best_first]
+
+
+def rank_table(results: Results, key: str) -> pd.DataFrame:
+    """`rank_frequencies` on every dataset, as rows of dataset, method, rank and share."""
+    rows = [
+        (dataset, method, rank, share)
+        for dataset in results.datasets
+        for (method, rank), share in rank_frequencies(results, dataset, key).stack().items()
+    ]
+    return pd.DataFrame(rows, columns=["dataset", "method", "rank", "share"])

@@ -3,6 +3,7 @@
 A threshold is a level t in 0..255, which keeps the pixels whose level is t or more.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from evaluator.analysis.bootstrap import Units
+from evaluator.analysis.resampling import SeedVariance, seed_margin
 from evaluator.errors import InputError
 from evaluator.metrics.binary.measures import counts
 from evaluator.metrics.metric import Metric
@@ -38,17 +40,28 @@ def _image_curves(results: Results, dataset: str, method: str, name: str) -> np.
     return results.scores(dataset, method).image_curves(curve_metric(results, name), results.view)
 
 
-def _estimate(results: Results, dataset: str, rows: np.ndarray, curves: np.ndarray) -> Estimate:
+def seed_curves(results: Results, dataset: str, method: str, name: str) -> np.ndarray:
+    """Each seed's mean curve, a row each."""
+    return np.array([seed.curve(name, results.view) for seed in results.seed_scores(dataset, method)])
+
+
+def _estimate(
+    results: Results, dataset: str, rows: np.ndarray, curves: np.ndarray, seeds: Sequence[np.ndarray]
+) -> Estimate:
+    """`seeds` has the `seed_curves` of each method that is involved."""
     if not len(rows):
         unknown = np.full(curves.shape[1], np.nan)
         return Estimate(unknown, unknown, unknown, 0)
     units = Units.in_view(results, dataset, rows, curves)
-    margin = units.margin()
+    of_seeds = [SeedVariance(own.var(axis=0, ddof=1) / len(own), len(own)) for own in seeds if len(own) > 1]
+    margin = np.hypot(units.margin(), seed_margin(of_seeds))
     return Estimate(units.means, units.means - margin, units.means + margin, len(units))
 
 
 def band(results: Results, dataset: str, method: str, name: str) -> Estimate:
-    return _estimate(results, dataset, results.rows(dataset, method), _image_curves(results, dataset, method, name))
+    curves = _image_curves(results, dataset, method, name)
+    seeds = [seed_curves(results, dataset, method, name)]
+    return _estimate(results, dataset, results.rows(dataset, method), curves, seeds)
 
 
 def differences(results: Results, dataset: str, baseline: str, name: str) -> dict[str, Estimate]:
@@ -60,7 +73,8 @@ def differences(results: Results, dataset: str, baseline: str, name: str) -> dic
             both = (results.rows(dataset, method), results.rows(dataset, baseline))
             rows, in_method, in_baseline = np.intersect1d(*both, assume_unique=True, return_indices=True)
             gaps = _image_curves(results, dataset, method, name)[in_method] - of_baseline[in_baseline]
-            estimates[method] = _estimate(results, dataset, rows, gaps)
+            seeds = [seed_curves(results, dataset, one, name) for one in (method, baseline)]
+            estimates[method] = _estimate(results, dataset, rows, gaps, seeds)
     return estimates
 
 
@@ -140,28 +154,30 @@ def cut_of(
     results: Results, dataset: str, method: str, row: int, metric: Metric, level: int | None = None
 ) -> Cut | None:
     """At `level`, else where the metric cuts this image's map; None if the method has no map for it."""
-    pairs = np.flatnonzero(results.source.rows(dataset, method) == row)
+    submission, tuned_level, _ = results.picks(dataset, method)[0]
+    pairs = np.flatnonzero(results.source.rows(dataset, submission.name) == row)
     if not pairs.size:
         return None
-    record = {
-        name: column[pairs[0]] for name, column in results.source.records(dataset, method, counts.name).columns.items()
-    }
+    columns = results.source.records(dataset, submission.name, counts.name).columns
+    record = {name: column[pairs[0]] for name, column in columns.items()}
     kept_from = np.cumsum(record["levels"].sum(axis=0, dtype=np.int64)[::-1])[::-1]
 
     def at(level: int, meaning: str) -> Cut:
         return Cut(level / 255, min(level, 255), int(kept_from[level]) if level < 256 else 0, meaning)
 
-    single = results.at_image(dataset, row).scores(dataset, method)
+    single = results.at_image(dataset, row).scores_of(dataset, submission)
     if level is not None:
         return at(level, "pinned")
     if metric.mode == "best":
-        return at(results.scores(dataset, method).best_level(metric, results.view), "its best")
+        return at(results.scores_of(dataset, submission).best_level(metric, results.view), "its best")
     if metric.mode == "oracle":
         return at(single.best_level(metric, results.view), "best here")
     if metric.mode == "adp":
         kept = int(record["adaptive_tp"]) + int(record["adaptive_fp"])
         nearest = int(np.flatnonzero(kept_from >= kept)[-1])
         return Cut(nearest / 255, nearest, kept, "adaptive")
+    if tuned_level is not None and not metric.is_cut_at_half:
+        return at(tuned_level, "tuned")
     threshold = results.view.threshold
     tp, fp, _, _ = single.fixed_counts(counts.name, results.view)[:, 0]
     return Cut(threshold, min(int(threshold * 255) + 1, 255), int(tp + fp), "fixed")
@@ -169,4 +185,7 @@ def cut_of(
 
 def shared_level(results: Results, dataset: str, method: str, metric: Metric) -> int | None:
     """The level at which the metric cuts all of a method's maps, if it has one."""
-    return results.scores(dataset, method).best_level(metric, results.view) if metric.mode == "best" else None
+    submission, tuned_level, _ = results.picks(dataset, method)[0]
+    if metric.mode == "best":
+        return results.scores_of(dataset, submission).best_level(metric, results.view)
+    return None if metric.is_cut_at_half else tuned_level

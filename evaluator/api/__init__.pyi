@@ -2,11 +2,22 @@ from .finding import leader_of, runs_to_add_to
 from .opened import OpenRun, extension_of, open_run, problems_csv, write_problems
 from .requests import make_recipe
 from .run import Run, load_run
-from .scoring import check, combine, count_matches, evaluate, find_layout, find_patterns, resume, resume_job, start_job
+from .scoring import (
+    check,
+    combine,
+    count_matches,
+    evaluate,
+    find_joining_patterns,
+    find_layout,
+    find_patterns,
+    resume,
+    resume_job,
+    start_job,
+)
 
 __all__ = [
     "OpenRun", "Run", "check", "combine", "count_matches",
-    "evaluate", "extension_of", "find_layout", "find_patterns", "leader_of", "load_run", "make_recipe",
-    "open_run", "problems_csv", "resume", "resume_job", "runs_to_add_to",
+    "evaluate", "extension_of", "find_joining_patterns", "find_layout", "find_patterns", "leader_of", "load_run",
+    "make_recipe", "open_run", "problems_csv", "resume", "resume_job", "runs_to_add_to",
     "start_job", "write_problems",
 ]  # fmt: skip

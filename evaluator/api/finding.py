@@ -12,6 +12,7 @@ from evaluator.inputs.layout.file_sets import FileSet, Layout
 from evaluator.inputs.names import fold
 from evaluator.storage import store
 from evaluator.storage.combining import mask_digests
+from evaluator.storage.recorded import open_folder
 from evaluator.storage.stored import StoredRun
 
 _MOST_RUNS_TRIED = 30
@@ -42,9 +43,11 @@ def _can_grow(run: StoredRun, layout: Layout) -> bool:
 def runs_to_add_to(layout: Layout, roots: Roots) -> list[store.RunInfo]:
     """The newest runs that have a layout's masks or, if it has none, masks of its files' names."""
     fitting = []
-    for info in [info for info in store.list_runs() if info.state == "complete"][:_MOST_RUNS_TRIED]:
+    for info in [info for info in store.list_runs() if info.state == "complete" and not info.is_recording][
+        :_MOST_RUNS_TRIED
+    ]:
         with suppress(MaskboardError):  # A damaged run is no candidate.
-            if _can_grow(StoredRun(store.folder_of(info.id), roots), layout):
+            if _can_grow(open_folder(store.folder_of(info.id), roots), layout):
                 fitting.append(info)
     return fitting
 
@@ -60,6 +63,6 @@ def _leader(run_id: str, roots: Roots) -> str | None:
 def leader_of(info: store.RunInfo, roots: Roots) -> str | None:
     """The label of the measured method with the best mean rank, in the view that the run opens with."""
     with suppress(MaskboardError):
-        if info.state == "complete" and (name := _leader(info.id, roots)):
+        if info.state == "complete" and not info.is_recording and (name := _leader(info.id, roots)):
             return next((row.label for row in info.notes.sheet.rows if row.method == name and row.label), name)
     return None

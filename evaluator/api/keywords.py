@@ -13,6 +13,20 @@ class ViewKeywords(TypedDict, total=False):
     trim: str | int | Iterable[int] | None
     subset: str | Iterable[str] | None
     unit: str | None
+    select: str | None
+    threshold_from: str | None
+    step: int | None
+    seed: str | None
+
+
+class SettingKeywords(TypedDict, total=False):
+    stretch: bool | None
+    resize: Literal["bilinear", "nearest", "bicubic", "area", "none"]
+    mask_threshold: int | None
+    object_labels: str | int | Iterable[int]
+    void_value: int | None
+    logits: bool
+    nsd_tolerance: float
 
 
 class EvaluateKeywords(ViewKeywords, total=False):
@@ -26,7 +40,7 @@ class EvaluateKeywords(ViewKeywords, total=False):
 
 
 class ExportKeywords(ViewKeywords, total=False):
-    table: Literal["summary", "per-image", "curves", "problems"]
+    table: Literal["summary", "per-image", "curves", "progress", "problems"]
     decimals: int
     leading_zero: bool
     transpose: bool

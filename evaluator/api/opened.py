@@ -26,6 +26,7 @@ from evaluator.results.results import Results
 from evaluator.storage import notes, sharing, store
 from evaluator.storage.opening import find_run
 from evaluator.storage.presets import BUILT_IN, DEFAULT, Preset, find_preset
+from evaluator.storage.recorded import open_folder
 from evaluator.storage.stored import StoredRun
 
 Names = str | Sequence[str] | None
@@ -57,6 +58,16 @@ def _writing_to(path: Path) -> Iterator[IO[bytes]]:
 
 def _listed(names: Names) -> Sequence[str] | None:
     return [names] if isinstance(names, str) else names
+
+
+def _stored_cells(results: Results) -> list[tuple[str, str]]:
+    """Every seed and step of what is shown."""
+    return [
+        (dataset, submission.name)
+        for dataset in results.datasets
+        for method in results.methods
+        for submission in results.submissions(dataset, method)
+    ]
 
 
 class OpenRun:
@@ -159,14 +170,15 @@ class OpenRun:
 
     def check_images(self, results: Results) -> None:
         """Raise an error that names the first file which can no longer be shared."""
-        sharing.check_images(self.stored, results.cells)
+        sharing.check_images(self.stored, _stored_cells(results))
 
     def _share(self, results: Results, target: IO[bytes], options: ExportOptions) -> None:
         if not results.cells:
             raise InputError("None of the chosen methods has results on the chosen datasets.")
-        shared = {method for _, method in results.cells} | (results.listed.keys() - results.methods.keys())
+        cells = _stored_cells(results)
+        shared = {self.stored.method_of(cell) for cell in cells} | (results.listed.keys() - results.methods.keys())
         hidden = [method for method in self.described().listed if method not in shared]
-        sharing.write_shared(self.stored, target, results.cells, hidden, options.with_images)
+        sharing.write_shared(self.stored, target, cells, hidden, options.with_images)
 
     def export_bytes(self, results: Results, keys: Sequence[str], extension: str, options: ExportOptions) -> bytes:
         if extension != SHARED_RUN:
@@ -205,4 +217,4 @@ def open_run(id_or_path: PathLike, roots: Roots | None = None) -> OpenRun:
     """With `roots`, as on a server, only an id names a run, and its images are read only under them."""
     if roots is None:
         return OpenRun(find_run(id_or_path))
-    return OpenRun(StoredRun(store.folder_of(str(id_or_path)), roots))
+    return OpenRun(open_folder(store.folder_of(str(id_or_path)), roots))

@@ -8,7 +8,7 @@ from typing import Any, Unpack
 import pandas as pd
 
 from evaluator import workspace
-from evaluator.analysis import failures, paired, published, thresholds
+from evaluator.analysis import failures, paired, published, ranks, thresholds, training
 from evaluator.api.keywords import ExportKeywords, ViewKeywords
 from evaluator.api.opened import Names, OpenRun, open_run
 from evaluator.api.requests import Keys, PathLike
@@ -109,7 +109,8 @@ class Run:
         -------
         DataFrame
             A row per dataset and method: `dataset`, `method`, `n` (the images that were scored),
-            `n_expected` (the masks that the view keeps), then the keys.
+            `n_expected` (the masks that the view keeps), then the keys. Where they apply, `seeds`, `step`,
+            `level` and each key's `_sd` follow; `steps` and `levels` are by seed, where the seeds differ.
 
         Examples
         --------
@@ -155,6 +156,77 @@ class Run:
         """
         results = self._opened.results(preset, dataset, method, **view)
         return frames.per_image(results, self._opened.columns(metrics, preset))
+
+    @takes_options(View)
+    def progress(
+        self,
+        *,
+        metrics: Keys = None,
+        preset: str | None = None,
+        dataset: Names = None,
+        method: Names = None,
+        **view: Unpack[ViewKeywords],
+    ) -> pd.DataFrame:
+        """The scores of every checkpoint.
+
+        Parameters
+        ----------
+        metrics : str or iterable of str, optional
+            The keys of the columns, as in `summary`.
+        preset : str, optional
+            The name of a preset, which gives columns and view options.
+        dataset, method : str or sequence of str, optional
+            Only these, in this order.
+        {options}
+
+        Returns
+        -------
+        DataFrame
+            A row per `dataset`, `method`, `seed` and `step`: `n`, `n_expected`, then the keys.
+
+        Examples
+        --------
+        >>> pattern = "docs/samples/training.zip/runs/{method}/seed_{seed}/epoch_{step}/{dataset}/{image}.png"
+        >>> trained = evaluator.evaluate(gt="docs/samples/training.zip/masks", preds=pattern)
+        >>> trained.progress(metrics="dice_bin", dataset="val", method="Plain", seed="0").step.tolist()
+        [1, 2, 3, 4, 5, 6]
+        """
+        results = self._opened.results(preset, dataset, method, **view)
+        return training.progress(results, self._opened.columns(metrics, preset))
+
+    @takes_options(View)
+    def ranks(
+        self,
+        metric: str = "s",
+        *,
+        preset: str | None = None,
+        dataset: Names = None,
+        method: Names = None,
+        **view: Unpack[ViewKeywords],
+    ) -> pd.DataFrame:
+        """How often each method that has every image takes each rank under resampling.
+
+        Parameters
+        ----------
+        metric : str
+            A metric's key.
+        preset : str, optional
+            The name of a preset, which gives view options.
+        dataset, method : str or sequence of str, optional
+            Only these, in this order.
+        {options}
+
+        Returns
+        -------
+        DataFrame
+            A row per `dataset`, `method` and `rank`, with the `share` of the resamples that give it.
+
+        Examples
+        --------
+        >>> float(run.ranks("mae", dataset="Seabed").share.sum().round(9))
+        4.0
+        """
+        return ranks.rank_table(self._opened.results(preset, dataset, method, **view), metric)
 
     @takes_options(View)
     def curves(
@@ -321,7 +393,7 @@ class Run:
         a, b : str
             The two methods.
         metric : str
-            The key of a metric that has per-image values.
+            A metric's key, but not `f_max_pr`.
         preset : str, optional
             The name of a preset, which gives view options.
         dataset : str or sequence of str, optional

@@ -17,7 +17,7 @@ from evaluator.engine.progress import Monitor, Progress
 from evaluator.engine.scoring import Resources, Scoring
 from evaluator.errors import InputError
 from evaluator.inputs.files.roots import ANYWHERE, Roots
-from evaluator.inputs.layout import restating, stated
+from evaluator.inputs.layout import restating, stated, training
 from evaluator.inputs.layout.file_sets import Layout
 from evaluator.inputs.layout.pairing import Plan
 from evaluator.inputs.layout.patterns import Pattern, is_pattern
@@ -25,9 +25,10 @@ from evaluator.inputs.layout.recipe import Recipe, Source
 from evaluator.inputs.problems import Problem
 from evaluator.inputs.sheets.reading import read_sheet
 from evaluator.inputs.text import read_small_file
-from evaluator.metrics.registry import parse_keys
+from evaluator.metrics.registry import METRICS, parse_keys
 from evaluator.options import Settings, View
 from evaluator.results.attributes import read_attributes
+from evaluator.results.choices import check_choices
 from evaluator.results.slices import check_subset, check_unit
 from evaluator.storage import store
 from evaluator.storage.combining import combine_runs
@@ -36,6 +37,11 @@ from evaluator.storage.opening import find_run, find_stopped_run
 from evaluator.storage.presets import find_preset
 
 OnProgress = Callable[[Progress], None]
+
+
+def _keys_to_choose_by(view: View) -> list[str]:
+    named = [(view.select or "").rpartition(":")[2], (view.threshold_from or "").rpartition(":")[2] + "_mean"]
+    return [key for key in named if key in METRICS]
 
 
 def _with_attributes(plan: Plan, run_id: str, file: PathLike, encoding: str | None) -> Plan:
@@ -55,7 +61,11 @@ def _with_sheet(plan: Plan, run_id: str, file: PathLike, encoding: str | None, b
     return replace(plan, problems=(*plan.problems, Problem("reading", path.name, read.report)))
 
 
-def _check_view(plan: Plan, run_id: str, view: View) -> None:
+def _check_view(plan: Plan, run_id: str, view: View, base: OpenRun | None) -> None:
+    submissions = {dataset.name: list(dataset.submissions.values()) for dataset in plan.datasets}
+    for dataset in base.stored.datasets if base else ():
+        submissions.setdefault(dataset, []).extend(base.stored.submissions(dataset) if base else ())
+    check_choices(view, submissions, [one for of_dataset in submissions.values() for one in of_dataset])
     attributes = read_notes(store.folder_of(run_id)).attributes
     check_subset(view.subset, {dataset.name: dataset.images for dataset in plan.datasets}, attributes)
     if view.unit:
@@ -97,7 +107,7 @@ def evaluate(
         The masks; as a mapping, by the name of their dataset. Here and in the next two, a path may be a
         pattern with `{dataset}`, `{method}`, `{group}` and `{image}`, which no detection touches.
     preds : path, iterable of paths or mapping, optional
-        The predictions; as a mapping, by the name of their method.
+        The predictions; as a mapping, by the name of their method. Patterns may have `{seed}` and `{step}`.
     images : path or iterable of paths, optional
         The photos.
     dataset_json, method_json : path, optional
@@ -155,7 +165,7 @@ def evaluate(
         method_json=method_json,
         encoding=encoding,
         preset=chosen,
-        metrics=metrics,
+        metrics=[*metrics, *_keys_to_choose_by(view)],
         average=view.average,
         base=base.as_base() if base else None,
         **Settings.among(options),
@@ -170,7 +180,7 @@ def evaluate(
             plan = _with_attributes(plan, scoring.id, attributes, recipe.encoding)
         if sheet is not None:
             plan = _with_sheet(plan, scoring.id, sheet, recipe.encoding, base)
-        _check_view(plan, scoring.id, view)
+        _check_view(plan, scoring.id, view, base)
         return plan
 
     with cluster.connect(scheduler) if scheduler else nullcontext(client) as connected:
@@ -242,6 +252,11 @@ def count_matches(source: Source, roots: Roots = ANYWHERE, encoding: str | None 
 def find_patterns(recipe: Recipe, layout: Layout, plan: Plan, roots: Roots = ANYWHERE) -> tuple[Source, ...]:
     """Patterns that give the same pairs as a layout; none if patterns cannot say it."""
     return restating.as_patterns(recipe, layout, plan, roots)
+
+
+def find_joining_patterns(recipe: Recipe, layout: Layout, plan: Plan, roots: Roots = ANYWHERE) -> tuple[Source, ...]:
+    """Patterns that would read methods such as seed_0 and epoch_10 as seeds and steps; none if there are no such."""
+    return training.joining_patterns(recipe, layout, plan, roots)
 
 
 def check(plan: Plan, settings: Settings, quick: bool = False, progress: OnProgress | None = None) -> checking.Check:

@@ -49,7 +49,10 @@ def compare(
             say(f"{row.dataset}: {row.verdict}", to_stdout=True)
     else:
         sys.stdout.write(strict_json(comparison.to_dict("records")))
-    notes = [*paired.caveats(results, metric), *(f"View: {option}." for option in results.view.differences())]
+    notes = [
+        *paired.caveats(results.only(methods=[a, b]), metric),
+        *(f"View: {option}." for option in results.view.differences()),
+    ]
     notes += [f"guess: {guess.text}" for guess in results.only(methods=[a, b]).guesses]
     for note in notes:
         say(note, to_stdout=output_format == "table")

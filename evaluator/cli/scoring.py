@@ -141,6 +141,7 @@ def check(
     """Show the layout and its problems, without scoring."""
     from evaluator.inputs.layout.pairing import pair_files
     from evaluator.inputs.layout.restating import as_flags
+    from evaluator.inputs.layout.training import with_joining_note
     from evaluator.storage.presets import find_preset
 
     recipe = api.make_recipe(
@@ -156,9 +157,11 @@ def check(
         **settings,
     )
     layout = api.find_layout(recipe)
-    rows = [[files.role, files.dataset, files.method, files.where, f"{files.count:,}"] for files in layout.sets]
+    rows = [
+        [files.role, files.dataset, files.submission.name, files.where, f"{files.count:,}"] for files in layout.sets
+    ]
     print_table(["Role", "Dataset", "Method", "Files", "Count"], rows, names=4)
-    plan = pair_files(layout)
+    plan = with_joining_note(recipe, layout, pair_files(layout))
     if patterns := as_flags(api.find_patterns(recipe, layout, plan)):
         say("\nAs patterns, to copy and edit:\n  " + " \\\n  ".join(patterns), to_stdout=True)
     else:

@@ -46,12 +46,15 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]], n
 def print_board(board: "Leaderboard") -> None:
     rows: list[list[str | Text]] = []
     for row in board.rows.values():
-        scores = [_text(entry.text, _MARK_STYLES[entry.mark]) for entry in row.entries.values()]
+        scores = [
+            _text(entry.text, _MARK_STYLES[entry.mark]) + entry.afterword(column.digits)
+            for column, entry in zip(board.columns, row.entries.values(), strict=True)
+        ]
         rows.append([row.dataset, row.method.label, str(row.coverage), *scores])
     print_table(["Dataset", "Method", "Images", *(column.metric.heading for column in board.columns)], rows, names=2)
     if board.view_options:
         say(f"View: {'; '.join(board.view_options)}.", to_stdout=True)
-    for note in board.footnotes:
+    for note in (*board.footnotes, *board.training_notes):
         say(note, to_stdout=True)
     for disagreement in board.disagreements:
         say(f"{disagreement} `maskboard explain` may find why.", to_stdout=True)

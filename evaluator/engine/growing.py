@@ -18,6 +18,7 @@ from evaluator.storage import combining, tables
 from evaluator.storage.combining import Part
 from evaluator.storage.manifest import Manifest
 from evaluator.storage.pictures import BUNDLED
+from evaluator.storage.recorded import open_folder
 from evaluator.storage.stored import StoredRun
 
 
@@ -26,7 +27,7 @@ def open_base(recipe: Recipe, roots: Roots) -> StoredRun | None:
         return None
     if not Path(recipe.base).is_dir():
         raise InputError(f"Run {Path(recipe.base).name}, which this one builds on, has been deleted.")
-    return StoredRun(Path(recipe.base), roots)
+    return open_folder(Path(recipe.base), roots)
 
 
 def _obstacle(recipe: Recipe, base: StoredRun) -> str | None:
@@ -114,7 +115,7 @@ def _refreshed(base: StoredRun, new: StoredRun, obstacle: str | None) -> tuple[l
             problems.append(Problem("kept", method, message))
             continue
         cells.append((dataset, method))
-        if method not in base.manifest.kept:
+        if base.method_of((dataset, method)) not in base.manifest.kept:
             message = f"Its files are gone, so its scores are those of run {base.id}."
             problems.append(Problem("kept", method, message, name, method))
     renamed = {dataset: name or dataset for dataset, name in names.items()}
@@ -126,7 +127,7 @@ def merge(folder: Path, manifest: Manifest, base: StoredRun, new: StoredRun) -> 
     recipe = manifest.recipe
     parts, problems = _refreshed(base, new, _obstacle(recipe, base)) if recipe.refreshes else _added(base, new)
     merged = combining.assemble(folder, manifest, parts, problems)
-    kept = dict.fromkeys(method for part in parts if part.run is base for _, method in part.cells)
+    kept = dict.fromkeys(base.method_of(cell) for part in parts if part.run is base for cell in part.cells)
     return replace(
         merged,
         recipe=replace(merged.recipe, base="", refreshes=False),

@@ -35,8 +35,8 @@ def _rows_to_sketch(dataset: DatasetPlan, rows: list[int]) -> dict[str, set[int]
     """Chosen by a hash of the name, so that adding an image leaves the cached sketches in use."""
     lots = {row: zlib.crc32(dataset.images[row].encode()) for row in rows}
     return {
-        method: set(heapq.nsmallest(_SKETCHES, (row for row in rows if files[row]), key=lots.__getitem__))
-        for method, files in dataset.predictions.items()
+        name: set(heapq.nsmallest(_SKETCHES, (row for row in rows if files[row]), key=lots.__getitem__))
+        for name, files in dataset.predictions.items()
     }
 
 

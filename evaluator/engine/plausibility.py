@@ -56,7 +56,7 @@ def _sketches(outcomes: Outcomes, method: str) -> Iterator[tuple[Sketch, Sketch]
 
 def pairing_problems(dataset: DatasetPlan, outcomes: Outcomes) -> Iterator[Problem]:
     """The last check of any layout, stated or detected, on the pixels exactly as they are scored."""
-    for method in dataset.predictions:
+    for method in dataset.finished:
         if oddity := compare_sketches(_sketches(outcomes, method)).oddity:
             kind, message = _ODDITIES[oddity]
             yield _problem(kind, dataset, method, message.format(masks=_folder_of(dataset.masks)))
@@ -109,4 +109,5 @@ def many_empty_masks(dataset: DatasetPlan, outcomes: Outcomes, cells: Mapping[st
 
 
 def score_problems(dataset: DatasetPlan, outcomes: Outcomes, cells: Mapping[str, ScoredCell]) -> list[Problem]:
+    cells = {name: cells[name] for name in dataset.finished}
     return [*_inverted(dataset, cells), *_copies(dataset, cells), *many_empty_masks(dataset, outcomes, cells)]

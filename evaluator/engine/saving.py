@@ -57,15 +57,15 @@ class RunWriter:
         self._write(tables.masks_name(len(self._datasets)), masks)
         fingerprint = digest(ascii(list(zip(dataset.images, digests, strict=True))).encode())[:12]
         self._datasets.append(DatasetEntry(dataset.name, len(dataset.images), fingerprint, ranges[MASKS]))
-        cells = {method: self._add_cell(dataset, method, outcomes, ranges[method]) for method in dataset.predictions}
+        cells = {name: self._add_cell(dataset, name, outcomes, ranges[name]) for name in dataset.predictions}
         self._problems += pairing_problems(dataset, outcomes)
         self._problems += score_problems(dataset, outcomes, cells)
 
-    def _add_cell(self, dataset: DatasetPlan, method: str, outcomes: Outcomes, set_range: SetRange) -> ScoredCell:
+    def _add_cell(self, dataset: DatasetPlan, name: str, outcomes: Outcomes, set_range: SetRange) -> ScoredCell:
         cell = len(self._cells)
-        maps = [result.maps.get(method) if result else None for result in outcomes]
+        maps = [result.maps.get(name) if result else None for result in outcomes]
         scored = {row: result for row, result in enumerate(maps) if result and result.records}
-        files = [dataset.predictions[method][row] for row in scored]
+        files = [dataset.predictions[name][row] for row in scored]
         digests = [result.digest for result in scored.values()]
         self._write(tables.cell_name(cell, "pairs"), tables.pairs_table(list(scored), digests, files))
 
@@ -74,10 +74,10 @@ class RunWriter:
             rows = [result.records[measure.name] for result in scored.values()]
             records[measure.name] = Records.stack(rows, measure.fields)
             self._write(tables.cell_name(cell, measure.name), tables.records_table(records[measure.name]))
-        standard_tables = [self._folder / tables.cell_name(cell, name) for name in STANDARD_MEASURES]
+        standard_tables = [self._folder / tables.cell_name(cell, table) for table in STANDARD_MEASURES]
         write_overview(self._folder / tables.cell_name(cell, "overview"), standard_tables, records)
 
-        self._cells.append(CellEntry(dataset.name, method, len(scored), set_range))
+        self._cells.append(CellEntry.of(dataset.name, dataset.submissions[name], len(scored), set_range))
         self._reused += sum(result.reused for result in scored.values())
         return ScoredCell(np.array(list(scored), np.int64), Scores(records.__getitem__, np.arange(len(scored))))
 

@@ -25,6 +25,7 @@ from evaluator.inputs.files.zips import close_zips
 from evaluator.inputs.layout.corrections import apply_corrections
 from evaluator.inputs.layout.pairing import Plan, pair_files
 from evaluator.inputs.layout.recipe import Recipe
+from evaluator.inputs.layout.training import with_joining_note
 from evaluator.metrics.registry import keys_needing_photos, measures_for
 from evaluator.storage import store
 from evaluator.storage.manifest import FORMAT, Manifest, program_version
@@ -123,8 +124,8 @@ class Scoring:
         recipe = self._manifest.recipe
         measures = measures_for(recipe.metrics)
         monitor.begin("Listing the files")
-        layout = growing.find_layout(recipe, resources.roots)
-        plan = review(pair_files(apply_corrections(layout, recipe.corrections)))
+        layout = apply_corrections(growing.find_layout(recipe, resources.roots), recipe.corrections)
+        plan = review(with_joining_note(recipe, layout, pair_files(layout), resources.roots))
         needy = keys_needing_photos(recipe.metrics)
         if needy and not any(any(dataset.photos) for dataset in plan.datasets):
             raise InputError(f"{needy[0]} needs the photos, and none were found. Give them with --images.")

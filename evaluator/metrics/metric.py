@@ -51,6 +51,20 @@ class Metric:
         return self.mode not in ("pooled", "best_pr")
 
     @property
+    def is_pooled(self) -> bool:
+        """Its score is no mean of the images' scores, but follows from their summed counts."""
+        return self.mode == "pooled"
+
+    @property
+    def can_be_resampled(self) -> bool:
+        return self.mode != "best_pr"
+
+    @property
+    def per_image_key(self) -> str:
+        """Its own key, or that of the nearest metric which has per-image values."""
+        return self.key if self.has_per_image else self.key.replace("_pooled", "_bin").removesuffix("_pr")
+
+    @property
     def is_at_fixed_threshold(self) -> bool:
         return self.mode in ("bin", "pooled")
 

@@ -21,6 +21,24 @@ class Records:
         starts = np.cumsum([0, *(len(blob) // fields.itemsize for blob in blobs)], dtype=np.int64)
         return cls({name: table[name].copy() for name in fields.names or ()}, starts)
 
+    @classmethod
+    def join(cls, parts: Sequence["Records"]) -> "Records":
+        columns = {name: np.concatenate([part.columns[name] for part in parts]) for name in parts[0].columns}
+        sizes = np.concatenate([np.diff(part.starts) for part in parts])
+        return cls(columns, np.concatenate([[0], sizes.cumsum()]))
+
+    def rows_of(self, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The rows of these pairs, and how many each has."""
+        if self.starts[-1] == len(self):
+            return pairs, np.ones(len(pairs), np.int64)
+        sizes = self.starts[pairs + 1] - self.starts[pairs]
+        return np.repeat(self.starts[pairs + 1] - sizes.cumsum(), sizes) + np.arange(sizes.sum()), sizes
+
+    def take(self, pairs: np.ndarray) -> "Records":
+        rows, sizes = self.rows_of(pairs)
+        columns = {name: column[rows] for name, column in self.columns.items()}
+        return Records(columns, np.concatenate([[0], sizes.cumsum()]))
+
     def __len__(self) -> int:
         return len(self.starts) - 1
 

@@ -34,11 +34,19 @@ def arithmetic_of(metric: Metric, view: View) -> Hashable:
     return beta2, threshold, _rewards_empty(metric, view)
 
 
+def from_terms(metric: Metric, view: View, means: np.ndarray) -> np.ndarray:
+    """The scores that follow from means of `Scores.terms`, which lie along the last axis."""
+    if metric.mode == "pooled":
+        return formula_of(metric, view)(*np.moveaxis(means, -1, 0), beta2=view.beta2)
+    return means[..., 0]
+
+
 class Scores:
     """The scores of some pairs of one method on one dataset.
 
     `rows` picks the pairs. With `groups`, a code for each of them, every group weighs the same.
-    Where the `overview` holds an answer, the records are not asked for.
+    Where the `overview` holds an answer, the records are not asked for. A `level` takes the place of the
+    view's fixed threshold.
     """
 
     def __init__(
@@ -47,7 +55,9 @@ class Scores:
         rows: np.ndarray,
         groups: np.ndarray | None = None,
         overview: Overview | None = None,
+        level: int | None = None,
     ) -> None:
+        self._level = level
         self.rows = plain(rows, np.int64)
         self._records = records
         self._groups = groups
@@ -97,6 +107,13 @@ class Scores:
         values = formula_of(metric, view)(*self._counts(metric, view), beta2=view.beta2)
         return self._mean_over_parts(values, metric.measure)
 
+    def terms(self, metric: Metric, view: View) -> np.ndarray:
+        """A row for each pair, of the numbers whose means give the score. Intervals resample these rows."""
+        if not metric.is_pooled:
+            return self.per_image(metric, view)[:, None]
+        _, sizes = self._parts(metric.measure)
+        return np.add.reduceat(self.fixed_counts(metric.measure, view).T.astype(np.float64), sizes.cumsum() - sizes)
+
     def curve(self, name: str, view: View) -> np.ndarray:
         """The mean curve at `level >= t`, for t = 0..255."""
         return self._curve(CURVES[name], view)[:256] if len(self.rows) else np.full(256, np.nan)
@@ -126,7 +143,8 @@ class Scores:
         overview = self._overview
         if overview is None or metric.measure not in STANDARD_MEASURES:
             return None
-        if arithmetic_of(metric, view) != arithmetic_of(metric, _DEFAULT_VIEW):
+        is_cut_elsewhere = metric.is_at_fixed_threshold and self._level is not None
+        if is_cut_elsewhere or arithmetic_of(metric, view) != arithmetic_of(metric, _DEFAULT_VIEW):
             return None
         is_plain_mean_of_all = self._groups is None and len(self.rows) == overview.pairs
         return overview if is_plain_mean_of_all or not needs_all else None
@@ -153,11 +171,7 @@ class Scores:
 
     def _parts(self, measure: str) -> tuple[np.ndarray, np.ndarray]:
         """The record rows of the chosen pairs, and how many each pair has."""
-        starts = self._records(measure).starts
-        if starts[-1] == len(starts) - 1:
-            return self.rows, np.ones(len(self.rows), np.int64)
-        sizes = starts[self.rows + 1] - starts[self.rows]
-        return np.repeat(starts[self.rows + 1] - sizes.cumsum(), sizes) + np.arange(sizes.sum()), sizes
+        return self._records(measure).rows_of(self.rows)
 
     def _mean_over_parts(self, values: np.ndarray, measure: str) -> np.ndarray:
         if len(values) == len(self.rows):
@@ -174,6 +188,8 @@ class Scores:
         return self._mean_over_parts(sweep.peaks, metric.measure)
 
     def _fixed_levels(self, view: View) -> np.ndarray:
+        if self._level is not None:
+            return np.full(len(self.rows), self._level)
         columns = self._records(counts_measure.name).columns
         return first_levels_above(columns["low"][self.rows], columns["high"][self.rows], float(view.threshold))
 

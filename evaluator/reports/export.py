@@ -20,9 +20,14 @@ class Export(NamedTuple):
 
 def _drawn(contents: Contents, extension: str, dpi: int) -> tuple[bytes, float]:
     """The file, and its height in inches."""
-    from evaluator.reports.matplotlib import curves, qualitative, spread, style
+    from evaluator.reports.matplotlib import curves, qualitative, spread, style, training
 
-    by_kind = {"qualitative": qualitative.qualitative_figure, "box": spread.box_figure, "fact": spread.fact_figure}
+    by_kind = {
+        "qualitative": qualitative.qualitative_figure,
+        "box": spread.box_figure,
+        "fact": spread.fact_figure,
+        "progress": training.training_figure,
+    }
     draw = by_kind.get(contents.options.figure, curves.curves_figure)
     return style.render(lambda: draw(contents), contents.results, extension, dpi)
 

@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 
 from evaluator.errors import InputError
+from evaluator.results.choices import pick_fields
 from evaluator.results.results import Results
+from evaluator.results.seeds import deviation
 
 THRESHOLDS = 256
 
 
 def summary(results: Results, keys: Iterable[str] | None = None) -> pd.DataFrame:
-    """A row per dataset and method: dataset, method, n, n_expected, then the keys."""
+    """A row per dataset and method: dataset, method, n, n_expected, the keys, then what there is of seeds and steps."""
     metrics = [results.metric(key) for key in keys or results.reported_keys]
 
     def row(dataset: str, method: str) -> list[object]:
@@ -21,7 +23,18 @@ def summary(results: Results, keys: Iterable[str] | None = None) -> pd.DataFrame
         return [dataset, method, len(scores.rows), results.expected(dataset), *values]
 
     columns = ["dataset", "method", "n", "n_expected", *(metric.key for metric in metrics)]
-    return pd.DataFrame(results.for_cells(row), columns=columns)
+    table = pd.DataFrame(results.for_cells(row), columns=columns)
+    seeds = [results.seed_scores(*cell) for cell in results.cells]
+    picks = pd.DataFrame(pick_fields(results.picks(*cell)) for cell in results.cells)
+    further = {name: picks[name].astype("Int64") for name in ("seeds", "step", "level") if name in picks}
+    further |= {name: picks[name] for name in ("steps", "levels") if name in picks}
+    if "seeds" in further:
+        further["seeds"] = further["seeds"].fillna(1)
+        further |= {
+            f"{metric.key}_sd": [deviation([seed.value(metric, results.view) for seed in own]) for own in seeds]
+            for metric in metrics
+        }
+    return pd.concat([table, pd.DataFrame(further, index=table.index)], axis=1)
 
 
 def per_image(results: Results, keys: Iterable[str] | None = None) -> pd.DataFrame:

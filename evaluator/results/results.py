@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,6 +15,7 @@ from evaluator.errors import InputError
 from evaluator.inputs.names import counted
 from evaluator.inputs.problems import Problem, ProblemGroup, flags_by_cell, group_problems
 from evaluator.inputs.sheets.sheet import Sheet
+from evaluator.inputs.submissions import Submission
 from evaluator.memo import Memo
 from evaluator.metrics.binary.measures import counts
 from evaluator.metrics.histograms import scale_table
@@ -22,7 +23,9 @@ from evaluator.metrics.metric import Metric
 from evaluator.metrics.registry import CURVES, METRICS, STANDARD_KEYS, find_metric
 from evaluator.metrics.scores import Scores
 from evaluator.options import View
+from evaluator.results.choices import Choices, Pick, check_choices
 from evaluator.results.methods import Method, describe_methods
+from evaluator.results.seeds import MeanOfSeeds
 from evaluator.results.slices import Slices, check_unit
 from evaluator.results.source import RecordSource
 
@@ -64,6 +67,8 @@ class Results:
         self._all_methods = self.methods
         self._of_the_run = Memo()
         self._of_this_view = Memo()
+        self._one_seed: str | None = None
+        self.choices = Choices(source, self.view, self.scores_of)
 
     def _changed(self, **attributes: Any) -> "Results":
         changed = copy.copy(self)
@@ -77,6 +82,10 @@ class Results:
             changed.slices.parse(view.subset)
         if view.unit:
             check_unit(view.unit, self.source.notes.attributes)
+        for criterion in check_choices(view, self.source.datasets, self._every_submission):
+            self.metric(criterion.metric.key)
+        unsliced = self._changed(view=replace(view, subset=(), missing="own"), _of_this_view=Memo())
+        changed.choices = Choices(self.source, view, unsliced.scores_of)
         return changed
 
     def with_view(self, **options: Any) -> "Results":
@@ -87,6 +96,10 @@ class Results:
         facet = subset.partition(":")[0]
         others = [text for text in self.view.subset if text.partition(":")[0] != facet]
         return self.with_view(subset=[*others, subset])
+
+    def one_seed(self, seed: str = "") -> "Results":
+        """For pictures, which cannot be averaged: this seed of each method that has it, and else the first."""
+        return self._changed(_one_seed=seed)
 
     def only(self, datasets: Sequence[str] | None = None, methods: Sequence[str] | None = None) -> "Results":
         _check_names(datasets or (), self.source.datasets, "dataset")
@@ -124,6 +137,7 @@ class Results:
     def at_image(self, dataset: str, row: int) -> "Results":
         """The results on one image alone, for its own curves."""
         single = self.only([dataset]).in_view(replace(self.view, subset=()))
+        single.choices = self.choices
         single._of_the_run = Memo()  # or browsing would push the whole views out
         single._of_this_view.get(("kept", dataset), lambda: np.arange(len(self.source.masks(dataset))) == row)
         return single
@@ -155,8 +169,46 @@ class Results:
         return any(len(self.rows(*cell)) for cell in self.cells)
 
     def methods_on(self, dataset: str) -> list[str]:
-        scored = set(self.source.methods_on(dataset))
-        return [method for method in self.methods if method in scored]
+        return [method for method in self.methods if self.picks(dataset, method)]
+
+    @property
+    def _every_submission(self) -> set[Submission]:
+        datasets = self.source.datasets
+        return self._of_the_run.get("submissions", lambda: set().union(*map(self.source.submissions, datasets)))
+
+    @property
+    def steps(self) -> list[int]:
+        """Those of the methods and datasets that are shown."""
+        shown = (one for dataset in self.datasets for one in self.source.submissions(dataset))
+        return sorted({step for method, _, step in shown if step is not None and method in self.methods})
+
+    def submissions(self, dataset: str, method: str) -> list[Submission]:
+        """Every step of the seeds that the view asks for."""
+        own = (submission for submission in self.source.submissions(dataset) if submission.method == method)
+        return [submission for submission in own if self.view.seed is None or submission.seed in (None, self.view.seed)]
+
+    def picks(self, dataset: str, method: str) -> tuple[Pick, ...]:
+        """What a cell's scores are the mean of."""
+        picks = self.choices.picks(dataset, method)
+        if self._one_seed is None:
+            return picks
+        return tuple(pick for pick in picks if pick.submission.seed == self._one_seed) or picks[:1]
+
+    def pictured(self, dataset: str, method: str) -> Submission:
+        """The submission whose maps stand for a method."""
+        return self.picks(dataset, method)[0].submission
+
+    def pictured_label(self, dataset: str, method: str) -> str:
+        return self.pictured(dataset, method)._replace(method=self.methods[method].label).name
+
+    def rows_with_maps(self, dataset: str, methods: Iterable[str]) -> np.ndarray:
+        """The images of which any of these methods has a picture."""
+        names = (self.pictured(dataset, method).name for method in methods)
+        return reduce(np.union1d, (self.source.rows_with_maps(dataset, name) for name in names))
+
+    def lacking_seeds(self, dataset: str, method: str) -> list[str]:
+        present = {pick.submission.seed for pick in self.choices.picks(dataset, method)}
+        return [] if None in present else sorted(self.choices.seeds(method) - present)
 
     def has_groups(self, dataset: str) -> bool:
         return bool(self.source.masks(dataset).group_code.any())
@@ -179,9 +231,10 @@ class Results:
         """Each option that is not at its default, and what would surprise about it beside the metrics `keys`."""
         metrics = list(map(find_metric, keys or ()))
         reads_threshold = keys is None or any(metric.is_at_fixed_threshold for metric in metrics)
-        phrases = (self.view if reads_threshold else replace(self.view, threshold=View.threshold)).differences()
+        uncut = replace(self.view, threshold=View.threshold, threshold_from=None)
+        phrases = (self.view if reads_threshold else uncut).differences()
         unmoved = [metric.label for metric in metrics if metric.is_cut_at_half]
-        if unmoved and self.view.threshold != View.threshold:
+        if unmoved and self.view != uncut:
             phrases.append(f"{', '.join(unmoved)} always at the threshold 0.5")
         ungrouped = [dataset for dataset in self.datasets if not self.has_groups(dataset)]
         if ungrouped and any(self.view.trim):
@@ -193,11 +246,11 @@ class Results:
                 )
         return phrases
 
-    def metric(self, key: str, per_image: bool = False) -> Metric:
+    def metric(self, key: str, per_image: bool = False, resampled: bool = False) -> Metric:
         metric = find_metric(key)
         if metric.measure not in self.source.measures:
             raise InputError(f"Run {self.source.id} was scored without {key}. Score it again with --metrics {key}.")
-        if per_image and not metric.has_per_image:
+        if (per_image and not metric.has_per_image) or (resampled and not metric.can_be_resampled):
             raise InputError(f"{key} has no per-image value. Use a mode such as _max, _mean or _bin.")
         return metric
 
@@ -205,8 +258,8 @@ class Results:
         """The masks that every method of the run has, shown or not. A method without any score has no say."""
         images = np.arange(len(self.source.masks(dataset)))
         is_common = np.ones(len(images), np.bool_)
-        for method in self.source.methods_on(dataset):
-            if len(rows := self.source.rows(dataset, method)):
+        for pick in (pick for method in self.source.methods for pick in self.choices.picks(dataset, method)):
+            if len(rows := self.source.rows(dataset, pick.submission.name)):
                 is_common &= np.isin(images, rows)
         return is_common
 
@@ -236,24 +289,42 @@ class Results:
             ("scorable", dataset), lambda: self.kept(dataset) & self.source.masks(dataset).readable.to_numpy()
         )
 
-    def scores(self, dataset: str, method: str) -> Scores:
-        source, kept = self.source, self.kept(dataset)
+    def _scores_on(self, dataset: str, submission: Submission, level: int | None, kept: np.ndarray) -> Scores:
+        source, name = self.source, submission.name
         codes = self.unit_codes(dataset) if self.weighs_units_alike else None
         if codes is None and self.view.average == "groups":
             codes = np.zeros(len(kept), np.int64)
 
         def build() -> Scores:
-            rows = source.rows(dataset, method)
+            rows = source.rows(dataset, name)
             pairs = np.flatnonzero(kept[rows])
             groups = None if codes is None else codes[rows[pairs]]
-            return Scores(partial(source.records, dataset, method), pairs, groups, source.overview(dataset, method))
+            return Scores(partial(source.records, dataset, name), pairs, groups, source.overview(dataset, name), level)
 
-        recent = self._of_the_run.get(("scores", dataset, method), lambda: Memo(_VIEWS_KEPT))
-        return recent.get((np.packbits(kept).tobytes(), None if codes is None else codes.tobytes()), build)
+        recent = self._of_the_run.get(("scores", dataset, name), lambda: Memo(_VIEWS_KEPT))
+        return recent.get((np.packbits(kept).tobytes(), None if codes is None else codes.tobytes(), level), build)
+
+    def scores_of(self, dataset: str, submission: Submission, level: int | None = None) -> Scores:
+        return self._scores_on(dataset, submission, level, self.kept(dataset))
+
+    def seed_scores(self, dataset: str, method: str) -> list[Scores]:
+        """Each seed's, on the images that all of them have, so that they differ in nothing else."""
+        picks, kept = self.picks(dataset, method), self.kept(dataset)
+        if not picks:
+            raise InputError(f"{method} has no results on {dataset}.")
+        if len(picks) > 1:
+            shared = reduce(np.intersect1d, (self.source.rows(dataset, pick.submission.name) for pick in picks))
+            kept = kept & np.isin(np.arange(len(kept)), shared)
+        return [self._scores_on(dataset, pick.submission, pick.level, kept) for pick in picks]
+
+    def scores(self, dataset: str, method: str) -> Scores | MeanOfSeeds:
+        seeds = self.seed_scores(dataset, method)
+        return seeds[0] if len(seeds) == 1 else MeanOfSeeds(seeds)
 
     def rows(self, dataset: str, method: str) -> np.ndarray:
         """The rows of the dataset's masks that the method's scores cover."""
-        return self.source.rows(dataset, method)[self.scores(dataset, method).rows]
+        pairs = self.scores(dataset, method).rows
+        return self.source.rows(dataset, self.pictured(dataset, method).name)[pairs]
 
     def is_whole(self, dataset: str, method: str) -> bool:
         """Whether the method has every kept image that any method could have."""
@@ -267,10 +338,11 @@ class Results:
 
     def scale_table(self, dataset: str, method: str, row: int) -> np.ndarray:
         """x for each 8-bit value of a method's map, from its record alone; empty if it has no map."""
-        pairs = np.flatnonzero(self.source.rows(dataset, method) == row)
+        name = self.pictured(dataset, method).name
+        pairs = np.flatnonzero(self.source.rows(dataset, name) == row)
         if not pairs.size:
             return np.empty(0)
-        columns = self.source.records(dataset, method, counts.name).columns
+        columns = self.source.records(dataset, name, counts.name).columns
         return scale_table(int(columns["low"][pairs[0]]), int(columns["high"][pairs[0]]))
 
     def _find_problems(self) -> tuple[Problem, ...]:
@@ -302,7 +374,8 @@ class Results:
         """The doubts about the layout that bear on what is shown."""
         doubts = (problem for group in self.problem_groups if group.kind == "guess" for problem in group.problems)
         hidden_datasets = set(self.source.datasets) - set(self.datasets)
-        hidden_methods = set(self.source.methods) - set(self.methods)
+        hidden = (submission for submission in self._every_submission if submission.method not in self.methods)
+        hidden_methods = {name for submission in hidden for name in (submission.method, submission.name)}
         return [
             doubt for doubt in doubts if doubt.dataset not in hidden_datasets and doubt.method not in hidden_methods
         ]
@@ -310,7 +383,10 @@ class Results:
     def flags(self, dataset: str, method: str) -> tuple[str, ...]:
         """The errors and warnings that bear on a cell's scores."""
         by_cell = self._of_this_view.get("flags", lambda: flags_by_cell(self.problems, self.source.methods))
-        return tuple(by_cell.get((dataset, method), ()))
+        names = dict.fromkeys([method, *(pick.submission.name for pick in self.picks(dataset, method))])
+        flags = [flag for name in names for flag in by_cell.get((dataset, name), ())]
+        flags += [f"seed {seed} is lacking" for seed in self.lacking_seeds(dataset, method)]
+        return tuple(dict.fromkeys(flags))
 
     def _for_each(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """On threads, if the view is large."""

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from evaluator.inputs.problems import Problem
+from evaluator.inputs.submissions import Submission
 from evaluator.metrics.prediction import Prediction
 from evaluator.metrics.records import Overview, Records
 from evaluator.options import Settings
@@ -42,7 +43,7 @@ class Sample(Protocol):
     @property
     def has_photo(self) -> bool: ...
     def mask(self) -> np.ndarray: ...
-    def prediction(self, method: str) -> Prediction: ...
+    def prediction(self, submission: str) -> Prediction: ...
     def photo(self) -> np.ndarray:
         """RGB, at the mask's size."""
 
@@ -82,18 +83,23 @@ class RecordSource(Protocol):
     def problems(self) -> tuple[Problem, ...]: ...
     @property
     def notes(self) -> Annotations: ...
-    def methods_on(self, dataset: str) -> list[str]: ...
+    def submissions(self, dataset: str) -> Sequence[Submission]:
+        """By method, seed and step. The members below know one by its name."""
+
     def fingerprint(self, dataset: str) -> str:
         """A hash of the masks' names and bytes."""
 
     def masks(self, dataset: str) -> pd.DataFrame:
         """A row for each mask, in natural order: image, group, group_code, readable and the `MaskFacts`."""
 
-    def rows(self, dataset: str, method: str) -> np.ndarray:
-        """The rows of `masks(dataset)` that the method was scored on, ascending. Its records are in this order."""
+    def rows(self, dataset: str, submission: str) -> np.ndarray:
+        """The rows of `masks(dataset)` that it was scored on, ascending. Its records are in this order."""
 
-    def records(self, dataset: str, method: str, measure: str) -> Records: ...
-    def overview(self, dataset: str, method: str) -> Overview | None:
+    def rows_with_maps(self, dataset: str, submission: str) -> np.ndarray:
+        """Those of `rows` that have a picture: all, unless a recorder kept only a few."""
+
+    def records(self, dataset: str, submission: str, measure: str) -> Records: ...
+    def overview(self, dataset: str, submission: str) -> Overview | None:
         """The usual scores ready-made, if the source has them. They equal those of the records."""
 
     def sample(self, dataset: str, row: int) -> Sample: ...

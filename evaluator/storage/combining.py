@@ -16,10 +16,10 @@ from evaluator.options import Settings
 from evaluator.storage import notes, store, tables
 from evaluator.storage.manifest import FILE_NAME, CellEntry, DatasetEntry, Manifest, write_json
 from evaluator.storage.overview import write_overview
-from evaluator.storage.pictures import BUNDLED
+from evaluator.storage.pictures import pointing_home
 from evaluator.storage.stored import StoredRun
 
-Cell = tuple[str, str]  # a dataset and a method
+Cell = tuple[str, str]  # a dataset and the name of a submission
 
 
 @dataclass(frozen=True)
@@ -92,22 +92,15 @@ def joining(run: StoredRun, earlier: Sequence[Part]) -> Part:
     return Part(run, list(run.cells), {dataset: names.get(dataset, dataset) for dataset in run.datasets})
 
 
-def _pointing_home(table: pa.Table, run: StoredRun) -> pa.Table:
-    """A shared run's images stay in its own folder."""
-    for name in (name for name in table.column_names if name.endswith("_location")):
-        bundle = bytes(run.folder / BUNDLED)
-        locations = [bundle if location == BUNDLED.encode() else location for location in table[name].to_pylist()]
-        table = table.drop_columns(name).append_column(name, pa.array(locations, pa.binary()))
-    return table
-
-
 def _problems(part: Part, own_datasets: Collection[str]) -> list[Problem]:
     """Those about what is taken. A dataset's own come with the part that gives its masks."""
-    methods = {method for _, method in part.cells}
+    # A problem may concern one submission, or its method as a whole.
+    cells = {*part.cells, *((cell[0], part.run.method_of(cell)) for cell in part.cells)}
+    methods = {method for _, method in cells}
 
     def is_taken(problem: Problem) -> bool:
         if problem.dataset and problem.method:
-            return (problem.dataset, problem.method) in part.cells
+            return (problem.dataset, problem.method) in cells
         if problem.dataset in part.run.datasets:
             return problem.dataset in own_datasets
         return not problem.method or problem.method in methods
@@ -134,7 +127,7 @@ class _Assembly:
         used = {dataset for dataset, _ in part.cells}
         new = [dataset for dataset in run.datasets if dataset in used and part.names[dataset] not in self.datasets]
         for dataset in new:
-            self.write(tables.masks_name(len(self.datasets)), _pointing_home(run.masks_table(dataset), run))
+            self.write(tables.masks_name(len(self.datasets)), pointing_home(run.masks_table(dataset), run.folder))
             self.datasets[part.names[dataset]] = replace(run.dataset_entry(dataset), name=part.names[dataset])
         for dataset, method in part.cells:
             self._add_cell(run, (dataset, method), part.names[dataset])
@@ -142,7 +135,7 @@ class _Assembly:
 
     def _add_cell(self, run: StoredRun, cell: Cell, dataset: str) -> None:
         index = len(self.cells)
-        self.write(tables.cell_name(index, "pairs"), _pointing_home(run.pairs_table(*cell), run))
+        self.write(tables.cell_name(index, "pairs"), pointing_home(run.pairs_table(*cell), run.folder))
         records = {measure: run.records(*cell, measure) for measure in self._measures}
         for measure, of_measure in records.items():
             self.write(tables.cell_name(index, measure), tables.records_table(of_measure))
@@ -180,6 +173,7 @@ def assemble(folder: Path, manifest: Manifest, parts: Sequence[Part], problems: 
         files=assembly.files,
         archives=tuple(sorted({name for run in runs for name in run.manifest.archives})),
         mask_sources=tuple(dict.fromkeys(path for run in runs for path in run.manifest.mask_sources)),
+        is_recorded=any(run.manifest.is_recorded for run in runs),
         inherited=tuple(dict.fromkeys(path for run in runs for path in run.manifest.all_paths)),
     )
 

@@ -15,6 +15,7 @@ from evaluator.errors import StorageError
 from evaluator.inputs.layout.describing import OutlineRow
 from evaluator.inputs.layout.recipe import Recipe
 from evaluator.inputs.pixels.ranges import SetRange
+from evaluator.inputs.submissions import Submission
 
 FORMAT = 2
 FILE_NAME = "manifest.json"
@@ -39,12 +40,22 @@ class DatasetEntry:
 
 @dataclass(frozen=True)
 class CellEntry:
-    """One method on one dataset."""
+    """One submission on one dataset."""
 
     dataset: str
     method: str
     pairs: int
     range: SetRange
+    seed: str | None = None
+    step: int | None = None
+
+    @classmethod
+    def of(cls, dataset: str, submission: Submission, pairs: int, set_range: SetRange) -> "CellEntry":
+        return cls(dataset, submission.method, pairs, set_range, submission.seed, submission.step)
+
+    @property
+    def submission(self) -> Submission:
+        return Submission(self.method, self.seed, self.step)
 
 
 @dataclass(frozen=True)
@@ -52,7 +63,7 @@ class Manifest:
     id: str
     created: str  # ISO 8601
     recipe: Recipe
-    status: Literal["started", "cancelled", "complete"] = "started"
+    status: Literal["started", "cancelled", "complete", "recording"] = "started"
     format: int = FORMAT
     version: str = field(default_factory=program_version)
     methods: tuple[str, ...] = ()
@@ -66,6 +77,7 @@ class Manifest:
     outline: tuple[OutlineRow, ...] = ()  # of its layout
     kept: tuple[str, ...] = ()  # the methods that have an earlier run's records, and no files in the recipe
     inherited: tuple[str, ...] = ()  # the sources of those earlier runs
+    is_recorded: bool = False  # It has records from a training loop, which kept only a few of their pictures.
 
     @property
     def all_paths(self) -> list[str]:

@@ -7,6 +7,7 @@ from evaluator import workspace
 from evaluator.errors import InputError
 from evaluator.storage import sharing, store
 from evaluator.storage.manifest import FILE_NAME
+from evaluator.storage.recorded import open_folder
 from evaluator.storage.stored import StoredRun
 
 LATEST = "latest"
@@ -24,9 +25,9 @@ def find_run(id_or_path: str | os.PathLike[str]) -> StoredRun:
         return store.open_run(name)
     except InputError:
         if os.path.isfile(path / FILE_NAME):  # noqa: PTH113  (never raises)
-            return StoredRun(path)
+            return open_folder(path)
         if os.path.isfile(path):  # noqa: PTH113
-            return StoredRun(path.parent) if path.name == FILE_NAME else sharing.open_shared(path)
+            return open_folder(path.parent) if path.name == FILE_NAME else sharing.open_shared(path)
         if name == LATEST and (latest := _latest(["complete"])):
             return store.open_run(latest)
         raise

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pyarrow as pa
 
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef, digest, read_bytes
@@ -19,6 +21,15 @@ if TYPE_CHECKING:
     from evaluator.storage.stored import StoredRun
 
 BUNDLED = "images.zip"  # in the folder of a run that was shared with its images
+
+
+def pointing_home(table: pa.Table, folder: Path) -> pa.Table:
+    """For use in another run: bundled images stay in their own run's folder."""
+    for name in (name for name in table.column_names if name.endswith("_location")):
+        bundle = bytes(folder / BUNDLED)
+        locations = [bundle if location == BUNDLED.encode() else location for location in table[name].to_pylist()]
+        table = table.drop_columns(name).append_column(name, pa.array(locations, pa.binary()))
+    return table
 
 
 @dataclass(frozen=True)
@@ -49,6 +60,8 @@ class StoredSample:
     def _read(self, file: FileRef | None, scored_digest: str | None, if_absent: str) -> bytes:
         if file is None:
             raise InputError(if_absent)
+        if not file.location and self.run.manifest.is_recorded:
+            raise InputError("The recorder kept no picture of this image.")
         if not file.location:
             raise InputError("This run was shared without its images.")
         location = self.run.folder / BUNDLED if file.location == BUNDLED else self.run.roots.check(file.location)
@@ -65,13 +78,13 @@ class StoredSample:
         file = tables.file_at(table, "mask", self.row)
         return self._read(file, table["digest"][self.row].as_py(), "The mask was not read.")
 
-    def map_bytes(self, method: str) -> bytes:
-        absent = f"{method} has no map for this image."
-        rows = self.run.rows(self.dataset, method) if (self.dataset, method) in self.run.cells else np.empty(0)
+    def map_bytes(self, submission: str) -> bytes:
+        absent = f"{submission} has no map for this image."
+        rows = self.run.rows(self.dataset, submission) if (self.dataset, submission) in self.run.cells else np.empty(0)
         if self.row not in rows:
             raise InputError(absent)
         pair = int(np.searchsorted(rows, self.row))
-        table = self.run.pairs_table(self.dataset, method)
+        table = self.run.pairs_table(self.dataset, submission)
         return self._read(tables.file_at(table, "map", pair), table["digest"][pair].as_py(), absent)
 
     def photo_bytes(self) -> bytes:
@@ -85,10 +98,10 @@ class StoredSample:
     def mask(self) -> np.ndarray:
         return self._mask.pixels
 
-    def prediction(self, method: str) -> Prediction:
+    def prediction(self, submission: str) -> Prediction:
         settings = self.run.settings
-        raster = as_raster(read_image(self.map_bytes(method)))
-        set_range = self.run.manifest.cells[self.run.cells[self.dataset, method]].range
+        raster = as_raster(read_image(self.map_bytes(submission)))
+        set_range = self.run.manifest.cells[self.run.cells[self.dataset, submission]].range
         values = read_prediction(raster, set_range, settings).values
         return Prediction(fit_to_mask(values, self._mask, settings), stretch=settings.stretch)
 

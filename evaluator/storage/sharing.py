@@ -13,6 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
+import numpy as np
 import pyarrow as pa
 
 from evaluator import workspace
@@ -51,8 +52,7 @@ def _detach(folder: Path, manifest: Manifest, bundled: set[str]) -> None:
             for kind in kinds:
                 shown = table[f"{kind}_shown"].cast(pa.string()).to_pylist()
                 files = [_in_bundle(path, _member(name, kind, row), bundled) for row, path in enumerate(shown)]
-                for column, values in tables.file_columns(kind, files).items():
-                    table = table.drop_columns(column).append_column(column, values)
+                table = tables.with_files(table, kind, files)
             table["digest"].cast(pa.string())  # refuses a table without usable digests
         sizes[name] = tables.write(folder / name, table)
     problems = _without_paths(tables.read_problems(folder / tables.PROBLEMS), manifest.all_paths)
@@ -81,16 +81,22 @@ def _checked_names(path: Path) -> set[str]:
     return {entry.filename for entry in entries}
 
 
+def _rows_with_masks(run: StoredRun, dataset: str) -> list[int]:
+    locations = run.masks_table(dataset)["mask_location"].to_pylist()
+    return [row for row in run.masks(dataset).query("readable").index if locations[row] or not run.manifest.is_recorded]
+
+
 def _bundle_images(run: StoredRun, path: Path) -> set[str]:
     with zipfile.ZipFile(path, "w") as bundle:
         for index, dataset in enumerate(run.datasets):
-            for row in run.masks(dataset).query("readable").index:
+            for row in _rows_with_masks(run, dataset):
                 sample = run.sample(dataset, row)
                 bundle.writestr(_member(tables.masks_name(index), "mask", row), sample.mask_bytes())
                 if sample.has_photo:
                     bundle.writestr(_member(tables.masks_name(index), "photo", row), sample.photo_bytes())
         for (dataset, method), cell in run.cells.items():
-            for pair, row in enumerate(run.rows(dataset, method).tolist()):
+            for row in run.rows_with_maps(dataset, method).tolist():
+                pair = int(np.searchsorted(run.rows(dataset, method), row))
                 data = run.sample(dataset, row).map_bytes(method)
                 bundle.writestr(_member(tables.cell_name(cell, "pairs"), "map", pair), data)
         return set(bundle.namelist())
@@ -123,13 +129,13 @@ def _copy_part(run: StoredRun, cells: Collection[Cell], hidden: Collection[str],
 def check_images(run: StoredRun, cells: Collection[Cell]) -> None:
     """Raise what sharing them would, without packing anything."""
     for dataset in {dataset for dataset, _ in cells}:
-        for row in run.masks(dataset).query("readable").index:
+        for row in _rows_with_masks(run, dataset):
             sample = run.sample(dataset, row)
             sample.mask_bytes()
             if sample.has_photo:
                 sample.photo_bytes()
     for dataset, method in cells:
-        for row in run.rows(dataset, method).tolist():
+        for row in run.rows_with_maps(dataset, method).tolist():
             run.sample(dataset, row).map_bytes(method)
 
 

@@ -25,6 +25,7 @@ from evaluator.inputs.layout.pairing import headline
 from evaluator.inputs.layout.recipe import Recipe
 from evaluator.storage import notes
 from evaluator.storage.manifest import FILE_NAME, Manifest, NewerFormat, read_json, write_json
+from evaluator.storage.recorded import open_folder
 from evaluator.storage.stored import StoredRun, check_files
 
 State = Literal["complete", "running", "interrupted", "cancelled", "damaged", "newer format"]
@@ -44,8 +45,15 @@ class RunInfo:
         return self.notes.name or self.id
 
     @property
+    def is_recording(self) -> bool:
+        """Recorders may add to it at any time."""
+        return self.manifest is not None and self.manifest.status == "recording"
+
+    @property
     def contents(self) -> str:
         manifest = self.manifest
+        if self.is_recording:
+            return "recorded in training"
         if not (manifest and manifest.cells):
             return ""
         return headline(len(manifest.methods), len(manifest.datasets), manifest.pairs)
@@ -116,7 +124,7 @@ def save_manifest(manifest: Manifest) -> None:
 
 
 def open_run(run_id: str) -> StoredRun:
-    return StoredRun(folder_of(run_id))
+    return open_folder(folder_of(run_id))
 
 
 def is_claimed(run_id: str) -> bool:
@@ -135,13 +143,16 @@ def describe(run_id: str) -> RunInfo:
     try:
         manifest = read_json(folder / FILE_NAME, Manifest)
         run_notes = notes.read_notes(folder)
+        if manifest.status == "recording":
+            return RunInfo(run_id, "complete", run_notes, manifest)
         if manifest.status != "complete" and is_claimed(run_id):
             return RunInfo(run_id, "running", run_notes, manifest)
         if manifest.status != "complete":
             manifest = read_json(folder / FILE_NAME, Manifest)  # It may have finished just now.
         if manifest.status == "complete":
             check_files(folder, manifest)
-        return RunInfo(run_id, "interrupted" if manifest.status == "started" else manifest.status, run_notes, manifest)
+            return RunInfo(run_id, "complete", run_notes, manifest)
+        return RunInfo(run_id, "cancelled" if manifest.status == "cancelled" else "interrupted", run_notes, manifest)
     except StorageError as error:
         state: State = "newer format" if isinstance(error, NewerFormat) else "damaged"
         return RunInfo(run_id, state, run_notes, error=str(error))

@@ -11,6 +11,7 @@ import pyarrow as pa
 from evaluator.errors import StorageError
 from evaluator.inputs.files.roots import ANYWHERE, Roots
 from evaluator.inputs.problems import Problem
+from evaluator.inputs.submissions import Submission
 from evaluator.memo import Memo
 from evaluator.metrics.records import Overview, Records
 from evaluator.metrics.registry import MEASURES, STANDARD_MEASURES
@@ -24,12 +25,12 @@ from evaluator.storage.pictures import StoredSample
 
 def check_files(folder: Path, manifest: Manifest) -> None:
     names = tables.table_names(manifest)
-    cells = {(cell.dataset, cell.method) for cell in manifest.cells}
+    cells = {(cell.dataset, cell.submission.name) for cell in manifest.cells}
     is_consistent = (
         set(STANDARD_MEASURES) <= set(tables_of_measures(manifest)) <= set(MEASURES)
         and 0 < len(cells) == len(manifest.cells)
         and sorted({dataset for dataset, _ in cells}) == sorted(dataset.name for dataset in manifest.datasets)
-        and sorted({method for _, method in cells}) == sorted(manifest.methods)
+        and sorted({cell.method for cell in manifest.cells}) == sorted(manifest.methods)
         and set(manifest.files) == set(names)
     )
     if not is_consistent:
@@ -50,6 +51,9 @@ class StoredRun:
                 f"Run {manifest.id} is not finished. If it was stopped, `maskboard resume {manifest.id}` goes on."
             )
         check_files(folder, manifest)
+        self._adopt(folder, roots, manifest)
+
+    def _adopt(self, folder: Path, roots: Roots, manifest: Manifest) -> None:
         self.folder = folder
         self.roots = roots
         self.manifest = manifest
@@ -59,13 +63,21 @@ class StoredRun:
         self.extra_keys = manifest.recipe.metrics
         self.methods = manifest.methods
         self.datasets = tuple(dataset.name for dataset in manifest.datasets)
-        self.cells = {(cell.dataset, cell.method): index for index, cell in enumerate(manifest.cells)}
+        self.cells = {(cell.dataset, cell.submission.name): index for index, cell in enumerate(manifest.cells)}
         self._tables = tables_of_measures(manifest)
         self.measures = tuple(self._tables)
         self._loaded = Memo()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return StoredRun, (self.folder, self.roots)
+        return type(self), (self.folder, self.roots)
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether its folder has gained records. Only that of a recorded run can."""
+        return False
+
+    def latest(self) -> "StoredRun":
+        return self
 
     @property
     def notes(self) -> Notes:
@@ -81,25 +93,29 @@ class StoredRun:
     def fingerprint(self, dataset: str) -> str:
         return self.dataset_entry(dataset).fingerprint
 
-    def methods_on(self, dataset: str) -> list[str]:
-        return [method for method in self.methods if (dataset, method) in self.cells]
+    def submissions(self, dataset: str) -> list[Submission]:
+        submissions = (cell.submission for cell in self.manifest.cells if cell.dataset == dataset)
+        return self._loaded.get(("submissions", dataset), lambda: sorted(submissions, key=lambda one: one.order))
+
+    def method_of(self, cell: tuple[str, str]) -> str:
+        return self.manifest.cells[self.cells[cell]].method
 
     def _masks_path(self, dataset: str) -> Path:
         return self.folder / tables.masks_name(self.datasets.index(dataset))
 
-    def _cell_path(self, dataset: str, method: str, table: str) -> Path:
-        return self.folder / tables.cell_name(self.cells[dataset, method], table)
+    def _cell_path(self, dataset: str, submission: str, table: str) -> Path:
+        return self.folder / tables.cell_name(self.cells[dataset, submission], table)
 
-    def _pairs(self, dataset: str, method: str) -> int:
-        return self.manifest.cells[self.cells[dataset, method]].pairs
+    def _pairs(self, dataset: str, submission: str) -> int:
+        return self.manifest.cells[self.cells[dataset, submission]].pairs
 
     def masks_table(self, dataset: str) -> pa.Table:
         images = self.dataset_entry(dataset).images
         return self._loaded.get(("masks table", dataset), lambda: tables.read(self._masks_path(dataset), images))
 
-    def pairs_table(self, dataset: str, method: str) -> pa.Table:
-        path = self._cell_path(dataset, method, "pairs")
-        return self._loaded.get(("pairs table", dataset, method), lambda: tables.read(path))
+    def pairs_table(self, dataset: str, submission: str) -> pa.Table:
+        path = self._cell_path(dataset, submission, "pairs")
+        return self._loaded.get(("pairs table", dataset, submission), lambda: tables.read(path))
 
     def masks(self, dataset: str) -> pd.DataFrame:
         def load() -> pd.DataFrame:
@@ -113,39 +129,45 @@ class StoredRun:
 
         return self._loaded.get(("masks", dataset), load)
 
-    def rows(self, dataset: str, method: str) -> np.ndarray:
+    def rows(self, dataset: str, submission: str) -> np.ndarray:
         def load() -> np.ndarray:
-            path = self._cell_path(dataset, method, "pairs")
-            return tables.read_rows(path, self._pairs(dataset, method), self.dataset_entry(dataset).images)
+            path = self._cell_path(dataset, submission, "pairs")
+            return tables.read_rows(path, self._pairs(dataset, submission), self.dataset_entry(dataset).images)
 
-        return self._loaded.get(("rows", dataset, method), load)
+        return self._loaded.get(("rows", dataset, submission), load)
 
-    def records(self, dataset: str, method: str, measure: str) -> Records:
+    def records(self, dataset: str, submission: str, measure: str) -> Records:
         def load() -> Records:
-            path = self._cell_path(dataset, method, self._tables[measure])
-            return tables.read_records(path, MEASURES[measure], self._pairs(dataset, method))
+            path = self._cell_path(dataset, submission, self._tables[measure])
+            return tables.read_records(path, MEASURES[measure], self._pairs(dataset, submission))
 
-        return self._loaded.get(("records", dataset, method, measure), load)
+        return self._loaded.get(("records", dataset, submission, measure), load)
 
-    def _standard_tables(self, dataset: str, method: str) -> list[Path]:
-        return [self._cell_path(dataset, method, self._tables[measure]) for measure in STANDARD_MEASURES]
+    def _standard_tables(self, dataset: str, submission: str) -> list[Path]:
+        return [self._cell_path(dataset, submission, self._tables[measure]) for measure in STANDARD_MEASURES]
 
-    def overview(self, dataset: str, method: str) -> Overview | None:
+    def overview(self, dataset: str, submission: str) -> Overview | None:
         def load() -> Overview | None:
-            path = self._cell_path(dataset, method, "overview")
-            return read_overview(path, self._standard_tables(dataset, method), self._pairs(dataset, method))
+            path = self._cell_path(dataset, submission, "overview")
+            return read_overview(path, self._standard_tables(dataset, submission), self._pairs(dataset, submission))
 
-        return self._loaded.get(("overview", dataset, method), load)
+        return self._loaded.get(("overview", dataset, submission), load)
+
+    def rows_with_maps(self, dataset: str, submission: str) -> np.ndarray:
+        rows = self.rows(dataset, submission)
+        if not self.manifest.is_recorded:
+            return rows
+        return rows[np.array(list(map(bool, self.pairs_table(dataset, submission)["map_location"].to_pylist())))]
 
     def sample(self, dataset: str, row: int) -> StoredSample:
         return StoredSample(self, dataset, int(row))
 
     def read_ahead(self, stop: Callable[[], bool] = lambda: False) -> None:
         """Load the standard records before a view needs them, and write any overview that is out of date."""
-        for dataset, method in self.cells:
+        for dataset, submission in self.cells:
             if stop():
                 return
-            records = {measure: self.records(dataset, method, measure) for measure in STANDARD_MEASURES}
-            if self.overview(dataset, method) is None:
-                path = self._cell_path(dataset, method, "overview")
-                write_overview(path, self._standard_tables(dataset, method), records)
+            records = {measure: self.records(dataset, submission, measure) for measure in STANDARD_MEASURES}
+            if self.overview(dataset, submission) is None:
+                path = self._cell_path(dataset, submission, "overview")
+                write_overview(path, self._standard_tables(dataset, submission), records)

@@ -94,6 +94,12 @@ def file_columns(prefix: str, files: Sequence[FileRef | None]) -> dict[str, pa.A
     }
 
 
+def with_files(table: pa.Table, prefix: str, files: Sequence[FileRef | None]) -> pa.Table:
+    for column, values in file_columns(prefix, files).items():
+        table = table.drop_columns(column).append_column(column, values)
+    return table
+
+
 def file_at(table: pa.Table, prefix: str, row: int) -> FileRef | None:
     shown, location, member = (table[f"{prefix}_{part}"][row].as_py() for part in ("shown", "location", "member"))
     return FileRef(shown, os.fsdecode(location), member) if shown else None

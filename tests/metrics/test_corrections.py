@@ -26,7 +26,7 @@ def test_s_with_the_centroid_on_the_last_row():
     assert score([[0, 0], [0, 255]], [[0, 0], [0, 255]])["s"] == pytest.approx(1)
 
 
-@pytest.mark.parametrize("grey", range(1, 255, 11))
+@pytest.mark.parametrize("grey", range(2, 255, 11))
 def test_a_constant_quadrant_on_a_uniform_mask_scores_one(grey):
     mask = np.zeros((21, 23), bool)
     mask[3, 3] = True

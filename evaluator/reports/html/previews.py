@@ -35,7 +35,7 @@ def _preview(label: str, file: FileRef, is_photo: bool = False) -> _Preview:
 
 def _row(dataset: DatasetPlan, image: int) -> list[_Preview]:
     photo = dataset.photos[image]
-    maps = [(method, files[image]) for method, files in dataset.predictions.items()]
+    maps = [(name, dataset.predictions[name][image]) for name in dataset.finished]
     labelled = [("Mask", dataset.masks[image]), *maps[:_MOST_METHODS]]
     previews = [_preview("Photo", photo, is_photo=True)] if photo else []
     return previews + [_preview(label, file) for label, file in labelled if file]

@@ -45,6 +45,7 @@ def _tile(sample: Sample, kind: PictureKind, caption: str, method: str | None = 
 
 
 def _worst_cases(results: Results, metric: Metric) -> Iterator[tuple[str, list[_Tile]]]:
+    results = results.one_seed()
     ours = results.ours.name if results.ours else None
     for dataset in results.datasets:
         worst = image_table(results, dataset, metric.key, "worst", ours).head(_WORST_CASES)
@@ -53,8 +54,8 @@ def _worst_cases(results: Results, metric: Metric) -> Iterator[tuple[str, list[_
             tiles = [_tile(sample, "photo", "Photo")] if sample.has_photo else []
             tiles.append(_tile(sample, "mask", "Mask"))
             for method, value in scores.dropna().items():
-                caption = f"{results.methods[method].label} {print_number(value, metric.decimals)}"
-                tiles.append(_tile(sample, "map", caption, method))
+                caption = f"{results.pictured_label(dataset, method)} {print_number(value, metric.decimals)}"
+                tiles.append(_tile(sample, "map", caption, results.pictured(dataset, method).name))
             yield f"{dataset} / {sample.image}", tiles
 
 

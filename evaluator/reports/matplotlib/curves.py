@@ -7,44 +7,18 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation
 
 from evaluator.analysis.digits import print_number
 from evaluator.errors import InputError
+from evaluator.reports.matplotlib.legends import add_legend, add_shared_legend
 from evaluator.reports.models.closer_curves import chart_for
 from evaluator.reports.models.contents import Contents
 from evaluator.reports.models.curves import CurveChart, Line, Panel
 from evaluator.reports.options import COLUMN_INCHES, ExportOptions
 
-_LEGEND_ROW_INCHES = 0.16
-_LEGEND: dict[str, Any] = {
-    "frameon": False,
-    "handlelength": 2.8,
-    "columnspacing": 1.1,
-    "handletextpad": 0.5,
-    "labelspacing": 0.3,
-}
 _OWN_LEGEND = {"fontsize": 5.5, "handlelength": 2, "columnspacing": 0.6, "borderaxespad": 0, "borderpad": 0.2}
-
-
-def _legend(owner: Figure | Axes, entries: Sequence[tuple[Line2D, str]], **looks: Any) -> Legend:
-    # Labels are set afterwards, because Matplotlib hides those that start with an underscore.
-    legend = owner.legend([handle for handle, _ in entries], ["x"] * len(entries), **_LEGEND | looks)
-    for text, (_, label) in zip(legend.get_texts(), entries, strict=True):
-        text.set_text(label)
-    return legend
-
-
-def _add_shared_legend(figure: Figure, entries: Sequence[tuple[Line2D, str]]) -> int:
-    """Below the panels, in as many columns as its widest entry allows; returns its number of rows."""
-    one_column = _legend(figure, entries, fontsize=8)
-    widest = one_column.get_window_extent().width + 8 * figure.dpi / 72
-    one_column.remove()
-    rows = math.ceil(len(entries) / max(int(figure.bbox.width // widest), 1))
-    _legend(figure, entries, fontsize=8, loc="outside lower center", ncols=math.ceil(len(entries) / rows))
-    return rows
 
 
 def _draw_line(axes: Axes, line: Line, x: np.ndarray, offset: float) -> Line2D:
@@ -134,10 +108,10 @@ def _draw(chart: CurveChart, order: Sequence[str], options: ExportOptions) -> Fi
         if has_own_legends:
             under_the_label = axes.transAxes + ScaledTranslation(0, -0.36, figure.dpi_scale_trans)
             place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": under_the_label}
-            _legend(axes, labelled, ncols=_own_columns(width / columns), **_OWN_LEGEND | place)
+            add_legend(axes, labelled, ncols=_own_columns(width / columns), **_OWN_LEGEND | place)
     if not has_own_legends:
         keys = list(entries) if options.scores else sorted(entries, key=lambda key: order.index(key[0]))
-        figure.set_figheight(height + _LEGEND_ROW_INCHES * _add_shared_legend(figure, [entries[key] for key in keys]))
+        add_shared_legend(figure, [entries[key] for key in keys])
     return figure
 
 

@@ -81,19 +81,21 @@ def chosen_samples(contents: Contents) -> list[Sample]:
 
 
 def _load(sample: Sample, contents: Contents, with_photo: bool) -> _Row:
-    results, options = contents.results, contents.options
+    results, options = contents.results.one_seed(), contents.options
     metric = contents.first_per_image_metric
     threshold = results.view.threshold
     scores = images_by_methods(results, sample.dataset, metric.key).loc[sample.row]
     present = [method for method in scores.index if sample.row in results.rows(sample.dataset, method)]
+    picks = {method: results.picks(sample.dataset, method)[0] for method in present}
     window = None
     if options.inset and present:
-        errors = (sample.prediction(method).above(threshold) != sample.mask() for method in present)
+        errors = (sample.prediction(pick.submission.name).above(threshold) != sample.mask() for pick in picks.values())
         share_wrong = np.asarray(sum(error.astype(np.float32) for error in errors)) / len(present)
         window = busiest_window(share_wrong, sample.mask())
 
     def tile(kind: PictureKind, method: str | None = None) -> _Tile:
-        pixels = picture(sample, kind, method, threshold)
+        pick = picks.get(method or "")
+        pixels = picture(sample, kind, pick.submission.name, threshold, pick.level) if pick else picture(sample, kind)
         detail = shrunk(pixels[window].copy(), _PIXELS // 2) if window else None
         has_caption = method is not None and options.scores
         caption = print_number(scores[method], metric.decimals, options.leading_zero) if has_caption else ""

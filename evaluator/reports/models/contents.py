@@ -1,7 +1,7 @@
 """What goes into an export."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,14 +10,16 @@ import numpy as np
 import pandas as pd
 
 from evaluator.analysis import paper
-from evaluator.analysis.entries import Column, Leaderboard, Sort
+from evaluator.analysis.entries import Column, Leaderboard, Row, Sort
 from evaluator.analysis.leaderboard import build_leaderboard
+from evaluator.analysis.training import progress
 from evaluator.inputs.problems import Problem
 from evaluator.inputs.sheets.sheet import Sheet
 from evaluator.metrics.metric import Metric
 from evaluator.reports.models.paper import PaperTable, chosen_facts, dataset_labels, fact_cells, paper_table
-from evaluator.reports.options import ExportOptions
+from evaluator.reports.options import TABLES, ExportOptions
 from evaluator.results import frames
+from evaluator.results.choices import pick_fields
 from evaluator.results.results import Results
 
 
@@ -38,6 +40,19 @@ def _entry_columns(board: Leaderboard, column: Column) -> dict[str, list[object]
     return columns
 
 
+def _pick_columns(rows: Sequence[Row]) -> dict[str, Any]:
+    """Steps and levels in which a method's seeds differ are written as seed=value."""
+    fields = [pick_fields(row.picks) for row in rows]
+    columns: dict[str, Any] = {}
+    for name in ("seeds", "step", "steps", "level", "levels"):
+        values = [of_row.get(name) for of_row in fields]
+        if any(isinstance(value, dict) for value in values):
+            columns[name] = [" ".join(f"{seed}={one}" for seed, one in (value or {}).items()) for value in values]
+        elif any(value is not None for value in values):
+            columns[name] = pd.array(values, "Int64")
+    return columns
+
+
 def summary_frame(board: Leaderboard) -> pd.DataFrame:
     """Unrounded. A further column appears only where it has something to say."""
     rows = list(board.rows.values())
@@ -51,7 +66,9 @@ def summary_frame(board: Leaderboard) -> pd.DataFrame:
         columns[column.metric.key] = [column.digits.scale * row.entries[column.metric.key].value for row in rows]
     for column in board.columns:
         columns |= _entry_columns(board, column)
+    columns |= _pick_columns(rows)
     about = {
+        "tuned": [" ".join(key for key, entry in row.entries.items() if entry.is_tuned) for row in rows],
         "quoted": ["yes" if row.is_quoted else "" for row in rows],
         "label": [row.method.label if row.method.label != row.method.name_in_data else "" for row in rows],
         "cite": [row.method.cite for row in rows],
@@ -137,6 +154,8 @@ class Contents:
         results, options = self.results, self.options
         ours_last = options.order == "ours-last" or (options.order == "auto" and bool(results.sheet.rows))
         board = paper.in_groups(self.leaderboard(with_spread=options.spread == "interval"), ours_last)
+        if options.spread != "none":
+            board = paper.without_seed_deviations(board, results)
         if options.spread == "sd":
             board = paper.with_deviations(board, results)
         if options.spread == "quartiles":
@@ -157,12 +176,20 @@ class Contents:
         """Then Markdown and the workbook too have a row for each method, across the datasets."""
         return bool(self.results.sheet.rows) or self.options.shapes_the_table
 
+    @property
+    def tables(self) -> list[str]:
+        """Those that this run has."""
+        return [table for table in TABLES if table != "progress" or self.results.steps]
+
     def frame(self, table: str) -> pd.DataFrame:
         """One of `options.TABLES`."""
         if table == "summary":
             return paper_frame(self.paper_board, self.results.sheet, self.options)
         if table == "problems":
             return problems_frame(self.results.problems)
-        frame = frames.curves(self.results) if table == "curves" else frames.per_image(self.results, self.keys)
+        if table == "curves":
+            frame = frames.curves(self.results)
+        else:
+            frame = (progress if table == "progress" else frames.per_image)(self.results, self.keys)
         labels = {name: method.name_in_data for name, method in self.results.methods.items()}
         return frame.assign(method=frame.method.map(labels))

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from evaluator.analysis.thresholds import seed_curves
 from evaluator.errors import InputError
 from evaluator.metrics.registry import CURVES, METRICS
 from evaluator.results.methods import Method
@@ -157,8 +158,13 @@ def line_of(results: Results, dataset: str, method: Method, kind: str, label: st
     y = scores.curve(y_name, results.view)
     values = y - x if kind == "roc" else scores.curve(judged_by(kind), results.view)
     best = int(np.argmax(CURVES[judged_by(kind)].sign * values))
-    score = scores.value(METRICS["auc"], results.view) if kind == "roc" else float(values[best])
-    return Line(method, label or method.label, x, y, values, best, score)
+    judged = CURVES[judged_by(kind)]
+    # As in the tables, each seed has its own best threshold.
+    peaks = judged.sign * (judged.sign * seed_curves(results, dataset, method.name, judged_by(kind))).max(axis=1)
+    score = scores.value(METRICS["auc"], results.view) if kind == "roc" else float(peaks.mean())
+    seeds = seed_curves(results, dataset, method.name, y_name)
+    bands = (Band(seeds.min(axis=0), seeds.max(axis=0)),) if len(seeds) > 1 else ()
+    return Line(method, label or method.label, x, y, values, best, score, bands)
 
 
 def ranked(dataset: str, lines: Sequence[Line], sign: int) -> Panel:
@@ -192,4 +198,9 @@ def curve_chart(results: Results, kind: str) -> CurveChart:
     for (dataset, _), drawn in zip(results.cells, results.for_cells(line), strict=True):
         if drawn:
             by_dataset.setdefault(dataset, []).append(drawn)
-    return replace(chart, panels=[ranked(dataset, lines, chart.sign) for dataset, lines in by_dataset.items()])
+    has_seeds = any(line.bands for lines in by_dataset.values() for line in lines)
+    caption = (
+        "A line is the mean of a method's seeds, and its band their range at each threshold." if has_seeds else None
+    )
+    panels = [ranked(dataset, lines, chart.sign) for dataset, lines in by_dataset.items()]
+    return replace(chart, panels=panels, caption=caption)

@@ -34,15 +34,15 @@ def _outlined(sample: Sample, predicted: np.ndarray) -> np.ndarray:
 
 
 def picture(
-    sample: Sample, kind: PictureKind, method: str | None = None, threshold: float = 0.5, level: int | None = None
+    sample: Sample, kind: PictureKind, submission: str | None = None, threshold: float = 0.5, level: int | None = None
 ) -> np.ndarray:
     """Errors are those at `level`, if one is given, and else above `threshold`."""
     if kind == "photo":
         return sample.photo()
     if kind == "mask":
         return sample.mask() * np.uint8(255)
-    assert method is not None
-    prediction = sample.prediction(method)
+    assert submission is not None
+    prediction = sample.prediction(submission)
     if kind == "map":
         return prediction.levels()
     kept = prediction.above(threshold) if level is None else prediction.levels().astype(np.int16) >= level

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
-from evaluator.analysis.entries import Column, Leaderboard
+from evaluator.analysis.entries import TUNED, Column, Leaderboard
 from evaluator.errors import InputError
 from evaluator.inputs.names import fold, split_renames
 from evaluator.inputs.sheets.sheet import Sheet
@@ -103,6 +103,7 @@ def _score(board: Leaderboard, method: Method, slot: Slot, options: ExportOption
     signs = {
         INCOMPLETE: row.coverage.lacks_images,
         QUOTED: marks_quotes and row.is_quoted,
+        TUNED: entry.is_tuned,
         SIGNIFICANT: entry.differs_beyond_chance,
     }
     shown_signs = "".join(sign for sign, applies in signs.items() if applies)
@@ -148,6 +149,7 @@ def _notes(board: Leaderboard, results: Results, options: ExportOptions) -> Iter
     if any(row.coverage.lacks_images for row in board.rows.values()):
         yield f"{INCOMPLETE}Incomplete."
     yield from board.footnotes
+    yield from board.training_notes
 
 
 def paper_table(board: Leaderboard, results: Results, options: ExportOptions) -> PaperTable:

@@ -41,7 +41,7 @@ def _cuts(results: Results, keys: Sequence[str]) -> list[str]:
     """At which threshold each of the metrics that have a fixed one cut the maps."""
     labels: dict[float, list[str]] = {}
     for metric in map(results.metric, keys):
-        if metric.is_at_fixed_threshold or metric.is_cut_at_half:
+        if (metric.is_at_fixed_threshold and not results.view.threshold_from) or metric.is_cut_at_half:
             labels.setdefault(0.5 if metric.is_cut_at_half else results.view.threshold, []).append(metric.label)
     return [f"maps were cut above {threshold:g} for {some_of(names, 6)}" for threshold, names in labels.items()]
 

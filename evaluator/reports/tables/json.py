@@ -8,6 +8,7 @@ from evaluator.analysis.entries import Row
 from evaluator.analysis.leaderboard import build_leaderboard
 from evaluator.reports.models.contents import Contents
 from evaluator.reports.models.provenance import provenance
+from evaluator.results.choices import pick_fields
 
 
 def _without_nan(value: Any) -> Any:
@@ -35,10 +36,12 @@ def _result(row: Row) -> dict[str, Any]:
     }
     where_it_applies = {
         "quoted": row.is_quoted,
+        "sd": len(row.picks) > 1 and {key: entry.sd for key, entry in row.entries.items()},
+        "tuned": any(entry.is_tuned for entry in row.entries.values()),
         "label": method.label != method.name_in_data and method.label,
         "quoted_differently": {key: float(entry.published) for key, entry in row.entries.items() if entry.published},
     }
-    return result | {name: value for name, value in where_it_applies.items() if value}
+    return result | pick_fields(row.picks) | {name: value for name, value in where_it_applies.items() if value}
 
 
 def json_file(contents: Contents) -> str:

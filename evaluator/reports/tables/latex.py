@@ -13,7 +13,7 @@ from evaluator.reports.models.provenance import protocol_sentence, provenance_li
 from evaluator.reports.options import ExportOptions
 from evaluator.reports.tables.latex_text import escape
 
-_SIGNS = {"†": r"\dagger", "‡": r"\ddagger", "*": "*"}
+_SIGNS = {"†": r"\dagger", "‡": r"\ddagger", "§": r"\S", "*": "*"}
 _SHADE = "[gray]{0.92}"
 # Each package, with the text that shows a table's need of it.
 _PACKAGES = {

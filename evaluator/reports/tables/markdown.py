@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import pandas as pd
 
 from evaluator.analysis.digits import print_number
-from evaluator.analysis.entries import Entry, Leaderboard
+from evaluator.analysis.entries import Column, Leaderboard, Row
 from evaluator.inputs.sheets.sheet import is_cite_key
 from evaluator.reports.models.contents import Contents
 from evaluator.reports.models.paper import PaperTable, Score
@@ -14,25 +14,31 @@ from evaluator.reports.models.provenance import protocol_sentence, provenance_li
 
 _LEFT, _RIGHT = "---", "---:"
 _PLACES = {1: "¹", 2: "²", 3: "³"}
-_EMPHASIS = {"best": "**", "second": "*", None: ""}
+_EMPHASIS: dict[int | None, str] = {1: "**", 2: "*"}
 
 
 def escape(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|$~&#!:])", r"\\\1", " ".join(text.splitlines()))
 
 
+def _emphasised(text: str, place: int | None) -> str:
+    emphasis = _EMPHASIS.get(place, "")
+    return emphasis + text + emphasis
+
+
 def _table(headings: Iterable[str], alignments: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "".join(f"| {' | '.join(cells)} |\n" for cells in [list(map(escape, headings)), alignments, *rows])
 
 
-def _score(entry: Entry) -> str:
-    return _EMPHASIS[entry.mark] + entry.text + _EMPHASIS[entry.mark]
+def _scores(row: Row, columns: Sequence[Column]) -> Iterator[str]:
+    for column, entry in zip(columns, row.entries.values(), strict=True):
+        yield _emphasised(entry.text, entry.place) + entry.afterword(column.digits)
 
 
 def leaderboard_table(board: Leaderboard) -> str:
     numbers = ["Images", *(column.metric.heading for column in board.columns)]
     rows = (
-        [escape(row.dataset), escape(row.method.label), str(row.coverage), *map(_score, row.entries.values())]
+        [escape(row.dataset), escape(row.method.label), str(row.coverage), *_scores(row, board.columns)]
         for row in board.rows.values()
     )
     return _table(["Dataset", "Method", *numbers], [_LEFT, _LEFT, *(_RIGHT for _ in numbers)], rows)
@@ -43,8 +49,7 @@ def _paper_score(score: Score, is_coloured: bool) -> str:
     if is_coloured:
         text = f"**{score.text}**{_PLACES[score.place]}" if score.place in _PLACES else score.text
     else:
-        emphasis = {1: "**", 2: "*"}.get(score.place or 0, "")
-        text = emphasis + score.text + emphasis
+        text = _emphasised(score.text, score.place)
     return f"{text}{escape(score.signs)} {escape(score.spread)}".strip() or "–"
 
 
@@ -86,6 +91,7 @@ def markdown_file(contents: Contents) -> str:
         notes = [
             "Best in bold, second best in italics.",
             *board.footnotes,
+            *board.training_notes,
             *(f"Guess: {text}" for text in board.guesses),
         ]
     else:

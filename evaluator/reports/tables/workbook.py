@@ -12,7 +12,6 @@ from evaluator.errors import InputError
 from evaluator.reports.models.contents import Contents
 from evaluator.reports.models.paper import COLOURS, RGB, PaperTable, Score
 from evaluator.reports.models.provenance import protocol_sentence, provenance
-from evaluator.reports.options import TABLES
 
 _SHEET_ROWS = 1_048_575
 
@@ -71,7 +70,7 @@ def workbook_file(contents: Contents) -> bytes:
     """A sheet for each table. Names are written as text and scores as unrounded numbers."""
     import xlsxwriter
 
-    frames = {table: contents.frame(table) for table in TABLES} | {"about": _about(contents)}
+    frames = {table: contents.frame(table) for table in contents.tables} | {"about": _about(contents)}
     stream = io.BytesIO()
     with xlsxwriter.Workbook(
         stream, {"constant_memory": True, "strings_to_formulas": False, "strings_to_urls": False}

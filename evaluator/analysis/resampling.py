@@ -1,0 +1,134 @@
+"""Scores under resampling of images and of seeds: the Multi-Bootstrap of Sellam et al., 2021.
+
+All methods share each resample of the images. Their seeds are drawn apart, since seed 0 of one
+recipe has nothing in common with seed 0 of another.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from evaluator.analysis.bootstrap import Units, draw_seeds
+from evaluator.analysis.significance import LEVEL
+from evaluator.metrics.metric import Metric
+from evaluator.metrics.scores import from_terms
+from evaluator.results.results import Results
+
+_LEAST_P = 1e-12
+
+
+class SeedVariance(NamedTuple):
+    """What one method's seeds add to the variance of its mean."""
+
+    variance: float | np.ndarray
+    seeds: int
+
+
+def seed_margin(parts: Sequence[SeedVariance], level: float = LEVEL) -> np.ndarray:
+    """Student's margin, with Welch's degrees of freedom. With three seeds it is over twice the normal one."""
+    from scipy.special import stdtrit
+
+    variance = np.asarray(sum(part.variance for part in parts))
+    spread = np.asarray(sum(part.variance**2 / (part.seeds - 1) for part in parts))
+    freedom = np.divide(variance**2, spread, out=np.ones(spread.shape), where=spread > 0)
+    return stdtrit(freedom, 1 - level / 2) * np.sqrt(variance)
+
+
+@dataclass(frozen=True)
+class Resampled:
+    """A score, or the difference of two."""
+
+    value: float
+    draws: np.ndarray  # its value in each resample of the images
+    units: Units
+    of_seeds: tuple[SeedVariance, ...] = ()  # for each method that has several
+
+    def __sub__(self, other: "Resampled") -> "Resampled":
+        of_seeds = (*self.of_seeds, *other.of_seeds)
+        return Resampled(self.value - other.value, self.draws - other.draws, self.units, of_seeds)
+
+    def draws_with_seeds(self, stream: int) -> np.ndarray:
+        """With as much added to each draw as the seeds leave in doubt."""
+        generator = np.random.default_rng(stream)
+        count = len(self.draws)
+        doubts = (np.sqrt(variance) * generator.standard_t(seeds - 1, count) for variance, seeds in self.of_seeds)
+        return self.draws + sum(doubts)
+
+    def _margin(self, level: float) -> float:
+        from scipy.special import stdtrit
+
+        count = len(self.units)
+        of_images = stdtrit(count - 1, 1 - level / 2) * np.sqrt(np.nanvar(self.draws) * count / (count - 1))
+        return float(np.hypot(of_images, seed_margin(self.of_seeds, level)))
+
+    def interval(self) -> tuple[float, float]:
+        """95%. A bootstrap of a few seeds is far too narrow, so only its variance is used, with Student's t."""
+        if len(self.units) < 2:
+            return np.nan, np.nan
+        if self.of_seeds:
+            margin = self._margin(LEVEL)
+            return self.value - margin, self.value + margin
+        low, high = self.units.interval(self.draws[~np.isnan(self.draws)])
+        return float(low), float(high)
+
+    def p_value(self) -> float:
+        """The level at which Student's interval just reaches 0."""
+        from scipy.optimize import brentq
+
+        if len(self.units) < 2:
+            return np.nan
+        if abs(self.value) < _LEAST_P:
+            return 1.0
+        if self._margin(_LEAST_P) <= abs(self.value):
+            return _LEAST_P
+        return float(brentq(lambda level: self._margin(level) - abs(self.value), _LEAST_P, 1, xtol=_LEAST_P))
+
+
+def _over_seeds(values: np.ndarray, draws: np.ndarray, units: Units, stream: int) -> Resampled:
+    """`values` and `draws` have a column for each seed."""
+    seeds = len(values)
+    if seeds == 1:
+        return Resampled(float(values[0]), draws[:, 0], units)
+    of_images_alone = draws.mean(axis=1)
+    of_both = (draw_seeds(seeds, stream) * draws).sum(axis=1) / seeds
+    # A bootstrap of n values has (n − 1) / n of their variance.
+    variance = float(np.nanvar(of_both - of_images_alone)) * seeds / (seeds - 1)
+    return Resampled(float(values.mean()), of_images_alone, units, (SeedVariance(variance, seeds),))
+
+
+def _terms(results: Results, dataset: str, method: str, metric: Metric, rows: np.ndarray) -> np.ndarray:
+    """Shaped (images, seeds, terms)."""
+    terms = np.stack([seed.terms(metric, results.view) for seed in results.seed_scores(dataset, method)], axis=1)
+    return terms if len(terms) == len(rows) else terms[np.isin(results.rows(dataset, method), rows)]
+
+
+def resample(
+    results: Results, dataset: str, methods: Sequence[str], metrics: Sequence[Metric]
+) -> Mapping[Metric, Mapping[str, Resampled]]:
+    """On the images that all the methods have, and where the metric is defined. Without any, it is left out."""
+    rows = reduce(np.intersect1d, (results.rows(dataset, method) for method in methods))
+
+    # Metrics that are averaged alike over the same images are resampled in one go.
+    batches: dict[tuple[bytes, bool], dict[tuple[Metric, str], np.ndarray]] = {}
+    for metric in metrics if len(rows) else ():
+        terms = {(metric, method): _terms(results, dataset, method, metric, rows) for method in methods}
+        is_defined = ~np.any([np.isnan(own).any(axis=(1, 2)) for own in terms.values()], axis=0)
+        batches.setdefault((is_defined.tobytes(), metric.is_pooled), {}).update(terms)
+
+    by_metric: dict[Metric, dict[str, Resampled]] = {}
+    for (defined_images, is_pooled), batch in batches.items():
+        is_defined = np.frombuffer(defined_images, np.bool_)
+        if not is_defined.any():
+            continue
+        series = [own.reshape(len(rows), -1) for own in batch.values()]
+        units = Units.in_view(results, dataset, rows[is_defined], np.hstack(series)[is_defined], is_pooled)
+        ends = np.cumsum([own.shape[1] for own in series])[:-1]
+        means_and_draws = np.hsplit(np.vstack([units.means, units.resample()]), ends)
+        for ((metric, method), own), means in zip(batch.items(), means_and_draws, strict=True):
+            scores = from_terms(metric, results.view, means.reshape(-1, *own.shape[1:]))
+            stream = results.source.methods.index(method)
+            by_metric.setdefault(metric, {})[method] = _over_seeds(scores[0], scores[1:], units, stream)
+    return by_metric

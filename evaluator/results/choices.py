@@ -1,0 +1,168 @@
+"""Which checkpoint of each seed a view shows, and at which threshold."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from evaluator.errors import InputError
+from evaluator.inputs.names import folder_key
+from evaluator.inputs.submissions import Submission
+from evaluator.memo import Memo
+from evaluator.metrics.metric import Metric
+from evaluator.metrics.registry import CURVES, METRICS, find_metric
+from evaluator.metrics.scores import Scores
+from evaluator.options import View
+from evaluator.results.source import RecordSource
+
+
+class Criterion(NamedTuple):
+    """What a choice is made by."""
+
+    dataset: str
+    metric: Metric
+
+
+class Pick(NamedTuple):
+    """One seed of a method, as a view shows it."""
+
+    submission: Submission
+    level: int | None = None  # Fixed metrics keep the levels from this one up; None for the view's threshold.
+    is_selected: bool = False  # Its step was chosen by a score.
+
+
+def pick_fields(picks: Sequence[Pick]) -> dict[str, Any]:
+    """What applies of seeds, step and level. Where the seeds differ, there are steps or levels by seed."""
+    fields: dict[str, Any] = {"seeds": len(picks)} if len(picks) > 1 else {}
+    steps = {pick.submission.seed or "": pick.submission.step for pick in picks}
+    levels = {pick.submission.seed or "": pick.level for pick in picks}
+    for name, by_seed in (("step", steps), ("level", levels)):
+        values = set(by_seed.values())
+        if len(values) > 1:
+            fields[f"{name}s"] = by_seed
+        elif values - {None}:
+            fields[name] = values.pop()
+    return fields
+
+
+def _criterion(text: str, flag: str, example: str, datasets: Collection[str]) -> tuple[str, str]:
+    dataset, colon, key = (part.strip() for part in text.rpartition(":"))
+    if not colon:
+        raise InputError(f"{flag} needs a dataset and a metric, such as {example}, not {text!r}.")
+    alike = [name for name in datasets if name == dataset] or [
+        n for n in datasets if folder_key(n) == folder_key(dataset)
+    ]
+    if not alike:
+        raise InputError(f"{flag}: this run has no dataset {dataset!r}. It has {', '.join(datasets)}.")
+    return alike[0], key.lower()
+
+
+def step_criterion(view: View, datasets: Collection[str]) -> Criterion | None:
+    if not view.select:
+        return None
+    dataset, key = _criterion(view.select, "--select", "val:dice_bin", datasets)
+    return Criterion(dataset, find_metric(key))
+
+
+def threshold_criterion(view: View, datasets: Collection[str]) -> Criterion | None:
+    if not view.threshold_from:
+        return None
+    dataset, name = _criterion(view.threshold_from, "--threshold-from", "val:dice", datasets)
+    curve = METRICS[name].curve_name if name in METRICS else name
+    if curve not in CURVES:
+        raise InputError(f"--threshold-from: {name!r} has no curve over the thresholds. Try dice, iou, f or e.")
+    return Criterion(dataset, CURVES[curve])
+
+
+def check_choices(view: View, datasets: Collection[str], submissions: Collection[Submission]) -> list[Criterion]:
+    """Refuse what a run of these datasets and submissions cannot give. Returns the view's criteria."""
+    steps = sorted({one.step for one in submissions if one.step is not None})
+    seeds = sorted({one.seed for one in submissions if one.seed is not None})
+    if (view.select or view.step is not None) and not steps:
+        raise InputError("This run has no checkpoints to choose from. Put {step} into the pattern of its predictions.")
+    if view.step is not None and view.step not in steps:
+        raise InputError(f"This run has no step {view.step}. Its steps go from {steps[0]} to {steps[-1]}.")
+    if view.seed is not None and view.seed not in seeds:
+        raise InputError(f"This run has no seed {view.seed!r}. It has {', '.join(seeds) or 'none'}.")
+    return list(filter(None, [step_criterion(view, datasets), threshold_criterion(view, datasets)]))
+
+
+class Choices:
+    """`scores_of` gives a submission's scores on a whole dataset, so that no slice changes a choice.
+
+    The step is chosen first, at the view's threshold. The threshold is then that step's own.
+    """
+
+    def __init__(self, source: RecordSource, view: View, scores_of: Callable[[str, Submission], Scores]) -> None:
+        self._source = source
+        self._view = view
+        self._scores_of = scores_of
+        self._memo = Memo()
+        self.step_by = step_criterion(view, source.datasets)
+        self.threshold_by = threshold_criterion(view, source.datasets)
+
+    def _histories(self, dataset: str) -> dict[str, dict[str | None, list[Submission]]]:
+        """The checkpoints in order, by method and seed."""
+
+        def group() -> dict[str, dict[str | None, list[Submission]]]:
+            histories: dict[str, dict[str | None, list[Submission]]] = {}
+            for submission in self._source.submissions(dataset):
+                histories.setdefault(submission.method, {}).setdefault(submission.seed, []).append(submission)
+            return histories
+
+        return self._memo.get(("histories", dataset), group)
+
+    def _history_to_choose_by(self, dataset: str, submission: Submission) -> Sequence[Submission]:
+        """Folds that were joined on that dataset choose for all of them."""
+        by_seed = self._histories(dataset).get(submission.method, {})
+        return by_seed.get(submission.seed) or by_seed.get(None, [])
+
+    def _best_step(self, submission: Submission) -> int | None:
+        """The earliest of the best, among the checkpoints that have the most images."""
+        if self.step_by is None:
+            return None
+        dataset, metric = self.step_by
+        history = [one for one in self._history_to_choose_by(dataset, submission) if one.step is not None]
+        scores = {one.step: self._scores_of(dataset, one) for one in history}
+        most_images = max((len(of_step.rows) for of_step in scores.values()), default=0)
+        whole = {step: of_step for step, of_step in scores.items() if len(of_step.rows) == most_images}
+        merits = {step: metric.sign * of_step.value(metric, self._view) for step, of_step in whole.items()}
+        defined = [step for step, merit in merits.items() if not np.isnan(merit)]
+        return max(defined, key=merits.__getitem__, default=None)
+
+    def level(self, submission: Submission) -> int | None:
+        """The lowest of its best thresholds; None if none is asked for, or it has no scores to choose by."""
+        if self.threshold_by is None:
+            return None
+        dataset, metric = self.threshold_by
+        for twin in self._history_to_choose_by(dataset, submission):
+            if twin.step == submission.step and len((scores := self._scores_of(dataset, twin)).rows):
+                return scores.best_level(metric, self._view)
+        return None
+
+    def _pick(self, history: Sequence[Submission]) -> Pick | None:
+        last = history[-1]
+        if self._view.seed is not None and last.seed not in (None, self._view.seed):
+            return None
+        if history[0].step is None:
+            return Pick(last, self.level(last))
+        best_step = self._memo.get(("best", last.method, last.seed), lambda: self._best_step(last))
+        step = self._view.step if best_step is None else best_step
+        chosen = last if step is None else next((one for one in history if one.step == step), None)
+        return chosen and Pick(chosen, self.level(chosen), is_selected=best_step is not None)
+
+    def picks(self, dataset: str, method: str) -> tuple[Pick, ...]:
+        """One for each seed that has the chosen step. Among several, one without a readable map is left out."""
+
+        def find() -> tuple[Pick, ...]:
+            picks = tuple(filter(None, map(self._pick, self._histories(dataset).get(method, {}).values())))
+            if len(picks) < 2:
+                return picks
+            return tuple(pick for pick in picks if len(self._source.rows(dataset, pick.submission.name))) or picks[:1]
+
+        return self._memo.get(("picks", dataset, method), find)
+
+    def seeds(self, method: str) -> set[str]:
+        """Those that the view asks for, on any dataset."""
+        seeds = {seed for dataset in self._source.datasets for seed in self._histories(dataset).get(method, {}) if seed}
+        return seeds if self._view.seed is None else seeds & {self._view.seed}

@@ -1,0 +1,44 @@
+"""A method's scores as the mean of its seeds'."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from evaluator.metrics.metric import Metric
+from evaluator.metrics.scores import Scores
+from evaluator.options import View
+
+
+def deviation(values: Sequence[float]) -> float:
+    """The sample deviation; NaN for one value."""
+    return float(np.std(values, ddof=1)) if len(values) > 1 else np.nan
+
+
+class MeanOfSeeds:
+    """It answers as `Scores` do. All seeds cover the same images, and each is cut at its own best threshold."""
+
+    def __init__(self, seeds: Sequence[Scores]) -> None:
+        self._seeds = seeds
+        self.rows = seeds[0].rows
+
+    def _mean(self, of_seed: Callable[[Scores], np.ndarray | float]) -> np.ndarray:
+        return np.asarray(sum(map(of_seed, self._seeds))) / len(self._seeds)
+
+    def value(self, metric: Metric, view: View) -> float:
+        return float(self._mean(lambda seed: seed.value(metric, view)))
+
+    def per_image(self, metric: Metric, view: View) -> np.ndarray:
+        return self._mean(lambda seed: seed.per_image(metric, view))
+
+    def curve(self, name: str, view: View) -> np.ndarray:
+        return self._mean(lambda seed: seed.curve(name, view))
+
+    def image_curves(self, metric: Metric, view: View) -> np.ndarray:
+        return self._mean(lambda seed: seed.image_curves(metric, view))
+
+    def counts_at(self, measure: str, level: int) -> np.ndarray:
+        return self._mean(lambda seed: seed.counts_at(measure, level))
+
+    def best_level(self, metric: Metric, view: View) -> int:
+        """That of the mean curve."""
+        return int(np.argmax(metric.sign * self.curve(metric.curve_name, view)))
