@@ -1,6 +1,7 @@
 # The public names. lazy_loader reads this file, and needs its imports to be relative.
 from . import fmeasurev2, sod_metrics, utils
 from .api.pair import score
+from .api.recorder import Recorder
 from .api.run import Run, load_run
 from .api.scoring import combine, evaluate
 from .compat.extra_meters import (
@@ -35,7 +36,7 @@ __all__ = [
     "MAE", "BERHandler", "BaseHandler", "CamouflageContextMeasure", "ContextMeasure", "DICEHandler",
     "Emeasure", "FPRHandler", "Fmeasure", "FmeasureHandler", "FmeasureV2", "HumanCorrectionEffortMeasure",
     "IOUHandler", "KappaHandler", "MSIoU", "MaskboardError", "OverallAccuracyHandler", "PrecisionHandler",
-    "Problem", "RecallHandler", "Run", "SensitivityHandler", "SizeInvarianceFmeasureV2", "SizeInvarianceMAE",
-    "Smeasure", "SpecificityHandler", "TNRHandler", "TPRHandler", "WeightedFmeasure", "combine", "evaluate",
-    "fmeasurev2", "load_run", "score", "sod_metrics", "utils",
+    "Problem", "RecallHandler", "Recorder", "Run", "SensitivityHandler", "SizeInvarianceFmeasureV2",
+    "SizeInvarianceMAE", "Smeasure", "SpecificityHandler", "TNRHandler", "TPRHandler", "WeightedFmeasure",
+    "combine", "evaluate", "fmeasurev2", "load_run", "score", "sod_metrics", "utils",
 ]  # fmt: skip

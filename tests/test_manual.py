@@ -14,7 +14,7 @@ from evaluator.inputs import limits
 from evaluator.inputs.problems import KINDS
 from evaluator.storage.presets import BUILT_IN
 from scripts import make_metric_reference, make_sample_data
-from tests.support import ROOT, zipped
+from tests.support import ROOT, SAMPLES, zipped
 
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
 TEXTS = {name: path.read_text("utf-8") for name, path in PAGES.items()}
@@ -24,6 +24,7 @@ EXAMPLE = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 @pytest.mark.parametrize("name", [name for name, text in TEXTS.items() if EXAMPLE.search(text)])
 def test_the_examples_run(name, cli, tmp_path, monkeypatch):
     zipped(shutil.copytree(workspace.SAMPLE_DATA, tmp_path / "sample_data"), tmp_path / "results.zip")
+    shutil.copytree(SAMPLES, tmp_path / "docs" / "samples")
     monkeypatch.chdir(tmp_path)
     for language, code in EXAMPLE.findall(TEXTS[name]):
         if language == "python":

@@ -1,7 +1,7 @@
 """The unit of work: one mask with all its predictions, so that work on the mask is done once."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 
@@ -19,6 +19,8 @@ from evaluator.metrics.measure import Case
 from evaluator.metrics.prediction import Prediction
 from evaluator.metrics.registry import MEASURES, STANDARD_MEASURES
 from evaluator.options import Settings
+
+Load = Callable[[FileRef], bytes]
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,9 +94,11 @@ _EXTRA_WEIGHT = 4
 _FAINTEST_SPAN = 3  # A map that spans no more values than this is rounding noise, or labels.
 
 
-def _score_map(map_to_score: MapToScore, reading: MaskReading, mask: Mask, settings: Settings) -> FileResult:
+def _score_map(
+    map_to_score: MapToScore, reading: MaskReading, mask: Mask, settings: Settings, load: Load
+) -> FileResult:
     try:
-        data = read_bytes(map_to_score.file)
+        data = load(map_to_score.file)
         header = read_header(data)
         pixels = header.height * header.width
         with _OVERSIZED_MAPS.holding(pixels) if pixels > mask.size else nullcontext():
@@ -122,18 +126,18 @@ def _attach_photo(mask: Mask, file: FileRef | None) -> str:
     return digest(data)
 
 
-def score_unit(unit: Unit) -> UnitResult:
+def score_unit(unit: Unit, load: Load = read_bytes) -> UnitResult:
     """Bad files come back as results. Anything else that goes wrong is a fault, and is raised."""
     weight = 1 if unit.measures <= {*STANDARD_MEASURES, sketch.name} else _EXTRA_WEIGHT
     try:
-        data = read_bytes(unit.mask)
+        data = load(unit.mask)
         header = read_header(data)
         with _MASKS.holding(weight * header.height * header.width):
             reading = read_mask(as_raster(decode(header)), unit.range, unit.settings)
             mask = Mask(reading.pixels)
             facts = mask.facts()
             photo_digest = _attach_photo(mask, unit.photo) if unit.photo else ""
-            maps = {one.method: _score_map(one, reading, mask, unit.settings) for one in unit.maps}
+            maps = {one.method: _score_map(one, reading, mask, unit.settings, load) for one in unit.maps}
     except InputError as error:
         return UnitResult(FileResult(error=str(error)))
     except Undecided as undecided:

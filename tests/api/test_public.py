@@ -13,8 +13,10 @@ import pytest
 import evaluator
 from evaluator import workspace
 from scripts import make_keywords
+from tests.support import SAMPLES
 
-METHODS = [method for name, method in vars(evaluator.Run).items() if inspect.isfunction(method) and name[0] != "_"]
+MEMBERS = [*vars(evaluator.Run).items(), *vars(evaluator.Recorder).items()]
+METHODS = [method for name, method in MEMBERS if inspect.isfunction(method) and name[0] != "_"]
 FUNCTIONS = [evaluator.evaluate, evaluator.load_run, evaluator.score, *METHODS]
 
 
@@ -28,9 +30,10 @@ def test_every_parameter_is_explicit_typed_and_described(function):
     assert "\nReturns\n" in text
 
 
-@pytest.mark.parametrize("owner", [*FUNCTIONS, evaluator.Run], ids=lambda owner: owner.__name__)
+@pytest.mark.parametrize("owner", [*FUNCTIONS, evaluator.Run, evaluator.Recorder], ids=lambda owner: owner.__name__)
 def test_the_example_runs(owner, sample, tmp_path, monkeypatch):
     shutil.copytree(workspace.SAMPLE_DATA, tmp_path / "sample_data")
+    shutil.copytree(SAMPLES, tmp_path / "docs" / "samples")
     monkeypatch.chdir(tmp_path)
     names = {"evaluator": evaluator, "Path": Path, "run": sample}
     example = doctest.DocTestParser().get_doctest(inspect.getdoc(owner), names, owner.__name__, None, 0)

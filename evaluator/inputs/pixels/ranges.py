@@ -5,11 +5,13 @@ that one faint or empty image never changes how it is read.
 """
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
+from evaluator.errors import InputError
 from evaluator.inputs.formats.readers import read_image
 from evaluator.inputs.pixels.labels import (
     HIGHEST_LABEL,
@@ -35,6 +37,16 @@ class SetRange:
     cutout: bool = False
     on_white: bool = False
     labelled: tuple[Form, ...] = ()  # the forms in which its values are labels
+
+    @property
+    def has_only_low_values(self) -> bool:
+        """Of masks: whether what is not zero is object, and not what is above 128."""
+        return 128 in (self.grey, self.wide)
+
+    @property
+    def may_widen(self) -> bool:
+        """Whether a further file could change how these are read."""
+        return bool(self.labelled) or self.grey not in (None, 255) or self.wide not in (None, 65535)
 
     def ceiling(self, form: Form, peak: int, is_mask: bool) -> int:
         """The set's ceiling, for one of its files whose highest value is `peak`."""
@@ -156,3 +168,28 @@ def decide_range(
         known = replace(known, labelled=(*known.labelled, form))
     ceiling = _ceiling_of(peak, is_mask)
     return replace(known, wide=ceiling) if form == "wide" else replace(known, grey=ceiling)
+
+
+@dataclass(frozen=True)
+class RunningRange:
+    """The range of a set whose files come a few at a time. Files that say the same are kept once."""
+
+    files: tuple[FileRange, ...] = ()
+
+    def __or__(self, other: "RunningRange") -> "RunningRange":
+        return RunningRange(tuple({repr(file): file for file in (*self.files, *other.files)}.values()))
+
+    def with_files(self, contents: Iterable[bytes], is_mask: bool) -> "RunningRange":
+        files = []
+        for data in contents:
+            with suppress(InputError):  # Scoring reports it.
+                files.append(file_range(data, is_mask))
+        return self | RunningRange(tuple(files))
+
+    def decide(self, masks: SetRange | None = None) -> SetRange:
+        """For every bit depth among the files. `masks` is as for `decide_range`."""
+        known = decide_range(self.files, masks)
+        for form in dict.fromkeys(file.form for file in self.files if file.peak):
+            if (known.wide if form == "wide" else known.grey) is None:
+                known = decide_range(self.files, masks, form, known)
+        return known

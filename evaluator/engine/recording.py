@@ -1,0 +1,195 @@
+"""Scoring one step's arrays as they come. Each becomes the bytes of a .npy file, and is read as such a file is."""
+
+import heapq
+import io
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from evaluator import workspace
+from evaluator.engine.passes import MASKS
+from evaluator.engine.saving import RunWriter
+from evaluator.engine.units import MapToScore, Unit, UnitResult, score_unit
+from evaluator.errors import InputError
+from evaluator.inputs.files.refs import FileRef, digest
+from evaluator.inputs.formats.readers import read_image
+from evaluator.inputs.layout.pairing import DatasetPlan, Plan
+from evaluator.inputs.layout.recipe import Recipe
+from evaluator.inputs.names import natural_key
+from evaluator.inputs.pixels.ranges import RunningRange, SetRange
+from evaluator.inputs.pixels.rasters import as_raster
+from evaluator.inputs.pixels.reading import read_prediction
+from evaluator.inputs.submissions import Submission
+from evaluator.metrics.metric import Metric
+from evaluator.metrics.records import Records
+from evaluator.metrics.registry import MEASURES, measures_for
+from evaluator.metrics.scores import Scores
+from evaluator.options import View
+from evaluator.storage.commits import zipped
+from evaluator.storage.manifest import Manifest
+from evaluator.storage.pictures import BUNDLED
+
+_MAP = "map"  # what a pair's map is called until the step is known
+_AS_READ = SetRange(grey=255)  # Kept maps are stored as the greys that they were read as.
+
+
+def npy_bytes(array: np.ndarray) -> bytes:
+    stream = io.BytesIO()
+    np.save(stream, np.ascontiguousarray(array), allow_pickle=False)
+    return stream.getvalue()
+
+
+class Pair(NamedTuple):
+    image: str
+    map: bytes
+    mask: bytes
+
+    def packed(self) -> "Pair":
+        return Pair(self.image, zlib.compress(self.map, 1), zlib.compress(self.mask, 1))
+
+    def unpacked(self) -> "Pair":
+        return Pair(self.image, zlib.decompress(self.map), zlib.decompress(self.mask))
+
+
+class Step:
+    """The records of the pairs since the last commit, and the pixels of `keep` fixed and `keep` worst ones."""
+
+    def __init__(self, recipe: Recipe, keep: int, worst_by: Metric) -> None:
+        self._recipe = recipe
+        self._keep = keep
+        self._worst_by = worst_by
+        self._mask_range = RunningRange()
+        self._map_range = RunningRange()
+        self._mask_digests: dict[str, str] = {}
+        self._results: dict[str, UnitResult] = {}
+        self._kept: dict[str, tuple[float, Pair]] = {}  # with its merit
+        # Maps of small whole numbers, whose meaning only the whole set tells, with the range that they were read in.
+        self._waiting: dict[str, tuple[SetRange, Pair]] = {}
+
+    def __len__(self) -> int:
+        return len(self._mask_digests)
+
+    def _check_names(self, mask_digests: Iterable[tuple[str, str]]) -> dict[str, str]:
+        new: dict[str, str] = {}
+        for image, of_mask in mask_digests:
+            if self._mask_digests.get(image, new.setdefault(image, of_mask)) != of_mask:
+                raise InputError(f"Two different masks are called {image}. Give every image a name of its own.")
+        return new
+
+    def _widened(self, masks: RunningRange) -> RunningRange:
+        was_nonzero = self._mask_range.decide().has_only_low_values
+        if was_nonzero and not (masks.decide().has_only_low_values or self._recipe.settings.explains_masks):
+            raise InputError("Some masks never exceed 128 and others do. Give them all as booleans, or as 0 and 1.")
+        return masks
+
+    def _score(self, pair: Pair, mask_range: SetRange, map_range: SetRange) -> UnitResult:
+        files = {FileRef(pair.image, "mask"): pair.mask, FileRef(pair.image, "map"): pair.map}
+        mask_file, map_file = files
+        measures = tuple(measure.name for measure in measures_for(self._recipe.metrics))
+        maps = (MapToScore(_MAP, map_file, map_range, measures),)
+        result = score_unit(Unit(mask_file, mask_range, None, maps, self._recipe.settings), files.__getitem__)
+        if result.mask.error:
+            raise InputError(f"The mask of {pair.image}: {result.mask.error}")
+        if error := result.maps[_MAP].error:
+            raise InputError(
+                f"The prediction for {pair.image}: {error.replace('turn on --logits', 'pass logits=True')}"
+            )
+        return result
+
+    def _merit(self, result: UnitResult) -> float:
+        def records(measure: str) -> Records:
+            return Records.stack([result.maps[_MAP].records[measure]], MEASURES[measure].fields)
+
+        value = Scores(records, np.zeros(1, np.int64)).value(self._worst_by, View())
+        return np.inf if np.isnan(value) else self._worst_by.sign * value
+
+    def _let_go(self) -> None:
+        """The fixed ones are chosen by a hash of the name, and so are the same in every step and process."""
+        fixed = heapq.nsmallest(self._keep, self._kept, key=lambda image: digest(image.encode()))
+        worst = heapq.nsmallest(self._keep, self._kept, key=lambda image: (self._kept[image][0], image))
+        self._kept = {image: self._kept[image] for image in (*fixed, *worst)}
+
+    def _take(self, pair: Pair, result: UnitResult) -> None:
+        self._waiting.pop(pair.image, None)
+        self._results[pair.image] = result
+        self._kept[pair.image] = self._merit(result), pair
+        self._let_go()
+
+    def add(self, pairs: Sequence[Pair]) -> None:
+        """All of them, or after an error none. Of pairs with one name, the last counts."""
+        mask_digests = self._check_names((pair.image, digest(pair.mask)) for pair in pairs)
+        masks = self._widened(self._mask_range.with_files((pair.mask for pair in pairs), is_mask=True))
+        maps = self._map_range.with_files((pair.map for pair in pairs), is_mask=False)
+        mask_range = masks.decide()
+        map_range = maps.decide(mask_range)
+        results = [self._score(pair, mask_range, map_range) for pair in pairs]
+
+        self._mask_digests |= mask_digests
+        self._mask_range = masks
+        self._map_range = maps
+        for pair, result in zip(pairs, results, strict=True):
+            self._take(pair, result)
+            if map_range.may_widen:
+                self._waiting[pair.image] = map_range, pair.packed()
+
+    def absorb(self, other: "Step") -> None:
+        mask_digests = self._check_names(other._mask_digests.items())
+        self._mask_range = self._widened(self._mask_range | other._mask_range)
+        self._map_range |= other._map_range
+        self._mask_digests |= mask_digests
+        self._results |= other._results
+        self._kept = {image: kept for image, kept in self._kept.items() if image not in other._results} | other._kept
+        self._waiting = {image: pair for image, pair in self._waiting.items() if image not in other._results}
+        self._waiting |= other._waiting
+        self._let_go()
+
+    def _settle(self) -> tuple[SetRange, SetRange]:
+        """Score again the maps that came before their set showed its range. Returns the masks' range and the maps'."""
+        mask_range = self._mask_range.decide()
+        map_range = self._map_range.decide(mask_range)
+        for range_so_far, packed in list(self._waiting.values()):
+            if range_so_far != map_range:
+                pair = packed.unpacked()
+                self._take(pair, self._score(pair, mask_range, map_range))
+        return mask_range, map_range
+
+    def _as_png(self, pair: Pair, map_range: SetRange) -> bytes:
+        values = read_prediction(as_raster(read_image(pair.map)), map_range, self._recipe.settings).values
+        return cv2.imencode(".png", values)[1].tobytes()
+
+    @property
+    def kept_masks(self) -> list[bytes]:
+        return [pair.mask for _, pair in self._kept.values()]
+
+    def write(self, folder: Path, dataset: str, submission: Submission) -> None:
+        """As a run of one cell."""
+        mask_range, map_range = self._settle()
+        images = tuple(sorted(self._results, key=natural_key))
+        pictures = {image: self._as_png(pair, map_range) for image, (_, pair) in self._kept.items()}
+        members = {image: f"{index}.png" for index, image in enumerate(pictures)}
+        workspace.write_bytes(folder / BUNDLED, zipped({members[image]: data for image, data in pictures.items()}))
+
+        outcomes = []
+        for image in images:
+            scored = self._results[image].maps[_MAP]
+            as_stored = replace(scored, digest=digest(pictures[image])) if image in pictures else scored
+            outcomes.append(replace(self._results[image], maps={submission.name: as_stored}))
+        masks = tuple(FileRef(f"{dataset}/{image}", "") for image in images)
+        maps = tuple(
+            FileRef(f"{submission.name}/{image}", BUNDLED if image in members else "", members.get(image, ""))
+            for image in images
+        )
+        planned = DatasetPlan(
+            dataset, images, masks, (None,) * len(images), {submission.name: maps}, {submission.name: submission}
+        )
+        manifest = Manifest(folder.name, datetime.now(UTC).isoformat(), self._recipe, is_recorded=True)
+        plan = Plan((planned,), (submission.method,), ())
+        writer = RunWriter(manifest, plan, measures_for(self._recipe.metrics), folder)
+        writer.add(planned, outcomes, {MASKS: mask_range, submission.name: _AS_READ})
+        writer.finish()
