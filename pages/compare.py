@@ -20,6 +20,6 @@ if results.sheet.numeric_facts:
 bar = widgets.toolbar()
 with bar:
     panel = widgets.segments("Question", "question", list(panels), label_visibility="collapsed")
-    metric = choose_metric(context)
+    metric = choose_metric(context, any_metric=panel in ("Two methods", "All methods", "Slices", "Trade-off"))
 require(context, metric)
 panels[panel](context, metric, bar)

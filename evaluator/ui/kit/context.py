@@ -11,11 +11,9 @@ from evaluator.metrics.registry import METRICS
 from evaluator.results.results import Results
 from evaluator.storage.presets import Preset
 from evaluator.ui.kit import frame, sidebar, state, widgets
-from evaluator.ui.kit.progress import offer_to_score, show_unfinished
+from evaluator.ui.kit.progress import follow_recording, offer_to_score, show_unfinished
 from evaluator.ui.kit.text import literal, message
 from evaluator.ui.server import open_runs, scoring
-
-_PER_IMAGE_KEYS = [key for key, metric in METRICS.items() if metric.has_per_image]
 
 
 @dataclass(frozen=True)
@@ -77,16 +75,22 @@ def open_context() -> Context:
         for complaint in selection.complaints:
             st.warning(literal(complaint))
         _show_view(results)
+    if info.is_recording:
+        with st.sidebar:
+            follow_recording(run)
     if not results.has_images:
         st.warning("No scored image is left in this view. Remove a slice, or change the options.")
         frame.end_page()
     return Context(run, results, selection.presets, selection.preset_name, selection.preset)
 
 
-def choose_metric(context: Context, resets: Sequence[str] = ()) -> Metric:
-    default = next((key for key in context.keys if key in _PER_IMAGE_KEYS), "s")
+def choose_metric(context: Context, resets: Sequence[str] = (), any_metric: bool = False) -> Metric:
+    """One with per-image values; with `any_metric`, pooled ones too."""
+    keys = [key for key, metric in METRICS.items() if (metric.can_be_resampled if any_metric else metric.has_per_image)]
+    linked = METRICS.get(state.get("metric"))
+    default = next((key for key in (linked and linked.per_image_key, *context.keys) if key in keys), "s")
     key = widgets.select(
-        "Metric", "metric", _PER_IMAGE_KEYS, default, metric_label, resets, width=175, label_visibility="collapsed"
+        "Metric", "metric", keys, default, metric_label, resets, width=175, label_visibility="collapsed"
     )
     return METRICS[key]
 

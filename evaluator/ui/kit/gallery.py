@@ -30,7 +30,7 @@ def _pictures(results: Results, dataset: str, card: Card, levels: Levels) -> lis
     sample = results.source.sample(dataset, card.row)
     first: PictureKind = "photo" if sample.has_photo else "mask"
     errors = [
-        (results.methods[name].label, thumbnail_url(results, sample, "errors", name, levels[name]))
+        (results.pictured_label(dataset, name), thumbnail_url(results, sample, "errors", name, levels[name]))
         for name in card.methods
     ]
     return [(first, thumbnail_url(results, sample, first)), *errors]
@@ -52,5 +52,7 @@ def show_gallery(
 
 def open_samples(dataset: str, **selection: state.Value) -> NoReturn:
     """Go to the viewer, with whatever is not given back at its default."""
-    defaults = dict.fromkeys(["image", "zoom", "page", "search", "shown", "order", "method", "level", "cut", "layout"])
+    defaults = dict.fromkeys(
+        ["image", "zoom", "page", "search", "shown", "order", "method", "level", "cut", "layout", "at_step"]
+    )
     frame.go("samples", dataset=dataset, **defaults | selection)

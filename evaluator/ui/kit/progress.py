@@ -36,6 +36,13 @@ def show_progress(run_id: str) -> None:
         st.button("Cancel", key=f"cancel-{run_id}", on_click=job.monitor.cancel)
 
 
+@st.fragment(run_every=2)
+def follow_recording(run: api.OpenRun) -> None:
+    if run.stored.is_outdated:
+        st.rerun()
+    st.caption("Recorded in training. New steps appear by themselves.")
+
+
 def show_unfinished(info: store.RunInfo) -> None:
     if info.state == "running":
         show_progress(info.id)
@@ -65,6 +72,8 @@ def offer_to_score(run: api.OpenRun, keys: list[str], stretch: bool | None = Non
     st.info(literal(f"This needs {' and '.join(needs)}, which this run does not have."))
     if kept := run.stored.manifest.kept:
         st.caption(literal(f"It has only the stored records of {some_of(kept)}. Evaluate their files anew for this."))
+    elif run.stored.manifest.is_recorded:
+        st.caption("A recorder keeps few maps. Give it the metrics and settings that you need when it starts.")
     elif not recipe.paths:
         st.caption("A shared run cannot be scored again. Ask its owner, or evaluate the files yourself.")
     elif st.button("Score again" if needs_other_stretch else literal(f"Compute {labels}"), type="primary"):

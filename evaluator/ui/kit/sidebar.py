@@ -13,7 +13,7 @@ from evaluator.results.results import Results
 from evaluator.results.slices import FACETS
 from evaluator.storage import store
 from evaluator.storage.presets import BUILT_IN, DEFAULT, Preset, saved_presets
-from evaluator.ui.kit import controls, state, widgets
+from evaluator.ui.kit import checkpoints, controls, state, widgets
 from evaluator.ui.kit.components import mount
 
 VIEW_OPTIONS = [name for name in controls.parameter_names(View) if name != "subset"]
@@ -147,8 +147,10 @@ def choose_view(run: api.OpenRun) -> Selection:
     subset = _choose_slices(run, complaints)
     presets = BUILT_IN | saved_presets()
     name, preset = _choose_preset(run, presets, complaints)
+    view = checkpoints.choose_step(results, preset.view, state.peek("metrics") or list(preset.columns), complaints)
     with st.expander("Options", icon=":material/tune:"):
-        view = controls.controls_for(preset.view, columns=1, without=["subset", "unit"])
+        view = controls.controls_for(view, columns=1, without=["subset", "unit", *checkpoints.OPTIONS])
+        view = checkpoints.choose_threshold(results, view, complaints)
         view = replace(view, unit=_choose_unit(run, preset, complaints))
     _known("metrics", METRICS, "metric", complaints)
     return Selection(results.in_view(view.changed(subset=subset)), presets, name, preset, complaints)

@@ -143,6 +143,21 @@ def slider(label: str, name: str, low: Any, high: Any, default: Any, **extra: An
     return value
 
 
+def select_slider(
+    label: str, name: str, options: Sequence[str], default: str, show: Label, **along: state.Value
+) -> str:
+    """`along` are parameters that are set whenever it moves."""
+    value = chosen(name, options, default)
+    bound = _bound(name, value)
+
+    def moved() -> None:
+        bound["on_change"]()
+        state.update(**along)
+
+    st.select_slider(label, options, format_func=show, key=bound["key"], on_change=moved)
+    return value
+
+
 def text(label: str, name: str, resets: Sequence[str] = (), **extra: Any) -> str:
     value = state.get(name)
     st.text_input(label, **_bound(name, value, resets), **extra)

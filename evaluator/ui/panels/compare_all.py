@@ -12,6 +12,7 @@ from evaluator.ui.kit import state
 from evaluator.ui.kit.components import clickable
 from evaluator.ui.kit.context import Context, choose_dataset
 from evaluator.ui.kit.gallery import Card, levels_for, open_samples, show_gallery
+from evaluator.ui.kit.text import literal
 
 _HARDEST = 12
 
@@ -36,13 +37,14 @@ def show_ranks(context: Context, metric: Metric, bar: DeltaGenerator) -> None:
         if len(frequencies) < len(methods):
             st.caption("Methods that miss images are not ranked.")
     with right:
-        st.markdown("**Pairwise Wilcoxon tests, with Holm's correction**")
+        test = "Wilcoxon" if paired.is_by_ranks(results, dataset, methods, metric) else "bootstrap"
+        st.markdown(f"**Pairwise {test} tests, with Holm's correction**")
         order = [results.methods[name] for name in dict.fromkeys([*frequencies.index, *methods])]
         if pair := clickable(pairwise_html(paired.pairwise_tests(results, dataset, metric.key), order), "pairwise"):
             state.update(question=None, a=pair["a"], b=pair["b"], dataset=dataset)
             st.rerun()
     key = "Blue: the row's method is better at p < 0.05. Orange: it is worse. Click a cell to compare the two."
-    st.caption(" ".join([key, *paired.caveats(results, metric.key)]))
+    st.caption(literal(" ".join([key, *paired.caveats(results, metric.key)])))
 
 
 def show_hard_images(context: Context, metric: Metric, bar: DeltaGenerator) -> None:

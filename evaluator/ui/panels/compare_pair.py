@@ -71,8 +71,12 @@ def show_pair(context: Context, metric: Metric, bar: DeltaGenerator) -> None:
     ):
         state.update(dataset=clicked["dataset"])
         st.rerun()
-    method = "The interval is a seeded paired bootstrap of the mean; p is Wilcoxon's signed-rank test."
-    st.caption(" ".join([method, *paired.caveats(results, metric.key)]))
+    is_by_ranks = paired.is_by_ranks(results, dataset, [a, b], metric)
+    test = "; p is Wilcoxon's signed-rank test" if is_by_ranks else ""
+    caveats = paired.caveats(results.only(methods=[a, b]), metric.key)
+    st.caption(literal(" ".join([f"The interval is a seeded paired bootstrap{test}.", *caveats])))
+
+    metric = results.metric(metric.per_image_key)
     scores = paired.paired_scores(results, dataset, a, b, metric.key)
     if scores.empty:
         return

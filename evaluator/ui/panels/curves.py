@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from evaluator.reports.export import FIGURES
 from evaluator.reports.models.closer_curves import MOST_SLICES, chart_for
@@ -81,9 +82,8 @@ def _offer_downloads(context: Context, charts: Sequence[CurveChart], options: Ex
         st.caption("For a paper, with these axes. The Export page also sets the width and the grid.")
 
 
-def show_curves(context: Context) -> None:
+def show_curves(context: Context, bar: DeltaGenerator) -> None:
     results = context.results
-    bar = widgets.toolbar()
     with bar:
         kinds = _choose_kinds(results)
         options = _choose_detail(results)

@@ -102,6 +102,7 @@ def check_and_start(recipe: Recipe, notes: Notes, top: DeltaGenerator) -> None:
             if check.is_sample:
                 st.button("Check all files", on_click=st.session_state.update, args=({"check-all": of_reading},))
             evaluate_layout.offer_to_join_clips(plan.problems)
+            evaluate_layout.offer_to_join_seeds(of_pairs, corrected, plan)
     if start:
         _start(recipe, replace(notes, name=name.strip() or default_name))
     evaluate_layout.show_table(layout, corrections, check.problems)

@@ -109,7 +109,7 @@ def _pattern() -> None:
     if not typed:
         st.caption(
             "A pattern says exactly where files are, and nothing is detected. Its fields are `{dataset}`, `{method}`, "
-            "`{group}` and `{image}`; `*` matches within a name and `**` skips folders. "
+            "`{group}`, `{image}`, `{seed}` and `{step}`; `*` matches within a name and `**` skips folders. "
             "It starts in the server's folder, or with the name of an upload."
         )
         return

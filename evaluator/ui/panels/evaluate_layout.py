@@ -56,23 +56,26 @@ def show_table(layout: Layout, corrections: Sequence[Correction], problems: Sequ
     rows = list(wanted_for(layout, corrections).values())
     notes = _notes(problems)
 
-    def note(row: Correction) -> str:
+    def note(row: Correction, file_set: FileSet) -> str:
+        name = file_set.submission._replace(method=row.method).name
         is_scored = row.role in ("mask", "prediction")
-        return notes.get((row.dataset, row.method if row.role == "prediction" else ""), "") if is_scored else ""
+        return notes.get((row.dataset, name if row.role == "prediction" else ""), "") if is_scored else ""
 
     table = pd.DataFrame(
         [
-            (_ROLE_LABELS[row.role], row.method, row.dataset, file_set.count, file_set.where, note(row))
+            (_ROLE_LABELS[row.role], row.method, row.dataset, file_set.count, file_set.where, note(row, file_set))
             for row, file_set in zip(rows, layout.sets, strict=True)
         ],
         columns=["Role", "Method", "Dataset", "Images", "Files", "Notes"],
     )
+    if any(details := [file_set.submission.detail for file_set in layout.sets]):
+        table.insert(2, "Seed and step", details)
     key = f"layout-{draft.short_key(repr(rows))}"
     st.data_editor(
         table if table.Notes.any() else table.drop(columns="Notes"),
         hide_index=True,
         column_config={"Role": st.column_config.SelectboxColumn(options=list(_ROLES), required=True)},
-        disabled=["Images", "Files", "Notes"],
+        disabled=["Seed and step", "Images", "Files", "Notes"],
         key=key,
         on_change=_apply_edits,
         args=(key, rows),
@@ -127,6 +130,17 @@ def offer_to_join_clips(problems: Sequence[Problem]) -> None:
     if state.get("join_clips") == "1" or any(problem.kind == "clips" for problem in problems):
         about = "For the frames of videos. Test sets that merely have numbered images should stay apart."
         widgets.toggle("Join the clips as one dataset", "join_clips", help=about)
+
+
+def offer_to_join_seeds(recipe: Recipe, layout: Layout, plan: Plan) -> None:
+    patterns = draft.remembered(
+        "joining", recipe, "Trying patterns", lambda: api.find_joining_patterns(recipe, layout, plan, access.roots())
+    )
+    about = "Some methods look like seeds or checkpoints of one. Joined, they get a mean ± SD and a chart by step."
+    if patterns and st.button("Join seeds and checkpoints", help=about, icon=":material/merge:"):
+        draft.set_sources(patterns)
+        state.update(fix=None)
+        st.rerun()
 
 
 def offer_patterns(recipe: Recipe, layout: Layout, plan: Plan) -> None:

@@ -73,7 +73,12 @@ def _choose_table(context: Context) -> Contents:
         "gains": len(results.listed) > 1 and any(method.is_ours for method in results.listed.values()),
     }
     contents = _choose(context, "decimals", *(name for name, is_of_use in switches.items() if is_of_use))
-    spreads = {"none": "No spread", "sd": "± SD", "quartiles": "Median and quartiles", "interval": "95% interval"}
+    spreads = {
+        "none": "No spread",
+        "sd": "± SD over images",
+        "quartiles": "Median and quartiles",
+        "interval": "95% interval",
+    }
     chosen: dict[str, Any] = {
         "spread": widgets.select(
             "Spread", "spread", list(spreads), show=spreads.__getitem__, label_visibility="collapsed"
@@ -119,12 +124,12 @@ def show_table(context: Context) -> None:
 def show_data(context: Context) -> None:
     left, right = _columns()
     with left:
-        contents = _choose(context, "table")
-        table = contents.options.table
+        table = widgets.select("Table", "table", _choose(context).tables, show=str.capitalize)
+        contents = _choose(context, table=table)
         if widgets.toggle("Every metric", "every_metric"):
             contents = replace(contents, keys=context.results.reported_keys)
         _downloads(context, contents, table, {"csv": "CSV", "json": "JSON", "md": "Markdown"})
-        st.caption("All four tables in one workbook, or the curves for PySODEvalToolkit's plot script:")
+        st.caption("All tables in one workbook, or the curves for PySODEvalToolkit's plot script:")
         _downloads(context, contents, "results", {"xlsx": "Excel", "npy": "Curves .npy"})
     if table in ("per-image", "curves"):  # Their first cell fills the preview.
         dataset, method = context.results.cells[0]

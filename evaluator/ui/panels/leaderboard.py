@@ -64,8 +64,7 @@ def _clicked(action: dict[str, str], sort: Sort) -> None:
         state.update(paper_metric=action["metric"], **place)
         st.rerun()
     if "method" in action:
-        stand_in = action["metric"].replace("_pooled", "_bin").removesuffix("_pr")  # These have no per-image value.
-        open_samples(action["dataset"], method=action["method"], metric=stand_in, order="worst")
+        open_samples(action["dataset"], method=action["method"], metric=action["metric"], order="worst")
     column = [action["dataset"], action["key"]]
     is_again = Sort(action["dataset"], action["key"]) == sort
     state.update(sort=[*column, "reversed"] if is_again else column if any(column) else None)

@@ -57,7 +57,7 @@ def _actions(info: store.RunInfo) -> None:
     if recipe and st.button("Open", key=f"open-{info.id}"):
         state.switch_run(info.id)
         frame.go("leaderboard")
-    if recipe and st.button("Add a method", key=f"add-{info.id}"):
+    if recipe and not info.is_recording and st.button("Add a method", key=f"add-{info.id}"):
         frame.go("evaluate", **evaluate_draft.parameters(recipe) | {"base": info.id, "adds": not recipe.paths or None})
     about = "Score new and changed files from the same folders, as a new run. A method whose folder is gone is kept."
     if recipe and recipe.paths and st.button("Refresh", key=f"refresh-{info.id}", help=about):

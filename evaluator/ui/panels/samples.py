@@ -24,6 +24,7 @@ from evaluator.ui.kit.context import Context, choose_dataset, choose_metric, req
 from evaluator.ui.kit.downloads import csv_button, file_stem
 from evaluator.ui.kit.gallery import Card, levels_for, show_gallery
 from evaluator.ui.kit.text import literal
+from evaluator.ui.panels.samples_training import choose_seed_and_step
 
 _ORDERS = {"name": "By name", "worst": "Worst first", "best": "Best first"}
 _ORDERS_OF_SEVERAL = {
@@ -105,6 +106,7 @@ def choose_images(context: Context) -> Browse:
     with widgets.toolbar():
         layout = widgets.segments("Layout", "layout", ["viewer", "gallery"], show=str.capitalize, **_COLLAPSED)
         dataset = choose_dataset(results)
+        results = choose_seed_and_step(results, dataset)
         metric = choose_metric(context, resets=["level", "cut"])
         methods = results.methods_on(dataset)
         level = widgets.number_in("level", 0, 255, None) if metric.curve_name in results.curve_names else None
@@ -114,6 +116,11 @@ def choose_images(context: Context) -> Browse:
     require(context, metric)
     names = results.source.masks(dataset).image
     table = image_table(results, dataset, metric.key, cast(Order, order), method, level)
+    with_maps = table.index.isin(results.rows_with_maps(dataset, methods))
+    if context.run.stored.manifest.is_recorded and with_maps.any() and not with_maps.all():
+        is_wanted = names[table.index] == state.get("image")
+        if widgets.toggle(f"Only the {with_maps.sum():,} images whose maps were kept", "only_kept", default=True):
+            table = table[with_maps | is_wanted]
     if search:
         table = table[[fold(search.strip()) in fold(name) for name in names[table.index]]]
     if table.empty:

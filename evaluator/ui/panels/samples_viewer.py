@@ -29,7 +29,7 @@ def _method(browse: Browse, name: str) -> dict[str, Any]:
     score = print_number(browse.table[name].iloc[browse.position], browse.metric.decimals)
     cut = browse.cut(name)
     return {
-        "name": results.methods[name].label,
+        "name": results.pictured_label(sample.dataset, name),
         "url": image_url(results, sample, "map", name),
         "table": results.scale_table(sample.dataset, name, sample.row).tolist(),
         "score": f"{browse.score_label} {score or '–'}",

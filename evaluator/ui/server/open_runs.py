@@ -34,6 +34,8 @@ def open_run(run_id: str) -> api.OpenRun:
         if folder not in _open:
             _open[folder] = api.open_run(run_id, roots())
             _unread.add(_open[folder])
+        if _open[folder].stored.is_outdated:
+            _open[folder] = api.OpenRun(_open[folder].stored.latest())
         return _open[folder]
 
 

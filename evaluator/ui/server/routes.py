@@ -10,6 +10,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from evaluator.errors import MaskboardError
+from evaluator.inputs.submissions import Submission
 from evaluator.options import View
 from evaluator.reports.models.overlays import PictureKind, encode, picture, shrunk
 from evaluator.results.results import Results
@@ -28,14 +29,22 @@ def _url(results: Results, sample: Sample, **query: object) -> str:
 
 def image_url(results: Results, sample: Sample, kind: PictureKind, method: str = "") -> str:
     """Masks and maps in full are raw bytes, so that no browser can alter a value."""
-    return _url(results, sample, kind=kind, method=method)
+    return _url(results, sample, kind=kind, method=method and results.pictured(sample.dataset, method).name)
+
+
+def _as_thumbnail(results: Results, level: int | None) -> dict[str, float]:
+    return {"thumbnail": 1} | ({"threshold": results.view.threshold} if level is None else {"level": level})
 
 
 def thumbnail_url(
     results: Results, sample: Sample, kind: PictureKind, method: str = "", level: int | None = None
 ) -> str:
-    cut = {"threshold": results.view.threshold} if level is None else {"level": level}
-    return _url(results, sample, kind=kind, method=method, thumbnail=1, **cut)
+    return f"{image_url(results, sample, kind, method)}&{urlencode(_as_thumbnail(results, level))}"
+
+
+def checkpoint_url(results: Results, sample: Sample, submission: Submission, level: int | None) -> str:
+    """A thumbnail of any step's errors."""
+    return _url(results, sample, kind="errors", method=submission.name, **_as_thumbnail(results, level))
 
 
 def _render(query: dict[str, Any]) -> Response:
