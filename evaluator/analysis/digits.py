@@ -22,17 +22,24 @@ def print_number(value: float, decimals: int, leading_zero: bool = True, signed:
 class Digits:
     decimals: int
     leading_zero: bool = True
-    scale: int = 1
+    scale: int = 1  # 100 for percent, which data files have too
+    magnifier: int = 1  # only for print
 
     @classmethod
     def of(
         cls, metric: Metric, decimals: int = _USUAL_DECIMALS, leading_zero: bool = True, percent: bool = False
     ) -> "Digits":
         """`decimals` is for scores in 0..1. Percentages, distances and click counts get fewer."""
+        if metric.is_in_millionths:
+            return cls(max(decimals - 1, 0), magnifier=10**6)
         if percent and metric.bounds[1] == 1:
             return cls(max(decimals - 2, 0), scale=100)
         fewer = _USUAL_DECIMALS - metric.decimals
         return cls(max(decimals - fewer, 0), leading_zero)
 
+    @property
+    def printed_scale(self) -> int:
+        return self.scale * self.magnifier
+
     def print(self, value: float, signed: bool = False) -> str:
-        return print_number(self.scale * value, self.decimals, self.leading_zero, signed)
+        return print_number(self.printed_scale * value, self.decimals, self.leading_zero, signed)

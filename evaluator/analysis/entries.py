@@ -104,7 +104,7 @@ class Leaderboard:
     mean_ranks: Mapping[str, float]  # among the methods that are whole on all datasets, if there are several
     view_options: tuple[str, ...]  # in words
     footnotes: tuple[str, ...]  # what a table without counts must say of incomplete rows and undefined scores
-    training_notes: tuple[str, ...] = ()  # of seeds, steps and tuned thresholds
+    remarks: tuple[str, ...] = ()  # on units, seeds, steps and tuned thresholds; the screen shows them too
     gains: Mapping[tuple[str, str], float] = field(
         default_factory=dict
     )  # of ours over the best other, by dataset and key

@@ -10,7 +10,7 @@ import pandas as pd
 from evaluator.analysis.digits import Digits, print_number
 from evaluator.analysis.entries import Column, Coverage, Entry, Leaderboard, Row
 from evaluator.analysis.ranks import Standing, standings
-from evaluator.analysis.training_notes import training_notes
+from evaluator.analysis.remarks import remarks
 from evaluator.inputs.names import counted
 from evaluator.metrics.metric import Metric
 from evaluator.results.results import Results
@@ -169,5 +169,5 @@ def build_leaderboard(
         mean_ranks=_mean_ranks(list(rows.values()), columns),
         view_options=tuple(results.view_in_words(keys)),
         footnotes=tuple(_footnotes(list(rows.values()), columns)),
-        training_notes=tuple(training_notes(results, list(rows.values()), columns)),
+        remarks=tuple(remarks(results, list(rows.values()), columns)),
     )

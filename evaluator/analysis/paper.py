@@ -10,8 +10,8 @@ import numpy as np
 from evaluator.analysis.entries import Column, Coverage, Entry, Leaderboard, Row
 from evaluator.analysis.leaderboard import Cell, merits, with_places
 from evaluator.analysis.paired import compare_with_each
+from evaluator.analysis.remarks import remarks
 from evaluator.analysis.spread import averaged_values
-from evaluator.analysis.training_notes import training_notes
 from evaluator.errors import InputError
 from evaluator.results.methods import Method
 from evaluator.results.results import Results
@@ -55,7 +55,7 @@ def without_seed_deviations(board: Leaderboard, results: Results) -> Leaderboard
         (cell, key): entry.with_seeds(()) for cell, row in board.rows.items() for key, entry in row.entries.items()
     }
     board = _with_entries(board, plain)
-    return replace(board, training_notes=tuple(training_notes(results, list(board.rows.values()), board.columns)))
+    return replace(board, remarks=tuple(remarks(results, list(board.rows.values()), board.columns)))
 
 
 def with_deviations(board: Leaderboard, results: Results) -> Leaderboard:
@@ -141,5 +141,5 @@ def with_gains(board: Leaderboard) -> Leaderboard:
             contest = merits((row for row in board.rows.values() if row.dataset == dataset), column)
             best_other = max((merit for name, merit in contest.items() if name not in team), default=math.nan)
             lead = contest.get(team[-1], math.nan) - best_other
-            gains[dataset, column.metric.key] = round(column.metric.sign * lead / column.digits.scale, 14)
+            gains[dataset, column.metric.key] = round(column.metric.sign * lead / column.digits.printed_scale, 14)
     return replace(board, gains=gains)

@@ -5,13 +5,17 @@ import re
 from dataclasses import dataclass
 from itertools import product
 
+import numpy as np
 import pandas as pd
 
+from evaluator.analysis.bootstrap import Units
 from evaluator.errors import InputError
 from evaluator.metrics.metric import Metric
 from evaluator.metrics.registry import METRICS
 from evaluator.options import View
 from evaluator.results.results import Results
+
+_FORMS_OF_HD95 = ("hd95", "hd95_max")
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,8 @@ def _parse(text: str, metric: Metric) -> tuple[float, float]:
     number, decimals, percent_sign = match.groups()
     value = float(number.replace(",", "."))
     half = 0.5 * 10.0 ** -len(decimals)
+    if metric.is_in_millionths and value > 1:
+        return value / 1e6, half / 1e6
     is_percentage = percent_sign or (value > 1.01 and not math.isinf(metric.bounds[1]))
     return (value / 100, half / 100) if is_percentage else (value, half)
 
@@ -45,7 +51,9 @@ def _views(results: Results, dataset: str, metric: Metric) -> list[View]:
         "beta2": [0.3, 1.0, 0.09, current.beta2] if metric.reads_beta2 else [0.3],
         "threshold": [0.5, current.threshold] if metric.is_at_fixed_threshold else [0.5],
         "threshold_from": [None, current.threshold_from] if metric.is_at_fixed_threshold else [None],
-        "average": ["images", "groups"] if has_groups and metric.mode != "pooled" else ["images"],
+        "match_iou": [0.5, current.match_iou] if metric.measure == "objects" else [0.5],
+        "min_object": [0, current.min_object] if metric.measure == "objects" else [0],
+        "average": ["images", "groups"] if has_groups and not metric.is_pooled else ["images"],
         "trim": [*usual_trims, current.trim],
         "empty": ["keep", "skip", "perfect"] if has_empty_masks else ["keep"],
         "missing": ["own", "common"] if is_uneven else ["own"],
@@ -60,7 +68,22 @@ def _family(chosen: Metric) -> list[Metric]:
     modes = [metric for metric in METRICS.values() if metric.family and metric.family == chosen.family]
     if chosen.family == "Kappa":
         modes += [metric for metric in METRICS.values() if metric.family == "legacy Kappa"]
+    if chosen.key in _FORMS_OF_HD95:
+        modes += [METRICS[key] for key in _FORMS_OF_HD95]
     return list(dict.fromkeys([chosen, *modes]))
+
+
+def _e_over_n(results: Results, dataset: str, method: str, metric: Metric) -> float:
+    """The E-measure as its paper defines it. Its published code divides by N − 1."""
+    rows = results.rows(dataset, method)
+    masks = results.source.masks(dataset)
+    pixels = (masks.height * masks.width).to_numpy()[rows, None]
+    values = []
+    for seed in results.seed_scores(dataset, method) if len(rows) else ():
+        is_best = metric.mode == "best"
+        own = seed.image_curves(metric, results.view) if is_best else seed.per_image(metric, results.view)[:, None]
+        values.append(Units.in_view(results, dataset, rows, own * np.maximum(pixels - 1, 1) / pixels).means.max())
+    return float(np.mean(values)) if values else np.nan
 
 
 def explain(results: Results, dataset: str, method: str, key: str, published: str) -> Explanation:
@@ -69,23 +92,28 @@ def explain(results: Results, dataset: str, method: str, key: str, published: st
         raise InputError(f"{method} has no results on {dataset}.")
     target, tolerance = _parse(published, chosen)
     rows = []
-    for metric in _family(chosen):
+    for metric in (metric for metric in _family(chosen) if metric.key in results.keys):
         for view in _views(results, dataset, metric):
             scores = results.in_view(view).scores(dataset, method)
             options = "; ".join(view.differences()) or "defaults"
             rows.append((metric.key, metric.label, options, len(scores.rows), scores.value(metric, view)))
+            if metric.source == "e":
+                value = _e_over_n(results.in_view(view), dataset, method, metric)
+                rows.append((metric.key, metric.label, f"{options}; divided by N", len(scores.rows), value))
     table = pd.DataFrame(rows, columns=["key", "label", "options", "n", "value"]).dropna()
     if table.empty:
         raise InputError(f"{method} has no {chosen.label} on {dataset} in this view.")
     table["gap"] = table.value - target
     table["matches"] = table.gap.abs() <= tolerance + 1e-12
     table = table.sort_values("gap", key=abs, kind="stable", ignore_index=True)
-    return Explanation(table, _conclusion(table, published.strip()))
+    lacking = [metric.key for metric in _family(chosen) if metric.key not in results.keys]
+    untried = f" This run was scored without {lacking[0]}, which papers call the same." if lacking else ""
+    return Explanation(table, _conclusion(table, published.strip(), chosen) + untried)
 
 
-def _conclusion(variants: pd.DataFrame, published: str) -> str:
+def _conclusion(variants: pd.DataFrame, published: str, metric: Metric) -> str:
     best = variants.iloc[0]
-    nearest = f"{best.label} ({best.key}, {best.options}) = {best.value:.4f}"
+    nearest = f"{best.label} ({best.key}, {best.options}) = {best.value:.{max(metric.decimals + 1, 4)}f}"
     matches = int(variants.matches.sum())
     if matches == 0:
         return (

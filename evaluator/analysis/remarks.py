@@ -1,4 +1,4 @@
-"""What a table must say of the seeds, steps and thresholds behind its scores."""
+"""What a table must say of its units, and of the seeds, steps and thresholds behind its scores."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -57,9 +57,16 @@ def _of_thresholds(results: Results, rows: Sequence[Row]) -> Iterator[str]:
         yield f"{label} has no scores on {criterion.dataset} to choose by, so it is cut at {results.view.threshold:g}."
 
 
-def training_notes(results: Results, rows: Sequence[Row], columns: Sequence[Column]) -> list[str]:
+def _of_metrics(results: Results, columns: Sequence[Column]) -> Iterator[str]:
+    metrics = [column.metric for column in columns]
+    yield from (f"{metric.label} is given in millionths." for metric in metrics if metric.is_in_millionths)
+    if results.source.settings.stretch and any(metric.per_image_key == "ece" for metric in metrics):
+        yield "The maps were stretched, after which ECE means little."
+
+
+def remarks(results: Results, rows: Sequence[Row], columns: Sequence[Column]) -> list[str]:
     rows = [row for row in rows if row.picks]
-    notes = [*_of_seeds(results, rows), *_of_steps(results, rows)]
+    notes = [*_of_metrics(results, columns), *_of_seeds(results, rows), *_of_steps(results, rows)]
     if any(column.metric.is_at_fixed_threshold for column in columns):
         notes += _of_thresholds(results, rows)
     if any(entry.is_tuned for row in rows for entry in row.entries.values()):

@@ -124,7 +124,9 @@ def resample(
         if not is_defined.any():
             continue
         series = [own.reshape(len(rows), -1) for own in batch.values()]
-        units = Units.in_view(results, dataset, rows[is_defined], np.hstack(series)[is_defined], is_pooled)
+        units = Units.in_view(
+            results, dataset, rows[is_defined], np.hstack(series, dtype=np.float64)[is_defined], is_pooled
+        )
         ends = np.cumsum([own.shape[1] for own in series])[:-1]
         means_and_draws = np.hsplit(np.vstack([units.means, units.resample()]), ends)
         for ((metric, method), own), means in zip(batch.items(), means_and_draws, strict=True):

@@ -178,8 +178,8 @@ def cut_of(
         return Cut(nearest / 255, nearest, kept, "adaptive")
     if tuned_level is not None and not metric.is_cut_at_half:
         return at(tuned_level, "tuned")
-    threshold = results.view.threshold
-    tp, fp, _, _ = single.fixed_counts(counts.name, results.view)[:, 0]
+    threshold = 0.5 if metric.is_cut_at_half else results.view.threshold
+    tp, fp, _, _ = single.fixed_counts(counts.name, results.view.changed(threshold=threshold))[:, 0]
     return Cut(threshold, min(int(threshold * 255) + 1, 255), int(tp + fp), "fixed")
 
 

@@ -13,6 +13,8 @@ class ViewKeywords(TypedDict, total=False):
     trim: str | int | Iterable[int] | None
     subset: str | Iterable[str] | None
     unit: str | None
+    match_iou: float | None
+    min_object: int | None
     select: str | None
     threshold_from: str | None
     step: int | None

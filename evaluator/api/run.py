@@ -8,7 +8,7 @@ from typing import Any, Unpack
 import pandas as pd
 
 from evaluator import workspace
-from evaluator.analysis import failures, paired, published, ranks, thresholds, training
+from evaluator.analysis import errors, failures, objects, paired, published, ranks, reliability, thresholds, training
 from evaluator.api.keywords import ExportKeywords, ViewKeywords
 from evaluator.api.opened import Names, OpenRun, open_run
 from evaluator.api.requests import Keys, PathLike
@@ -373,6 +373,98 @@ class Run:
         results = self._opened.results(preset, dataset, method, **view)
         parts = [failures.by_slice(results, name, metric, [facet]) for name in results.datasets]
         return pd.concat(parts, ignore_index=True).drop(columns="label")
+
+    @takes_options(View)
+    def errors(
+        self,
+        *,
+        minus: str | None = None,
+        preset: str | None = None,
+        dataset: Names = None,
+        method: Names = None,
+        **view: Unpack[ViewKeywords],
+    ) -> pd.DataFrame:
+        """What each method's pooled IoU loses to each kind of error. The run needs the preset `errors`.
+
+        Parameters
+        ----------
+        minus : str, optional
+            A method whose losses are taken off those of the others.
+        preset : str, optional
+            The name of a preset, which gives view options.
+        dataset, method : str or sequence of str, optional
+            Only these, in this order.
+        {options}
+
+        Returns
+        -------
+        DataFrame
+            A row per dataset and method: `iou` and the six `err_` keys, which add up to 1. With `minus`, a row per
+            dataset, method and `key`: both losses (`a` and `b`) and their `gap`, from `low` to `high`.
+
+        Examples
+        --------
+        >>> run = evaluator.evaluate("sample_data", preset="errors")
+        >>> run.errors(dataset="Seabed", method="ColourContrast", minus="BorderPrior").shape
+        (6, 9)
+        """
+        results = self._opened.results(preset, dataset, method, **view)
+        return errors.error_shares(results) if minus is None else errors.gaps_from(results, minus)
+
+    @takes_options(View)
+    def objects(
+        self, *, preset: str | None = None, dataset: Names = None, method: Names = None, **view: Unpack[ViewKeywords]
+    ) -> pd.DataFrame:
+        """How many objects each method finds, misses and invents. The run needs the preset `errors`.
+
+        Parameters
+        ----------
+        preset : str, optional
+            The name of a preset, which gives view options.
+        dataset, method : str or sequence of str, optional
+            Only these, in this order.
+        {options}
+
+        Returns
+        -------
+        DataFrame
+            A row per dataset and method: `objects`, `found`, `missed`, `invented`, the objects and the recall
+            of each size in pixels, and the scores.
+
+        Examples
+        --------
+        >>> counts = evaluator.evaluate("sample_data", preset="errors").objects(min_object=20)
+        >>> bool((counts.found + counts.missed == counts.objects).all())
+        True
+        """
+        return objects.object_counts(self._opened.results(preset, dataset, method, **view))
+
+    @takes_options(View)
+    def calibration(
+        self, *, preset: str | None = None, dataset: Names = None, method: Names = None, **view: Unpack[ViewKeywords]
+    ) -> pd.DataFrame:
+        """The points of a reliability diagram. They mean little unless the run was scored with `stretch=False`.
+
+        Parameters
+        ----------
+        preset : str, optional
+            The name of a preset, which gives view options.
+        dataset, method : str or sequence of str, optional
+            Only these, in this order.
+        {options}
+
+        Returns
+        -------
+        DataFrame
+            A row per dataset, method and `bin` of 16 levels: its `pixels`, their mean `confidence`, and their
+            `object_share`.
+
+        Examples
+        --------
+        >>> len(run.calibration(dataset="Seabed", method="BorderPrior"))
+        16
+        """
+        return reliability.reliability(self._opened.results(preset, dataset, method, **view))
 
     @takes_options(View)
     def compare(

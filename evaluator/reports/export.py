@@ -20,10 +20,11 @@ class Export(NamedTuple):
 
 def _drawn(contents: Contents, extension: str, dpi: int) -> tuple[bytes, float]:
     """The file, and its height in inches."""
-    from evaluator.reports.matplotlib import curves, qualitative, spread, style, training
+    from evaluator.reports.matplotlib import curves, errors, qualitative, spread, style, training
 
     by_kind = {
         "qualitative": qualitative.qualitative_figure,
+        "errors": errors.errors_figure,
         "box": spread.box_figure,
         "fact": spread.fact_figure,
         "progress": training.training_figure,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from evaluator.declaring import Choice, Limits, Number, Options, Switch, Text, Texts, option
 
-TABLES = ("summary", "per-image", "curves", "progress", "problems")
+TABLES = ("summary", "per-image", "curves", "progress", "errors", "objects", "calibration", "problems")
 PAPER_TABLE_OPTIONS = (
     "percent", "colours", "rank_in_groups", "order", "facts", "with_average", "gains", "spread", "against", "caption",
     "rename_dataset",
@@ -50,7 +50,11 @@ class ExportOptions(Options):
         Texts(), (), "Datasets' names", "Tables: a dataset's printed name; repeatable.", metavar="DATASET=NAME"
     )
     figure: str = option(
-        Text(), "pr", "Curve", "pr, roc, a curve such as f or e, qualitative, box, fact, or progress.", metavar="KIND"
+        Text(),
+        "pr",
+        "Curve",
+        "pr, roc, a curve such as f or e, qualitative, box, fact, progress or errors.",
+        metavar="KIND",
     )
     width: str = option(Choice(tuple(COLUMN_INCHES)), "two", "Width in columns", "The width, in columns of the paper.")
     zoom: str = option(Choice(("all", "leaders")), "all", "Axes", "Curves: show all, or where the best three are best.")

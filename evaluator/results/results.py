@@ -97,6 +97,10 @@ class Results:
         others = [text for text in self.view.subset if text.partition(":")[0] != facet]
         return self.with_view(subset=[*others, subset])
 
+    def at_half(self) -> "Results":
+        """With the fixed threshold at 0.5, where the kinds of error and the objects are cut."""
+        return self.in_view(replace(self.view, threshold=View.threshold, threshold_from=None))
+
     def one_seed(self, seed: str = "") -> "Results":
         """For pictures, which cannot be averaged: this seed of each method that has it, and else the first."""
         return self._changed(_one_seed=seed)

@@ -31,9 +31,9 @@ MASKS = {
     "one column": np.uint8([[0], [255], [255], [0]]),
 }
 UNDEFINED = {
-    "empty": {"auc", "ap", "mba", "hd95", "assd", "nsd"},
-    "full": {"auc", "mba"},
-    "a single pixel": {"auc", "mba"},
+    "empty": {"auc", "ap", "mba", "hd95", "assd", "nsd", "auc_pooled", "ap_pooled", "cldice", "hd", "hd95_max"},
+    "full": {"auc", "auc_pooled", "mba"},
+    "a single pixel": {"auc", "auc_pooled", "mba"},
 }
 
 
@@ -70,6 +70,8 @@ def test_a_perfect_map_beats_a_damaged_one(key):
     perfect, damaged = perfect_and_damaged()
     if key.endswith("recall_max"):  # At threshold 0 every map has full recall.
         assert perfect[key] == damaged[key] == 1
+    elif key.startswith("err_"):  # One fault does not make every kind; test_errors.py plants each.
+        assert perfect[key] == 0 <= damaged[key]
     else:
         assert METRICS[key].sign * (perfect[key] - damaged[key]) > 0
 

@@ -18,8 +18,9 @@ def board_html(
     shows_spread: bool = False,
     sort: Sort | None = None,
     guesses: Sequence[str] | None = None,
+    explains: bool = False,
 ) -> Markup:
-    """With `sort` it reports clicks. `guesses` replaces the wording of the board's."""
+    """With `sort` it reports clicks. `guesses` replaces the wording of the board's. `explains` adds links to errors."""
     # A column of counts that would only repeat the dataset's is left out.
     counted = {row.dataset for row in board.rows.values() if row.coverage.lacks_images}
     flagged = {row.dataset for row in board.rows.values() if row.flags}
@@ -32,6 +33,7 @@ def board_html(
         is_dense=len(board.columns) * len(board.datasets) > _MOST_ROOMY_COLUMNS,
         guesses=board.guesses if guesses is None else guesses,
         shows_spread=shows_spread,
+        explains=explains,
         sort=sort or Sort(),
         interactive=sort is not None,
     )

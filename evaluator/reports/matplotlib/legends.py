@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
-from matplotlib.lines import Line2D
 
 _LEGEND_ROW_INCHES = 0.16
 _LEGEND: dict[str, Any] = {
@@ -19,7 +19,7 @@ _LEGEND: dict[str, Any] = {
 }
 
 
-def add_legend(owner: Figure | Axes, entries: Sequence[tuple[Line2D, str]], **looks: Any) -> Legend:
+def add_legend(owner: Figure | Axes, entries: Sequence[tuple[Artist, str]], **looks: Any) -> Legend:
     # Labels are set afterwards, because Matplotlib hides those that start with an underscore.
     legend = owner.legend([handle for handle, _ in entries], ["x"] * len(entries), **_LEGEND | looks)
     for text, (_, label) in zip(legend.get_texts(), entries, strict=True):
@@ -27,7 +27,7 @@ def add_legend(owner: Figure | Axes, entries: Sequence[tuple[Line2D, str]], **lo
     return legend
 
 
-def add_shared_legend(figure: Figure, entries: Sequence[tuple[Line2D, str]]) -> None:
+def add_shared_legend(figure: Figure, entries: Sequence[tuple[Artist, str]]) -> None:
     """Below the panels, in as many columns as its widest entry allows. The figure grows by its height."""
     one_column = add_legend(figure, entries, fontsize=8)
     widest = one_column.get_window_extent().width + 8 * figure.dpi / 72

@@ -1,9 +1,9 @@
 """What goes into an export."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,10 @@ import pandas as pd
 
 from evaluator.analysis import paper
 from evaluator.analysis.entries import Column, Leaderboard, Row, Sort
+from evaluator.analysis.errors import error_shares
 from evaluator.analysis.leaderboard import build_leaderboard
+from evaluator.analysis.objects import object_counts
+from evaluator.analysis.reliability import reliability
 from evaluator.analysis.training import progress
 from evaluator.inputs.problems import Problem
 from evaluator.inputs.sheets.sheet import Sheet
@@ -179,7 +182,12 @@ class Contents:
     @property
     def tables(self) -> list[str]:
         """Those that this run has."""
-        return [table for table in TABLES if table != "progress" or self.results.steps]
+        lacks = {
+            "progress": not self.results.steps,
+            "errors": "errors" not in self.results.source.measures,
+            "objects": "objects" not in self.results.source.measures,
+        }
+        return [table for table in TABLES if not lacks.get(table)]
 
     def frame(self, table: str) -> pd.DataFrame:
         """One of `options.TABLES`."""
@@ -187,9 +195,14 @@ class Contents:
             return paper_frame(self.paper_board, self.results.sheet, self.options)
         if table == "problems":
             return problems_frame(self.results.problems)
-        if table == "curves":
-            frame = frames.curves(self.results)
-        else:
-            frame = (progress if table == "progress" else frames.per_image)(self.results, self.keys)
+        by_table: dict[str, Callable[[Results], pd.DataFrame]] = {
+            "per-image": partial(frames.per_image, keys=self.keys),
+            "curves": frames.curves,
+            "progress": partial(progress, keys=self.keys),
+            "errors": error_shares,
+            "objects": object_counts,
+            "calibration": reliability,
+        }
+        frame = by_table[table](self.results)
         labels = {name: method.name_in_data for name, method in self.results.methods.items()}
         return frame.assign(method=frame.method.map(labels))

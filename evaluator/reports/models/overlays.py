@@ -10,11 +10,45 @@ import numpy as np
 from PIL import Image
 
 from evaluator.errors import InputError
-from evaluator.reports.models.palette import EXTRA, HIT, MISSED
+from evaluator.metrics.binary.measures import kinds_of
+from evaluator.metrics.mask import Mask
+from evaluator.metrics.measure import Case
+from evaluator.metrics.prediction import Box
+from evaluator.reports.models.palette import COLOURS_OF_KINDS, EXTRA, FRAME, HIT, MISSED
 from evaluator.results.source import Sample
 
-PictureKind = Literal["photo", "mask", "map", "errors", "contours"]
+PictureKind = Literal["photo", "mask", "map", "errors", "contours", "kinds"]
 _ERROR_COLOURS = np.array([(0, 0, 0), EXTRA, MISSED, HIT], np.uint8)
+
+
+_KIND_COLOURS = np.array([(0, 0, 0), HIT, *COLOURS_OF_KINDS], np.uint8)
+_LEAST_WINDOW = 32  # pixels
+
+
+def kinds_map(sample: Sample, submission: str) -> np.ndarray:
+    """By the very code that counted them."""
+    return kinds_of(Case(sample.prediction(submission), Mask(sample.mask())))
+
+
+def window_around(box: Box, shape: tuple[int, ...]) -> tuple[slice, slice]:
+    """The box with half as much again on every side, as far as the image goes."""
+    top, bottom, left, right = box
+    margin = max(bottom - top, right - left, _LEAST_WINDOW) // 2
+    return slice(max(top - margin, 0), min(bottom + margin, shape[0])), slice(
+        max(left - margin, 0), min(right + margin, shape[1])
+    )
+
+
+def close_up(pixels: np.ndarray, box: Box, longest: int) -> np.ndarray:
+    """With the box drawn in, since the window may hold other regions too."""
+    rows, columns = window_around(box, pixels.shape)
+    window = pixels[rows, columns]
+    factor = max(longest // max(window.shape[:2]), 1)
+    shown = shrunk(window.repeat(factor, 0).repeat(factor, 1), longest)
+    shown = np.dstack([shown] * 3) if shown.ndim == 2 else shown.copy()
+    origin = [rows.start, rows.start, columns.start, columns.start]
+    top, bottom, left, right = np.round(np.subtract(box, origin) * len(shown) / len(window)).astype(int).tolist()
+    return cv2.rectangle(shown, (left - 3, top - 3), (right + 2, bottom + 2), FRAME, 2)
 
 
 def error_colours(predicted: np.ndarray, mask: np.ndarray) -> np.ndarray:
@@ -42,6 +76,8 @@ def picture(
     if kind == "mask":
         return sample.mask() * np.uint8(255)
     assert submission is not None
+    if kind == "kinds":
+        return _KIND_COLOURS[kinds_map(sample, submission)]
     prediction = sample.prediction(submission)
     if kind == "map":
         return prediction.levels()

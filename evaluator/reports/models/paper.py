@@ -107,14 +107,14 @@ def _score(board: Leaderboard, method: Method, slot: Slot, options: ExportOption
         SIGNIFICANT: entry.differs_beyond_chance,
     }
     shown_signs = "".join(sign for sign, applies in signs.items() if applies)
-    return Score(entry.text, column.digits.scale * entry.value, entry.place, spread, shown_signs)
+    return Score(entry.text, column.digits.printed_scale * entry.value, entry.place, spread, shown_signs)
 
 
 def _gains_line(board: Leaderboard, slots: Sequence[Slot], facts: int) -> Line:
     team = [method.label for method in board.methods if method.is_ours]
     gains = {(dataset, column): board.gains[dataset, column.metric.key] for dataset, column in slots}
     scores = {
-        slot: Score(slot[1].digits.print(gain, signed=True), slot[1].digits.scale * gain)
+        slot: Score(slot[1].digits.print(gain, signed=True), slot[1].digits.printed_scale * gain)
         for slot, gain in gains.items()
     }
     return Line("Gain" if len(team) == 1 else f"Gain of {team[-1]}", scores, [""] * facts)
@@ -149,7 +149,7 @@ def _notes(board: Leaderboard, results: Results, options: ExportOptions) -> Iter
     if any(row.coverage.lacks_images for row in board.rows.values()):
         yield f"{INCOMPLETE}Incomplete."
     yield from board.footnotes
-    yield from board.training_notes
+    yield from board.remarks
 
 
 def paper_table(board: Leaderboard, results: Results, options: ExportOptions) -> PaperTable:

@@ -91,7 +91,7 @@ def markdown_file(contents: Contents) -> str:
         notes = [
             "Best in bold, second best in italics.",
             *board.footnotes,
-            *board.training_notes,
+            *board.remarks,
             *(f"Guess: {text}" for text in board.guesses),
         ]
     else:
