@@ -151,6 +151,22 @@ class View(Options):
         metavar="ATTRIBUTE",
         phrase="averaged by {}".format,
     )
+    match_iou: float = view_option(
+        Number(0, 1),
+        0.5,
+        "Matching IoU",
+        "An object and a predicted region match above this IoU.",
+        metavar="X",
+        phrase="objects matched above IoU {:g}".format,
+    )
+    min_object: int = view_option(
+        Number(0, is_whole=True),
+        0,
+        "Smallest object, in pixels",
+        "Smaller regions of masks and maps do not count as objects.",
+        metavar="N",
+        phrase="objects of {:,} pixels or more".format,
+    )
     select: str | None = view_option(
         Text(),
         None,

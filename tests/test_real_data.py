@@ -103,3 +103,12 @@ FAULTS = {
 def test_a_misleading_tree_has_its_whole_rows_and_no_others(real_data, name):
     table = evaluator.evaluate(real_data.parent / "faults" / f"{name}.zip").summary()
     assert (table.n == table.n_expected).sum() == (table.n > 0).sum() == FAULTS[name]
+
+
+@pytest.mark.parametrize("name", ["sod300-errors", "irstd70"])
+def test_errors_and_objects_match(cli, real_data, name):
+    rows, data = expected(real_data, name)["results"], real_data / name.split("-")[0]
+    sources = (
+        [data] if name == "irstd70" else ["--gt", data / "gt", *(f"--pred={data}/pred/{row['method']}" for row in rows)]
+    )
+    assert_matches(cli("evaluate", *sources, "--metrics", ",".join(rows[0]["metrics"]), "--format=json")[1], rows)

@@ -29,7 +29,7 @@ Encoding = Annotated[
 ]
 Preset = Annotated[
     str | None,
-    Option(metavar="NAME", help="sod, cod, polyp, dis, cosod, video, davis, medical, or a saved one."),
+    Option(metavar="NAME", help="Such as sod, cod, polyp, dis, davis, medical, irstd or vessel; or a saved one."),
 ]
 Metrics = Annotated[str, Option(metavar="KEY,KEY", help="The columns; `maskboard metrics` lists the keys.")]
 Metric = Annotated[str, Option(metavar="KEY", help="The metric.")]

@@ -54,7 +54,7 @@ def print_board(board: "Leaderboard") -> None:
     print_table(["Dataset", "Method", "Images", *(column.metric.heading for column in board.columns)], rows, names=2)
     if board.view_options:
         say(f"View: {'; '.join(board.view_options)}.", to_stdout=True)
-    for note in (*board.footnotes, *board.training_notes):
+    for note in (*board.footnotes, *board.remarks):
         say(note, to_stdout=True)
     for disagreement in board.disagreements:
         say(f"{disagreement} `maskboard explain` may find why.", to_stdout=True)

@@ -64,15 +64,18 @@ def davis_scores(binary: np.ndarray, mask: Mask) -> tuple[float, float]:
     return region, f_score(precision, recall, 1.0)
 
 
-def surface_distances(binary: np.ndarray, mask: Mask) -> tuple[float, float]:
-    """The 95th percentile and the mean of the distances between the borders, both directions pooled."""
+def surface_distances(binary: np.ndarray, mask: Mask) -> dict[str, float]:
+    """Of the distances between the borders. `hd95` and `assd` pool the two directions."""
+    keys = ("hd95", "assd", "hd", "hd95_max")
     if not mask.area:
-        return np.nan, np.nan
+        return dict.fromkeys(keys, np.nan)
     if not binary.any():
-        return mask.diagonal, mask.diagonal  # Predicting nothing must never help.
+        return dict.fromkeys(keys, mask.diagonal)  # Predicting nothing must never help.
     borders = _inner_border(binary.view(np.uint8)), _outline(mask, _inner_border)
-    gaps = np.concatenate(_distances_both_ways(*borders))
-    return float(np.percentile(gaps, 95)), float(gaps.mean())
+    directions = _distances_both_ways(*borders)
+    gaps = np.concatenate(directions)
+    larger_percentile = max(np.percentile(one_way, 95) for one_way in directions)
+    return dict(zip(keys, (np.percentile(gaps, 95), gaps.mean(), gaps.max(), larger_percentile), strict=True))
 
 
 def surface_dice(binary: np.ndarray, mask: Mask, tolerance: float) -> float:

@@ -88,3 +88,27 @@ def squared_distances_from(points: np.ndarray, target: np.ndarray) -> np.ndarray
             result[found] = best
             found += 1
     return result
+
+
+@kernel
+def within_disc(target: np.ndarray, radius: int) -> np.ndarray:
+    """1 where the distance to a target pixel rounds to at most `radius`. It costs the same for any radius."""
+    height, width = target.shape
+    gaps = np.empty((height, width), np.uint16)
+    _column_gaps(target, gaps, radius + 1)
+    # A target that is so many rows away covers so many columns to either side, its own included.
+    spans = np.zeros(radius + 2, np.int64)
+    for gap in range(radius + 1):
+        spans[gap] = int(np.sqrt(radius * radius + radius - gap * gap)) + 1
+    result = np.empty((height, width), np.uint8)
+    for y in range(height):
+        row, out = gaps[y], result[y]
+        end = 0
+        for x in range(width):
+            end = max(end, x + spans[row[x]])
+            out[x] = x < end
+        start = width
+        for x in range(width - 1, -1, -1):
+            start = min(start, x - spans[row[x]])
+            out[x] |= x > start
+    return result

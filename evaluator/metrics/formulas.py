@@ -80,6 +80,11 @@ def kappa_legacy(tp: float, fp: float, tn: float, fn: float, beta2: float) -> fl
 
 
 @register_jitable
+def mcc(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
+    return ratio(tp * tn - fp * fn, ((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)) ** 0.5)
+
+
+@register_jitable
 def f(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
     return f_score(precision(tp, fp, tn, fn, beta2), recall(tp, fp, tn, fn, beta2), beta2)
 
@@ -219,7 +224,7 @@ class Formula:
 
 FORMULAS = {
     formula.__name__: Formula(formula)
-    for formula in (precision, recall, specificity, fpr, iou, dice, accuracy, ber, kappa, kappa_legacy, f, e)
+    for formula in (precision, recall, specificity, fpr, iou, dice, accuracy, ber, kappa, kappa_legacy, mcc, f, e)
 }
 PERFECT_WHEN_EMPTY = {
     formula.__name__.removesuffix("_or_one"): Formula(formula)

@@ -9,6 +9,8 @@ import numpy as np
 
 from evaluator.metrics.jit import brief_kernel, kernel
 
+BINS = 16  # for calibration
+
 
 @kernel
 def _scaled(value: int, low: int, high: int) -> float:
@@ -101,6 +103,24 @@ def confusion_at(levels: np.ndarray, rows: np.ndarray, thresholds: np.ndarray) -
                 above += histogram[level] * (level >= cut)
             counts[1 - side, i], counts[2 + side, i] = above, total - above
     return counts
+
+
+@kernel
+def calibration_sums(levels: np.ndarray, lows: np.ndarray, highs: np.ndarray) -> np.ndarray:
+    """For each map: the pixels, Σx and Σmask of each bin, then Σ(x − mask)². Its range gives each level's exact x."""
+    sums = np.zeros((len(levels), 3 * BINS + 1))
+    for i in range(len(levels)):
+        low, high = np.int64(lows[i]), np.int64(highs[i])
+        for value in range(low, high + 1):
+            x = _scaled(value, int(low), int(high))
+            level = int(x * 255)
+            background, inside = float(levels[i, 0, level]), float(levels[i, 1, level])
+            which = level // (256 // BINS)
+            sums[i, which] += background + inside
+            sums[i, BINS + which] += (background + inside) * x
+            sums[i, 2 * BINS + which] += inside
+            sums[i, -1] += background * x * x + inside * (1 - x) * (1 - x)
+    return sums
 
 
 @brief_kernel

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import wraps
 from importlib import import_module
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from evaluator.options import Settings
 
 Task = Literal["binary"]
 Fields = Mapping[str, Any]  # one row of a record, by the names of its fields
+Computed = Fields | Sequence[Fields] | np.ndarray  # one row, several, or the record itself
+Shared = TypeVar("Shared")
 
 
 @dataclass(frozen=True)
@@ -25,18 +28,31 @@ class Case:
     shared: dict[Any, Any] = field(default_factory=dict)  # work on this pair that several measures use
 
 
+def per_case(function: Callable[[Case], Shared]) -> Callable[[Case], Shared]:
+    """Compute `function(case)` once, however many measures use it."""
+
+    @wraps(function)
+    def shared(case: Case) -> Shared:
+        if function not in case.shared:
+            case.shared[function] = function(case)
+        return case.shared[function]
+
+    return shared
+
+
 @dataclass(frozen=True)
 class Measure:
     """A function from a case to a record, with everything besides the two maps that the record depends on."""
 
     name: str
-    compute: Callable[[Case], Fields | Sequence[Fields]]
+    compute: Callable[[Case], Computed]
     fields: np.dtype
     version: int = 1  # Raise it when the numbers change, so that cached records are not reused.
     tasks: tuple[Task, ...] = ("binary",)
     settings: tuple[str, ...] = ()  # the names of the settings that it reads
     libraries: tuple[str, ...] = ()  # the modules whose version can change its numbers
     needs_photo: bool = False
+    companions: tuple[str, ...] = ()  # measures that come with it, since they share nearly all of its work
     is_standard: bool = False  # It is computed for every run.
     per_object: bool = False  # Its record has a row for each object, not one for the pair.
     is_sound: Callable[[Mapping[str, np.ndarray]], bool] | None = None  # a check of stored columns that kernels trust
@@ -44,6 +60,8 @@ class Measure:
     def record(self, case: Case) -> np.ndarray:
         """A structured array with the measure's fields."""
         computed = self.compute(case)
+        if isinstance(computed, np.ndarray):
+            return computed
         rows = [computed] if isinstance(computed, Mapping) else computed
         names = self.fields.names or ()
         return np.array([tuple(row[name] for name in names) for row in rows], self.fields)

@@ -1,12 +1,36 @@
 """What describes a metric, and the modes in which a threshold metric comes."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-# "stored" reads a number of the record; the other modes are arithmetic on counts or stored curves.
-Mode = Literal["stored", "best", "mean", "adp", "bin", "pooled", "best_pr", "oracle"]
+import numpy as np
+
+from evaluator.metrics.records import Records
+from evaluator.options import View
+
+# "stored" reads a number of the record. "averaged" and "summed" have a `Derivation`, which scores each image or the
+# dataset's sums. The other modes are arithmetic on counts or stored curves.
+Mode = Literal["stored", "averaged", "summed", "best", "mean", "adp", "bin", "pooled", "best_pr", "oracle"]
+
+
+@dataclass(frozen=True)
+class Derivation:
+    """From records to a score, by way of terms that add up over images."""
+
+    terms: Callable[[Records, View], np.ndarray]  # a row for each pair
+    score: Callable[[np.ndarray], np.ndarray]  # of terms along the last axis; the same for their sums as their means
+    options: tuple[str, ...] = ()  # the view options that the terms depend on
+
+
+def share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    """0 where the whole is."""
+    return np.divide(part, whole, out=np.zeros(np.shape(whole)), where=whole != 0)
+
+
+def roman(text: str) -> str:
+    return rf"\mathrm{{{text}}}"
 
 
 @dataclass(frozen=True)
@@ -24,6 +48,8 @@ class Metric:
     source: str = ""  # the formula or record field that it reads, where that is not `key`
     family: str = ""  # what its modes have in common, as a label
     is_cut_at_half: bool = False  # Its record is of the map above 0.5, whatever the view's threshold.
+    is_in_millionths: bool = False  # in tables
+    derivation: Derivation | None = None
 
     @property
     def arrow(self) -> str:
@@ -48,12 +74,12 @@ class Metric:
 
     @property
     def has_per_image(self) -> bool:
-        return self.mode not in ("pooled", "best_pr")
+        return self.mode != "best_pr" and not self.key.endswith("_pooled")
 
     @property
     def is_pooled(self) -> bool:
         """Its score is no mean of the images' scores, but follows from their summed counts."""
-        return self.mode == "pooled"
+        return self.mode in ("pooled", "summed")
 
     @property
     def can_be_resampled(self) -> bool:
@@ -62,7 +88,9 @@ class Metric:
     @property
     def per_image_key(self) -> str:
         """Its own key, or that of the nearest metric which has per-image values."""
-        return self.key if self.has_per_image else self.key.replace("_pooled", "_bin").removesuffix("_pr")
+        if self.has_per_image:
+            return self.key
+        return self.key.replace("_pooled", "_bin" if self.mode == "pooled" else "").removesuffix("_pr")
 
     @property
     def is_at_fixed_threshold(self) -> bool:
@@ -79,7 +107,7 @@ class Metric:
 
     @property
     def decimals(self) -> int:
-        return 1 if math.isinf(self.bounds[1]) else 3
+        return 7 if self.is_in_millionths else 1 if math.isinf(self.bounds[1]) else 3
 
 
 MODES: dict[Mode, tuple[str, str]] = {

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from evaluator.errors import InputError
+from evaluator.metrics import calibration
 from evaluator.metrics.measure import Case
 from evaluator.metrics.prediction import Prediction
 from evaluator.metrics.records import Records
@@ -47,4 +48,9 @@ def score_case(case: Case, keys: Sequence[str], view: View) -> dict[str, float]:
         binary = Prediction(case.prediction.above(view.threshold) * np.uint8(255), stretch=False)
         fixed_keys = [key for key in keys if METRICS[key].is_at_fixed_threshold]
         values |= _scores_of(Case(binary, case.mask, case.settings), fixed_keys, view)
+        # Nor do levels tell the exact values of floats.
+        exact_terms = calibration.terms_of_floats(case.prediction.values, case.mask.pixels)
+        for key in keys:
+            if (derivation := METRICS[key].derivation) and derivation.terms is calibration.calibration_terms:
+                values[key] = float(derivation.score(exact_terms))
     return values

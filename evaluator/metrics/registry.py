@@ -39,7 +39,8 @@ def extra_keys(keys: Iterable[str]) -> tuple[str, ...]:
 def measures_for(keys: Iterable[str]) -> tuple[Measure, ...]:
     """The standard measures, and those that the keys need besides."""
     names = [*STANDARD_MEASURES, *(find_metric(key).measure for key in keys)]
-    return tuple(MEASURES[name] for name in dict.fromkeys(names))
+    companions = [companion for name in names for companion in MEASURES[name].companions]
+    return tuple(MEASURES[name] for name in dict.fromkeys([*names, *companions]))
 
 
 def keys_needing_photos(keys: Iterable[str]) -> list[str]:

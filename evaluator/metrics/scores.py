@@ -31,14 +31,15 @@ def arithmetic_of(metric: Metric, view: View) -> Hashable:
     """Equal for two views that give the metric the same value on each image."""
     beta2 = view.beta2 if metric.reads_beta2 else None
     threshold = view.threshold if metric.is_at_fixed_threshold else None
-    return beta2, threshold, _rewards_empty(metric, view)
+    further = tuple(getattr(view, name) for name in metric.derivation.options) if metric.derivation else ()
+    return beta2, threshold, _rewards_empty(metric, view), further
 
 
 def from_terms(metric: Metric, view: View, means: np.ndarray) -> np.ndarray:
     """The scores that follow from means of `Scores.terms`, which lie along the last axis."""
     if metric.mode == "pooled":
         return formula_of(metric, view)(*np.moveaxis(means, -1, 0), beta2=view.beta2)
-    return means[..., 0]
+    return metric.derivation.score(means) if metric.derivation and metric.is_pooled else means[..., 0]
 
 
 class Scores:
@@ -74,6 +75,8 @@ class Scores:
             precision = self.curve("precision", view)
             recall = self.curve("recall", view)
             return float(max(f_score(p, r, view.beta2) for p, r in zip(precision, recall, strict=True)))
+        if metric.mode == "summed":
+            return float(from_terms(metric, view, self.terms(metric, view).sum(axis=0, dtype=np.float64)))
         if metric.mode == "pooled":
             counts = self.fixed_counts(metric.measure, view).sum(axis=1)
             return float(formula_of(metric, view)(*counts.tolist(), beta2=view.beta2))
@@ -94,6 +97,8 @@ class Scores:
         overview = self._overview_for(metric, view, needs_all=metric.mode == "best")
         if overview and metric.key in overview.per_image:
             return overview.per_image[metric.key][self.rows]
+        if metric.derivation:
+            return metric.derivation.score(self._derived_terms(metric, view).astype(np.float64))
         records = self._records(metric.measure)
         if metric.key in records.columns:
             return records.columns[metric.key][records.starts[self.rows]]
@@ -111,8 +116,23 @@ class Scores:
         """A row for each pair, of the numbers whose means give the score. Intervals resample these rows."""
         if not metric.is_pooled:
             return self.per_image(metric, view)[:, None]
+        if metric.derivation:
+            return self._derived_terms(metric, view)
         _, sizes = self._parts(metric.measure)
         return np.add.reduceat(self.fixed_counts(metric.measure, view).T.astype(np.float64), sizes.cumsum() - sizes)
+
+    def records(self, measure: str) -> Records:
+        """Those of the chosen pairs."""
+        records = self._records(measure)
+        return records if len(self.rows) == len(records) else records.take(self.rows)
+
+    def _derived_terms(self, metric: Metric, view: View) -> np.ndarray:
+        derivation = metric.derivation
+        assert derivation is not None
+        if metric.measure in STANDARD_MEASURES:  # These are quick to find, and as large as the histograms.
+            return derivation.terms(self.records(metric.measure), view)
+        key = "terms", derivation.terms, arithmetic_of(metric, view)
+        return self.memo.get(key, lambda: derivation.terms(self.records(metric.measure), view))
 
     def curve(self, name: str, view: View) -> np.ndarray:
         """The mean curve at `level >= t`, for t = 0..255."""

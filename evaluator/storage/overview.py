@@ -21,7 +21,14 @@ from evaluator.options import View
 from evaluator.storage import tables
 from evaluator.storage.presets import BUILT_IN
 
-_KEYS = sorted({key for preset in BUILT_IN.values() for key in preset.columns if key in STANDARD_KEYS})
+_KEYS = sorted(
+    {
+        key
+        for preset in BUILT_IN.values()
+        for key in preset.columns
+        if key in STANDARD_KEYS and not METRICS[key].is_pooled
+    }
+)
 _CURVES = ("f", "e", "dice", "iou", "precision", "recall", "fpr")
 # The code between records and scores. With its digest, no correction can leave an old number behind.
 _ARITHMETIC = digest("".join(map(inspect.getsource, (formulas, histograms, metric, definitions, scores))).encode())

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from evaluator import workspace
 from evaluator.errors import InputError, StorageError
+from evaluator.metrics import error_kinds
 from evaluator.metrics.registry import parse_keys
 from evaluator.options import View
 from evaluator.storage.manifest import read_json, to_plain
@@ -27,6 +28,9 @@ BUILT_IN = {
     "video": Preset(("f_max", "s", "mae"), _BY_CLIP),
     "davis": Preset(("davis_jf", "davis_j", "davis_f"), _BY_CLIP),
     "medical": Preset(("dice_bin", "iou_bin", "hd95", "assd", "nsd"), View(empty="perfect"), stretch=False),
+    "irstd": Preset(("iou_pooled", "iou_bin", "pd", "fa")),
+    "vessel": Preset(("recall_pooled", "specificity_pooled", "accuracy_pooled", "dice_pooled", "auc_pooled", "cldice")),
+    "errors": Preset(("iou_pooled", *error_kinds.KEYS)),
 }
 DEFAULT = "sod"
 _FILE_NAME = "presets.json"

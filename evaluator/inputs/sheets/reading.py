@@ -112,6 +112,9 @@ class _Reader:
         if spelling.endswith("%") and high == 1:
             number = number.scaleb(-2)
             self.remarks.append("Scores with a % sign were divided by 100.")
+        elif metric.is_in_millionths and number > 1:
+            number = number.scaleb(-6)
+            self.remarks.append(f"Values of {metric.label} above 1 were read as millionths.")
         elif high == 1 < number <= 100:
             advice = f"Write {number.scaleb(-2)} or {spelling}%."
             raise self._error(f"{cell} under {heading} looks like a percentage, in a column of 0..1. {advice}", row)

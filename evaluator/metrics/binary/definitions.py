@@ -3,12 +3,8 @@
 import math
 from dataclasses import replace
 
-from evaluator.metrics.metric import Metric, in_modes
-
-
-def _roman(text: str) -> str:
-    return rf"\mathrm{{{text}}}"
-
+from evaluator.metrics.binary import diagnostics
+from evaluator.metrics.metric import Metric, in_modes, roman
 
 _ZERO = "A division by zero gives 0."
 _SIZE_INVARIANCE = "Li et al., Size-invariance Matters, ICML 2024"
@@ -34,15 +30,15 @@ _E = Metric(
 # fmt: off
 _COUNTED = (
     _F,
-    Metric("iou", "IoU", _roman("IoU"), "Intersection over union: tp / (tp + fp + fn).", _ZERO),
-    Metric("dice", "Dice", _roman("Dice"), "Dice, or F1: 2·tp / (2·tp + fp + fn).", _ZERO),
+    Metric("iou", "IoU", roman("IoU"), "Intersection over union: tp / (tp + fp + fn).", _ZERO),
+    Metric("dice", "Dice", roman("Dice"), "Dice, or F1: 2·tp / (2·tp + fp + fn).", _ZERO),
     Metric("precision", "precision", "P", "Precision: tp / (tp + fp).", _ZERO),
     Metric("recall", "recall", "R", "Recall, sensitivity or TPR: tp / (tp + fn).", _ZERO),
-    Metric("specificity", "specificity", _roman("Spe"), "Specificity or TNR: tn / (tn + fp).", _ZERO),
-    Metric("fpr", "FPR", _roman("FPR"), "False positive rate: fp / (tn + fp).", _ZERO,
+    Metric("specificity", "specificity", roman("Spe"), "Specificity or TNR: tn / (tn + fp).", _ZERO),
+    Metric("fpr", "FPR", roman("FPR"), "False positive rate: fp / (tn + fp).", _ZERO,
            higher_is_better=False),
-    Metric("accuracy", "accuracy", _roman("Acc"), "Accuracy: (tp + tn) / N.", _ZERO),
-    Metric("ber", "BER", _roman("BER"), "Balanced error rate: 1 − (recall + specificity) / 2.", _ZERO,
+    Metric("accuracy", "accuracy", roman("Acc"), "Accuracy: (tp + tn) / N.", _ZERO),
+    Metric("ber", "BER", roman("BER"), "Balanced error rate: 1 − (recall + specificity) / 2.", _ZERO,
            higher_is_better=False),
     Metric("kappa", "Kappa", r"\kappa",
            "Cohen's Kappa: (accuracy − c) / (1 − c), c = [(tp + fp)(tp + fn) + (tn + fn)(tn + fp)] / N².",
@@ -75,7 +71,7 @@ METRICS = (
            "and weighted by 2 − 0.5^(distance / 5) off it.",
            "An empty mask gives 0.", "Margolin et al., How to Evaluate Foreground Maps, CVPR 2014",
            measure="saliency"),
-    Metric("mae", "MAE", _roman("MAE"), "Mean absolute error: the mean of |x − mask|.",
+    Metric("mae", "MAE", roman("MAE"), "Mean absolute error: the mean of |x − mask|.",
            paper="Perazzi et al., Saliency Filters, CVPR 2012", higher_is_better=False),
     *in_modes(_F),
     replace(_F, key="f_max_pr", label="max F of mean PR", latex=r"F_{\beta}^{\mathrm{maxPR}}", mode="best_pr",
@@ -86,10 +82,11 @@ METRICS = (
             source="f", family="F", definition="The mean of each image's own best F."),
     *in_modes(_E, ("best", "mean", "adp", "bin")),
     *(metric for base in _COUNTED[1:] for metric in in_modes(base)),
-    Metric("auc", "AUC", _roman("AUC"), "The area under each image's ROC curve over the 256 levels.",
+    Metric("auc", "AUC", roman("AUC"), "The area under each image's ROC curve over the 256 levels.",
            "Undefined for an empty or a full mask."),
-    Metric("ap", "AP", _roman("AP"), "Each image's average precision over the 256 levels.",
+    Metric("ap", "AP", roman("AP"), "Each image's average precision over the 256 levels.",
            "Undefined for an empty mask."),
+    *diagnostics.FROM_HISTOGRAMS,
     Metric("si_mae", "SI-MAE", r"\mathrm{SI}\mbox{-}\mathrm{MAE}",
            "The weighted mean of the MAE in each object's box, with weight 1, and the MAE outside all boxes, "
            "weighted by that area over the area inside them.",
@@ -101,7 +98,7 @@ METRICS = (
             definition="Each object's own best F, averaged over the image's objects: what PySODMetrics' "
                        "examples print as the sample-based size-invariant max F."),
     *in_modes(
-        Metric("msiou", "MSIoU", _roman("MSIoU"),
+        Metric("msiou", "MSIoU", roman("MSIoU"),
                "Multi-scale IoU: on grids of 1, 2, 4, ... 512 pixels, (cells with a Sobel edge of both maps "
                "+ 1) / (cells with an edge of the mask + 1), integrated over the scales by trapezoids.",
                "An empty mask gives 1. The curve has PySODMetrics' 257 thresholds, 0 to 256.",
@@ -123,18 +120,18 @@ METRICS = (
            "7×7 patches of the nearby background reproduce its colour (CIEDE2000).",
            "Undefined without the photo. An empty mask gives 0.", _CONTEXT, measure="context_camouflage"),
     *in_modes(
-        Metric("biou", "Boundary IoU", _roman("BIoU"),
+        Metric("biou", "Boundary IoU", roman("BIoU"),
                "The IoU of two bands. A map's band is the map less its erosion by 2% of the diagonal.",
                "The frame counts as background. " + _ZERO, _BOUNDARY_IOU, measure="biou", source="biou_cut"),
         ("bin",),
     ),
     *in_modes(
-        Metric("biou", "Boundary IoU", _roman("BIoU"),
+        Metric("biou", "Boundary IoU", roman("BIoU"),
                "BiRefNet's form: the levels less their grey erosion, against the mask's band.",
                _ZERO, _BOUNDARY_IOU, measure="biou"),
         ("best", "mean"),
     ),
-    Metric("mba", "mBA", _roman("mBA"),
+    Metric("mba", "mBA", roman("mBA"),
            "Mean boundary accuracy: the accuracy of unstretched value > 128 within five distances of the "
            "mask's outline, from 1 pixel towards (width + height) / 300.",
            "Undefined for an empty or a full mask.", "Cheng et al., CascadePSP, CVPR 2020", measure="mba"),
@@ -145,17 +142,18 @@ METRICS = (
     Metric("davis_f", "DAVIS F", r"\mathcal{F}",
            "Contour accuracy at x > 0.5: the F1 of contour pixels matched within 0.8% of the diagonal.",
            "Two maps without a contour score 1.", _DAVIS, measure="davis", is_cut_at_half=True),
-    Metric("hd95", "HD95", _roman("HD95"),
+    Metric("hd95", "HD95", roman("HD95"),
            "The 95th percentile of the distances in pixels from each border to the other, both directions "
            "pooled as in MedPy, at x > 0.5.", _NO_SURFACE,
            higher_is_better=False, bounds=_UNBOUNDED, measure="surface", is_cut_at_half=True),
-    Metric("assd", "ASSD", _roman("ASSD"),
+    Metric("assd", "ASSD", roman("ASSD"),
            "The mean of the distances in pixels from each border to the other, both directions pooled as in "
            "MedPy, at x > 0.5.", _NO_SURFACE,
            higher_is_better=False, bounds=_UNBOUNDED, measure="surface", is_cut_at_half=True),
-    Metric("nsd", "surface Dice", _roman("NSD"),
+    Metric("nsd", "surface Dice", roman("NSD"),
            "The share of both outlines' length within the tolerance (2 pixels by default) of the other "
            "outline, at x > 0.5.", "Undefined for an empty mask. An empty prediction gives 0.",
            "Nikolov et al., arXiv:1809.04430, 2018", measure="nsd", is_cut_at_half=True),
+    *diagnostics.FROM_GEOMETRY,
 )
 # fmt: on

@@ -1,17 +1,26 @@
 """The measures of a map against a binary mask."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
-from evaluator.metrics import boundary, contours, multiscale, size_invariant, structure
+from evaluator.metrics import (
+    boundary,
+    centrelines,
+    contours,
+    error_kinds,
+    multiscale,
+    regions,
+    size_invariant,
+    structure,
+)
 from evaluator.metrics.camouflage import camouflage_degree
 from evaluator.metrics.context import context_measure
 from evaluator.metrics.correction import correction_effort
 from evaluator.metrics.histograms import ranking_scores
 from evaluator.metrics.mask import Mask, per_mask
-from evaluator.metrics.measure import Case, Fields, Measure, floats
+from evaluator.metrics.measure import Case, Computed, Fields, Measure, floats, per_case
 from evaluator.metrics.prediction import Tally
 from evaluator.metrics.resemblance import SIDE, sketch_of
 from evaluator.metrics.weighted import weighted_f
@@ -20,10 +29,10 @@ MEASURES: dict[str, Measure] = {}
 _TALLY = [("levels", "<u4", (2, 256)), ("adaptive_tp", "<u4"), ("adaptive_fp", "<u4")]
 
 
-def measure(fields: list[Any], **needs: Any) -> Callable[[Callable[[Case], Fields | Sequence[Fields]]], Measure]:
+def measure(fields: list[Any] | np.dtype, **needs: Any) -> Callable[[Callable[[Case], Computed]], Measure]:
     """Register a function as the measure of its name. Stored runs know it by that name."""
 
-    def register(compute: Callable[[Case], Fields | Sequence[Fields]]) -> Measure:
+    def register(compute: Callable[[Case], Computed]) -> Measure:
         MEASURES[compute.__name__] = Measure(compute.__name__, compute, np.dtype(fields), **needs)
         return MEASURES[compute.__name__]
 
@@ -34,11 +43,24 @@ def _tally_fields(tally: Tally) -> dict[str, Any]:
     return {"levels": tally.levels, "adaptive_tp": tally.adaptive_tp, "adaptive_fp": tally.adaptive_fp}
 
 
+@per_case
 def _quadrant_histograms(case: Case) -> np.ndarray:
     """One pass over an 8-bit map serves both the counts and the S-measure."""
-    if "quadrants" not in case.shared:
-        case.shared["quadrants"] = case.prediction.count_values(case.mask.pixels, structure.quadrants(case.mask))
-    return case.shared["quadrants"]
+    return case.prediction.count_values(case.mask.pixels, structure.quadrants(case.mask))
+
+
+@per_case
+def _predicted_regions(case: Case) -> regions.Regions:
+    return regions.find_regions(case.prediction.above())
+
+
+@per_case
+def _surface_distances(case: Case) -> Fields:
+    return contours.surface_distances(case.prediction.above(), case.mask)
+
+
+def kinds_of(case: Case) -> np.ndarray:
+    return error_kinds.error_kinds(case.prediction.above(), _predicted_regions(case), case.mask)
 
 
 def _has_ranges(columns: Mapping[str, np.ndarray]) -> bool:
@@ -118,10 +140,37 @@ def davis(case: Case) -> Fields:
     return {"davis_j": region, "davis_f": contour, "davis_jf": (region + contour) / 2}
 
 
-@measure(floats("hd95", "assd"), libraries=("cv2",))
+@measure(floats("hd95", "assd"), libraries=("cv2",), companions=("hausdorff",))
 def surface(case: Case) -> Fields:
-    hd95, assd = contours.surface_distances(case.prediction.above(), case.mask)
-    return {"hd95": hd95, "assd": assd}
+    return _surface_distances(case)
+
+
+@measure(floats("hd", "hd95_max"), libraries=("cv2",), companions=("surface",))
+def hausdorff(case: Case) -> Fields:
+    return _surface_distances(case)
+
+
+@measure(floats("cldice"), libraries=("skimage",))
+def cldice(case: Case) -> Fields:
+    return {"cldice": centrelines.centreline_dice(case.prediction.above(), case.mask)}
+
+
+@measure([("tp", "<u4"), *((kind.field, "<u4") for kind in error_kinds.KINDS)], companions=("objects",))
+def errors(case: Case) -> Fields:
+    return error_kinds.count_kinds(kinds_of(case))
+
+
+@measure(regions.TABLE, per_object=True, companions=("errors",))
+def objects(case: Case) -> np.ndarray:
+    hits = case.prediction.above() & case.mask.pixels
+    return regions.overlap_table(regions.regions_of(case.mask), _predicted_regions(case), hits)
+
+
+@measure([(name, "<u4") for name in ("targets", "found", "false_pixels", "pixels")])
+def targets(case: Case) -> Fields:
+    actual = regions.regions_of(case.mask)
+    found, false_pixels = regions.detect_targets(actual, _predicted_regions(case))
+    return {"targets": len(actual), "found": found, "false_pixels": false_pixels, "pixels": case.mask.size}
 
 
 @measure(floats("nsd"), settings=("nsd_tolerance",))

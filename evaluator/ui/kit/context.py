@@ -1,11 +1,13 @@
 """What every results page starts from: the run as the sidebar selects it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import streamlit as st
 
 from evaluator import api
+from evaluator.analysis.leaderboard import build_leaderboard
 from evaluator.metrics.metric import Metric
 from evaluator.metrics.registry import METRICS
 from evaluator.results.results import Results
@@ -112,3 +114,21 @@ def choose_dataset(results: Results, methods: Sequence[str] = ()) -> str:
     return widgets.select(
         "Dataset", "dataset", options, resets=["image", "zoom", "page"], width=140, label_visibility="collapsed"
     )
+
+
+def choose_pair(results: Results, metric: Metric) -> tuple[str, str]:
+    """Ours, else the leader, against the best other method."""
+    ranks = build_leaderboard(results, [metric.key]).mean_ranks
+    ranked = sorted(results.methods, key=lambda name: (not results.methods[name].is_ours, ranks.get(name, math.inf)))
+
+    def choose(letter: str, options: list[str]) -> str:
+        def show(name: str) -> str:
+            return f"{letter}: {results.methods[name].label}"
+
+        default = next(name for name in ranked if name in options)
+        return widgets.select(
+            f"Method {letter}", letter.lower(), options, default, show, width=190, label_visibility="collapsed"
+        )
+
+    a = choose("A", list(results.methods))
+    return a, choose("B", [name for name in results.methods if name != a])

@@ -7,10 +7,12 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from evaluator.declaring import Choice, Limits, Number, Option, Options, Switch, WholeNumbers
+from evaluator.options import View
 from evaluator.ui.kit import state, widgets
 from evaluator.ui.kit.text import literal
 
 Group = TypeVar("Group", bound=Options)
+OBJECT_OPTIONS = ("match_iou", "min_object")
 _MOST_SEGMENTS = 3
 _MOST_FRAMES = 10_000
 _ABOVE_ZERO = 0.001
@@ -83,3 +85,21 @@ def controls_for(defaults: Group, columns: int, without: Collection[str] = ()) -
         with places[index // per_column]:
             values[option.name] = control(option, getattr(defaults, option.name))
     return defaults.changed(**values)
+
+
+def object_options(view: View) -> View:
+    """The view with the options for objects, whose controls stand beside the scores that they change."""
+    return view.changed(
+        match_iou=widgets.number_in("match_iou", 0.0, 1.0, view.match_iou),
+        min_object=widgets.number_in("min_object", 0, None, view.min_object),
+    )
+
+
+def show_object_options(defaults: View) -> None:
+    match_iou, min_object = (View.declared()[name] for name in OBJECT_OPTIONS)
+    widgets.number(
+        min_object.label, min_object.name, 0, None, defaults.min_object, help=min_object.help, step=10, width=190
+    )
+    widgets.number(
+        match_iou.label, match_iou.name, 0.0, 1.0, defaults.match_iou, help=match_iou.help, step=0.05, width=150
+    )

@@ -5,6 +5,7 @@ from typing import NamedTuple, NoReturn
 
 from evaluator.analysis.thresholds import shared_level
 from evaluator.metrics.metric import Metric
+from evaluator.metrics.prediction import Box
 from evaluator.reports.html.rendering import render
 from evaluator.reports.models.overlays import PictureKind
 from evaluator.results.results import Results
@@ -19,6 +20,8 @@ class Card(NamedTuple):
     row: int
     caption: str
     methods: Sequence[str]  # whose errors it shows, after the photo or the mask
+    box: Box | None = None  # what it is a close-up of
+    kind: PictureKind = "errors"
 
 
 def levels_for(results: Results, dataset: str, metric: Metric) -> Levels:
@@ -30,16 +33,23 @@ def _pictures(results: Results, dataset: str, card: Card, levels: Levels) -> lis
     sample = results.source.sample(dataset, card.row)
     first: PictureKind = "photo" if sample.has_photo else "mask"
     errors = [
-        (results.pictured_label(dataset, name), thumbnail_url(results, sample, "errors", name, levels[name]))
+        (results.pictured_label(dataset, name), thumbnail_url(results, sample, card.kind, name, levels[name], card.box))
         for name in card.methods
     ]
-    return [(first, thumbnail_url(results, sample, first)), *errors]
+    return [(first, thumbnail_url(results, sample, first, box=card.box)), *errors]
 
 
 def show_gallery(
     results: Results, dataset: str, cards: Iterable[Card], key: str, levels: Levels, current: int | None = None
 ) -> int | None:
     """Returns the row of a card that was clicked."""
+    card = show_cards(results, dataset, cards, key, levels, current)
+    return card.row if card else None
+
+
+def show_cards(
+    results: Results, dataset: str, cards: Iterable[Card], key: str, levels: Levels, current: int | None = None
+) -> Card | None:
     names = results.source.masks(dataset).image
     shown = [(card, names[card.row], _pictures(results, dataset, card, levels)) for card in cards]
     pictures = max((len(pictures) for _, _, pictures in shown), default=2)
@@ -47,7 +57,7 @@ def show_gallery(
     clicked = clickable(
         render("gallery", cards=shown, current=current, pictures=pictures, names_methods=names_methods), key
     )
-    return int(clicked["row"]) if clicked else None
+    return shown[clicked["card"]][0] if clicked and clicked["card"] < len(shown) else None
 
 
 def open_samples(dataset: str, **selection: state.Value) -> NoReturn:

@@ -12,6 +12,8 @@ from evaluator.ui.kit import state
 from evaluator.ui.kit.text import literal, message
 from evaluator.ui.server import scoring
 
+_NAMES = {"errors": "the kinds of error", "objects": "the matched objects"}  # by measure
+
 
 def _time_left(seconds: float) -> str:
     return f"{max(seconds, 1):.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"
@@ -57,26 +59,31 @@ def show_unfinished(info: store.RunInfo) -> None:
             st.rerun()
 
 
-def offer_to_score(run: api.OpenRun, keys: list[str], stretch: bool | None = None) -> bool:
-    """Offer to compute what the run lacks; returns whether it lacks anything."""
+def offer_to_score(run: api.OpenRun, keys: list[str], stretch: bool | None = None, why: str | None = None) -> bool:
+    """Offer to compute what the run lacks; returns whether it lacks anything. `why` replaces the usual words."""
     recipe = run.recipe
     lacking = [key for key in keys if key not in run.whole.keys]
     settings = recipe.settings.changed(stretch=stretch)
     needs_other_stretch = settings != recipe.settings
-    labels = ", ".join(METRICS[key].label for key in lacking)
+    labels = ", ".join(dict.fromkeys(_NAMES.get(METRICS[key].measure, METRICS[key].label) for key in lacking))
     needs = [labels] if lacking else []
     if needs_other_stretch:
         needs.append(f"maps scored {'with' if stretch else 'without'} the min-max stretch")
     if not needs:
         return False
-    st.info(literal(f"This needs {' and '.join(needs)}, which this run does not have."))
+    st.info(literal(why or f"This needs {' and '.join(needs)}, which this run does not have."))
     if kept := run.stored.manifest.kept:
         st.caption(literal(f"It has only the stored records of {some_of(kept)}. Evaluate their files anew for this."))
     elif run.stored.manifest.is_recorded:
         st.caption("A recorder keeps few maps. Give it the metrics and settings that you need when it starts.")
     elif not recipe.paths:
         st.caption("A shared run cannot be scored again. Ask its owner, or evaluate the files yourself.")
-    elif st.button("Score again" if needs_other_stretch else literal(f"Compute {labels}"), type="primary"):
+    elif st.button(
+        f"Score again {'with' if stretch else 'without'} the stretch"
+        if needs_other_stretch
+        else literal(f"Compute {labels}"),
+        type="primary",
+    ):
         wider = replace(run.as_refresh(), metrics=extra_keys([*recipe.metrics, *lacking]), settings=settings)
         state.switch_run(scoring.start(wider, run.notes), keep=True)
         st.rerun()

@@ -149,7 +149,8 @@ def choose_view(run: api.OpenRun) -> Selection:
     name, preset = _choose_preset(run, presets, complaints)
     view = checkpoints.choose_step(results, preset.view, state.peek("metrics") or list(preset.columns), complaints)
     with st.expander("Options", icon=":material/tune:"):
-        view = controls.controls_for(view, columns=1, without=["subset", "unit", *checkpoints.OPTIONS])
+        elsewhere = ["subset", "unit", *checkpoints.OPTIONS, *controls.OBJECT_OPTIONS]
+        view = controls.object_options(controls.controls_for(view, columns=1, without=elsewhere))
         view = checkpoints.choose_threshold(results, view, complaints)
         view = replace(view, unit=_choose_unit(run, preset, complaints))
     _known("metrics", METRICS, "metric", complaints)

@@ -15,7 +15,7 @@ from evaluator.ui.kit import state
 from evaluator.ui.kit.text import literal
 
 Label = Callable[[str], str]
-_MOST_PILLS = 8
+_MOST_PILLS = 9
 
 
 def _bound(name: str, value: Any, resets: Sequence[str] = ()) -> dict[str, Any]:

@@ -1,21 +1,18 @@
 """The Compare page's panel for two methods: is the gain real, and where does it come from?"""
 
-import math
-
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from evaluator.analysis import paired
 from evaluator.analysis.digits import print_number
-from evaluator.analysis.leaderboard import build_leaderboard
 from evaluator.metrics.metric import Metric
 from evaluator.reports.html.comparison import forest_html
 from evaluator.reports.plotly.comparison import differences_figure, scatter_figure
 from evaluator.results.results import Results
 from evaluator.ui.kit import state, widgets
 from evaluator.ui.kit.components import clickable, clickable_chart
-from evaluator.ui.kit.context import Context
+from evaluator.ui.kit.context import Context, choose_pair
 from evaluator.ui.kit.gallery import Card, levels_for, open_samples, show_gallery
 from evaluator.ui.kit.text import literal
 
@@ -39,28 +36,10 @@ def _extremes(results: Results, dataset: str, scores: pd.DataFrame, pair: list[s
     return clicked
 
 
-def _choose_pair(results: Results, metric: Metric) -> tuple[str, str]:
-    """Ours, else the leader, against the best other method."""
-    ranks = build_leaderboard(results, [metric.key]).mean_ranks
-    ranked = sorted(results.methods, key=lambda name: (not results.methods[name].is_ours, ranks.get(name, math.inf)))
-
-    def choose(letter: str, options: list[str]) -> str:
-        def show(name: str) -> str:
-            return f"{letter}: {results.methods[name].label}"
-
-        default = next(name for name in ranked if name in options)
-        return widgets.select(
-            f"Method {letter}", letter.lower(), options, default, show, width=190, label_visibility="collapsed"
-        )
-
-    a = choose("A", list(results.methods))
-    return a, choose("B", [name for name in results.methods if name != a])
-
-
 def show_pair(context: Context, metric: Metric, bar: DeltaGenerator) -> None:
     results = context.results
     with bar:
-        a, b = _choose_pair(results, metric)
+        a, b = choose_pair(results, metric)
     comparison = paired.compare_with_each(results, a, [b], metric.key)
     if comparison.empty:
         st.warning("These methods have no dataset in common.")

@@ -1,10 +1,11 @@
 """The panels of the Leaderboard page."""
 
 from dataclasses import replace
+from typing import NoReturn
 
 import streamlit as st
 
-from evaluator.analysis.entries import Sort
+from evaluator.analysis.entries import Leaderboard, Sort
 from evaluator.analysis.leaderboard import build_leaderboard
 from evaluator.analysis.published import explain
 from evaluator.errors import InputError
@@ -12,7 +13,7 @@ from evaluator.metrics.registry import METRICS
 from evaluator.reports.html.board import board_html
 from evaluator.reports.models.contents import board_frame
 from evaluator.storage.presets import BUILT_IN, Preset, save_preset
-from evaluator.ui.kit import state, widgets
+from evaluator.ui.kit import controls, frame, state, widgets
 from evaluator.ui.kit.components import clickable
 from evaluator.ui.kit.context import Context, metric_label
 from evaluator.ui.kit.downloads import csv_button, file_stem
@@ -58,7 +59,15 @@ def _sort() -> Sort:
     return Sort(dataset, key, direction == "reversed")
 
 
-def _clicked(action: dict[str, str], sort: Sort) -> None:
+def _explain(board: Leaderboard, method: str) -> NoReturn:
+    """Against the leader, or if it leads itself against the next."""
+    others = (other.name for other in board.by_mean_rank() if other.name != method and not other.is_quoted)
+    frame.go("compare", question="Errors", a=method, b=next(others, None))
+
+
+def _clicked(action: dict[str, str], board: Leaderboard, sort: Sort) -> None:
+    if "why" in action:
+        _explain(board, action["why"])
     if "published" in action:
         place = {name: action[name] for name in ("dataset", "method", "published")}
         state.update(paper_metric=action["metric"], **place)
@@ -78,6 +87,8 @@ def show_board(context: Context) -> None:
         _edit_preset(context)
         baseline = widgets.choose_method("Difference from", "baseline", results) if len(results.methods) > 1 else None
         shows_spread = widgets.toggle("95% intervals", "intervals")
+        if any(METRICS[key].measure == "objects" for key in context.keys):
+            controls.show_object_options(context.preset.view)
     offer_to_score(context.run, context.columns, context.preset.stretch)
     if not context.keys or context.preset.stretch not in (None, context.run.recipe.settings.stretch):
         return
@@ -86,9 +97,11 @@ def show_board(context: Context) -> None:
     with bar:
         st.space("stretch")
         csv_button(results, lambda: board_frame(board, sort, shows_spread), file_stem(context.run, "leaderboard"))
-    html = board_html(board, shows_spread=shows_spread, sort=sort, guesses=list(map(with_controls, board.guesses)))
+    html = board_html(
+        board, shows_spread=shows_spread, sort=sort, guesses=list(map(with_controls, board.guesses)), explains=True
+    )
     if action := clickable(html, "board"):
-        _clicked(action, sort)
+        _clicked(action, board, sort)
 
 
 def show_paper_check(context: Context) -> None:
@@ -116,6 +129,7 @@ def show_paper_check(context: Context) -> None:
             st.warning(literal(str(error)))
             return
         (st.success if explanation.variants.matches.any() else st.warning)(literal(explanation.conclusion))
+        decimals = max(METRICS[key].decimals + 1, 4)
         number = st.column_config.NumberColumn
         columns = {
             "label": "Variant",
@@ -127,5 +141,6 @@ def show_paper_check(context: Context) -> None:
         st.dataframe(
             explanation.variants,
             hide_index=True,
-            column_config=columns | {"value": number("Value", format="%.4f"), "gap": number("Gap", format="%+.4f")},
+            column_config=columns
+            | {"value": number("Value", format=f"%.{decimals}f"), "gap": number("Gap", format=f"%+.{decimals}f")},
         )

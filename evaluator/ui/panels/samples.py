@@ -197,7 +197,8 @@ def _card(browse: Browse, row: int, scores: pd.Series) -> Card:
         methods = [browse.method, *[name for name in best_first if name != browse.method][:1]]
     elif browse.order == "disagreement" and len(best_first) > 1:
         methods = [best_first[0], best_first[-1]]
-    return Card(row, " · ".join(print_number(scores[name], browse.metric.decimals) or "–" for name in methods), methods)
+    caption = " · ".join(print_number(scores[name], browse.metric.decimals) or "–" for name in methods)
+    return Card(row, caption, methods, kind="kinds" if browse.metric.measure == "errors" else "errors")
 
 
 def show_thumbnails(browse: Browse) -> None:

@@ -6,13 +6,14 @@ from typing import Any
 import streamlit as st
 
 from evaluator.analysis.digits import print_number
-from evaluator.reports.models.palette import COLOURS_OF_ERRORS
+from evaluator.metrics.error_kinds import KINDS
+from evaluator.reports.models.palette import COLOURS_OF_ERRORS, COLOURS_OF_KINDS
 from evaluator.ui.kit import state, widgets
 from evaluator.ui.kit.components import mount
 from evaluator.ui.panels.samples import Browse
 from evaluator.ui.server.routes import image_url
 
-_MODES = ("errors", "map", "photo", "contours", "versus")
+_MODES = ("errors", "map", "photo", "contours", "versus", "kinds")
 
 
 def _zoom() -> list[float] | None:
@@ -31,6 +32,7 @@ def _method(browse: Browse, name: str) -> dict[str, Any]:
     return {
         "name": results.pictured_label(sample.dataset, name),
         "url": image_url(results, sample, "map", name),
+        "kindsUrl": image_url(results, sample, "kinds", name),
         "table": results.scale_table(sample.dataset, name, sample.row).tolist(),
         "score": f"{browse.score_label} {score or '–'}",
         "scoreIsOfCut": browse.level is not None or browse.metric.mode in ("best", "oracle", "adp", "bin"),
@@ -54,6 +56,7 @@ def _data(browse: Browse) -> dict[str, Any]:
         "methods": [_method(browse, name) for name in browse.shown],
         "isPinned": browse.level is not None,
         "colours": COLOURS_OF_ERRORS,
+        "kinds": [[colour, kind.label] for colour, kind in zip(COLOURS_OF_KINDS, KINDS, strict=True)],
         "look": {
             "mode": widgets.chosen("view", _MODES, "map"),
             "cut": widgets.number_in("cut", 0.0, 1.0, None),

@@ -11,8 +11,9 @@ from starlette.routing import Route
 
 from evaluator.errors import MaskboardError
 from evaluator.inputs.submissions import Submission
+from evaluator.metrics.prediction import Box
 from evaluator.options import View
-from evaluator.reports.models.overlays import PictureKind, encode, picture, shrunk
+from evaluator.reports.models.overlays import PictureKind, close_up, encode, kinds_map, picture, shrunk
 from evaluator.results.results import Results
 from evaluator.results.source import Sample
 from evaluator.ui.server import open_runs
@@ -37,9 +38,15 @@ def _as_thumbnail(results: Results, level: int | None) -> dict[str, float]:
 
 
 def thumbnail_url(
-    results: Results, sample: Sample, kind: PictureKind, method: str = "", level: int | None = None
+    results: Results,
+    sample: Sample,
+    kind: PictureKind,
+    method: str = "",
+    level: int | None = None,
+    box: Box | None = None,
 ) -> str:
-    return f"{image_url(results, sample, kind, method)}&{urlencode(_as_thumbnail(results, level))}"
+    query = _as_thumbnail(results, level) | ({"box": ",".join(map(str, box))} if box else {})
+    return f"{image_url(results, sample, kind, method)}&{urlencode(query)}"
 
 
 def checkpoint_url(results: Results, sample: Sample, submission: Submission, level: int | None) -> str:
@@ -59,9 +66,17 @@ def _render(query: dict[str, Any]) -> Response:
     if is_thumbnail or kind == "photo":
         level = int(query["level"]) if "level" in query else None
         pixels = picture(sample, kind, method, float(query.get("threshold", View.threshold)), level)
+        if "box" in query:
+            top, bottom, left, right = map(int, query["box"].split(","))
+            if not (0 <= top < bottom <= sample.shape[0] and 0 <= left < right <= sample.shape[1]):
+                raise KeyError(query["box"])
+            pixels = close_up(pixels, (top, bottom, left, right), _THUMBNAIL)
         data, media_type = encode(shrunk(pixels, _THUMBNAIL if is_thumbnail else _LARGEST_PHOTO), kind == "photo")
         return Response(data, media_type=media_type, headers={"Cache-Control": "private, max-age=60"})
-    values = sample.mask() if kind == "mask" else sample.prediction(method).values
+    if kind == "kinds":
+        values = kinds_map(sample, method)
+    else:
+        values = sample.mask() if kind == "mask" else sample.prediction(method).values
     headers = {"Content-Encoding": "gzip", "Cache-Control": "no-store"}
     return Response(gzip.compress(values.tobytes(), 1), media_type="application/octet-stream", headers=headers)
 

@@ -34,8 +34,8 @@ class Viewer {
     };
     this.find(".cut").oninput = (event) => {
       this.cut = rounded(event.target.value);
-      if (this.mode === "map" || this.mode === "photo") {
-        this.mode = "errors"; // These two views have no threshold to show.
+      if (["map", "photo", "kinds"].includes(this.mode)) {
+        this.mode = "errors"; // These views have no threshold to move.
         this.arrange();
       }
       this.changed();
@@ -139,6 +139,7 @@ class Viewer {
     const { hit, extra, missed, neither } = this.data.colours;
     const entries = {
       errors: [[hit, "true positive"], [extra, "false positive"], [missed, "false negative"]],
+      kinds: [[hit, "Right"], ...this.data.kinds],
       contours: [[missed, "mask"], [extra, "prediction"]],
       versus: [[missed, `only ${a?.name} right`], [extra, `only ${b?.name} right`], [neither, "both wrong"]],
     }[this.mode] ?? [];
@@ -257,7 +258,18 @@ class Viewer {
       let where = "";
       if (panel.kind === "photo" && photo) layer = { photo };
       if (panel.kind === "mask" && mask) layer = maskLayer(mode, mask, photo, data.colours);
-      if (panel.kind === "map" && mask && file.content) {
+      if (panel.kind === "map" && mode === "kinds") {
+        const kinds = this.file(panel.kindsUrl);
+        const entries = [[data.colours.hit, "Right"], ...data.kinds];
+        if (kinds.content) {
+          layer = paletteLayer(kinds.content, [[0, 0, 0], ...entries.map(([rgb]) => rgb)]);
+          kinds.histogram ??= histogram(kinds.content);
+          counts = entries
+            .flatMap(([, name], index) => (kinds.histogram[index + 1] ? `${name} ${kinds.histogram[index + 1].toLocaleString("en")}` : []))
+            .join(" · ");
+        }
+        where = "at 0.500";
+      } else if (panel.kind === "map" && mask && file.content) {
         file.histogram ??= histogram(file.content, mask);
         const first = this.cut === null ? firstValueKeeping(file.histogram, panel.cut.kept_pixels) : firstValueAbove(panel.table, this.cut);
         const map = { values: file.content, table: panel.table, first };

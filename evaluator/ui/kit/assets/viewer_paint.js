@@ -17,10 +17,10 @@ function firstValueKeeping(counts, pixels) {
   return first;
 }
 
-// Background pixels at 0..255, object pixels at 256..511.
+// Background pixels at 0..255, object pixels at 256..511. Without a mask, all are background.
 function histogram(values, mask) {
   const counts = new Uint32Array(512);
-  for (let i = 0; i < values.length; i++) counts[values[i] + 256 * mask[i]]++;
+  for (let i = 0; i < values.length; i++) counts[values[i] + (mask ? 256 * mask[i] : 0)]++;
   return counts;
 }
 
@@ -99,6 +99,11 @@ function methodLayer(mode, { values, table, first }, mask, photo, colours) {
   const levels = table.map((x) => Math.trunc(255 * x));
   const palette = Uint32Array.from(levels, (level) => (mode === "photo" ? pack(colours.extra, (level * 0.75) | 0) : grey(level)));
   return { photo: mode === "photo" ? photo : null, colourAt: (i) => palette[values[i]] };
+}
+
+function paletteLayer(codes, colours) {
+  const palette = Uint32Array.from(colours, (rgb) => pack(rgb));
+  return { colourAt: (i) => palette[codes[i]] };
 }
 
 function maskLayer(mode, mask, photo, colours) {

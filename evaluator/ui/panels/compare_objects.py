@@ -1,0 +1,81 @@
+"""The Compare page's panel on whole objects: found, missed and invented."""
+
+import math
+
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from evaluator.analysis import objects
+from evaluator.metrics.metric import Metric
+from evaluator.reports.html.errors import objects_html
+from evaluator.reports.models.overlays import window_around
+from evaluator.results.results import Results
+from evaluator.ui.kit import controls, state, widgets
+from evaluator.ui.kit.components import clickable
+from evaluator.ui.kit.context import Context, choose_dataset
+from evaluator.ui.kit.downloads import csv_button, file_stem
+from evaluator.ui.kit.gallery import Card, open_samples, show_cards
+from evaluator.ui.kit.text import literal
+
+_PAGE = 24
+_FATES = {"missed": "Missed objects", "invented": "False blobs", "all": "Missed by all"}
+
+
+def _regions(results: Results, dataset: str, method: str, fate: str) -> pd.DataFrame:
+    if fate == "all":
+        return objects.missed_by_all(results, dataset)
+    return objects.unmatched(results, dataset, method, "missed" if fate == "missed" else "invented")
+
+
+def _open(results: Results, dataset: str, card: Card) -> None:
+    """In the viewer, zoomed in on it."""
+    assert card.box is not None
+    sample = results.source.sample(dataset, card.row)
+    rows, columns = window_around(card.box, sample.shape)
+    factor = min(sample.shape[0] / (rows.stop - rows.start), sample.shape[1] / (columns.stop - columns.start))
+    zoom = f"{(columns.start + columns.stop) / 2},{(rows.start + rows.stop) / 2},{factor:.2f}"
+    open_samples(dataset, image=sample.image, method=card.methods[0], metric="obj_f1", view="errors", zoom=zoom)
+
+
+def _show_regions(results: Results, dataset: str, method: str, fate: str) -> None:
+    regions = _regions(results, dataset, method, fate)
+    pages = math.ceil(len(regions) / _PAGE)
+    whose = "" if fate == "all" else f" of {results.pictured_label(dataset, method)}"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        about = f"{_FATES[fate]}{whose}: {len(regions):,}, the largest first. Orange is extra, blue is missed."
+        st.caption(literal(about), width="stretch")
+        page = st.pagination(pages, key=f"regions-{dataset}-{method}-{fate}-{pages}") if pages > 1 else 1
+    cards = [
+        Card(int(one.row), f"{one.pixels:,} px", [method], (one.top, one.bottom, one.left, one.right))
+        for one in regions.iloc[(page - 1) * _PAGE : page * _PAGE].itertuples()
+    ]
+    if card := show_cards(results.at_half(), dataset, cards, "regions", {method: None}):
+        _open(results, dataset, card)
+
+
+def show_objects(context: Context, metric: Metric, bar: DeltaGenerator) -> None:
+    results = context.results
+    with bar:
+        dataset = choose_dataset(results)
+    with widgets.toolbar():
+        controls.show_object_options(context.preset.view)
+        counts = objects.object_counts(results.only([dataset]))
+        st.space("stretch")
+        csv_button(results, lambda: counts, file_stem(context.run, dataset, "objects"))
+    methods = list(counts.method)
+    fates = list(_FATES) if len(methods) > 1 else ["missed", "invented"]
+    method = widgets.chosen("method", methods, results.ours.name if results.ours else None)
+    fate = widgets.chosen("fate", fates)
+    if clicked := clickable(objects_html(results.methods, counts, (method, fate)), "objects"):
+        state.update(method=clicked["method"], fate=clicked["fate"])
+        st.rerun()
+    st.caption("An object is found if one predicted region matches it. A region that matches none counts as invented.")
+    with widgets.toolbar():
+        widgets.segments("Show", "fate", fates, show=_FATES.__getitem__, label_visibility="collapsed")
+        if len(methods) > 1:
+            labels = {name: results.methods[name].label for name in methods}
+            widgets.select(
+                "Method", "method", methods, method, labels.__getitem__, width=190, label_visibility="collapsed"
+            )
+    _show_regions(results, dataset, method, fate)
