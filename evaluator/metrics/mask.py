@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any, TypeVar
 
-import cv2
 import numpy as np
 
-from evaluator.metrics.jit import kernel, plain
+from evaluator.metrics.jit import plain
+from evaluator.metrics.runs import find_runs, survey_object
 
 Shared = TypeVar("Shared")
 
@@ -25,49 +25,23 @@ class MaskFacts:
     touches_border: bool
 
 
-@kernel
-def _survey(pixels: np.ndarray) -> tuple[np.ndarray, int, int, int, int]:
-    """Each row's (first, past-last) object column; the area; sums of rows and columns; the perimeter."""
-    height, width = pixels.shape
-    spans = np.zeros((height, 2), np.int64)
-    area, row_sum, column_sum, joined = 0, 0, 0, 0
-    for y in range(height):
-        row = pixels[y]
-        count = 0
-        for x in range(width):
-            count += row[x]
-        if count == 0:
-            continue
-        first, last = 0, width
-        while not row[first]:
-            first += 1
-        while not row[last - 1]:
-            last -= 1
-        spans[y, 0], spans[y, 1] = first, last
-        part, above = row[first:last], pixels[y - 1, first:last]
-        for x in range(last - first):
-            column_sum += x * part[x]
-        for x in range(last - first - 1):
-            joined += part[x] & part[x + 1]
-        if y:
-            for x in range(last - first):
-                joined += part[x] & above[x]
-        area += count
-        row_sum += y * count
-        column_sum += first * count
-    return spans, area, row_sum, column_sum, 4 * area - 2 * joined
-
-
 class Mask:
-    """A boolean mask, and optionally its RGB photo of the same size."""
+    """A boolean mask, and optionally its RGB photo of the same size.
 
-    def __init__(self, pixels: np.ndarray, photo: np.ndarray | None = None) -> None:
+    `ignored` counts its background pixels that histograms leave out. Its maps have x = 0 there.
+    """
+
+    def __init__(self, pixels: np.ndarray, photo: np.ndarray | None = None, ignored: int = 0) -> None:
+        self.ignored = ignored
         self.pixels = plain(pixels, np.bool_)
         self.bytes = self.pixels.view(np.uint8)
         self.photo = photo
         self.height, self.width = self.pixels.shape
         self.size = self.pixels.size
-        self.spans, self.area, self._row_sum, self._column_sum, self._perimeter = _survey(self.bytes)
+        self.spans, self._areas, self._row_sum, self._column_sum, self._perimeter = survey_object(
+            *find_runs(self.bytes)
+        )
+        self.area = int(self._areas.sum())
         self.shared: dict[Any, Any] = {}
 
     @property
@@ -93,23 +67,9 @@ class Mask:
         if not self.area:
             return MaskFacts(self.height, self.width, 0, 0, 0, False)
         rows, columns = self.window()
-        count, labels = cv2.connectedComponents(self.bytes[rows, columns])
-        objects = count - 1
-        if objects > 1:
-            areas = _label_areas(labels, count)[1:]
-            objects = int(np.count_nonzero(areas * 100 >= areas.max()))
+        objects = int(np.count_nonzero(self._areas * 100 >= self._areas.max()))
         touches = 0 in (rows.start, columns.start) or rows.stop == self.height or columns.stop == self.width
         return MaskFacts(self.height, self.width, self.area, objects, self._perimeter, touches)
-
-
-@kernel
-def _label_areas(labels: np.ndarray, count: int) -> np.ndarray:
-    # np.bincount would first copy the labels to 64 bits.
-    areas = np.zeros(count, np.int64)
-    for label in labels.ravel():
-        if label:
-            areas[label] += 1
-    return areas
 
 
 def per_mask(function: Callable[..., Shared]) -> Callable[..., Shared]:

@@ -1,10 +1,14 @@
-"""The everyday picture formats. Pillow reads their headers and palettes, and OpenCV most of their pixels."""
+"""The everyday picture formats. Pillow reads their headers and palettes, and OpenCV most of their pixels.
+
+The commonest form, a PNG of one byte a pixel, goes to kornia-rs, which is three times as fast.
+"""
 
 import io
 import re
-from functools import partial
+from functools import lru_cache, partial
 
 import cv2
+import kornia_rs
 import numpy as np
 import simplejpeg
 from PIL import Image
@@ -20,6 +24,7 @@ from evaluator.errors import InputError
 from evaluator.inputs.formats.stored import DAMAGED, SEVERAL_PAGES, Header, Stored, check_size
 
 _ORIENTATION_TAG = 0x0112
+_PNG_DEPTH = 24  # where a PNG states its bits a sample
 _STRAY_BYTES = re.compile(r"(\d+) extraneous bytes before marker 0x(\w\w)")
 _END_OF_IMAGE = 0xD9
 _RESTARTS = range(0xD0, 0xD8)
@@ -38,8 +43,10 @@ def _open(plugin: type[ImageFile], data: bytes) -> ImageFile:
 
 def _orientation(image: ImageFile) -> int:
     """EXIF's alone, as in OpenCV. Pillow's `getexif` would add XMP's."""
+    if "exif" not in image.info:
+        return 1
     exif = Image.Exif()
-    exif.load(image.info.get("exif", b""))
+    exif.load(image.info["exif"])
     return exif.get(_ORIENTATION_TAG, 1)
 
 
@@ -70,11 +77,34 @@ def _decode(image: ImageFile, data: bytes, is_lossy: bool = False, has_own_grey:
     return Stored(pixels != 0 if image.mode == "1" else pixels, None, is_lossy, grey, "transparency" in image.info)
 
 
+@lru_cache(maxsize=8)
+def _png_palette(colours: bytes, transparency: int | bytes | None) -> np.ndarray:
+    """As `_palette`, from the header alone. A set's files mostly share one, so it is kept, and must not be changed."""
+    swatches = Image.frombytes("P", (256, 1), bytes(range(256)))
+    swatches.putpalette(colours.ljust(768, b"\0"))
+    swatches.info = {} if transparency is None else {"transparency": transparency}
+    return np.asarray(swatches.convert("RGBA"))[0]
+
+
+def _decode_bytes_png(image: ImageFile, data: bytes) -> Stored:
+    try:
+        pixels = kornia_rs.io.decode_image_png_u8(data, (image.height, image.width), "mono")[..., 0]
+    except Exception:  # It raises nothing narrower. The others tell harmless faults from damage.
+        return _decode(image, data, has_own_grey=True)
+    if image.palette is None:
+        return Stored(pixels)
+    palette = _png_palette(bytes(image.palette.palette), image.info.get("transparency"))
+    return Stored(pixels, palette, decoders_grey=partial(with_opencv, data, cv2.IMREAD_GRAYSCALE))
+
+
 def read_png(data: bytes) -> Header:
     image = _open(PngImageFile, data)
     if "exif" not in image.info and b"eXIf" in data:
         check_size(image.height, image.width)
         image.load()  # The chunk may follow the pixels.
+    is_plain = image.mode == "P" or (image.mode == "L" and "transparency" not in image.info)
+    if is_plain and data[_PNG_DEPTH] == 8:
+        return Header(image.height, image.width, partial(_decode_bytes_png, image, data), _orientation(image))
     return Header(image.height, image.width, partial(_decode, image, data, has_own_grey=True), _orientation(image))
 
 

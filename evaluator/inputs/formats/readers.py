@@ -12,7 +12,7 @@ from evaluator.inputs.files.refs import FileRef, read_bytes
 from evaluator.inputs.formats import arrays, pictures, tiffs
 from evaluator.inputs.formats.stored import DAMAGED, DECODING_ERRORS, Header, Stored, check_size, unsupported
 
-LIBRARIES = ("cv2", "PIL", "simplejpeg")  # the modules whose version can change a decoded pixel
+LIBRARIES = ("cv2", "PIL", "simplejpeg", "kornia_rs")  # the modules whose version can change a decoded pixel
 # How the libraries word it when a file is sound, but of a kind that they lack.
 _LACKING = re.compile("unsupported|not supported|cannot handle|not a known|requires|subsampling", re.IGNORECASE)
 
