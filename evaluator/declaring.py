@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
+from pathlib import Path
 from typing import Any, Literal, Self
 
 from evaluator.errors import InputError
@@ -121,7 +122,19 @@ class Texts:
         return (value,) if isinstance(value, str) else tuple(map(str, value))
 
 
-Kind = Switch | Choice | Number | WholeNumbers | Limits | Text | Texts
+@dataclass(frozen=True)
+class Rows:
+    """Given as the path of a table, and held as the rows that the API has read from it."""
+
+    row: Callable[..., Any]
+    keyword_type = str | Path
+    expects = "the path of a table"
+
+    def parse(self, value: Any) -> tuple[Any, ...]:
+        return tuple(self.row(*row) for row in value)
+
+
+Kind = Rows | Switch | Choice | Number | WholeNumbers | Limits | Text | Texts
 # What a setting changes: how masks are read, how maps are read, or only the measures that name it.
 Reach = Literal["masks", "maps", "measures"]
 
@@ -136,7 +149,11 @@ class Option:
     phrase: Callable[[Any], str] | None = None  # a value other than the default, in the words of a caption
     in_presets: bool = False  # A preset may give it, so a keyword that is left out means "as the preset says".
     reach: Reach = "masks"  # the widest, so that a setting which does not state it is in every cache key
+    tasks: tuple[str, ...] = ()  # those that it applies to; none for all
     name: str = ""
+
+    def applies_to(self, task: str) -> bool:
+        return not self.tasks or task in self.tasks
 
     @property
     def flag(self) -> str:
@@ -177,6 +194,15 @@ class Options:
     def changed(self, **values: Any) -> Self:
         """A copy with the values that are not None."""
         return replace(self, **{name: value for name, value in values.items() if value is not None})
+
+    def inapplicable(self, task: str) -> list[Option]:
+        """The options that are set, though they could not change the scores of this task."""
+        declared = self.declared().values()
+        return [one for one in declared if not one.applies_to(task) and getattr(self, one.name) != one.default]
+
+    def check_task(self, task: str) -> None:
+        for declared in self.inapplicable(task):
+            raise InputError(f"{declared.flag} is for --task {' or '.join(declared.tasks)}, not {task}.")
 
     def differences(self) -> list[str]:
         """In words, each option that is not at its default."""

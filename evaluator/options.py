@@ -2,10 +2,18 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
-from evaluator.declaring import Choice, Number, Options, Reach, Switch, Text, Texts, WholeNumbers, option
+from evaluator.declaring import Choice, Number, Options, Reach, Rows, Switch, Text, Texts, WholeNumbers, option
 from evaluator.errors import InputError
+
+_BINARY = ("binary",)
+
+
+class LabelClass(NamedTuple):
+    label: int
+    name: str
+    colour: int | None = None  # 0xRRGGBB
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,7 @@ class Settings(Options):
         "Mask values above it are object. Without it: 128, or 0 for masks that never exceed 128.",
         metavar="N",
         phrase="masks were cut above {}".format,
+        tasks=_BINARY,
     )
     object_labels: tuple[int, ...] = option(
         WholeNumbers("whole numbers in 0..255, such as 1,2", high=255),
@@ -42,6 +51,7 @@ class Settings(Options):
         "The mask values or palette indices that are object, such as 1,2.",
         metavar="N,N",
         phrase=lambda labels: f"labels {', '.join(map(str, labels))} were object",
+        tasks=_BINARY,
     )
     void_value: int | None = option(
         Number(0, 255, is_whole=True),
@@ -50,6 +60,7 @@ class Settings(Options):
         "The mask value that is background in both maps.",
         metavar="N",
         phrase="value {} was void".format,
+        tasks=("binary", "objects"),
     )
     logits: bool = option(
         Switch(),
@@ -66,19 +77,62 @@ class Settings(Options):
         "The tolerance of surface Dice, in pixels.",
         metavar="PIXELS",
         reach="measures",
+        tasks=_BINARY,
+    )
+    ignore_value: int | None = option(
+        Number(-32768, 65535, is_whole=True),
+        None,
+        "Ignored value",
+        "The mask value whose pixels count for nothing.",
+        metavar="N",
+        phrase="pixels of value {} were ignored".format,
+    )
+    task: str = option(
+        Choice(("binary", "classes", "objects")),
+        "binary",
+        "Task",
+        "One foreground, several classes, or numbered objects in video.",
+        in_presets=True,
+    )
+    classes: tuple[LabelClass, ...] = option(
+        Rows(LabelClass),
+        (),
+        "Table of classes",
+        "The classes' names and colours: a table headed name,r,g,b or label,name.",
+        metavar="FILE",
+        reach="measures",
+        tasks=("classes",),
+    )
+    match_ids: bool = option(
+        Switch(),
+        False,
+        "Match the ids",
+        "Assign predicted ids to each clip's objects first, for the best J&F.",
+        reach="measures",
+        in_presets=True,
+        phrase=lambda _: "predicted ids were matched to the objects",
+        tasks=("objects",),
     )
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.mask_threshold is not None and self.object_labels:
             raise InputError("Give either a mask threshold or object labels, not both.")
-        if self.void_value in self.object_labels:
-            raise InputError(f"{self.void_value} cannot be both an object label and the void value.")
+        if self.void_value is not None and self.ignore_value is not None:
+            raise InputError("Give either a void value or an ignored value, not both.")
+        if self.void in self.object_labels:
+            raise InputError(f"{self.void} cannot be both an object label and the void value.")
+        self.check_task(self.task)
+
+    @property
+    def void(self) -> int | None:
+        """The mask value that geometric metrics see as background in both maps."""
+        return self.ignore_value if self.void_value is None else self.void_value
 
     @property
     def explains_masks(self) -> bool:
         """Whether the user has said what the masks' values mean."""
-        return self.mask_threshold is not None or bool(self.object_labels) or self.void_value is not None
+        return self.mask_threshold is not None or bool(self.object_labels) or self.void is not None
 
     def reaching(self, reach: Reach) -> dict[str, Any]:
         return {name: getattr(self, name) for name, declared in self.declared().items() if declared.reach == reach}
@@ -97,6 +151,7 @@ class View(Options):
         "β² of the F-measure",
         "β² of the F-measure.",
         phrase="β² = {:g}".format,
+        tasks=_BINARY,
     )
     threshold: float = view_option(
         Number(0, 1),
@@ -104,6 +159,7 @@ class View(Options):
         "Fixed threshold",
         "The threshold of the metrics called fixed (_bin) or pooled.",
         phrase="fixed threshold {:g}".format,
+        tasks=_BINARY,
     )
     missing: str = view_option(
         Choice(("own", "common")),
@@ -158,6 +214,7 @@ class View(Options):
         "An object and a predicted region match above this IoU.",
         metavar="X",
         phrase="objects matched above IoU {:g}".format,
+        tasks=_BINARY,
     )
     min_object: int = view_option(
         Number(0, is_whole=True),
@@ -166,6 +223,16 @@ class View(Options):
         "Smaller regions of masks and maps do not count as objects.",
         metavar="N",
         phrase="objects of {:,} pixels or more".format,
+        tasks=_BINARY,
+    )
+    exclude_class: tuple[str, ...] = view_option(
+        Texts(),
+        (),
+        "Classes left out of the means",
+        "Leave a class, such as the background, out of the means. Several may be given.",
+        metavar="NAME|LABEL",
+        phrase=lambda texts: f"means without {', '.join(text.partition('=')[2] or text for text in texts)}",
+        tasks=("classes",),
     )
     select: str | None = view_option(
         Text(),
@@ -182,6 +249,7 @@ class View(Options):
         "Cut each method and seed at its best threshold on one dataset, such as val:dice, for _bin and _pooled.",
         metavar="DATASET:NAME",
         phrase=lambda text: "fixed threshold at each one's best for {2} on {0}".format(*text.rpartition(":")),
+        tasks=_BINARY,
     )
     step: int | None = view_option(
         Number(0, is_whole=True), None, "Step", "Show this checkpoint.", metavar="N", phrase="step {}".format
@@ -194,3 +262,8 @@ class View(Options):
         super().__post_init__()
         if self.select and self.step is not None:
             raise InputError("Give either --select or --step, not both.")
+
+    @property
+    def excluded_labels(self) -> list[int]:
+        """Results spell each excluded class as label=name."""
+        return [int(text.partition("=")[0]) for text in self.exclude_class]

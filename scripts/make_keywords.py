@@ -3,6 +3,7 @@
 Usage: python -m scripts.make_keywords
 """
 
+import re
 from pathlib import Path
 
 from evaluator.api.signatures import keyword_type
@@ -14,6 +15,7 @@ TARGET = Path(__file__).resolve().parents[1] / "evaluator" / "api" / "keywords.p
 _TOP = '''"""The options as type checkers see them. Written by `python -m scripts.make_keywords`; do not edit."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Literal, TypedDict
 '''
 
@@ -21,6 +23,7 @@ from typing import Literal, TypedDict
 def _spelled(annotation: object) -> str:
     text = annotation.__name__ if isinstance(annotation, type) else str(annotation)
     text = text.replace("typing.", "").replace("collections.abc.", "").replace("'", '"')
+    text = re.sub(r"pathlib\.(_local\.)?", "", text)
     return f"{text.removeprefix('Optional[')[:-1]} | None" if text.startswith("Optional[") else text
 
 

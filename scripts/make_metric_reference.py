@@ -6,7 +6,7 @@ Usage: python -m scripts.make_metric_reference
 from pathlib import Path
 
 from evaluator.metrics.metric import MODES, Metric
-from evaluator.metrics.registry import METRICS, STANDARD_KEYS
+from evaluator.metrics.registry import BY_TASK, METRICS, STANDARD_KEYS
 
 TARGET = Path(__file__).resolve().parents[1] / "docs" / "metric-reference.md"
 INTRODUCTION = """# Metric reference
@@ -37,7 +37,13 @@ def table(metrics: list[Metric]) -> str:
 def page() -> str:
     standard = [metric for metric in METRICS.values() if metric.key in STANDARD_KEYS]
     extra = [metric for metric in METRICS.values() if metric.key not in STANDARD_KEYS]
-    return f"{INTRODUCTION}\n## Standard metrics\n\n{table(standard)}\n## Extra metrics\n\n{table(extra)}"
+    sections = {
+        "Standard metrics": standard,
+        "Extra metrics": extra,
+        "Classes": list(BY_TASK["classes"].values()),
+        "Objects in video": list(BY_TASK["objects"].values()),
+    }
+    return INTRODUCTION + "".join(f"\n## {heading}\n\n{table(metrics)}" for heading, metrics in sections.items())
 
 
 if __name__ == "__main__":

@@ -25,6 +25,7 @@ class MemorySource:
     datasets = ("D",)
     measures = STANDARD_MEASURES
     extra_keys = problems = ()
+    has_regions = False
     notes = SimpleNamespace(name="", text="", stars=(), attributes={})
 
     def __init__(self, scores, groups=None):

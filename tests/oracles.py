@@ -91,3 +91,20 @@ def size_invariant_mae(x, mask):
     weight = outside.sum() / (~outside).sum()
     background = weight * error[outside].mean() if weight else 0
     return (sum(error[box].mean() for box in boxes) + background) / (len(boxes) + weight)
+
+
+def j_and_f(pred, mask):
+    """The mean of DAVIS's two scores for one object, by dilating its contours."""
+
+    def contour(pixels):
+        padded = np.pad(pixels, ((0, 1), (0, 1)), mode="edge")
+        return (pixels != padded[:-1, 1:]) | (pixels != padded[1:, :-1]) | (pixels != padded[1:, 1:])
+
+    region = (pred & mask).sum() / (pred | mask).sum() if (pred | mask).any() else 1
+    ours, theirs = contour(pred), contour(mask)
+    if not (ours.any() and theirs.any()):
+        return (region + (ours.any() == theirs.any())) / 2
+    radius = np.ceil(0.008 * np.hypot(*mask.shape))
+    precision = np.mean(ndimage.distance_transform_edt(~theirs)[ours] <= radius)
+    recall = np.mean(ndimage.distance_transform_edt(~ours)[theirs] <= radius)
+    return (region + (2 * precision * recall / (precision + recall) if precision + recall else 0)) / 2

@@ -112,3 +112,34 @@ def test_errors_and_objects_match(cli, real_data, name):
         [data] if name == "irstd70" else ["--gt", data / "gt", *(f"--pred={data}/pred/{row['method']}" for row in rows)]
     )
     assert_matches(cli("evaluate", *sources, "--metrics", ",".join(rows[0]["metrics"]), "--format=json")[1], rows)
+
+
+@pytest.mark.parametrize("name", ["grape91", "voc10", "colour20"])
+def test_classes_match(cli, real_data, name):
+    flags = {"voc10": ["--ignore-value", 255], "colour20": ["--classes", real_data / "colour20/class_dict.csv"]}
+    printed = cli("evaluate", real_data / name, "--task", "classes", "--format=json", *flags.get(name, []))[1]
+    for result, wanted in zip(json.loads(printed)["results"], expected(real_data, name)["results"], strict=True):
+        assert result["n"] == wanted["n"]
+        assert {key: result["metrics"][key] for key in wanted["metrics"]} == pytest.approx(wanted["metrics"], abs=1e-9)
+        assert {one["name"]: one["iou"] for one in result["classes"]} == pytest.approx(wanted["iou_by_class"], abs=1e-9)
+
+
+def test_checkpoints_of_classes_match(real_data):
+    folder = real_data / "colour20" / "checkpoints" / "{step}"
+    run = evaluator.evaluate(gt=folder / "{image}_gt.png", preds=folder / "{image}_pred.png", preset="semantic")
+    wanted = [row["metrics"]["class_iou"] for row in expected(real_data, "colour20")["results"]]
+    assert run.progress().step.tolist() == [40, 41, 42]
+    assert run.progress().class_iou.tolist() == pytest.approx(wanted, abs=1e-9)
+
+
+@pytest.mark.parametrize(("name", "preset"), [("objects", "davis2017"), ("matched", "davis2017-unsupervised")])
+def test_objects_in_video_match(cli, real_data, name, preset):
+    (row,), data = expected(real_data, f"davis4-{name}")["results"], real_data / "davis4"
+    sources = [f"--gt=DAVIS={data}/DAVIS/Annotations/480p", f"--pred={data}/results/{row['method']}"]
+    assert_matches(cli("evaluate", *sources, "--preset", preset, "--format=json")[1], [row])
+
+
+def test_vessels_match_inside_the_field_of_view(cli, real_data):
+    data = real_data / "drive20"
+    printed = cli("evaluate", data, "--region", data / "DRIVE/test/mask", "--preset=vessel", "--format=json")[1]
+    assert_matches(printed, expected(real_data, "drive20")["results"])

@@ -48,8 +48,9 @@ def standings(results: Results, dataset: str, keys: Sequence[str]) -> dict[tuple
 
 
 def _standings(by_method: Mapping[str, Resampled], metric: Metric) -> dict[str, Standing]:
-    best = max(by_method.values(), key=lambda score: metric.sign * score.value)
-    if len(best.units) < FEWEST_UNITS or np.isnan(best.value):
+    by_method = {method: score for method, score in by_method.items() if not np.isnan(score.value)}
+    best = max(by_method.values(), key=lambda score: metric.sign * score.value, default=None)
+    if best is None or len(best.units) < FEWEST_UNITS:
         return {}
 
     def standing(score: Resampled) -> Standing:

@@ -18,6 +18,7 @@ from evaluator.metrics.scores import from_terms
 from evaluator.results.results import Results
 
 _LEAST_P = 1e-12
+_MOST_BATCHED_TERMS = 64  # Wider ones are resampled one by one, to bound the memory.
 
 
 class SeedVariance(NamedTuple):
@@ -66,7 +67,7 @@ class Resampled:
 
     def interval(self) -> tuple[float, float]:
         """95%. A bootstrap of a few seeds is far too narrow, so only its variance is used, with Student's t."""
-        if len(self.units) < 2:
+        if len(self.units) < 2 or np.isnan(self.value) or np.isnan(self.draws).all():
             return np.nan, np.nan
         if self.of_seeds:
             margin = self._margin(LEVEL)
@@ -78,7 +79,7 @@ class Resampled:
         """The level at which Student's interval just reaches 0."""
         from scipy.optimize import brentq
 
-        if len(self.units) < 2:
+        if np.isnan(self.interval()[0]):
             return np.nan
         if abs(self.value) < _LEAST_P:
             return 1.0
@@ -101,7 +102,10 @@ def _over_seeds(values: np.ndarray, draws: np.ndarray, units: Units, stream: int
 
 def _terms(results: Results, dataset: str, method: str, metric: Metric, rows: np.ndarray) -> np.ndarray:
     """Shaped (images, seeds, terms)."""
-    terms = np.stack([seed.terms(metric, results.view) for seed in results.seed_scores(dataset, method)], axis=1)
+    by_seed = [seed.terms(metric, results.view) for seed in results.seed_scores(dataset, method)]
+    # Seeds may predict different classes. A class that does not occur has terms of 0, and changes no score.
+    width = max(own.shape[1] for own in by_seed)
+    terms = np.stack([np.pad(own, ((0, 0), (0, width - own.shape[1]))) for own in by_seed], axis=1)
     return terms if len(terms) == len(rows) else terms[np.isin(results.rows(dataset, method), rows)]
 
 
@@ -112,14 +116,16 @@ def resample(
     rows = reduce(np.intersect1d, (results.rows(dataset, method) for method in methods))
 
     # Metrics that are averaged alike over the same images are resampled in one go.
-    batches: dict[tuple[bytes, bool], dict[tuple[Metric, str], np.ndarray]] = {}
+    batches: dict[tuple[bytes, bool, str], dict[tuple[Metric, str], np.ndarray]] = {}
     for metric in metrics if len(rows) else ():
         terms = {(metric, method): _terms(results, dataset, method, metric, rows) for method in methods}
         is_defined = ~np.any([np.isnan(own).any(axis=(1, 2)) for own in terms.values()], axis=0)
-        batches.setdefault((is_defined.tobytes(), metric.is_pooled), {}).update(terms)
+        for (_, method), own in terms.items():
+            apart = f"{metric.key} {method}" if own.shape[2] > _MOST_BATCHED_TERMS else ""
+            batches.setdefault((is_defined.tobytes(), metric.is_pooled, apart), {})[metric, method] = own
 
     by_metric: dict[Metric, dict[str, Resampled]] = {}
-    for (defined_images, is_pooled), batch in batches.items():
+    for (defined_images, is_pooled, _), batch in batches.items():
         is_defined = np.frombuffer(defined_images, np.bool_)
         if not is_defined.any():
             continue
@@ -130,7 +136,7 @@ def resample(
         ends = np.cumsum([own.shape[1] for own in series])[:-1]
         means_and_draws = np.hsplit(np.vstack([units.means, units.resample()]), ends)
         for ((metric, method), own), means in zip(batch.items(), means_and_draws, strict=True):
-            scores = from_terms(metric, results.view, means.reshape(-1, *own.shape[1:]))
+            scores = from_terms(metric, results.view, means.reshape(len(means), *own.shape[1:]))
             stream = results.source.methods.index(method)
             by_metric.setdefault(metric, {})[method] = _over_seeds(scores[0], scores[1:], units, stream)
-    return by_metric
+    return {metric: {method: own[method] for method in methods} for metric, own in by_metric.items()}

@@ -1,6 +1,6 @@
 from .finding import leader_of, runs_to_add_to
 from .opened import OpenRun, extension_of, open_run, problems_csv, write_problems
-from .requests import make_recipe
+from .requests import make_recipe, read_class_table
 from .run import Run, load_run
 from .scoring import (
     check,
@@ -18,6 +18,6 @@ from .scoring import (
 __all__ = [
     "OpenRun", "Run", "check", "combine", "count_matches",
     "evaluate", "extension_of", "find_joining_patterns", "find_layout", "find_patterns", "leader_of", "load_run",
-    "make_recipe", "open_run", "problems_csv", "resume", "resume_job", "runs_to_add_to",
-    "start_job", "write_problems",
+    "make_recipe", "open_run", "problems_csv", "read_class_table", "resume", "resume_job",
+    "runs_to_add_to", "start_job", "write_problems",
 ]  # fmt: skip

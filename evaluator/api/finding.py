@@ -11,7 +11,6 @@ from evaluator.inputs.files.roots import Roots
 from evaluator.inputs.layout.file_sets import FileSet, Layout
 from evaluator.inputs.names import fold
 from evaluator.storage import store
-from evaluator.storage.combining import mask_digests
 from evaluator.storage.recorded import open_folder
 from evaluator.storage.stored import StoredRun
 
@@ -21,7 +20,11 @@ _MOST_RUNS_TRIED = 30
 def _has_these_masks(run: StoredRun, masks: FileSet) -> bool:
     """By their number and their first file. Scoring compares them all."""
     first = digest(read_bytes(masks.files[0].file))
-    alike = (mask_digests(run, entry.name) for entry in run.manifest.datasets if entry.images == len(masks.files))
+    alike = (
+        run.masks_table(entry.name)["digest"].to_pylist()
+        for entry in run.manifest.datasets
+        if entry.images == len(masks.files)
+    )
     return any(first in digests for digests in alike)
 
 

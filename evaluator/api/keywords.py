@@ -1,6 +1,7 @@
 """The options as type checkers see them. Written by `python -m scripts.make_keywords`; do not edit."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Literal, TypedDict
 
 
@@ -15,6 +16,7 @@ class ViewKeywords(TypedDict, total=False):
     unit: str | None
     match_iou: float | None
     min_object: int | None
+    exclude_class: str | Iterable[str] | None
     select: str | None
     threshold_from: str | None
     step: int | None
@@ -29,6 +31,10 @@ class SettingKeywords(TypedDict, total=False):
     void_value: int | None
     logits: bool
     nsd_tolerance: float
+    ignore_value: int | None
+    task: Literal["binary", "classes", "objects"] | None
+    classes: str | Path
+    match_ids: bool | None
 
 
 class EvaluateKeywords(ViewKeywords, total=False):
@@ -39,10 +45,26 @@ class EvaluateKeywords(ViewKeywords, total=False):
     void_value: int | None
     logits: bool
     nsd_tolerance: float
+    ignore_value: int | None
+    task: Literal["binary", "classes", "objects"] | None
+    classes: str | Path
+    match_ids: bool | None
 
 
 class ExportKeywords(ViewKeywords, total=False):
-    table: Literal["summary", "per-image", "curves", "progress", "problems"]
+    table: Literal[
+        "summary",
+        "per-image",
+        "curves",
+        "progress",
+        "errors",
+        "objects",
+        "calibration",
+        "classes",
+        "confusion",
+        "per-object",
+        "problems",
+    ]
     decimals: int
     leading_zero: bool
     transpose: bool

@@ -25,7 +25,7 @@ from evaluator.results.attributes import AttributeFile, facet_name, read_attribu
 from evaluator.results.results import Results
 from evaluator.storage import notes, sharing, store
 from evaluator.storage.opening import find_run
-from evaluator.storage.presets import BUILT_IN, DEFAULT, Preset, find_preset
+from evaluator.storage.presets import BUILT_IN, Preset, find_preset, usual_preset
 from evaluator.storage.recorded import open_folder
 from evaluator.storage.stored import StoredRun
 
@@ -114,7 +114,7 @@ class OpenRun:
 
     def opening_preset(self) -> Preset:
         """The preset that it was scored with; else the default one, with any extra metrics."""
-        default = BUILT_IN[DEFAULT]
+        default = Preset(BUILT_IN[usual_preset(self.recipe.settings)].columns)
         preset = self.notes.preset or replace(default, columns=(*default.columns, *self.recipe.metrics))
         columns = tuple(key for key in preset.columns if key in self.whole.keys)
         return replace(preset, columns=columns or default.columns, view=self._view or preset.view)
@@ -127,6 +127,8 @@ class OpenRun:
         if preset.stretch not in (None, self.recipe.settings.stretch):
             state = "on" if preset.stretch else "off"
             raise InputError(f"The preset {name} needs the stretch {state}. Score again with --preset {name}.")
+        if any(getattr(self.recipe.settings, setting) != value for setting, value in preset.settings.items()):
+            raise InputError(f"The preset {name} needs other settings. Score again with --preset {name}.")
         return preset
 
     def described(self, ours: str | None = None) -> Results:

@@ -96,7 +96,7 @@ def score(
     >>> scores["iou_bin"], scores["mae"]
     (0.5, 0.25)
     """
-    keys = parse_keys([*STANDARD_KEYS, *parse_keys(metrics)])
+    keys = parse_keys([*STANDARD_KEYS, *parse_keys(metrics, "binary")])
     view = View(beta2=beta2, threshold=threshold)
     settings = Settings(logits=logits, resize=resize, nsd_tolerance=nsd_tolerance)
     if image is None and (needy := keys_needing_photos(keys)):

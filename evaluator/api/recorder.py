@@ -18,11 +18,11 @@ from evaluator.inputs.names import is_image, split_extension
 from evaluator.inputs.problems import KINDS
 from evaluator.inputs.submissions import Submission
 from evaluator.inputs.text import printable
-from evaluator.metrics.registry import METRICS, keys_needing_photos, parse_keys
+from evaluator.metrics.registry import find_metric, keys_needing_photos, parse_keys
 from evaluator.options import Settings, View
 from evaluator.storage import commits
 from evaluator.storage.notes import Notes
-from evaluator.storage.presets import BUILT_IN, DEFAULT, find_preset
+from evaluator.storage.presets import BUILT_IN, find_preset, usual_preset
 from evaluator.storage.recorded import RecordedRun
 
 
@@ -100,8 +100,9 @@ class Recorder:
         commits.check_resumable(self._name, self._recipe)
 
     def _new_step(self) -> Step:
-        columns = self._notes.columns or (self._notes.preset or BUILT_IN[DEFAULT]).columns
-        return Step(self._recipe, self._keep, METRICS[columns[0]])
+        settings = self._recipe.settings
+        columns = self._notes.columns or (self._notes.preset or BUILT_IN[usual_preset(settings)]).columns
+        return Step(self._recipe, self._keep, find_metric(columns[0], settings.task))
 
     def add(self, predictions: Any, masks: Any, names: Iterable[Any] | None = None) -> None:
         """Score a batch. After an error nothing of it counts, and the earlier batches stay.
@@ -110,7 +111,8 @@ class Recorder:
         ----------
         predictions, masks : array, tensor or list of them
             Shaped (B, H, W) or (B, 1, H, W), or a list of maps of any sizes. They are read as `.npy` files
-            of them would be, and each prediction is resized to its mask.
+            of them would be, and each prediction is resized to its mask. For classes, predictions may be
+            scores shaped (B, C, H, W).
         names : iterable, optional
             A name for each image, the same in every step. An image that comes twice counts once. Without names
             the images are numbered as they come, which suits one process that does not shuffle.
@@ -132,7 +134,7 @@ class Recorder:
             raise InputError(f"The batch has {len(maps)} predictions, {len(truths)} masks and {len(images)} names.")
         pairs = []
         for image, values, truth in zip(images, maps, truths, strict=True):
-            of_map = npy_bytes(as_image(values, f"The prediction for {image}"))
+            of_map = npy_bytes(as_image(values, f"The prediction for {image}", self._recipe.settings.task != "binary"))
             pairs.append(Pair(image, of_map, npy_bytes(as_image(truth, f"The mask of {image}"))))
         self._step.add(pairs)
 
@@ -202,7 +204,7 @@ class Recorder:
                 warnings.warn(problem.text, stacklevel=2)
         scores = results.scores(self._dataset, submission.method)
         keys = dict.fromkeys([*results.reported_keys, *self._recipe.metrics])
-        return {key: scores.value(METRICS[key], results.view) for key in keys}
+        return {key: scores.value(results.metric(key), results.view) for key in keys}
 
     @property
     def run(self) -> Run:

@@ -10,8 +10,10 @@ from evaluator import workspace
 from evaluator.errors import InputError
 from evaluator.inputs.files.listing import existing_start
 from evaluator.inputs.layout.recipe import Recipe, Source
-from evaluator.inputs.text import check_encoding
+from evaluator.inputs.sheets.classes import read_classes
+from evaluator.inputs.text import check_encoding, read_small_file
 from evaluator.metrics.registry import extra_keys, parse_keys
+from evaluator.options import LabelClass
 from evaluator.storage.presets import Preset
 
 PathLike = str | os.PathLike[str]
@@ -48,12 +50,18 @@ def _named_paths(given: Mapping[str, Paths] | Paths) -> list[tuple[str, str]]:
     return list(map(_name_and_path, [given] if isinstance(given, str | os.PathLike) else given or []))
 
 
+def read_class_table(file: PathLike, encoding: str | None) -> tuple[LabelClass, ...]:
+    path = workspace.absolute(file)
+    return read_classes(read_small_file(path), path.name, encoding)
+
+
 def make_recipe(
     sources: Iterable[Paths] = (),
     *,
     gt: Mapping[str, Paths] | Paths = None,
     preds: Mapping[str, Paths] | Paths = None,
     images: Paths = None,
+    region: PathLike | None = None,
     dataset_json: PathLike | None = None,
     method_json: Paths = None,
     encoding: str | None = None,
@@ -82,13 +90,19 @@ def make_recipe(
     ]
     preset = preset or Preset(columns=())
     base = base or Recipe()
+    encoding = check_encoding(encoding) if encoding else None
+    if isinstance(table := settings.get("classes"), str | os.PathLike):
+        settings["classes"] = read_class_table(table, encoding)
+    given = {name: value for name, value in settings.items() if value is not None}
+    chosen = base.settings.changed(**preset.settings | given)
     return Recipe(
         tuple(all_sources),
         "".join(_absolute(dataset_json)),
         tuple(method_jsons),
-        settings=base.settings.changed(stretch=preset.stretch).changed(**settings),
-        metrics=extra_keys([*base.metrics, *preset.columns, *parse_keys(metrics or ())]),
-        encoding=check_encoding(encoding) if encoding else None,
-        joins_clips=(average or preset.view.average) == "groups" or base.joins_clips,
+        settings=chosen,
+        metrics=extra_keys([*base.metrics, *preset.columns, *parse_keys(metrics or ())], chosen.task),
+        encoding=encoding,
+        joins_clips=(average or preset.view.average) == "groups" or chosen.task == "objects" or base.joins_clips,
+        region="".join(_absolute(region)) or base.region,
         base=base.base,
     )

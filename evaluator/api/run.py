@@ -8,7 +8,19 @@ from typing import Any, Unpack
 import pandas as pd
 
 from evaluator import workspace
-from evaluator.analysis import errors, failures, objects, paired, published, ranks, reliability, thresholds, training
+from evaluator.analysis import (
+    classes,
+    errors,
+    failures,
+    objects,
+    paired,
+    published,
+    ranks,
+    reliability,
+    thresholds,
+    tracks,
+    training,
+)
 from evaluator.api.keywords import ExportKeywords, ViewKeywords
 from evaluator.api.opened import Names, OpenRun, open_run
 from evaluator.api.requests import Keys, PathLike
@@ -197,7 +209,7 @@ class Run:
     @takes_options(View)
     def ranks(
         self,
-        metric: str = "s",
+        metric: str | None = None,
         *,
         preset: str | None = None,
         dataset: Names = None,
@@ -208,7 +220,7 @@ class Run:
 
         Parameters
         ----------
-        metric : str
+        metric : str, optional
             A metric's key.
         preset : str, optional
             The name of a preset, which gives view options.
@@ -226,7 +238,9 @@ class Run:
         >>> float(run.ranks("mae", dataset="Seabed").share.sum().round(9))
         4.0
         """
-        return ranks.rank_table(self._opened.results(preset, dataset, method, **view), metric)
+        return ranks.rank_table(
+            self._opened.results(preset, dataset, method, **view), metric or self._opened.whole.usual_key
+        )
 
     @takes_options(View)
     def curves(
@@ -338,7 +352,7 @@ class Run:
     def slices(
         self,
         facet: str,
-        metric: str = "s",
+        metric: str | None = None,
         *,
         preset: str | None = None,
         dataset: Names = None,
@@ -351,7 +365,7 @@ class Run:
         ----------
         facet : str
             "size", "objects", "border", "shape", "group", "starred", or one of `attributes`.
-        metric : str
+        metric : str, optional
             A metric's key.
         preset : str, optional
             The name of a preset, which gives view options.
@@ -371,7 +385,7 @@ class Run:
         ['size:small', 'size:medium', 'size:large']
         """
         results = self._opened.results(preset, dataset, method, **view)
-        parts = [failures.by_slice(results, name, metric, [facet]) for name in results.datasets]
+        parts = [failures.by_slice(results, name, metric or results.usual_key, [facet]) for name in results.datasets]
         return pd.concat(parts, ignore_index=True).drop(columns="label")
 
     @takes_options(View)
@@ -467,11 +481,92 @@ class Run:
         return reliability.reliability(self._opened.results(preset, dataset, method, **view))
 
     @takes_options(View)
+    def per_class(
+        self, *, preset: str | None = None, dataset: Names = None, method: Names = None, **view: Unpack[ViewKeywords]
+    ) -> pd.DataFrame:
+        """The scores of each class, for `task="classes"`.
+
+        Parameters
+        ----------
+        preset : str, optional
+            The name of a preset, which gives view options.
+        dataset, method : str or sequence of str, optional
+            Only these, in this order.
+        {options}
+
+        Returns
+        -------
+        DataFrame
+            A row per dataset, method and class that occurs: `label`, `name`, `iou`, `dice`, `precision`, `recall`
+            and its `pixels` in the masks.
+
+        Examples
+        --------
+        >>> run = evaluator.evaluate("docs/samples/classes.zip", task="classes", classes="docs/samples/classes.csv")
+        >>> run.per_class(method="Careful").name.tolist()
+        ['ground', 'pond', 'tree', 'house']
+        """
+        return classes.per_class(self._opened.results(preset, dataset, method, **view))
+
+    @takes_options(View)
+    def confusion(
+        self, *, preset: str | None = None, dataset: Names = None, method: Names = None, **view: Unpack[ViewKeywords]
+    ) -> pd.DataFrame:
+        """The cells of the confusion matrices that are not zero, for `task="classes"`.
+
+        Parameters
+        ----------
+        preset : str, optional
+            The name of a preset, which gives view options.
+        dataset, method : str or sequence of str, optional
+            Only these, in this order.
+        {options}
+
+        Returns
+        -------
+        DataFrame
+            A row per dataset, method, `actual` and `predicted` class: its `pixels`, and their `share` of the actual.
+
+        Examples
+        --------
+        >>> cells = evaluator.evaluate("docs/samples/classes.zip", task="classes").confusion(method="Careful")
+        >>> cells.pivot(index="actual", columns="predicted", values="pixels").shape
+        (4, 4)
+        """
+        return classes.confusion_table(self._opened.results(preset, dataset, method, **view))
+
+    @takes_options(View)
+    def per_object(
+        self, *, preset: str | None = None, dataset: Names = None, method: Names = None, **view: Unpack[ViewKeywords]
+    ) -> pd.DataFrame:
+        """The scores of each object in video, for `task="objects"`.
+
+        Parameters
+        ----------
+        preset : str, optional
+            The name of a preset, which gives view options.
+        dataset, method : str or sequence of str, optional
+            Only these, in this order.
+        {options}
+
+        Returns
+        -------
+        DataFrame
+            A row per dataset, method, `clip` and `object`: its `frames`, then the keys.
+
+        Examples
+        --------
+        >>> evaluator.evaluate("docs/samples/classes.zip", task="objects").per_object(method="Careful").object.tolist()
+        [1, 2, 3]
+        """
+        return tracks.per_object(self._opened.results(preset, dataset, method, **view))
+
+    @takes_options(View)
     def compare(
         self,
         a: str,
         b: str,
-        metric: str = "s",
+        metric: str | None = None,
         *,
         preset: str | None = None,
         dataset: Names = None,
@@ -484,7 +579,7 @@ class Run:
         ----------
         a, b : str
             The two methods.
-        metric : str
+        metric : str, optional
             A metric's key, but not `f_max_pr`.
         preset : str, optional
             The name of a preset, which gives view options.
@@ -505,7 +600,9 @@ class Run:
         >>> run.compare("BorderPrior", "SpectralResidual", "mae").verdict[0]
         'BorderPrior is better than SpectralResidual: its lead of ... in MAE is beyond chance.'
         """
-        return paired.compare(self._opened.results(preset, dataset, method, **view), a, b, metric)
+        return paired.compare(
+            self._opened.results(preset, dataset, method, **view), a, b, metric or self._opened.whole.usual_key
+        )
 
     @takes_options(View)
     def explain(

@@ -78,6 +78,7 @@ def evaluate(
     gt: Mapping[str, Paths] | Paths = None,
     preds: Mapping[str, Paths] | Paths = None,
     images: Paths = None,
+    region: PathLike | None = None,
     dataset_json: PathLike | None = None,
     method_json: Paths = None,
     attributes: PathLike | None = None,
@@ -110,6 +111,8 @@ def evaluate(
         The predictions; as a mapping, by the name of their method. Patterns may have `{seed}` and `{step}`.
     images : path or iterable of paths, optional
         The photos.
+    region : path, optional
+        Masks of the pixels that count, such as a field of view: a folder, a pattern, or one image for all.
     dataset_json, method_json : path, optional
         PySODEvalToolkit's configs, in the place of all the above. There may be several of methods.
     attributes : path, optional
@@ -161,6 +164,7 @@ def evaluate(
         gt=gt,
         preds=preds,
         images=images,
+        region=region,
         dataset_json=dataset_json,
         method_json=method_json,
         encoding=encoding,
@@ -170,6 +174,7 @@ def evaluate(
         base=base.as_base() if base else None,
         **Settings.among(options),
     )
+    view.check_task(recipe.settings.task)
     notes = base.notes if base else Notes()
     columns = parse_keys([*(chosen.columns if chosen else ()), *metrics]) if metrics else notes.columns
     notes = replace(notes, name=name or notes.name, preset=chosen, columns=columns)

@@ -22,6 +22,9 @@ Pred = Annotated[
     list[str] | None, Option(metavar=_NAMED, help="The maps, such as 'out/{method}/{dataset}/{image}.*'; repeatable.")
 ]
 Images = Annotated[list[Path] | None, Option(metavar="PATH|PATTERN", help="The photos.")]
+Region = Annotated[
+    Path | None, Option(metavar="PATH|PATTERN", help="Masks of the pixels that count, such as a field of view.")
+]
 DatasetJson = Annotated[Path | None, Option(metavar="FILE", help="PySODEvalToolkit's dataset config.")]
 MethodJson = Annotated[list[Path] | None, Option(metavar="FILE", help="PySODEvalToolkit's method config; repeatable.")]
 Encoding = Annotated[
@@ -58,7 +61,7 @@ def _flag(option: declaring.Option) -> inspect.Parameter:
         case declaring.WholeNumbers():
             value_type = str
             shown_default = ",".join(map(str, option.default))
-        case declaring.Limits():
+        case declaring.Limits() | declaring.Rows():
             value_type = str
         case declaring.Texts():
             value_type = list[str]

@@ -28,7 +28,7 @@ def compare(
     a: Annotated[str, Argument(metavar="A", help="A method.")],
     b: Annotated[str, Argument(metavar="B", help="The method to compare it with.")],
     dataset: flags.Datasets = None,
-    metric: flags.Metric = "s",
+    metric: Annotated[str, Option(metavar="KEY", help="The metric. [default: s, or the task's first]")] = "",
     output_format: flags.TableOrJson = "table",
     preset: flags.Preset = None,
     attributes: flags.Attributes = None,
@@ -41,6 +41,7 @@ def compare(
     from evaluator.reports.tables.json import strict_json
 
     results = _open(run, attributes, encoding).results(preset, dataset, **view)
+    metric = metric or results.usual_key
     comparison = paired.compare(results, a, b, metric)
     if output_format == "table":
         table = comparison_table(comparison, results.metric(metric)).drop(columns="Verdict")

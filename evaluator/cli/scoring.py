@@ -61,6 +61,7 @@ def evaluate(
     gt: flags.Gt = None,
     pred: flags.Pred = None,
     images: flags.Images = None,
+    region: flags.Region = None,
     dataset_json: flags.DatasetJson = None,
     method_json: flags.MethodJson = None,
     encoding: flags.Encoding = None,
@@ -90,6 +91,7 @@ def evaluate(
             gt=gt,
             preds=pred,
             images=images,
+            region=region,
             dataset_json=dataset_json,
             method_json=method_json,
             attributes=attributes,
@@ -128,6 +130,7 @@ def check(
     gt: flags.Gt = None,
     pred: flags.Pred = None,
     images: flags.Images = None,
+    region: flags.Region = None,
     dataset_json: flags.DatasetJson = None,
     method_json: flags.MethodJson = None,
     encoding: flags.Encoding = None,
@@ -139,7 +142,7 @@ def check(
     **settings: Any,
 ) -> None:
     """Show the layout and its problems, without scoring."""
-    from evaluator.inputs.layout.pairing import pair_files
+    from evaluator.inputs.layout.recipe import plan_of
     from evaluator.inputs.layout.restating import as_flags
     from evaluator.inputs.layout.training import with_joining_note
     from evaluator.storage.presets import find_preset
@@ -149,6 +152,7 @@ def check(
         gt=gt,
         preds=pred,
         images=images,
+        region=region,
         dataset_json=dataset_json,
         method_json=method_json,
         encoding=encoding,
@@ -161,7 +165,7 @@ def check(
         [files.role, files.dataset, files.submission.name, files.where, f"{files.count:,}"] for files in layout.sets
     ]
     print_table(["Role", "Dataset", "Method", "Files", "Count"], rows, names=4)
-    plan = with_joining_note(recipe, layout, pair_files(layout))
+    plan = with_joining_note(recipe, layout, plan_of(recipe, layout))
     if patterns := as_flags(api.find_patterns(recipe, layout, plan)):
         say("\nAs patterns, to copy and edit:\n  " + " \\\n  ".join(patterns), to_stdout=True)
     else:

@@ -47,12 +47,14 @@ def attributes(
 
 def metrics() -> None:
     """List the metric keys."""
-    from evaluator.metrics.registry import METRICS, STANDARD_KEYS
+    from evaluator.metrics.registry import BY_TASK, standard_keys
 
     rows = [
-        [key, metric.heading, "always" if key in STANDARD_KEYS else "on request"] for key, metric in METRICS.items()
+        [key, metric.heading, task, "always" if key in standard_keys(task) else "on request"]
+        for task, of_task in BY_TASK.items()
+        for key, metric in of_task.items()
     ]
-    print_table(["Key", "Metric", "Computed"], rows, names=3)
+    print_table(["Key", "Metric", "Task", "Computed"], rows, names=4)
 
 
 def cache(

@@ -94,11 +94,11 @@ class Cache:
                     database.executemany(f"INSERT OR REPLACE INTO records VALUES (?, ?, ?, {now})", new)
                     database.executemany(f"UPDATE records SET used = {now} WHERE key = ?", hit)
 
-    def close(self) -> None:
-        """Write what is pending, then drop the longest unused records until the file fits its limit."""
+    def close(self, trims: bool = True) -> None:
+        """Write what is pending. With `trims`, drop the longest unused records until the file fits its limit."""
         self._flush()
         with self._guarded():
-            while (database := self._database) and (size := workspace.disk_use(cache_path())) > self._limit:
+            while trims and (database := self._database) and (size := workspace.disk_use(cache_path())) > self._limit:
                 (count,) = database.execute("SELECT count(*) FROM records").fetchone()
                 if not count:
                     break

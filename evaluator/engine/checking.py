@@ -7,12 +7,14 @@ from evaluator.engine.findings import ambiguous_masks, file_problems
 from evaluator.engine.passes import Pass, default_workers
 from evaluator.engine.plausibility import many_empty_masks, pairing_problems
 from evaluator.engine.progress import Monitor
+from evaluator.engine.settling import settle
 from evaluator.engine.units import score_unit
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import read_bytes
 from evaluator.inputs.formats.readers import read_header
 from evaluator.inputs.layout.pairing import Plan
 from evaluator.inputs.problems import Problem
+from evaluator.metrics.registry import measures_for
 from evaluator.options import Settings
 
 
@@ -40,16 +42,23 @@ def check_files(plan: Plan, settings: Settings, most_pairs: int | None = None, m
     monitor = monitor or Monitor()
     step = -(-plan.pairs // most_pairs) if most_pairs else 1
     monitor.begin("Checking", plan.pairs // step)
-    reading = Pass(score_unit, settings, (), default_workers(), monitor)
+    is_binary = settings.task == "binary"
+    # Labels are only known once they are counted.
+    reading = Pass(
+        score_unit, settings, () if is_binary else measures_for((), settings.task), default_workers(), monitor
+    )
     problems = list(plan.problems)
     can_score = step > 1  # The files that were not opened may be fine.
     for dataset in plan.datasets:
-        outcomes, _ = reading.over(dataset, step)
+        settled = settle(dataset, *reading.over(dataset, step), settings)
+        outcomes = settled.outcomes
+        # A sample lacks the first masks of the clips.
+        problems += settled.problems if step == 1 or settings.task != "objects" else []
         if ambiguous := ambiguous_masks(dataset, outcomes, settings):
             problems.append(ambiguous)
             continue
-        problems += file_problems(dataset, outcomes)
+        problems += file_problems(dataset, outcomes, settings.task)
         problems += pairing_problems(dataset, outcomes)
-        problems += many_empty_masks(dataset, outcomes, {})
+        problems += many_empty_masks(dataset, outcomes, {}) if is_binary else []
         can_score |= any(not scored.error for result in outcomes if result for scored in result.maps.values())
     return Check(tuple(problems), monitor.progress.done, step > 1, can_score)

@@ -48,7 +48,8 @@ def ambiguous_masks(dataset: DatasetPlan, outcomes: Outcomes, settings: Settings
         return None
     message = (
         "The masks hold labels as well as 255, so it is not clear what the object is. "
-        "Say so with --object-labels (such as 1,2 or 255) and, if 255 marks pixels to ignore, --void-value 255."
+        "Say so with --object-labels (such as 1,2 or 255) and, if 255 marks pixels to ignore, --ignore-value 255 "
+        "or --void-value 255. To score the labels apart, give --task."
     )
     return Problem("ambiguous", labelled[0].file.shown, message, dataset.name)
 
@@ -99,12 +100,12 @@ def _of_the_set(files: Sequence[_Seen]) -> Iterator[tuple[FileRef, Finding]]:
             return
 
 
-def file_problems(dataset: DatasetPlan, outcomes: Outcomes, needs_photos: bool = False) -> list[Problem]:
+def file_problems(dataset: DatasetPlan, outcomes: Outcomes, task: str, needs_photos: bool = False) -> list[Problem]:
     problems = []
     for method in ("", *dataset.predictions):
         files = _seen(dataset, outcomes, method)
         is_fixed_size = _have_fixed_size(files)
-        for file, (kind, message) in _of_the_set(files):
+        for file, (kind, message) in _of_the_set(files) if task == "binary" else ():
             problems.append(Problem(kind, file.shown, message, dataset.name, method))
         for image, file, result, unit in files:
             findings = [_FILE_NOTES[note] for note in result.notes if note in _FILE_NOTES]
@@ -112,7 +113,7 @@ def file_problems(dataset: DatasetPlan, outcomes: Outcomes, needs_photos: bool =
                 findings.append(("unreadable", result.error))
             elif method:
                 findings += _size_findings(result.shape, unit.mask.shape, is_fixed_size)
-            else:
+            elif task == "binary":
                 findings += _mask_findings(unit, needs_photos)
             problems += [Problem(kind, file.shown, message, dataset.name, method, image) for kind, message in findings]
     return problems

@@ -1,14 +1,14 @@
-"""One pass over a dataset's files: decide how its sets are read, then run its units on threads."""
+"""One pass over a dataset's files: decide how its sets are read, then run its units."""
 
 import heapq
 import zlib
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 
+from evaluator.engine.dispatch import Dispatch
+from evaluator.engine.processes import Processes
 from evaluator.engine.progress import Monitor
 from evaluator.engine.units import MapToScore, Unit, UnitResult
 from evaluator.errors import InputError
@@ -26,9 +26,9 @@ _SKETCHES = 32  # for each method on each dataset
 
 def default_workers() -> int:
     """The cores that this process may use, given its affinity and its container's quota."""
-    import joblib
+    import loky
 
-    return int(joblib.cpu_count())
+    return int(loky.cpu_count())
 
 
 def _rows_to_sketch(dataset: DatasetPlan, rows: list[int]) -> dict[str, set[int]]:
@@ -48,26 +48,7 @@ class Pass:
     workers: int
     monitor: Monitor
     range_of: Callable[[bytes, bool], FileRange] = file_range
-
-    def _in_order(self, units: Iterable[Unit]) -> Iterator[UnitResult]:
-        def guarded(unit: Unit) -> UnitResult:
-            self.monitor.check()
-            return self.work(unit)
-
-        pool = ThreadPoolExecutor(self.workers, "maskboard")
-        waiting = iter(units)
-        try:
-            queue: deque[Future[UnitResult]] = deque()
-            while True:
-                queue.extend(pool.submit(guarded, unit) for unit in islice(waiting, 16 * self.workers - len(queue)))
-                if not queue:
-                    return
-                yield queue.popleft().result()
-        except BaseException:
-            self.monitor.cancel()  # Stops threads that wait on a cluster.
-            raise
-        finally:
-            pool.shutdown(cancel_futures=True)
+    processes: Processes | None = None
 
     def _file_ranges(self, files: Iterable[FileRef], is_mask: bool) -> Iterator[FileRange]:
         """A set of 0/1 files is scanned to its end, which must not hold up a cancel."""
@@ -86,7 +67,7 @@ class Pass:
         photo = dataset.photos[row] if any(measure.needs_photo for measure in self.measures) else None
         mask = dataset.masks[row]
         assert mask is not None
-        return Unit(mask, ranges[MASKS], photo, maps, self.settings)
+        return Unit(mask, ranges[MASKS], photo, maps, self.settings, dataset.regions[row] if dataset.regions else None)
 
     def over(self, dataset: DatasetPlan, step: int = 1) -> tuple[list[UnitResult | None], dict[str, SetRange]]:
         """The result for every `step`-th image, and the range that each set was read with."""
@@ -97,6 +78,8 @@ class Pass:
         ranges: dict[str, SetRange] = {}
 
         def scan(name: str, form: Form | None = None) -> SetRange:
+            if self.settings.task != "binary":  # Labels are settled afterwards.
+                return SetRange()
             masks = None if name == MASKS else ranges[MASKS]
             return decide_range(self._file_ranges(sets[name], name == MASKS), masks, form, ranges.get(name))
 
@@ -109,13 +92,15 @@ class Pass:
                 raise
         outcomes: list[UnitResult | None] = [None] * len(dataset.images)
         rows = [row for row in range(0, len(outcomes), step) if dataset.masks[row]]
-        sketched = _rows_to_sketch(dataset, rows)
+        sketched = _rows_to_sketch(dataset, rows if self.settings.task == "binary" else [])
         # A set that mixes bit depths needs another scan, and its undecided units another go.
         for _ in range(5):
             again = []
             undecided = set()
             units = (self._unit(dataset, row, ranges, sketched) for row in rows)
-            for result, row in zip(self._in_order(units), rows, strict=True):
+            for result, row in zip(
+                Dispatch(self.work, self.workers, self.monitor, self.processes).in_order(units), rows, strict=True
+            ):
                 files = {MASKS: result.mask, **result.maps}
                 if waiting := {(name, file.undecided) for name, file in files.items() if file.undecided}:
                     again.append(row)

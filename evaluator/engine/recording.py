@@ -91,7 +91,7 @@ class Step:
     def _score(self, pair: Pair, mask_range: SetRange, map_range: SetRange) -> UnitResult:
         files = {FileRef(pair.image, "mask"): pair.mask, FileRef(pair.image, "map"): pair.map}
         mask_file, map_file = files
-        measures = tuple(measure.name for measure in measures_for(self._recipe.metrics))
+        measures = tuple(measure.name for measure in measures_for(self._recipe.metrics, self._recipe.settings.task))
         maps = (MapToScore(_MAP, map_file, map_range, measures),)
         result = score_unit(Unit(mask_file, mask_range, None, maps, self._recipe.settings), files.__getitem__)
         if result.mask.error:
@@ -103,6 +103,16 @@ class Step:
         return result
 
     def _merit(self, result: UnitResult) -> float:
+        if (fields := MEASURES[self._worst_by.measure].first_fields) is not None:
+            # Labels have no scores until the step is settled, so their agreement stands in.
+            counts = np.frombuffer(result.maps[_MAP].records[self._worst_by.measure], fields)
+            telling = counts[(counts["mask"] > 0) | (counts["map"] > 0)]
+            return (
+                float(np.average(telling["mask"] == telling["map"], weights=telling["pixels"] + 1e-9))
+                if len(telling)
+                else np.inf
+            )
+
         def records(measure: str) -> Records:
             return Records.stack([result.maps[_MAP].records[measure]], MEASURES[measure].fields)
 
@@ -124,8 +134,9 @@ class Step:
     def add(self, pairs: Sequence[Pair]) -> None:
         """All of them, or after an error none. Of pairs with one name, the last counts."""
         mask_digests = self._check_names((pair.image, digest(pair.mask)) for pair in pairs)
-        masks = self._widened(self._mask_range.with_files((pair.mask for pair in pairs), is_mask=True))
-        maps = self._map_range.with_files((pair.map for pair in pairs), is_mask=False)
+        binary_pairs = pairs if self._recipe.settings.task == "binary" else []
+        masks = self._widened(self._mask_range.with_files((pair.mask for pair in binary_pairs), is_mask=True))
+        maps = self._map_range.with_files((pair.map for pair in binary_pairs), is_mask=False)
         mask_range = masks.decide()
         map_range = maps.decide(mask_range)
         results = [self._score(pair, mask_range, map_range) for pair in pairs]
@@ -159,7 +170,10 @@ class Step:
                 self._take(pair, self._score(pair, mask_range, map_range))
         return mask_range, map_range
 
-    def _as_png(self, pair: Pair, map_range: SetRange) -> bytes:
+    def _to_keep(self, pair: Pair, map_range: SetRange) -> bytes:
+        """Small, and read as the map itself was."""
+        if self._recipe.settings.task != "binary":
+            return npy_bytes(read_image(pair.map).pixels)
         values = read_prediction(as_raster(read_image(pair.map)), map_range, self._recipe.settings).values
         return cv2.imencode(".png", values)[1].tobytes()
 
@@ -171,8 +185,8 @@ class Step:
         """As a run of one cell."""
         mask_range, map_range = self._settle()
         images = tuple(sorted(self._results, key=natural_key))
-        pictures = {image: self._as_png(pair, map_range) for image, (_, pair) in self._kept.items()}
-        members = {image: f"{index}.png" for index, image in enumerate(pictures)}
+        pictures = {image: self._to_keep(pair, map_range) for image, (_, pair) in self._kept.items()}
+        members = {image: str(index) for index, image in enumerate(pictures)}
         workspace.write_bytes(folder / BUNDLED, zipped({members[image]: data for image, data in pictures.items()}))
 
         outcomes = []
@@ -190,6 +204,8 @@ class Step:
         )
         manifest = Manifest(folder.name, datetime.now(UTC).isoformat(), self._recipe, is_recorded=True)
         plan = Plan((planned,), (submission.method,), ())
-        writer = RunWriter(manifest, plan, measures_for(self._recipe.metrics), folder)
+        writer = RunWriter(manifest, plan, measures_for(self._recipe.metrics, self._recipe.settings.task), folder)
         writer.add(planned, outcomes, {MASKS: mask_range, submission.name: _AS_READ})
+        if errors := writer.errors:
+            raise InputError(errors[0].text)
         writer.finish()

@@ -35,8 +35,11 @@ def _digest_of(file: FileRef | None) -> str:
 class _Keys:
     """A unit's cache keys. What they hold follows from the declarations of the settings and the measures."""
 
-    def __init__(self, unit: Unit, mask_digest: str, photo_digest: str) -> None:
-        self.mask = _key(_READING, mask_digest, unit.range, unit.settings.reaching("masks"))
+    def __init__(self, unit: Unit, digests: UnitResult) -> None:
+        photo_digest = digests.photo_digest
+        # A region that cannot be read has no digest, and is still not the same as none.
+        region = digests.region_digest if unit.region else None
+        self.mask = _key(_READING, digests.mask.digest, region, unit.range, unit.settings.reaching("masks"))
         self._map_settings = unit.settings.reaching("maps")
         self._measures = {
             name: (MEASURES[name].identity(unit.settings), photo_digest if MEASURES[name].needs_photo else None)
@@ -64,7 +67,7 @@ def _entries(unit: Unit, result: UnitResult) -> dict[bytes, bytes]:
     """Keyed by the bytes that were really scored, in case a file changed after it was looked up."""
     if result.facts is None:
         return {}
-    keys = _Keys(unit, result.mask.digest, result.photo_digest)
+    keys = _Keys(unit, result)
     entries = {keys.mask: _pack(result.mask, result.facts)}
     for map_to_score in unit.maps:
         if (scored := result.maps[map_to_score.method]).records:
@@ -84,9 +87,10 @@ def file_range_with_cache(data: bytes, is_mask: bool, cache: Cache) -> FileRange
     return fresh
 
 
-def _look_up(unit: Unit, cache: Cache, mask_digest: str, photo_digest: str) -> UnitResult:
+def _look_up(unit: Unit, cache: Cache) -> UnitResult:
     """What the cache has of a unit. Without facts, it lacks the mask."""
-    keys = _Keys(unit, mask_digest, photo_digest)
+    files = UnitResult(FileResult(_digest_of(unit.mask)), None, {}, _digest_of(unit.photo), _digest_of(unit.region))
+    keys = _Keys(unit, files)
     digests = {one.method: _digest_of(one.file) for one in unit.maps}
     pair_keys = {one.method: keys.pair(one, digests[one.method]) for one in unit.maps}
     record_keys = {
@@ -100,8 +104,9 @@ def _look_up(unit: Unit, cache: Cache, mask_digest: str, photo_digest: str) -> U
         if records and pair in cached:
             maps[method], _ = _unpack(cached[pair], digests[method], records)
     if keys.mask not in cached:
-        return UnitResult(FileResult(mask_digest), None, maps, photo_digest)
-    return UnitResult(*_unpack(cached[keys.mask], mask_digest, {}), maps, photo_digest)
+        return replace(files, maps=maps)
+    mask, facts = _unpack(cached[keys.mask], files.mask.digest, {})
+    return replace(files, mask=mask, facts=facts, maps=maps)
 
 
 def _remainder(unit: Unit, cached: UnitResult) -> Unit:
@@ -115,7 +120,7 @@ def _remainder(unit: Unit, cached: UnitResult) -> Unit:
 
 def score_with_cache(unit: Unit, cache: Cache, compute: Callable[[Unit], UnitResult]) -> UnitResult:
     """The unit's result, with `compute` called on just the predictions and measures that the cache lacks."""
-    cached = _look_up(unit, cache, _digest_of(unit.mask), _digest_of(unit.photo))
+    cached = _look_up(unit, cache)
     remainder = _remainder(unit, cached)
     if cached.facts and not remainder.maps:
         cache.put({})  # Lets it note the hits.
@@ -125,7 +130,8 @@ def score_with_cache(unit: Unit, cache: Cache, compute: Callable[[Unit], UnitRes
     cache.put(_entries(remainder, fresh))
     in_both = cached.maps.keys() & fresh.maps.keys()
     map_changed = any(cached.maps[method].digest != fresh.maps[method].digest for method in in_both)
-    if cached.maps and (map_changed or fresh.mask.digest != cached.mask.digest):
+    mask_changed = (fresh.mask.digest, fresh.region_digest) != (cached.mask.digest, cached.region_digest)
+    if cached.maps and (map_changed or mask_changed):
         return compute(unit)  # A file changed under us; old and new records must not be mixed.
     maps = cached.maps | fresh.maps
     for method in in_both:

@@ -10,18 +10,18 @@ from evaluator import workspace
 from evaluator.engine.findings import Outcomes, ambiguous_masks, file_problems
 from evaluator.engine.passes import MASKS
 from evaluator.engine.plausibility import ScoredCell, pairing_problems, score_problems
+from evaluator.engine.settling import settle
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import digest
 from evaluator.inputs.layout.pairing import DatasetPlan, Plan
 from evaluator.inputs.pixels.ranges import SetRange
-from evaluator.inputs.problems import group_problems
+from evaluator.inputs.problems import Problem, group_problems
 from evaluator.metrics.measure import Measure
 from evaluator.metrics.records import Records
-from evaluator.metrics.registry import STANDARD_MEASURES
 from evaluator.metrics.scores import Scores
 from evaluator.storage import store, tables
 from evaluator.storage.manifest import FILE_NAME, CellEntry, DatasetEntry, Manifest, write_json
-from evaluator.storage.overview import write_overview
+from evaluator.storage.overview import write_cell_overview
 
 
 class RunWriter:
@@ -47,19 +47,29 @@ class RunWriter:
         self._files[name] = tables.write(self._folder / name, table)
 
     def add(self, dataset: DatasetPlan, outcomes: Outcomes, ranges: dict[str, SetRange]) -> None:
-        if ambiguous := ambiguous_masks(dataset, outcomes, self._manifest.recipe.settings):
+        settings = self._manifest.recipe.settings
+        settled = settle(dataset, outcomes, ranges, settings)
+        outcomes, ranges = settled.outcomes, settled.ranges
+        self._problems += settled.problems
+        if ambiguous := ambiguous_masks(dataset, outcomes, settings):
             self._problems.append(ambiguous)
             return
-        self._problems += file_problems(dataset, outcomes, any(measure.needs_photo for measure in self._measures))
+        self._problems += file_problems(
+            dataset, outcomes, settings.task, any(measure.needs_photo for measure in self._measures)
+        )
         digests = [result.mask.digest if result else "" for result in outcomes]
         facts = [result.facts if result else None for result in outcomes]
         masks = tables.masks_table(dataset.images, facts, digests, dataset.masks, dataset.photos)
+        if dataset.regions:
+            region_digests = [result.region_digest if result else "" for result in outcomes]
+            masks = tables.with_regions(masks, dataset.regions, region_digests)
         self._write(tables.masks_name(len(self._datasets)), masks)
-        fingerprint = digest(ascii(list(zip(dataset.images, digests, strict=True))).encode())[:12]
+        fingerprint = digest(ascii(list(zip(dataset.images, tables.mask_digests(masks), strict=True))).encode())[:12]
         self._datasets.append(DatasetEntry(dataset.name, len(dataset.images), fingerprint, ranges[MASKS]))
         cells = {name: self._add_cell(dataset, name, outcomes, ranges[name]) for name in dataset.predictions}
-        self._problems += pairing_problems(dataset, outcomes)
-        self._problems += score_problems(dataset, outcomes, cells)
+        if settings.task == "binary":
+            self._problems += pairing_problems(dataset, outcomes)
+            self._problems += score_problems(dataset, outcomes, cells)
 
     def _add_cell(self, dataset: DatasetPlan, name: str, outcomes: Outcomes, set_range: SetRange) -> ScoredCell:
         cell = len(self._cells)
@@ -74,12 +84,15 @@ class RunWriter:
             rows = [result.records[measure.name] for result in scored.values()]
             records[measure.name] = Records.stack(rows, measure.fields)
             self._write(tables.cell_name(cell, measure.name), tables.records_table(records[measure.name]))
-        standard_tables = [self._folder / tables.cell_name(cell, table) for table in STANDARD_MEASURES]
-        write_overview(self._folder / tables.cell_name(cell, "overview"), standard_tables, records)
+        write_cell_overview(self._folder, cell, records)
 
         self._cells.append(CellEntry.of(dataset.name, dataset.submissions[name], len(scored), set_range))
         self._reused += sum(result.reused for result in scored.values())
         return ScoredCell(np.array(list(scored), np.int64), Scores(records.__getitem__, np.arange(len(scored))))
+
+    @property
+    def errors(self) -> list[Problem]:
+        return [problem for problem in self._problems if problem.fails_strict]
 
     def finish(self) -> None:
         if not any(cell.pairs for cell in self._cells):
@@ -90,7 +103,7 @@ class RunWriter:
         sets = [
             files
             for dataset in self._plan.datasets
-            for files in (dataset.masks, dataset.photos, *dataset.predictions.values())
+            for files in (dataset.masks, dataset.photos, dataset.regions, *dataset.predictions.values())
         ]
         zips = {file.location for files in sets for file in files if file and file.member}
         scored = {cell.method for cell in self._cells}
@@ -104,6 +117,7 @@ class RunWriter:
             reused=self._reused,
             files=self._files,
             archives=tuple(sorted(Path(path).name for path in zips if Path(path).parent == unpacked)),
+            has_regions=any(dataset.regions for dataset in self._plan.datasets),
             mask_sources=self._plan.mask_sources,
             outline=self._plan.outline,
         )

@@ -14,6 +14,7 @@ from evaluator import workspace
 from evaluator.engine import cluster, growing
 from evaluator.engine.cache import Cache
 from evaluator.engine.passes import Pass, default_workers
+from evaluator.engine.processes import Processes
 from evaluator.engine.progress import Monitor
 from evaluator.engine.reuse import file_range_with_cache, score_with_cache
 from evaluator.engine.saving import RunWriter
@@ -23,8 +24,8 @@ from evaluator.errors import Cancelled, InputError, StorageError
 from evaluator.inputs.files.roots import ANYWHERE, Roots
 from evaluator.inputs.files.zips import close_zips
 from evaluator.inputs.layout.corrections import apply_corrections
-from evaluator.inputs.layout.pairing import Plan, pair_files
-from evaluator.inputs.layout.recipe import Recipe
+from evaluator.inputs.layout.pairing import Plan
+from evaluator.inputs.layout.recipe import Recipe, plan_of
 from evaluator.inputs.layout.training import with_joining_note
 from evaluator.metrics.registry import keys_needing_photos, measures_for
 from evaluator.storage import store
@@ -122,10 +123,10 @@ class Scoring:
 
     def _score(self, resources: Resources, monitor: Monitor, review: Review, folder: Path | None = None) -> None:
         recipe = self._manifest.recipe
-        measures = measures_for(recipe.metrics)
+        measures = measures_for(recipe.metrics, recipe.settings.task)
         monitor.begin("Listing the files")
         layout = apply_corrections(growing.find_layout(recipe, resources.roots), recipe.corrections)
-        plan = review(with_joining_note(recipe, layout, pair_files(layout), resources.roots))
+        plan = review(with_joining_note(recipe, layout, plan_of(recipe, layout, resources.roots), resources.roots))
         needy = keys_needing_photos(recipe.metrics)
         if needy and not any(any(dataset.photos) for dataset in plan.datasets):
             raise InputError(f"{needy[0]} needs the photos, and none were found. Give them with --images.")
@@ -137,6 +138,9 @@ class Scoring:
                 work = partial(cluster.score_remotely, client=resources.client, monitor=monitor)
                 workers = min(max(3 * cluster.cluster_threads(resources.client), workers), 256)
             scoring = Pass(work, recipe.settings, measures, workers, monitor)
+            if resources.client is None and workers > 1:
+                names = [measure.name for measure in measures]
+                scoring = replace(scoring, processes=Processes(self.id, workers, names, resources.cache))
             if resources.cache:
                 cache = stack.enter_context(closing(Cache()))
                 scoring = replace(

@@ -5,19 +5,24 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef, digest, read_bytes
 from evaluator.inputs.formats.readers import decode, read_header, read_image
+from evaluator.inputs.formats.stored import Stored
+from evaluator.inputs.pixels.label_images import read_labels, read_predicted_labels
 from evaluator.inputs.pixels.notes import Note
 from evaluator.inputs.pixels.photos import as_photo, fit_photo
 from evaluator.inputs.pixels.ranges import SetRange, Undecided
 from evaluator.inputs.pixels.rasters import Form, as_raster
-from evaluator.inputs.pixels.reading import MaskReading, fit_to_mask, read_mask, read_prediction
+from evaluator.inputs.pixels.reading import as_prediction, read_mask, read_prediction
+from evaluator.inputs.pixels.regions import read_region
 from evaluator.metrics.binary.measures import sketch
+from evaluator.metrics.labels import LabelCase
 from evaluator.metrics.mask import Mask, MaskFacts
 from evaluator.metrics.measure import Case
-from evaluator.metrics.prediction import Prediction
-from evaluator.metrics.registry import MEASURES, STANDARD_MEASURES
+from evaluator.metrics.registry import MEASURES
 from evaluator.options import Settings
 
 Load = Callable[[FileRef], bytes]
@@ -38,6 +43,7 @@ class Unit:
     photo: FileRef | None  # only if a measure needs it
     maps: tuple[MapToScore, ...]
     settings: Settings
+    region: FileRef | None = None
 
     @property
     def measures(self) -> set[str]:
@@ -51,7 +57,7 @@ class FileResult:
     digest: str = ""
     shape: tuple[int, ...] = ()  # as stored
     notes: tuple[Note, ...] = ()
-    merged: tuple[int, ...] = ()  # some of the labels that became the object
+    merged: tuple[int, ...] = ()  # some of the labels that became the object; of numbered objects, the highest
     error: str = ""
     undecided: Form | None = None  # Its set must be scanned for this bit depth first.
     records: dict[str, bytes] = field(default_factory=dict)
@@ -64,6 +70,11 @@ class UnitResult:
     facts: MaskFacts | None = None
     maps: dict[str, FileResult] = field(default_factory=dict)
     photo_digest: str = ""
+    region_digest: str = ""
+
+
+class OverBudget(Exception):
+    """An image is too large for a worker process, and is left to the parent's threads."""
 
 
 class _PixelBudget:
@@ -72,10 +83,13 @@ class _PixelBudget:
     def __init__(self, pixels: int) -> None:
         self._limit = pixels
         self._used = 0
+        self.processes = 1  # that share it, each of which has one thread
         self._changed = threading.Condition()
 
     @contextmanager
     def holding(self, pixels: int) -> Iterator[None]:
+        if self.processes > 1 and pixels * self.processes > self._limit:
+            raise OverBudget
         with self._changed:
             self._changed.wait_for(lambda: not self._used or self._used + pixels <= self._limit)
             self._used += pixels
@@ -94,26 +108,63 @@ _EXTRA_WEIGHT = 4
 _FAINTEST_SPAN = 3  # A map that spans no more values than this is rounding noise, or labels.
 
 
-def _score_map(
-    map_to_score: MapToScore, reading: MaskReading, mask: Mask, settings: Settings, load: Load
-) -> FileResult:
+def share_budget(processes: int) -> None:
+    """In one of so many worker processes."""
+    _MASKS.processes = _OVERSIZED_MAPS.processes = processes
+
+
+class _BinaryMask:
+    """A mask that has been read, and reads its maps."""
+
+    def __init__(self, stored: Stored, region: np.ndarray | None, unit: Unit) -> None:
+        self._settings = unit.settings
+        self._reading = read_mask(as_raster(stored), unit.range, unit.settings, region)
+        self.mask = Mask(self._reading.pixels, ignored=self._reading.ignored_pixels)
+        self.result = FileResult("", self.mask.pixels.shape, self._reading.notes, self._reading.merged)
+
+    def case(self, stored: Stored, set_range: SetRange) -> tuple[Case | LabelCase, FileResult]:
+        read = read_prediction(as_raster(stored), set_range, self._settings)
+        prediction = as_prediction(read.values, self._reading, self._settings)
+        is_stretched = prediction.high - prediction.low <= _FAINTEST_SPAN and "faint" not in read.notes
+        notes: tuple[Note, ...] = (*read.notes, "stretched") if is_stretched else read.notes
+        return Case(prediction, self.mask, self._settings), FileResult("", read.values.shape, notes, read.merged)
+
+
+class _LabelMask:
+    """Likewise, for classes and objects."""
+
+    def __init__(self, stored: Stored, region: np.ndarray | None, unit: Unit) -> None:
+        self._settings = unit.settings
+        labels = read_labels(stored, unit.settings)
+        self._labels = labels if region is None else labels.within(region)
+        foreground = self._labels.foreground()
+        if unit.settings.task == "classes":
+            void = (
+                255 if unit.settings.ignore_value is None and labels.palette is not None else unit.settings.ignore_value
+            )
+            foreground = foreground & (self._labels.codes != void) if void and void > 0 else foreground
+        self.mask = Mask(foreground)
+        highest = (max(int(self._labels.runs.values.max()), 0),) if unit.settings.task == "objects" else ()
+        self.result = FileResult("", labels.codes.shape, merged=highest)
+
+    def case(self, stored: Stored, set_range: SetRange) -> tuple[Case | LabelCase, FileResult]:
+        labels = read_predicted_labels(stored, self.result.shape, self._settings)
+        return LabelCase(labels, self._labels, self._settings), FileResult("", stored.pixels.shape[:2])
+
+
+def _score_map(map_to_score: MapToScore, truth: _BinaryMask | _LabelMask, load: Load) -> FileResult:
     try:
         data = load(map_to_score.file)
         header = read_header(data)
-        pixels = header.height * header.width
-        with _OVERSIZED_MAPS.holding(pixels) if pixels > mask.size else nullcontext():
-            read = read_prediction(as_raster(decode(header)), map_to_score.range, settings)
-            result = FileResult(digest(data), read.values.shape, read.notes, read.merged)
-            prediction = Prediction(fit_to_mask(read.values, reading, settings), stretch=settings.stretch)
-            del read  # An oversized map must not outlive its share of the budget.
+        pixels = header.height * header.width * header.depth
+        with _OVERSIZED_MAPS.holding(pixels) if pixels > truth.mask.size else nullcontext():
+            case, result = truth.case(decode(header), map_to_score.range)
     except InputError as error:
         return FileResult(error=str(error))
     except Undecided as undecided:
         return FileResult(undecided=undecided.form)
-    is_stretched = prediction.high - prediction.low <= _FAINTEST_SPAN and "faint" not in result.notes
-    case = Case(prediction, mask, settings)
     records = {name: MEASURES[name].record(case).tobytes() for name in map_to_score.measures}
-    return replace(result, records=records, notes=(*result.notes, "stretched") if is_stretched else result.notes)
+    return replace(result, digest=digest(data), records=records)
 
 
 def _attach_photo(mask: Mask, file: FileRef | None) -> str:
@@ -126,22 +177,33 @@ def _attach_photo(mask: Mask, file: FileRef | None) -> str:
     return digest(data)
 
 
+def _read_region(file: FileRef | None, mask: Stored) -> tuple[np.ndarray | None, str]:
+    """The pixels that count, and the file's digest."""
+    if file is None:
+        return None, ""
+    try:
+        data = read_bytes(file)
+        return read_region(data, mask.pixels.shape[:2]), digest(data)
+    except InputError as error:
+        raise InputError(f"Its region {file.shown}: {error}") from None
+
+
 def score_unit(unit: Unit, load: Load = read_bytes) -> UnitResult:
     """Bad files come back as results. Anything else that goes wrong is a fault, and is raised."""
-    weight = 1 if unit.measures <= {*STANDARD_MEASURES, sketch.name} else _EXTRA_WEIGHT
+    is_light = all(MEASURES[name].is_standard or name == sketch.name for name in unit.measures)
     try:
         data = load(unit.mask)
         header = read_header(data)
-        with _MASKS.holding(weight * header.height * header.width):
-            reading = read_mask(as_raster(decode(header)), unit.range, unit.settings)
-            mask = Mask(reading.pixels)
-            facts = mask.facts()
-            photo_digest = _attach_photo(mask, unit.photo) if unit.photo else ""
-            maps = {one.method: _score_map(one, reading, mask, unit.settings, load) for one in unit.maps}
+        with _MASKS.holding((1 if is_light else _EXTRA_WEIGHT) * header.height * header.width):
+            stored = decode(header)
+            region, region_digest = _read_region(unit.region, stored)
+            truth = (_BinaryMask if unit.settings.task == "binary" else _LabelMask)(stored, region, unit)
+            del stored  # It may be the largest array of all.
+            facts = truth.mask.facts()
+            photo_digest = _attach_photo(truth.mask, unit.photo) if unit.photo else ""
+            maps = {one.method: _score_map(one, truth, load) for one in unit.maps}
     except InputError as error:
         return UnitResult(FileResult(error=str(error)))
     except Undecided as undecided:
         return UnitResult(FileResult(undecided=undecided.form))
-    return UnitResult(
-        FileResult(digest(data), mask.pixels.shape, reading.notes, reading.merged), facts, maps, photo_digest
-    )
+    return UnitResult(replace(truth.result, digest=digest(data)), facts, maps, photo_digest, region_digest)

@@ -1,11 +1,12 @@
 """Loading the compiled kernels, or compiling them on a first run."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
 from numba.core import event
 
+from evaluator.metrics.labels import LabelCase, LabelImage
 from evaluator.metrics.mask import Mask
 from evaluator.metrics.measure import Case
 from evaluator.metrics.pair import score_case
@@ -32,7 +33,11 @@ def _exercise(measure: str) -> None:
     mask = np.zeros((12, 12), np.uint8)
     mask[1:4, 1:4] = mask[6:9, 6:9] = 255
     Mask(mask).facts()
-    MEASURES[measure].record(Case(Prediction(np.roll(mask, 1)), Mask(mask)))
+    values = np.roll(mask, 1)
+    is_binary = "binary" in MEASURES[measure].tasks
+    MEASURES[measure].record(
+        Case(Prediction(values), Mask(mask)) if is_binary else LabelCase(LabelImage(values), LabelImage(mask))
+    )
 
 
 @cache
@@ -41,8 +46,9 @@ def _exercise_formulas() -> None:
     score_case(Case(Prediction(pixels), Mask(pixels)), STANDARD_KEYS, View())
 
 
-def warm_up(measures: Iterable[str] = STANDARD_MEASURES, on_compile: Callable[[], None] = lambda: None) -> None:
+def warm_up(measures: Sequence[str] = STANDARD_MEASURES, on_compile: Callable[[], None] = lambda: None) -> None:
     with event.install_listener("numba:compile", _OnCompile(on_compile)):
         for measure in measures:
             _exercise(measure)
-        _exercise_formulas()
+        if set(measures) >= set(STANDARD_MEASURES):
+            _exercise_formulas()

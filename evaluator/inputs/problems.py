@@ -11,8 +11,8 @@ from evaluator.inputs.names import some_of
 Severity = Literal["error", "warning", "note"]
 ProblemKind = Literal[
     "missing", "unreadable", "ambiguous", "aspect", "copy", "inverted", "heatmap", "suspect", "guess", "duplicate",
-    "unpaired", "link", "kept", "no_step", "no_photo", "labels", "many_empty", "resized", "stretched", "empty",
-    "graded", "reading", "clips", "training", "left_out",
+    "unpaired", "link", "kept", "no_step", "no_photo", "labels", "other_labels", "many_empty", "resized",
+    "stretched", "empty", "graded", "reading", "clips", "training", "left_out",
 ]  # fmt: skip
 
 
@@ -82,6 +82,8 @@ KINDS: dict[ProblemKind, Kind] = {
                      "context_camouflage leaves them out. Give the photos with --images."),
     "labels": Kind("warning", "labels merged into one object",
                    "So a wrong label costs nothing. --object-labels chooses some; --task scores them apart."),
+    "other_labels": Kind("warning", "labels that masks and predictions do not share",
+                         "They are scored as they stand. A table in --classes can give each colour its class.", True),
     "many_empty": Kind("warning", "scores that rest on many empty masks",
                        "--empty skip leaves them out; --empty perfect rewards an empty prediction."),
     "stretched": Kind("note", "faint maps that were stretched",

@@ -56,7 +56,7 @@ def _best_total(objects: np.ndarray, predicted: np.ndarray, ious: np.ndarray) ->
 
 def match_regions(records: Records, view: View) -> Matching:
     in_mask, in_map, pixels = (records.columns[name].astype(np.int64) for name in ("mask", "map", "pixels"))
-    pairs = np.repeat(np.arange(len(records)), np.diff(records.starts))
+    pairs = records.pairs
     is_large = pixels >= view.min_object
     overlaps = np.flatnonzero((in_mask > 0) & (in_map > 0))
     objects = records.starts[pairs[overlaps]] + in_mask[overlaps]

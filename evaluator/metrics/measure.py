@@ -8,11 +8,12 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 
+from evaluator.metrics.labels import LabelCase
 from evaluator.metrics.mask import Mask
 from evaluator.metrics.prediction import Prediction
 from evaluator.options import Settings
 
-Task = Literal["binary"]
+Task = Literal["binary", "classes", "objects"]
 Fields = Mapping[str, Any]  # one row of a record, by the names of its fields
 Computed = Fields | Sequence[Fields] | np.ndarray  # one row, several, or the record itself
 Shared = TypeVar("Shared")
@@ -45,7 +46,7 @@ class Measure:
     """A function from a case to a record, with everything besides the two maps that the record depends on."""
 
     name: str
-    compute: Callable[[Case], Computed]
+    compute: Callable[[Any], Computed]  # of a `Case`, or for labels of a `LabelCase`
     fields: np.dtype
     version: int = 1  # Raise it when the numbers change, so that cached records are not reused.
     tasks: tuple[Task, ...] = ("binary",)
@@ -57,7 +58,10 @@ class Measure:
     per_object: bool = False  # Its record has a row for each object, not one for the pair.
     is_sound: Callable[[Mapping[str, np.ndarray]], bool] | None = None  # a check of stored columns that kernels trust
 
-    def record(self, case: Case) -> np.ndarray:
+    # For labels, a pair gives counts of these fields, from which the engine settles records once it has them all.
+    first_fields: np.dtype | None = None
+
+    def record(self, case: Case | LabelCase) -> np.ndarray:
         """A structured array with the measure's fields."""
         computed = self.compute(case)
         if isinstance(computed, np.ndarray):

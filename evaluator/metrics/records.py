@@ -27,6 +27,11 @@ class Records:
         sizes = np.concatenate([np.diff(part.starts) for part in parts])
         return cls(columns, np.concatenate([[0], sizes.cumsum()]))
 
+    @property
+    def pairs(self) -> np.ndarray:
+        """The pair of each row."""
+        return np.repeat(np.arange(len(self)), np.diff(self.starts))
+
     def rows_of(self, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The rows of these pairs, and how many each has."""
         if self.starts[-1] == len(self):

@@ -1,8 +1,10 @@
 """Every export of results, by file extension. Plotly and Matplotlib load only for the formats that need them."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+from evaluator.analysis.classes import class_keys
 from evaluator.errors import InputError
 from evaluator.reports.models.contents import Contents
 from evaluator.reports.models.page_fit import fit_table
@@ -20,10 +22,11 @@ class Export(NamedTuple):
 
 def _drawn(contents: Contents, extension: str, dpi: int) -> tuple[bytes, float]:
     """The file, and its height in inches."""
-    from evaluator.reports.matplotlib import curves, errors, qualitative, spread, style, training
+    from evaluator.reports.matplotlib import classes, curves, errors, qualitative, spread, style, training
 
     by_kind = {
         "qualitative": qualitative.qualitative_figure,
+        "classes": classes.classes_figure,
         "errors": errors.errors_figure,
         "box": spread.box_figure,
         "fact": spread.fact_figure,
@@ -65,6 +68,8 @@ def export(results: Results, keys: Sequence[str], extension: str, options: Expor
     if not results.cells:
         raise InputError("None of the chosen methods has results on the chosen datasets.")
     contents = Contents(results, tuple(keys), options)
+    if options.table == "classes" and extension in ("tex", "md"):
+        contents = Contents(results, class_keys(results), replace(options, table="summary"))
     if extension in FIGURES:
         return figure_export(contents, extension)
     written = _WRITERS[extension](contents)

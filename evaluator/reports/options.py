@@ -4,7 +4,19 @@ from dataclasses import dataclass
 
 from evaluator.declaring import Choice, Limits, Number, Options, Switch, Text, Texts, option
 
-TABLES = ("summary", "per-image", "curves", "progress", "errors", "objects", "calibration", "problems")
+TABLES = (
+    "summary",
+    "per-image",
+    "curves",
+    "progress",
+    "errors",
+    "objects",
+    "calibration",
+    "classes",
+    "confusion",
+    "per-object",
+    "problems",
+)
 PAPER_TABLE_OPTIONS = (
     "percent", "colours", "rank_in_groups", "order", "facts", "with_average", "gains", "spread", "against", "caption",
     "rename_dataset",
@@ -53,7 +65,7 @@ class ExportOptions(Options):
         Text(),
         "pr",
         "Curve",
-        "pr, roc, a curve such as f or e, qualitative, box, fact, progress or errors.",
+        "pr, roc, a curve such as f or e, qualitative, box, fact, progress, errors or classes.",
         metavar="KIND",
     )
     width: str = option(Choice(tuple(COLUMN_INCHES)), "two", "Width in columns", "The width, in columns of the paper.")

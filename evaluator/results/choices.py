@@ -57,11 +57,11 @@ def _criterion(text: str, flag: str, example: str, datasets: Collection[str]) ->
     return alike[0], key.lower()
 
 
-def step_criterion(view: View, datasets: Collection[str]) -> Criterion | None:
+def step_criterion(view: View, datasets: Collection[str], task: str | None = None) -> Criterion | None:
     if not view.select:
         return None
     dataset, key = _criterion(view.select, "--select", "val:dice_bin", datasets)
-    return Criterion(dataset, find_metric(key))
+    return Criterion(dataset, find_metric(key, task))
 
 
 def threshold_criterion(view: View, datasets: Collection[str]) -> Criterion | None:
@@ -98,7 +98,7 @@ class Choices:
         self._view = view
         self._scores_of = scores_of
         self._memo = Memo()
-        self.step_by = step_criterion(view, source.datasets)
+        self.step_by = step_criterion(view, source.datasets, source.settings.task)
         self.threshold_by = threshold_criterion(view, source.datasets)
 
     def _histories(self, dataset: str) -> dict[str, dict[str | None, list[Submission]]]:

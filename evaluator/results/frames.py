@@ -68,6 +68,8 @@ def images_by_methods(results: Results, dataset: str, key: str) -> pd.DataFrame:
 
 def curves(results: Results, names: Iterable[str] | None = None) -> pd.DataFrame:
     """A row per dataset, method and threshold (0..255), with a column for each curve."""
+    if not results.curve_names:
+        raise InputError("Labels have no threshold, so this run has no curves.")
     names = list(dict.fromkeys(names or ["precision", "recall", *results.curve_names]))
     if unknown := [name for name in names if name not in results.curve_names]:
         raise InputError(f"This run has no curve {unknown[0]!r}. It has {', '.join(results.curve_names)}.")

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from evaluator.errors import InputError
-from evaluator.inputs.names import counted
+from evaluator.inputs.names import counted, some_of
 from evaluator.inputs.problems import Problem, ProblemGroup, flags_by_cell, group_problems
 from evaluator.inputs.sheets.sheet import Sheet
 from evaluator.inputs.submissions import Submission
@@ -20,10 +20,11 @@ from evaluator.memo import Memo
 from evaluator.metrics.binary.measures import counts
 from evaluator.metrics.histograms import scale_table
 from evaluator.metrics.metric import Metric
-from evaluator.metrics.registry import CURVES, METRICS, STANDARD_KEYS, find_metric
+from evaluator.metrics.registry import BY_TASK, CURVES, find_metric, standard_keys
 from evaluator.metrics.scores import Scores
 from evaluator.options import View
 from evaluator.results.choices import Choices, Pick, check_choices
+from evaluator.results.classes import Classes
 from evaluator.results.methods import Method, describe_methods
 from evaluator.results.seeds import MeanOfSeeds
 from evaluator.results.slices import Slices, check_unit
@@ -63,7 +64,11 @@ class Results:
         self.sheet = Sheet()
         self.listed = describe_methods(source.methods, source.datasets, self.sheet, None)
         self.methods = self.listed
-        self.keys = tuple(key for key, metric in METRICS.items() if metric.measure in source.measures)
+        self.task = source.settings.task
+        self.registry = BY_TASK[self.task]
+        self.keys = tuple(key for key, metric in self.registry.items() if metric.measure in source.measures)
+        self.usual_key = self.keys[0]
+        self.classes = Classes(source)
         self._all_methods = self.methods
         self._of_the_run = Memo()
         self._of_this_view = Memo()
@@ -77,6 +82,8 @@ class Results:
         return changed
 
     def in_view(self, view: View) -> "Results":
+        view.check_task(self.task)
+        view = replace(view, exclude_class=self.classes.resolved(view.exclude_class))
         changed = self._changed(view=view, _of_this_view=Memo())
         if view.subset:
             changed.slices.parse(view.subset)
@@ -158,7 +165,7 @@ class Results:
     @property
     def reported_keys(self) -> tuple[str, ...]:
         """Every standard metric, and each extra one that was asked for."""
-        return (*STANDARD_KEYS, *(key for key in self.source.extra_keys if key in self.keys))
+        return (*standard_keys(self.task), *(key for key in self.source.extra_keys if key in self.keys))
 
     @property
     def curve_names(self) -> list[str]:
@@ -233,13 +240,15 @@ class Results:
 
     def view_in_words(self, keys: Sequence[str] | None = None) -> list[str]:
         """Each option that is not at its default, and what would surprise about it beside the metrics `keys`."""
-        metrics = list(map(find_metric, keys or ()))
+        metrics = list(map(self.metric, keys or ()))
         reads_threshold = keys is None or any(metric.is_at_fixed_threshold for metric in metrics)
         uncut = replace(self.view, threshold=View.threshold, threshold_from=None)
         phrases = (self.view if reads_threshold else uncut).differences()
         unmoved = [metric.label for metric in metrics if metric.is_cut_at_half]
         if unmoved and self.view != uncut:
             phrases.append(f"{', '.join(unmoved)} always at the threshold 0.5")
+        if self.weighs_units_alike and (pooled := [metric.label for metric in metrics if metric.is_pooled]):
+            phrases.append(f"pooled all the same: {some_of(pooled, 4)}")
         ungrouped = [dataset for dataset in self.datasets if not self.has_groups(dataset)]
         if ungrouped and any(self.view.trim):
             phrases.append(f"without groups, so trimmed as one sequence: {', '.join(ungrouped)}")
@@ -251,7 +260,7 @@ class Results:
         return phrases
 
     def metric(self, key: str, per_image: bool = False, resampled: bool = False) -> Metric:
-        metric = find_metric(key)
+        metric = (self.classes.metric(key) if self.task == "classes" else None) or find_metric(key, self.task)
         if metric.measure not in self.source.measures:
             raise InputError(f"Run {self.source.id} was scored without {key}. Score it again with --metrics {key}.")
         if (per_image and not metric.has_per_image) or (resampled and not metric.can_be_resampled):

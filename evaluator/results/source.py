@@ -43,6 +43,12 @@ class Sample(Protocol):
     @property
     def has_photo(self) -> bool: ...
     def mask(self) -> np.ndarray: ...
+    def ignored(self) -> np.ndarray | None:
+        """Where the pixels of a binary mask count for nothing, if any do."""
+
+    def labels(self, submission: str | None = None) -> np.ndarray:
+        """For classes and objects: a map's labels, or without a submission the mask's."""
+
     def prediction(self, submission: str) -> Prediction: ...
     def photo(self) -> np.ndarray:
         """RGB, at the mask's size."""
@@ -80,11 +86,17 @@ class RecordSource(Protocol):
         """The metrics that were asked for besides the standard ones."""
 
     @property
+    def has_regions(self) -> bool: ...
+
+    @property
     def problems(self) -> tuple[Problem, ...]: ...
     @property
     def notes(self) -> Annotations: ...
     def submissions(self, dataset: str) -> Sequence[Submission]:
         """By method, seed and step. The members below know one by its name."""
+
+    def label_colours(self, dataset: str) -> Mapping[int, int]:
+        """The colours that the masks give their classes."""
 
     def fingerprint(self, dataset: str) -> str:
         """A hash of the masks' names and bytes."""

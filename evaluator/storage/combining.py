@@ -11,11 +11,11 @@ from evaluator.errors import InputError
 from evaluator.inputs.layout.recipe import Recipe
 from evaluator.inputs.names import counted, folder_key, some_of
 from evaluator.inputs.problems import Problem
-from evaluator.metrics.registry import METRICS, STANDARD_MEASURES
+from evaluator.metrics.registry import METRICS
 from evaluator.options import Settings
 from evaluator.storage import notes, store, tables
 from evaluator.storage.manifest import FILE_NAME, CellEntry, DatasetEntry, Manifest, write_json
-from evaluator.storage.overview import write_overview
+from evaluator.storage.overview import write_cell_overview
 from evaluator.storage.pictures import pointing_home
 from evaluator.storage.stored import StoredRun
 
@@ -36,7 +36,7 @@ class Part:
 
 
 def mask_digests(run: StoredRun, dataset: str) -> list[str]:
-    return run.masks_table(dataset)["digest"].to_pylist()
+    return tables.mask_digests(run.masks_table(dataset))
 
 
 def maps_of(run: StoredRun, cell: Cell) -> tuple[str, ...]:
@@ -57,7 +57,7 @@ def masks_difference(first: StoredRun, dataset: str, second: StoredRun, other: s
     if lone := sorted(mine.keys() ^ theirs.keys()):
         return f"{len(mine):,} and {len(theirs):,} masks, and only one side has {some_of(lone)}"
     changed = [image for image in mine if mine[image] != theirs[image]]
-    return f"{counted(len(changed), 'file')} with other or unreadable bytes, such as {some_of(changed)}"
+    return f"{counted(len(changed), 'file')} with other bytes or another region, such as {some_of(changed)}"
 
 
 def namesake(dataset: str, run: StoredRun) -> str | None:
@@ -139,8 +139,7 @@ class _Assembly:
         records = {measure: run.records(*cell, measure) for measure in self._measures}
         for measure, of_measure in records.items():
             self.write(tables.cell_name(index, measure), tables.records_table(of_measure))
-        standard_tables = [self._folder / tables.cell_name(index, name) for name in STANDARD_MEASURES]
-        write_overview(self._folder / tables.cell_name(index, "overview"), standard_tables, records)
+        write_cell_overview(self._folder, index, records)
         self.cells.append(replace(run.manifest.cells[run.cells[cell]], dataset=dataset))
 
         method, maps = cell[1], maps_of(run, cell)
@@ -173,6 +172,7 @@ def assemble(folder: Path, manifest: Manifest, parts: Sequence[Part], problems: 
         files=assembly.files,
         archives=tuple(sorted({name for run in runs for name in run.manifest.archives})),
         mask_sources=tuple(dict.fromkeys(path for run in runs for path in run.manifest.mask_sources)),
+        has_regions=any(run.manifest.has_regions for run in runs),
         is_recorded=any(run.manifest.is_recorded for run in runs),
         inherited=tuple(dict.fromkeys(path for run in runs for path in run.manifest.all_paths)),
     )

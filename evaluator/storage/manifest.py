@@ -77,11 +77,12 @@ class Manifest:
     outline: tuple[OutlineRow, ...] = ()  # of its layout
     kept: tuple[str, ...] = ()  # the methods that have an earlier run's records, and no files in the recipe
     inherited: tuple[str, ...] = ()  # the sources of those earlier runs
+    has_regions: bool = False  # Only the pixels within them counted.
     is_recorded: bool = False  # It has records from a training loop, which kept only a few of their pictures.
 
     @property
     def all_paths(self) -> list[str]:
-        return [*self.recipe.paths, *self.inherited]
+        return [*self.recipe.paths, *filter(None, [self.recipe.region]), *self.inherited]
 
     @property
     def pairs(self) -> int:

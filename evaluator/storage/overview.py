@@ -51,6 +51,13 @@ def write_overview(path: Path, record_tables: Sequence[Path], records: Mapping[s
     tables.write(path, table.append_column("origin", [[_origin(record_tables)]]))
 
 
+def write_cell_overview(folder: Path, cell: int, records: Mapping[str, Records]) -> None:
+    """For a new cell. The records of labels are as small as an overview would be, so they get none."""
+    if records.keys() >= set(STANDARD_MEASURES):
+        record_tables = [folder / tables.cell_name(cell, measure) for measure in STANDARD_MEASURES]
+        write_overview(folder / tables.cell_name(cell, "overview"), record_tables, records)
+
+
 def read_overview(path: Path, record_tables: Sequence[Path], pairs: int) -> Overview | None:
     with suppress(MaskboardError), tables.reading(path):
         (row,) = tables.read(path).to_pylist()

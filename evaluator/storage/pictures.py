@@ -9,12 +9,18 @@ import numpy as np
 import pyarrow as pa
 
 from evaluator.errors import InputError
+from evaluator.inputs import limits
 from evaluator.inputs.files.refs import FileRef, digest, read_bytes
 from evaluator.inputs.formats.readers import read_image
+from evaluator.inputs.pixels.label_images import read_labels, read_predicted_labels
 from evaluator.inputs.pixels.photos import as_photo, fit_photo
+from evaluator.inputs.pixels.ranges import SetRange
 from evaluator.inputs.pixels.rasters import as_raster
-from evaluator.inputs.pixels.reading import MaskReading, fit_to_mask, read_mask, read_prediction
+from evaluator.inputs.pixels.reading import MaskReading, as_prediction, read_mask, read_prediction
+from evaluator.inputs.pixels.regions import read_region
+from evaluator.metrics.labels import IGNORED
 from evaluator.metrics.prediction import Prediction
+from evaluator.metrics.tracks.measures import tracks
 from evaluator.storage import tables
 
 if TYPE_CHECKING:
@@ -90,20 +96,54 @@ class StoredSample:
     def photo_bytes(self) -> bytes:
         return self._read(self._photo_file, None, "There is no photo.")
 
+    def region_bytes(self) -> bytes | None:
+        table = self.run.masks_table(self.dataset)
+        if not tables.has_regions(table):
+            return None
+        file = tables.file_at(table, "region", self.row)
+        return self._read(file, table["region_digest"][self.row].as_py(), "The mask has no region.")
+
+    def _region(self) -> np.ndarray | None:
+        data = self.region_bytes()
+        return None if data is None else read_region(data, self.shape)
+
+    def _map_range(self, submission: str) -> SetRange:
+        return self.run.manifest.cells[self.run.cells[self.dataset, submission]].range
+
     @cached_property
     def _mask(self) -> MaskReading:
         raster = as_raster(read_image(self.mask_bytes()))
-        return read_mask(raster, self.run.dataset_entry(self.dataset).range, self.run.settings)
+        return read_mask(raster, self.run.dataset_entry(self.dataset).range, self.run.settings, self._region())
 
     def mask(self) -> np.ndarray:
         return self._mask.pixels
 
+    def ignored(self) -> np.ndarray | None:
+        return self._mask.ignored
+
     def prediction(self, submission: str) -> Prediction:
-        settings = self.run.settings
         raster = as_raster(read_image(self.map_bytes(submission)))
-        set_range = self.run.manifest.cells[self.run.cells[self.dataset, submission]].range
-        values = read_prediction(raster, set_range, settings).values
-        return Prediction(fit_to_mask(values, self._mask, settings), stretch=settings.stretch)
+        values = read_prediction(raster, self._map_range(submission), self.run.settings).values
+        return as_prediction(values, self._mask, self.run.settings)
+
+    def labels(self, submission: str | None = None) -> np.ndarray:
+        settings = self.run.settings
+        if submission is None:
+            image = read_labels(read_image(self.mask_bytes()), settings)
+            region = self._region()
+            recoded = self.run.dataset_entry(self.dataset).range.recoded
+            return (image if region is None else image.within(region)).labels(dict(recoded))
+        image = read_predicted_labels(read_image(self.map_bytes(submission)), self.shape, settings)
+        return image.labels(
+            self._followers(submission) if settings.match_ids else dict(self._map_range(submission).recoded)
+        )
+
+    def _followers(self, submission: str) -> dict[int, int]:
+        """The object that each predicted id was matched to. An id that follows none shows as no class."""
+        pair = np.searchsorted(self.run.rows(self.dataset, submission), [self.row])
+        columns = self.run.records(self.dataset, submission, tracks.name).take(pair).columns
+        unmatched = dict.fromkeys(range(1, limits.CLASSES.value + 1), IGNORED)
+        return unmatched | dict(zip(columns["map"].tolist(), columns["object"].tolist(), strict=True))
 
     def photo(self) -> np.ndarray:
         data = self.photo_bytes()

@@ -2,12 +2,13 @@
 
 import json
 from dataclasses import dataclass, field
+from typing import Any
 
 from evaluator import workspace
 from evaluator.errors import InputError, StorageError
 from evaluator.metrics import error_kinds
-from evaluator.metrics.registry import parse_keys
-from evaluator.options import View
+from evaluator.metrics.registry import BY_TASK, parse_keys
+from evaluator.options import Settings, View
 from evaluator.storage.manifest import read_json, to_plain
 
 
@@ -15,10 +16,26 @@ from evaluator.storage.manifest import read_json, to_plain
 class Preset:
     columns: tuple[str, ...]
     view: View = field(default_factory=View)
-    stretch: bool | None = None  # the setting that it needs, if any
+    # The settings that it needs, if any.
+    stretch: bool | None = None
+    task: str | None = None
+    match_ids: bool | None = None
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        needs = {"stretch": self.stretch, "task": self.task, "match_ids": self.match_ids}
+        return {name: value for name, value in needs.items() if value is not None}
+
+    def suits(self, settings: Settings) -> bool:
+        """Whether a run of these settings can show it, if need be after scoring again with another stretch."""
+        is_same_task = self.task in (None, settings.task) and self.match_ids in (None, settings.match_ids)
+        if self.view.inapplicable(settings.task):
+            return False
+        return is_same_task and all(key in BY_TASK[settings.task] for key in self.columns)
 
 
 _BY_CLIP = View(average="groups", trim=(1, 1))
+_DAVIS_2017 = ("davis_jf", "davis_j", "davis_j_recall", "davis_f", "davis_f_recall")
 BUILT_IN = {
     "sod": Preset(("s", "f_max", "e_mean", "wf", "mae")),
     "cod": Preset(("s", "wf", "f_mean", "e_mean", "e_max", "mae")),
@@ -31,9 +48,17 @@ BUILT_IN = {
     "irstd": Preset(("iou_pooled", "iou_bin", "pd", "fa")),
     "vessel": Preset(("recall_pooled", "specificity_pooled", "accuracy_pooled", "dice_pooled", "auc_pooled", "cldice")),
     "errors": Preset(("iou_pooled", *error_kinds.KEYS)),
+    "semantic": Preset(("class_iou", "class_dice", "class_recall", "pixel_accuracy"), task="classes"),
+    "davis2017": Preset(_DAVIS_2017, View(trim=(1, 1)), task="objects", match_ids=False),
+    "davis2017-unsupervised": Preset(_DAVIS_2017, task="objects", match_ids=True),
 }
-DEFAULT = "sod"
 _FILE_NAME = "presets.json"
+
+
+def usual_preset(settings: Settings) -> str:
+    """The name of the one whose columns a run opens with if it was scored without any."""
+    of_objects = "davis2017-unsupervised" if settings.match_ids else "davis2017"
+    return {"binary": "sod", "classes": "semantic", "objects": of_objects}[settings.task]
 
 
 def saved_presets() -> dict[str, Preset]:

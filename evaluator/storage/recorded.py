@@ -1,5 +1,6 @@
 """Reading a run that recorders write: its commits at one moment, as one run."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -115,6 +116,15 @@ class RecordedRun(StoredRun):
     def latest(self) -> StoredRun:
         return RecordedRun(self.folder, self.roots, known=self._commits)
 
+    def _split_clips(self, name: str) -> Iterator[Problem]:
+        """A commit takes each clip's objects from the first of the frames that it has."""
+        for submission in self.submissions(name):
+            commits = self._cells[name, submission.name].commits
+            clips = Counter(clip for commit in commits for clip in set(commit.masks(name).group))
+            if split := [clip or name for clip, count in clips.items() if count > 1]:
+                message = "Its frames came in several commits, so its objects may be wrong. Commit whole clips."
+                yield Problem("suspect", some_of(split), message, name, submission.name)
+
     def _find_problems(self) -> Iterator[Problem]:
         for name, dataset in self._datasets.items():
             if dataset.changed:
@@ -124,6 +134,8 @@ class RecordedRun(StoredRun):
                 if lacking := dataset.entry.images - len(self.rows(name, submission.name)):
                     message = f"It lacks {counted(lacking, 'image')} of {name} that other commits have."
                     yield Problem("missing", submission.name, message, name, submission.name)
+            if self.settings.task == "objects":
+                yield from self._split_clips(name)
             for submission in last_steps(self.submissions(name)):
                 for commit in self._cells[name, submission.name].commits:
                     yield from commit.problems

@@ -49,7 +49,7 @@ def _detach(folder: Path, manifest: Manifest, bundled: set[str]) -> None:
     for name, kinds in prefixes.items():
         table = tables.read(folder / name)
         with tables.reading(folder / name):
-            for kind in kinds:
+            for kind in (*kinds, "region") if tables.has_regions(table) else kinds:
                 shown = table[f"{kind}_shown"].cast(pa.string()).to_pylist()
                 files = [_in_bundle(path, _member(name, kind, row), bundled) for row, path in enumerate(shown)]
                 table = tables.with_files(table, kind, files)
@@ -92,6 +92,8 @@ def _bundle_images(run: StoredRun, path: Path) -> set[str]:
             for row in _rows_with_masks(run, dataset):
                 sample = run.sample(dataset, row)
                 bundle.writestr(_member(tables.masks_name(index), "mask", row), sample.mask_bytes())
+                if region := sample.region_bytes():
+                    bundle.writestr(_member(tables.masks_name(index), "region", row), region)
                 if sample.has_photo:
                     bundle.writestr(_member(tables.masks_name(index), "photo", row), sample.photo_bytes())
         for (dataset, method), cell in run.cells.items():
@@ -132,6 +134,7 @@ def check_images(run: StoredRun, cells: Collection[Cell]) -> None:
         for row in _rows_with_masks(run, dataset):
             sample = run.sample(dataset, row)
             sample.mask_bytes()
+            sample.region_bytes()
             if sample.has_photo:
                 sample.photo_bytes()
     for dataset, method in cells:

@@ -14,7 +14,7 @@ from evaluator.inputs.problems import Problem
 from evaluator.inputs.submissions import Submission
 from evaluator.memo import Memo
 from evaluator.metrics.records import Overview, Records
-from evaluator.metrics.registry import MEASURES, STANDARD_MEASURES
+from evaluator.metrics.registry import MEASURES, STANDARD_MEASURES, standard_measures
 from evaluator.storage import tables
 from evaluator.storage.manifest import FILE_NAME, DatasetEntry, Manifest, read_json
 from evaluator.storage.migration import tables_of_measures
@@ -27,7 +27,7 @@ def check_files(folder: Path, manifest: Manifest) -> None:
     names = tables.table_names(manifest)
     cells = {(cell.dataset, cell.submission.name) for cell in manifest.cells}
     is_consistent = (
-        set(STANDARD_MEASURES) <= set(tables_of_measures(manifest)) <= set(MEASURES)
+        set(standard_measures(manifest.recipe.settings.task)) <= set(tables_of_measures(manifest)) <= set(MEASURES)
         and 0 < len(cells) == len(manifest.cells)
         and sorted({dataset for dataset, _ in cells}) == sorted(dataset.name for dataset in manifest.datasets)
         and sorted({cell.method for cell in manifest.cells}) == sorted(manifest.methods)
@@ -60,6 +60,7 @@ class StoredRun:
         self.id = manifest.id
         self.version = manifest.version
         self.settings = manifest.recipe.settings
+        self.has_regions = manifest.has_regions
         self.extra_keys = manifest.recipe.metrics
         self.methods = manifest.methods
         self.datasets = tuple(dataset.name for dataset in manifest.datasets)
@@ -92,6 +93,9 @@ class StoredRun:
 
     def fingerprint(self, dataset: str) -> str:
         return self.dataset_entry(dataset).fingerprint
+
+    def label_colours(self, dataset: str) -> dict[int, int]:
+        return self._loaded.get(("colours", dataset), lambda: dict(self.dataset_entry(dataset).range.colours))
 
     def submissions(self, dataset: str) -> list[Submission]:
         submissions = (cell.submission for cell in self.manifest.cells if cell.dataset == dataset)
@@ -148,6 +152,8 @@ class StoredRun:
 
     def overview(self, dataset: str, submission: str) -> Overview | None:
         def load() -> Overview | None:
+            if self.settings.task != "binary":
+                return None
             path = self._cell_path(dataset, submission, "overview")
             return read_overview(path, self._standard_tables(dataset, submission), self._pairs(dataset, submission))
 
@@ -165,7 +171,7 @@ class StoredRun:
     def read_ahead(self, stop: Callable[[], bool] = lambda: False) -> None:
         """Load the standard records before a view needs them, and write any overview that is out of date."""
         for dataset, submission in self.cells:
-            if stop():
+            if stop() or self.settings.task != "binary":
                 return
             records = {measure: self.records(dataset, submission, measure) for measure in STANDARD_MEASURES}
             if self.overview(dataset, submission) is None:

@@ -123,6 +123,24 @@ def masks_table(
     )
 
 
+def with_regions(masks: pa.Table, regions: Sequence[FileRef | None], digests: Sequence[str]) -> pa.Table:
+    for name, values in ({"region_digest": pa.array(digests, pa.string())} | file_columns("region", regions)).items():
+        masks = masks.append_column(name, values)
+    return masks
+
+
+def has_regions(masks: pa.Table) -> bool:
+    return "region_digest" in masks.column_names
+
+
+def mask_digests(masks: pa.Table) -> list[str]:
+    """Equal for masks against which any map scores the same."""
+    digests = masks["digest"].to_pylist()
+    if not has_regions(masks):
+        return digests
+    return [of_mask + of_region for of_mask, of_region in zip(digests, masks["region_digest"].to_pylist(), strict=True)]
+
+
 def pairs_table(rows: Sequence[int], digests: Sequence[str], files: Sequence[FileRef | None]) -> pa.Table:
     columns = {"row": pa.array(rows, pa.int64()), "digest": pa.array(digests, pa.string())}
     return pa.table(columns | file_columns("map", files))
@@ -139,8 +157,7 @@ def read_rows(path: Path, pairs: int, images: int) -> np.ndarray:
 
 def records_table(records: Records) -> pa.Table:
     """Arrays are stored as their little-endian bytes, which load many times faster than lists."""
-    sizes = np.diff(records.starts)
-    columns: dict[str, Any] = {"pair": np.repeat(np.arange(len(sizes)), sizes)}
+    columns: dict[str, Any] = {"pair": records.pairs}
     for name, values in records.columns.items():
         kind = pa.binary(int(np.prod(values.shape[1:])) * values.itemsize)
         is_array = values.ndim > 1

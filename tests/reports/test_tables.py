@@ -63,7 +63,7 @@ def test_csv_keeps_numbers_and_defuses_formulas(awkward, exported):
 
 def test_the_workbook_keeps_text_as_text(awkward, exported):
     book = openpyxl.load_workbook(exported(awkward, "a.xlsx"))
-    assert book.sheetnames == ["summary", "per-image", "curves", "problems", "about"]
+    assert book.sheetnames == ["summary", "per-image", "curves", "calibration", "problems", "about"]
     rows = list(book["per-image"].iter_rows(min_row=2))
     assert {row[1].value for row in rows} == set(AWKWARD_NAMES)
     assert {(row[1].data_type, row[2].data_type, row[3].data_type) for row in rows} == {("s", "s", "n")}

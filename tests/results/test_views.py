@@ -25,7 +25,8 @@ def test_every_per_image_column_averages_to_its_summary():
     run = evaluator.evaluate(workspace.SAMPLE_DATA, metrics=[key for key in METRICS if "camouflage" not in key])
     options = {"beta2": 0.7, "threshold": 0.3}
     images = run.per_image(**options)
-    means = images.drop(columns="image").groupby(["dataset", "method"]).mean()
+    pooled = [key for key in images if key in METRICS and METRICS[key].is_pooled]  # each image has its own too
+    means = images.drop(columns=["image", *pooled]).groupby(["dataset", "method"]).mean()
     assert not {"f_max_pr", "iou_pooled"} & set(images) and {"hce", "si_f_max", "msiou_max"} <= set(images)
     pd.testing.assert_frame_equal(
         means, run.summary(**options).set_index(["dataset", "method"])[means.columns], rtol=0, atol=1e-12

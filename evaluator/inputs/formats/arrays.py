@@ -19,6 +19,12 @@ def image_shape(shape: tuple[int, ...]) -> tuple[int, ...]:
     return shape
 
 
+def _largest(scores: np.ndarray) -> Stored:
+    if np.isnan(scores.max()):
+        raise InputError("The scores hold NaN.")
+    return Stored(scores.argmax(axis=0).astype(np.int32), score_shape=scores.shape)
+
+
 def read_npy(data: bytes) -> Header:
     stream = io.BytesIO(data)
     read_header = npy.read_array_header_1_0 if npy.read_magic(stream) == (1, 0) else npy.read_array_header_2_0
@@ -27,14 +33,16 @@ def read_npy(data: bytes) -> Header:
         raise InputError("The .npy file holds pickled objects, which are never loaded. Save a plain array.")
     shape = image_shape(stored_shape)
     is_colour = len(shape) == 3 and shape[2] in (3, 4) and dtype == np.uint8
-    if dtype.kind not in "buif" or not (len(shape) == 2 or is_colour) or min(shape) < 1:
+    if dtype.kind not in "buif" or len(shape) not in (2, 3) or min(shape) < 1:
         raise InputError(f"The array is {dtype} of shape {stored_shape}; a map is numbers of shape (H, W).")
 
     def decode() -> Stored:
         array = np.load(io.BytesIO(data), allow_pickle=False)
         return Stored(np.ascontiguousarray(array.reshape(shape), dtype.newbyteorder("=")))
 
-    return Header(shape[0], shape[1], decode)
+    if len(shape) == 2 or is_colour:
+        return Header(shape[0], shape[1], decode)
+    return Header(shape[1], shape[2], lambda: _largest(decode().pixels), depth=shape[0])
 
 
 def read_npz(data: bytes) -> Header:

@@ -27,6 +27,7 @@ class Stored:
     # Published numbers rest on the grey that OpenCV's decoder gives for a colour file, and each rounds in its own way.
     decoders_grey: Callable[[], np.ndarray] | None = None
     has_colour_key: bool = False  # Its alpha only marks one colour as transparent.
+    score_shape: tuple[int, ...] = ()  # (C, H, W), if the pixels are the classes with the largest of such scores
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Header:
     width: int
     decode: Callable[[], Stored]
     orientation: int = 1  # EXIF's number
+    depth: int = 1  # the scores for each pixel
 
 
 def unsupported(form: str) -> InputError:

@@ -23,11 +23,11 @@ def as_array(values: Any) -> np.ndarray:
     return array.astype(np.float32) if array.dtype.name == "bfloat16" else array
 
 
-def as_image(values: Any, what: str) -> np.ndarray:
-    """One (H, W) array. `what` starts a message about it."""
+def as_image(values: Any, what: str, may_be_scores: bool = False) -> np.ndarray:
+    """One (H, W) array, or (C, H, W) scores. `what` starts a message about it."""
     array = as_array(values)
     shape = image_shape(array.shape)
-    if array.dtype.kind not in "buif" or len(shape) != 2:
+    if array.dtype.kind not in "buif" or len(shape) not in (2, 2 + may_be_scores):
         raise InputError(f"{what} is {array.dtype} of shape {array.shape}; it must be numbers in two dimensions.")
     if not array.size:
         raise InputError(f"{what} has no pixels: its shape is {array.shape}.")

@@ -1,6 +1,7 @@
 """What a file looks like, which is the evidence of the pixels in layout detection."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -66,7 +67,7 @@ def _look_of_greys(values: np.ndarray, greys: int, is_lossy: bool) -> Look | Non
 def look_at(file: FileRef) -> Appearance | None:
     """None for a file that cannot be read. Scoring reports it."""
     try:
-        stored = read_image(read_bytes(file))
+        stored = replace(read_image(read_bytes(file)), score_shape=())  # Scores look like their labels.
         raster = as_raster(stored)
     except InputError:
         return None

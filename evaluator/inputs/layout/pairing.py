@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from evaluator.errors import InputError
 from evaluator.inputs.bulk import without_collecting
@@ -27,8 +28,9 @@ class DatasetPlan:
     photos: tuple[FileRef | None, ...]
     predictions: dict[str, tuple[FileRef | None, ...]]  # by the names of the submissions
     submissions: dict[str, Submission]
+    regions: tuple[FileRef | None, ...] = ()  # empty without --region
 
-    @property
+    @cached_property
     def finished(self) -> list[str]:
         """The submissions without the earlier checkpoints, which may well be blank or equal to each other."""
         return [submission.name for submission in last_steps(self.submissions.values())]

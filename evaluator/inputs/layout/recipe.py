@@ -16,6 +16,7 @@ from evaluator.inputs.layout.detection import detect_layout
 from evaluator.inputs.layout.file_sets import FileSet, Layout
 from evaluator.inputs.layout.pairing import Plan, pair_files
 from evaluator.inputs.layout.patterns import Pattern, is_pattern
+from evaluator.inputs.layout.regions import with_regions
 from evaluator.inputs.layout.toolkit import read_configs
 from evaluator.inputs.names import archive_stem
 from evaluator.inputs.submissions import Submission
@@ -47,6 +48,7 @@ class Recipe:
     joins_clips: bool = False  # Folders of numbered frames are the groups of one dataset.
     base: str = ""  # the folder of a run whose stored methods the new one has as well
     refreshes: bool = False  # The sources are the base's own, which may have changed or gone.
+    region: str = ""  # a path or a pattern: where pixels count
 
     @property
     def paths(self) -> list[str]:
@@ -146,5 +148,9 @@ def find_layout(recipe: Recipe, roots: Roots = ANYWHERE, known_masks: Sequence[F
     return read_configs(roots.check(recipe.dataset_json), method_jsons, roots, recipe.encoding)
 
 
+def plan_of(recipe: Recipe, corrected: Layout, roots: Roots = ANYWHERE) -> Plan:
+    return with_regions(pair_files(corrected), recipe.region, roots, recipe.encoding)
+
+
 def make_plan(recipe: Recipe, roots: Roots = ANYWHERE) -> Plan:
-    return pair_files(apply_corrections(find_layout(recipe, roots), recipe.corrections))
+    return plan_of(recipe, apply_corrections(find_layout(recipe, roots), recipe.corrections), roots)

@@ -8,9 +8,9 @@ from evaluator.inputs.files.roots import ANYWHERE, Roots
 from evaluator.inputs.layout.describing import as_flag, pattern_of
 from evaluator.inputs.layout.detection.affixes import EXACT, Affixes, common_affixes
 from evaluator.inputs.layout.file_sets import FileSet, Layout
-from evaluator.inputs.layout.pairing import Plan, pair_files
+from evaluator.inputs.layout.pairing import Plan
 from evaluator.inputs.layout.patterns import is_pattern
-from evaluator.inputs.layout.recipe import Recipe, Source, find_layout
+from evaluator.inputs.layout.recipe import Recipe, Source, make_plan
 
 _FLAGS = {"mask": "--gt", "prediction": "--pred", "photo": "--images"}
 _MOST_PATTERNS = 40
@@ -70,8 +70,8 @@ def first_that_fits(
     for sources in dict.fromkeys(candidates):
         try:
             if 0 < len(sources) <= _MOST_PATTERNS:
-                restated = find_layout(replace(recipe, sources=sources, dataset_json="", method_jsons=()), roots)
-                if fits(pair_files(restated)):
+                restated = replace(recipe, sources=sources, dataset_json="", method_jsons=(), corrections=())
+                if fits(make_plan(restated, roots)):
                     return sources
         except InputError:
             continue

@@ -36,8 +36,8 @@ def _check_fields(pattern: Pattern, role: Role, name: str) -> None:
     field = "dataset" if role == "mask" else "method"
     if name and field in pattern.fields:
         raise InputError(f"{pattern.text} has {{{field}}} as well as the name {name}. Keep one of them.")
-    for field in pattern.fields & {"method", *OF_TRAINING} if role != "prediction" else ():
-        raise InputError(f"{pattern.text} is of {role}s, which have no {{{field}}}. Put a name or * in its place.")
+    if role != "prediction" and "method" in pattern.fields:
+        raise InputError(f"{pattern.text} is of {role}s, which have no {{method}}. Put a name or * in its place.")
 
 
 def _submitted(pattern: Pattern, matched: Matched, method: str) -> Iterator[tuple[Submission, Fields, FileRef]]:
@@ -142,7 +142,7 @@ def stated_beside(masks: Sequence[FileSet], pattern: Pattern, role: Role, name: 
     files = []
     for submission, fields, file in _submitted(pattern, matched, method):
         dataset, image = _place(pattern, fields, file, index, fields.get("dataset", only_dataset))
-        files.append((dataset, submission, NamedFile(image, file)))
+        files.append((dataset, submission if role == "prediction" else Submission(""), NamedFile(image, file)))
     return Layout(_file_sets(pattern, role, files), tuple(matched.problems))
 
 

@@ -8,6 +8,7 @@ from evaluator.inputs.problems import ProblemKind
 Note = Literal[
     "nonzero", "unit", "labels", "mask_labels", "palette", "flat", "on_white", "void", "alpha", "high_byte", "low_byte",
     "float", "logits", "colour", "faint", "unlabelled", "probabilities", "at_the_cut", "only_void",
+    "ignored",
     # These are reported for each file, or are evidence about a set:
     "graded",  # a mask with values between 0 and 255
     "soft",  # some of them are greys that lie in no region
@@ -26,6 +27,10 @@ SET_NOTES: dict[Note, tuple[ProblemKind, str]] = {
     "flat": ("reading", "Flat colours: black is background and every other colour is object."),
     "on_white": ("reading", "Flat colours on white: white is background and every other colour is object."),
     "void": ("reading", "Void pixels count as background in the mask and in every map."),
+    "ignored": (
+        "reading",
+        "Ignored pixels count for nothing in scores from histograms; geometric scores see them as background.",
+    ),
     "alpha": ("reading", "These are cut-outs, so their alpha channel is the map."),
     "high_byte": ("reading", "16-bit files are read by their high byte."),
     "low_byte": ("reading", "The 16-bit or wider files never exceed 255, so they are read as 8-bit."),

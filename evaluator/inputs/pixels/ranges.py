@@ -37,6 +37,9 @@ class SetRange:
     cutout: bool = False
     on_white: bool = False
     labelled: tuple[Form, ...] = ()  # the forms in which its values are labels
+    # For classes: the label of each spelling that does not mean its own index, and the colour of each label.
+    recoded: tuple[tuple[int, int], ...] = ()
+    colours: tuple[tuple[int, int], ...] = ()
 
     @property
     def has_only_low_values(self) -> bool:

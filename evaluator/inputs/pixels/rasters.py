@@ -140,6 +140,11 @@ def _from_palette(indices: np.ndarray, palette: np.ndarray, stored: Stored) -> R
 
 
 def as_raster(stored: Stored) -> Raster:
+    if stored.score_shape:
+        raise InputError(
+            f"The array has the shape {stored.score_shape}; a map is numbers of shape (H, W). "
+            "If these are scores of classes, give --task classes."
+        )
     if stored.palette is not None:
         return _from_palette(stored.pixels, stored.palette, stored)
     return _from_channel(stored.pixels) if stored.pixels.ndim == 2 else _from_channels(stored.pixels, stored)

@@ -1,6 +1,6 @@
 """What decoded pixels mean: a boolean mask, or an 8-bit map of the mask's size."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -17,6 +17,7 @@ from evaluator.inputs.pixels.labels import (
 from evaluator.inputs.pixels.notes import Note
 from evaluator.inputs.pixels.ranges import SetRange, as_whole_numbers
 from evaluator.inputs.pixels.rasters import Form, Raster
+from evaluator.metrics.prediction import Prediction
 from evaluator.options import Settings
 
 _INTERPOLATION = {
@@ -37,6 +38,11 @@ class MaskReading:
     void: np.ndarray | None
     notes: tuple[Note, ...]
     merged: tuple[int, ...] = ()  # some of the labels that became the object
+    ignored: np.ndarray | None = None  # those of the void pixels that histograms leave out
+
+    @property
+    def ignored_pixels(self) -> int:
+        return 0 if self.ignored is None else int(np.count_nonzero(self.ignored))
 
 
 @dataclass(frozen=True)
@@ -138,11 +144,25 @@ def _mask_values(
 
 
 def _void_value(form: Form, settings: Settings) -> int | None:
-    value = 255 if form == "palette" and settings.void_value is None else settings.void_value
+    value = 255 if form == "palette" and settings.void is None else settings.void
     return None if form in ("binary", "flat", "on_white") or value in settings.object_labels else value
 
 
-def read_mask(raster: Raster, set_range: SetRange, settings: Settings) -> MaskReading:
+def read_mask(raster: Raster, set_range: SetRange, settings: Settings, region: np.ndarray | None = None) -> MaskReading:
+    """`region` is where pixels count."""
+    reading = _read_values(raster, set_range, settings)
+    if region is not None:
+        void = ~region if reading.void is None else ~region | reading.void
+        ignored = ~region if reading.ignored is None else ~region | reading.ignored
+        reading = replace(reading, pixels=reading.pixels & region, void=void, ignored=ignored)
+    if reading.ignored_pixels == reading.pixels.size:
+        raise InputError("All of its pixels are ignored.")
+    if reading.ignored is None or not reading.ignored_pixels:
+        return reading
+    return replace(reading, notes=(*reading.notes, "ignored"))
+
+
+def _read_values(raster: Raster, set_range: SetRange, settings: Settings) -> MaskReading:
     raster = as_whole_numbers(raster)
     notes: list[Note] = []
     values, why_labels = _mask_values(raster, set_range, settings, notes)
@@ -159,9 +179,12 @@ def read_mask(raster: Raster, set_range: SetRange, settings: Settings) -> MaskRe
     else:
         pixels = values > 128
         notes += _grey_notes(values)
-    void = None if void_value is None else values == void_value
+    # 16-bit values were cut down to 8, but an ignored value is one of the file's own.
+    void = None if void_value is None else (raster.pixels if void_value > 255 else values) == void_value
     if void is None or not void.any():
         return MaskReading(pixels, None, tuple(notes), merged)
+    if settings.ignore_value is not None:
+        return MaskReading(pixels & ~void, void, tuple(notes), merged, ignored=void)
     return MaskReading(pixels & ~void, void, (*notes, "void"), merged)
 
 
@@ -216,6 +239,15 @@ def resized(values: np.ndarray, mask_shape: tuple[int, ...], settings: Settings)
     return cv2.resize(values, mask_shape[::-1], interpolation=_INTERPOLATION[settings.resize])
 
 
-def fit_to_mask(values: np.ndarray, mask: MaskReading, settings: Settings) -> np.ndarray:
+def as_prediction(values: np.ndarray, mask: MaskReading, settings: Settings) -> Prediction:
+    """At the mask's size, with x = 0 on void pixels. Ignored ones have no say in the stretch either."""
     values = resized(values, mask.pixels.shape, settings)
-    return values if mask.void is None else values * ~mask.void
+    if mask.void is None:
+        return Prediction(values, stretch=settings.stretch)
+    values = values * ~mask.void
+    if mask.ignored is None or not settings.stretch:
+        return Prediction(values, stretch=settings.stretch)
+    low, high, _, _ = cv2.minMaxLoc(values, (~mask.ignored).view(np.uint8))
+    if low == high:
+        return Prediction(values, stretch=False)
+    return Prediction(np.maximum(values, int(low)))

@@ -15,7 +15,7 @@ from evaluator.inputs.names import counted, fold, folder_key, some_of
 from evaluator.inputs.sheets.sheet import NO, YES, Sheet, SheetRow, is_cite_key
 from evaluator.inputs.text import is_unicode
 from evaluator.metrics.metric import Metric
-from evaluator.metrics.registry import METRICS
+from evaluator.metrics.registry import OF_ANY_TASK
 
 MOST_ROWS, MOST_COLUMNS = 1000, 500
 _METHOD_HEADINGS = ("method", "methods", "model", "name")
@@ -84,11 +84,11 @@ class _Reader:
         name, _, key = (part.strip() for part in heading.rpartition("/"))
         if not name:
             return None
-        dataset, metric = _same(name, self._datasets), METRICS.get(fold(key))
+        dataset, metric = _same(name, self._datasets), OF_ANY_TASK.get(fold(key))
         if dataset and metric:
             return _Quoted(dataset, metric)
         if dataset:
-            near = _nearly(key, METRICS)
+            near = _nearly(key, OF_ANY_TASK)
             hint = f"Did you mean {near}?" if near else "`maskboard metrics` lists the keys."
             raise self._error(f"The heading {heading} has no metric's key after the slash. {hint}")
         if metric is None:

@@ -75,10 +75,14 @@ def counts(case: Case) -> Fields:
         tally = prediction.tally(case.mask.pixels)
         ends = {"low": 0, "high": 255}
     else:
-        tally = prediction.tally_counts(_quadrant_histograms(case).sum(axis=0))
+        histogram = _quadrant_histograms(case).sum(axis=0)
+        histogram[0, prediction.low] -= case.mask.ignored
+        tally = prediction.tally_counts(histogram)
         ends = {"low": prediction.low, "high": prediction.high}
     auc, ap = ranking_scores(tally.levels)
-    return _tally_fields(tally) | ends | {"mae": tally.error / case.mask.size, "auc": auc, "ap": ap}
+    return (
+        _tally_fields(tally) | ends | {"mae": tally.error / (case.mask.size - case.mask.ignored), "auc": auc, "ap": ap}
+    )
 
 
 @measure(floats("s", "wf"), is_standard=True)

@@ -19,8 +19,12 @@ def board_html(
     sort: Sort | None = None,
     guesses: Sequence[str] | None = None,
     explains: bool = False,
+    links_numbers: bool = False,
 ) -> Markup:
-    """With `sort` it reports clicks. `guesses` replaces the wording of the board's. `explains` adds links to errors."""
+    """With `sort` it reports clicks, and with `links_numbers` only those on numbers.
+
+    `guesses` replaces the wording of the board's. `explains` adds links to the kinds of error.
+    """
     # A column of counts that would only repeat the dataset's is left out.
     counted = {row.dataset for row in board.rows.values() if row.coverage.lacks_images}
     flagged = {row.dataset for row in board.rows.values() if row.flags}
@@ -34,6 +38,7 @@ def board_html(
         guesses=board.guesses if guesses is None else guesses,
         shows_spread=shows_spread,
         explains=explains,
+        links_numbers=links_numbers or sort is not None,
         sort=sort or Sort(),
         interactive=sort is not None,
     )

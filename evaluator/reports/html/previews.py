@@ -1,5 +1,6 @@
 """Thumbnails of paired files, to check a layout by eye before scoring."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +26,7 @@ class _Preview(NamedTuple):
 
 def _preview(label: str, file: FileRef, is_photo: bool = False) -> _Preview:
     try:
-        stored = read_image(read_bytes(file))
+        stored = replace(read_image(read_bytes(file)), score_shape=())
         pixels = as_photo(stored) if is_photo else as_raster(stored).pixels.astype(np.float32)
     except InputError:
         return _Preview(label, file.shown, None)

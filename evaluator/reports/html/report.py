@@ -7,8 +7,10 @@ from markupsafe import Markup
 from plotly.io import templates
 from plotly.offline import get_plotlyjs
 
+from evaluator.analysis.classes import class_keys
 from evaluator.analysis.digits import print_number
 from evaluator.analysis.failures import image_table
+from evaluator.analysis.leaderboard import build_leaderboard
 from evaluator.analysis.paired import caveats, compare_with_each
 from evaluator.errors import InputError
 from evaluator.metrics.metric import Metric
@@ -37,9 +39,9 @@ def _chart(results: Results, kind: str) -> Markup:
     return Markup(figure.to_html(full_html=False, include_plotlyjs=False, config={"displaylogo": False}))
 
 
-def _tile(sample: Sample, kind: PictureKind, caption: str, method: str | None = None) -> _Tile:
+def _tile(results: Results, sample: Sample, kind: PictureKind, caption: str, method: str | None = None) -> _Tile:
     try:
-        return _Tile(caption, data_url(shrunk(picture(sample, kind, method), _TILE_SIDE), kind == "photo"))
+        return _Tile(caption, data_url(shrunk(picture(results, sample, kind, method), _TILE_SIDE), kind == "photo"))
     except InputError as error:
         return _Tile(f"{caption}: {error}", None)
 
@@ -51,11 +53,11 @@ def _worst_cases(results: Results, metric: Metric) -> Iterator[tuple[str, list[_
         worst = image_table(results, dataset, metric.key, "worst", ours).head(_WORST_CASES)
         for row, scores in worst.iterrows():
             sample = results.source.sample(dataset, row)
-            tiles = [_tile(sample, "photo", "Photo")] if sample.has_photo else []
-            tiles.append(_tile(sample, "mask", "Mask"))
+            tiles = [_tile(results, sample, "photo", "Photo")] if sample.has_photo else []
+            tiles.append(_tile(results, sample, "mask", "Mask"))
             for method, value in scores.dropna().items():
                 caption = f"{results.pictured_label(dataset, method)} {print_number(value, metric.decimals)}"
-                tiles.append(_tile(sample, "map", caption, results.pictured(dataset, method).name))
+                tiles.append(_tile(results, sample, "map", caption, results.pictured(dataset, method).name))
             yield f"{dataset} / {sample.image}", tiles
 
 
@@ -74,7 +76,8 @@ def html_report(contents: Contents) -> str:
         protocol=protocol_sentence(results, contents.keys),
         plotly_script=Markup(get_plotlyjs()),
         leaderboard=board_html(board, shows_spread=True),
-        charts={curve_title(kind): _chart(results, kind) for kind in ("pr", "f")},
+        charts={curve_title(kind): _chart(results, kind) for kind in ("pr", "f") if results.curve_names},
+        by_class=board_html(build_leaderboard(results, class_keys(results))) if results.task == "classes" else None,
         metric=metric,
         leader=leader,
         ours=results.ours,

@@ -12,6 +12,7 @@ from matplotlib.text import Text
 from evaluator.analysis.digits import print_number
 from evaluator.analysis.failures import best_median_worst
 from evaluator.errors import InputError
+from evaluator.metrics.labels import IGNORED
 from evaluator.metrics.metric import Metric
 from evaluator.reports.models.contents import Contents
 from evaluator.reports.models.overlays import PictureKind, busiest_window, picture, shrunk
@@ -89,13 +90,23 @@ def _load(sample: Sample, contents: Contents, with_photo: bool) -> _Row:
     picks = {method: results.picks(sample.dataset, method)[0] for method in present}
     window = None
     if options.inset and present:
-        errors = (sample.prediction(pick.submission.name).above(threshold) != sample.mask() for pick in picks.values())
+        names = [pick.submission.name for pick in picks.values()]
+        if results.task == "binary":
+            objects = sample.mask()
+            errors = (sample.prediction(name).above(threshold) != objects for name in names)
+        else:
+            objects = (mask := sample.labels()) > 0
+            errors = ((sample.labels(name) != mask) & (mask != IGNORED) for name in names)
         share_wrong = np.asarray(sum(error.astype(np.float32) for error in errors)) / len(present)
-        window = busiest_window(share_wrong, sample.mask())
+        window = busiest_window(share_wrong, objects)
 
     def tile(kind: PictureKind, method: str | None = None) -> _Tile:
         pick = picks.get(method or "")
-        pixels = picture(sample, kind, pick.submission.name, threshold, pick.level) if pick else picture(sample, kind)
+        pixels = (
+            picture(results, sample, kind, pick.submission.name, threshold, pick.level)
+            if pick
+            else picture(results, sample, kind)
+        )
         detail = shrunk(pixels[window].copy(), _PIXELS // 2) if window else None
         has_caption = method is not None and options.scores
         caption = print_number(scores[method], metric.decimals, options.leading_zero) if has_caption else ""

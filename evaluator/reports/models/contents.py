@@ -10,11 +10,13 @@ import numpy as np
 import pandas as pd
 
 from evaluator.analysis import paper
+from evaluator.analysis.classes import confusion_table, per_class
 from evaluator.analysis.entries import Column, Leaderboard, Row, Sort
 from evaluator.analysis.errors import error_shares
 from evaluator.analysis.leaderboard import build_leaderboard
 from evaluator.analysis.objects import object_counts
 from evaluator.analysis.reliability import reliability
+from evaluator.analysis.tracks import per_object
 from evaluator.analysis.training import progress
 from evaluator.inputs.problems import Problem
 from evaluator.inputs.sheets.sheet import Sheet
@@ -138,7 +140,9 @@ class Contents:
     @property
     def first_per_image_metric(self) -> Metric:
         """The metric by which images are chosen and captioned."""
-        return next(metric for metric in map(self.results.metric, (*self.keys, "s")) if metric.has_per_image)
+        return next(
+            metric for metric in map(self.results.metric, (*self.keys, self.results.usual_key)) if metric.has_per_image
+        )
 
     def leaderboard(self, with_spread: bool = False) -> Leaderboard:
         options = self.options
@@ -184,6 +188,11 @@ class Contents:
         """Those that this run has."""
         lacks = {
             "progress": not self.results.steps,
+            "curves": self.results.task != "binary",
+            "calibration": self.results.task != "binary",
+            "classes": self.results.task != "classes",
+            "confusion": self.results.task != "classes",
+            "per-object": self.results.task != "objects",
             "errors": "errors" not in self.results.source.measures,
             "objects": "objects" not in self.results.source.measures,
         }
@@ -202,6 +211,9 @@ class Contents:
             "errors": error_shares,
             "objects": object_counts,
             "calibration": reliability,
+            "classes": per_class,
+            "confusion": confusion_table,
+            "per-object": per_object,
         }
         frame = by_table[table](self.results)
         labels = {name: method.name_in_data for name, method in self.results.methods.items()}

@@ -139,6 +139,10 @@ def judged_by(kind: str) -> str:
 
 
 def check_kind(results: Results, kind: str) -> None:
+    if not results.curve_names:
+        raise InputError(
+            "Labels have no threshold, so this run has no curves. Try --figure classes, box or qualitative."
+        )
     if kind not in _AXES and kind not in results.curve_names:
         kinds = ", ".join([*_AXES, "qualitative", *results.curve_names])
         raise InputError(f"There is no figure {kind!r}. Choose from {kinds}.")

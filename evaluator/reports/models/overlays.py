@@ -11,10 +11,12 @@ from PIL import Image
 
 from evaluator.errors import InputError
 from evaluator.metrics.binary.measures import kinds_of
+from evaluator.metrics.labels import IGNORED
 from evaluator.metrics.mask import Mask
 from evaluator.metrics.measure import Case
 from evaluator.metrics.prediction import Box
-from evaluator.reports.models.palette import COLOURS_OF_KINDS, EXTRA, FRAME, HIT, MISSED
+from evaluator.reports.models.palette import COLOURS_OF_KINDS, EXTRA, FRAME, HIT, IGNORED_GREY, MISSED, as_rgb
+from evaluator.results.results import Results
 from evaluator.results.source import Sample
 
 PictureKind = Literal["photo", "mask", "map", "errors", "contours", "kinds"]
@@ -67,15 +69,11 @@ def _outlined(sample: Sample, predicted: np.ndarray) -> np.ndarray:
     return canvas
 
 
-def picture(
-    sample: Sample, kind: PictureKind, submission: str | None = None, threshold: float = 0.5, level: int | None = None
+def _binary_picture(
+    sample: Sample, kind: PictureKind, submission: str | None, threshold: float, level: int | None
 ) -> np.ndarray:
-    """Errors are those at `level`, if one is given, and else above `threshold`."""
-    if kind == "photo":
-        return sample.photo()
-    if kind == "mask":
+    if submission is None:
         return sample.mask() * np.uint8(255)
-    assert submission is not None
     if kind == "kinds":
         return _KIND_COLOURS[kinds_map(sample, submission)]
     prediction = sample.prediction(submission)
@@ -83,6 +81,39 @@ def picture(
         return prediction.levels()
     kept = prediction.above(threshold) if level is None else prediction.levels().astype(np.int16) >= level
     return _outlined(sample, kept) if kind == "contours" else error_colours(kept, sample.mask())
+
+
+def _label_picture(results: Results, sample: Sample, kind: PictureKind, submission: str | None) -> np.ndarray:
+    """As errors, right pixels are light and wrong ones have the colour that they were given."""
+    mask = sample.labels()
+    labels = mask if submission is None else sample.labels(submission)
+    present, places = np.unique(labels, return_inverse=True)
+    colours = np.array([as_rgb(results.classes.colour(sample.dataset, label)) for label in present.tolist()], np.uint8)
+    pixels = colours[places.reshape(labels.shape)]
+    if submission is not None and kind == "errors":
+        pixels[labels == mask] = HIT
+    pixels[(mask == IGNORED) | (labels == IGNORED)] = IGNORED_GREY
+    return pixels
+
+
+def picture(
+    results: Results,
+    sample: Sample,
+    kind: PictureKind,
+    submission: str | None = None,
+    threshold: float = 0.5,
+    level: int | None = None,
+) -> np.ndarray:
+    """Errors are those at `level`, if one is given, and else above `threshold`. Ignored pixels are grey."""
+    if kind == "photo":
+        return sample.photo()
+    submission = None if kind == "mask" else submission
+    if results.task != "binary":
+        return _label_picture(results, sample, kind, submission)
+    pixels = _binary_picture(sample, kind, submission, threshold, level)
+    if (ignored := sample.ignored()) is not None:
+        pixels[ignored] = IGNORED_GREY if pixels.ndim == 3 else IGNORED_GREY[0]
+    return pixels
 
 
 def shrunk(pixels: np.ndarray, longest: int) -> np.ndarray:

@@ -48,7 +48,7 @@ def _text_width(text: str) -> float:
 
 
 def _heading_width(metric: Metric) -> float:
-    bare = re.sub(r"\\math\w+\{([^{}]*)\}", r"\1", metric.latex)
+    bare = re.sub(r"\\math\w+\{([^{}]*)\}", r"\1", metric.latex or metric.label.replace("\\", "/"))
     bare = re.sub(r"\\[a-z]+", "b", bare)
     scripts = [script.strip("{}") for script in _SCRIPT.findall(bare)]
     arrow = 6

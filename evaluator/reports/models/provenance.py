@@ -12,7 +12,7 @@ from evaluator.results.results import Results
 
 def provenance(results: Results) -> dict[str, Any]:
     source = results.source
-    origin = {
+    origin: dict[str, Any] = {
         "maskboard": source.version,
         "run": source.id,
         "settings": asdict(source.settings),
@@ -28,6 +28,7 @@ def provenance(results: Results) -> dict[str, Any]:
             if dataset in results.datasets
         },
     }
+    origin |= {"has_regions": True} if source.has_regions else {}
     guesses = [guess.text for guess in results.guesses]
     return origin | ({"guesses": guesses} if guesses else {})
 
@@ -52,9 +53,18 @@ def protocol_sentence(results: Results, keys: Sequence[str]) -> str:
     counts = ", ".join(f"{dataset} ({results.expected(dataset):,} images)" for dataset in results.datasets)
     resizing = "not resized" if settings.resize == "none" else f"resized to their masks ({settings.resize})"
     stretching = "min-max normalised" if settings.stretch else "not normalised"
-    options = [f"maps were {resizing} and {stretching}", *settings.differences()]
+    is_binary = results.task == "binary"
+    of_labels = f"labels were scored as {results.task}" + (
+        ", resized by the nearest" if settings.resize != "none" else ""
+    )
+    options = [f"maps were {resizing} and {stretching}" if is_binary else of_labels, *settings.differences()]
+    if results.source.has_regions:
+        options.append("only pixels within each image's region counted")
+    if is_binary and (results.source.has_regions or settings.ignore_value is not None):
+        options.append("geometric metrics took the other pixels as background")
     if "nsd" in results.keys:
         options.append(f"surface Dice allowed {settings.nsd_tolerance:g} px")
-    options += dict.fromkeys([f"β² = {view.beta2:g}", *replace(view, threshold=View.threshold).differences()])
+    beta2 = [f"β² = {view.beta2:g}"] if is_binary else []
+    options += dict.fromkeys([*beta2, *replace(view, threshold=View.threshold).differences()])
     options += _cuts(results, keys)
     return f"Scored with Maskboard {results.source.version} on {counts}; {'; '.join(options)}."

@@ -4,11 +4,13 @@ import json
 import math
 from typing import Any
 
+from evaluator.analysis.classes import class_scores, public_label
 from evaluator.analysis.entries import Row
 from evaluator.analysis.leaderboard import build_leaderboard
 from evaluator.reports.models.contents import Contents
 from evaluator.reports.models.provenance import provenance
 from evaluator.results.choices import pick_fields
+from evaluator.results.results import Results
 
 
 def _without_nan(value: Any) -> Any:
@@ -24,7 +26,14 @@ def strict_json(value: Any) -> str:
     return json.dumps(_without_nan(value), indent=1, allow_nan=False) + "\n"
 
 
-def _result(row: Row) -> dict[str, Any]:
+def _classes(results: Results, row: Row) -> list[dict[str, Any]]:
+    if results.task != "classes" or row.is_quoted:
+        return []
+    table = class_scores(results, row.dataset, row.method.name).drop(columns="pixels")
+    return [one | {"label": public_label(one["label"])} for one in table.to_dict("records")]
+
+
+def _result(results: Results, row: Row) -> dict[str, Any]:
     method = row.method
     result = {
         "dataset": row.dataset,
@@ -36,6 +45,7 @@ def _result(row: Row) -> dict[str, Any]:
     }
     where_it_applies = {
         "quoted": row.is_quoted,
+        "classes": _classes(results, row),
         "sd": len(row.picks) > 1 and {key: entry.sd for key, entry in row.entries.items()},
         "tuned": any(entry.is_tuned for entry in row.entries.values()),
         "label": method.label != method.name_in_data and method.label,
@@ -50,7 +60,7 @@ def json_file(contents: Contents) -> str:
     document = {"run": origin.pop("run"), "settings": origin.pop("settings")}
     if table == "summary":
         every_key = list(dict.fromkeys([*results.reported_keys, *contents.keys]))
-        document["results"] = list(map(_result, build_leaderboard(results, every_key).rows.values()))
+        document["results"] = [_result(results, row) for row in build_leaderboard(results, every_key).rows.values()]
     elif table != "problems":
         document[table.replace("-", "_")] = contents.frame(table).to_dict("records")
     document["problems"] = [

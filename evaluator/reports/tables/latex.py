@@ -24,7 +24,7 @@ _PACKAGES = {
 
 def _heading(metric: Metric) -> str:
     arrow = r"\uparrow" if metric.higher_is_better else r"\downarrow"
-    return f"${metric.latex}{{{arrow}}}$"
+    return f"${metric.latex}{{{arrow}}}$" if metric.latex else escape(metric.label)
 
 
 def _signs(signs: str) -> str:

@@ -5,6 +5,7 @@ import io
 import numpy as np
 
 from evaluator.reports.models.contents import Contents
+from evaluator.reports.models.curves import check_kind
 from evaluator.reports.models.provenance import provenance_line
 
 _OUR_NAMES = {"precision": "precision", "recall": "recall", "fmeasure": "f", "em": "e", "iou": "iou", "dice": "dice"}
@@ -13,6 +14,7 @@ _OUR_NAMES = {"precision": "precision", "recall": "recall", "fmeasure": "f", "em
 def curves_file(contents: Contents) -> bytes:
     """The pickled dict that the script loads. `numpy.load` ignores the line after it."""
     results = contents.results
+    check_kind(results, "pr")
     by_dataset: dict[str, dict[str, dict[str, list[float]]]] = {}
     for dataset, method in results.cells:
         scores = results.scores(dataset, method)

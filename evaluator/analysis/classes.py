@@ -1,0 +1,82 @@
+"""Scores by class, and the confusion matrix."""
+
+import numpy as np
+import pandas as pd
+
+from evaluator.metrics.classes.definitions import OF_A_CLASS, class_counts, labels_in, ratio_or_nan
+from evaluator.metrics.classes.measures import confusion
+from evaluator.metrics.labels import COLOUR, label_text
+from evaluator.metrics.scores import Scores
+from evaluator.results.results import Results
+
+
+def _seeds(results: Results, dataset: str, method: str) -> list[Scores]:
+    results.metric("class_iou")  # refuses a run of another task
+    return results.seed_scores(dataset, method)
+
+
+def _labels_of(scores: Scores) -> list[int]:
+    return scores.memo.get("labels", lambda: labels_in(scores.records(confusion.name)).tolist())
+
+
+def _of_classes(scores: Scores) -> pd.DataFrame:
+    records = scores.records(confusion.name)
+    labels = labels_in(records)
+    right, actual, predicted = class_counts(records, labels, by_pair=False)[0].T
+    values = {name: ratio_or_nan(*formula(right, actual, predicted)) for name, formula in OF_A_CLASS.items()}
+    return pd.DataFrame({"label": labels, **values, "pixels": actual})
+
+
+def class_scores(results: Results, dataset: str, method: str) -> pd.DataFrame:
+    """A row per class that occurs: label, name, iou, dice, precision, recall, and its pixels in the masks.
+
+    Precision is NaN for a class that is never predicted, and recall for one that no mask has.
+    """
+    table = pd.concat(map(_of_classes, _seeds(results, dataset, method))).groupby("label", as_index=False).mean()
+    table.insert(1, "name", [results.classes.name(label) for label in table.label])
+    return table.astype({"pixels": np.int64})
+
+
+def public_label(label: int) -> int | str:
+    """A class that has only a colour is known by that, such as #800000."""
+    return label_text(label) if label >= COLOUR else label
+
+
+def per_class(results: Results) -> pd.DataFrame:
+    """`class_scores` with the dataset and the method."""
+    parts = {cell: class_scores(results, *cell) for cell in results.cells}
+    table = pd.concat(parts, names=["dataset", "method", "row"]).reset_index().drop(columns="row")
+    return table.assign(label=table.label.map(public_label))
+
+
+def labels_on(results: Results, dataset: str) -> list[int]:
+    """Those that the masks or any shown method have."""
+    seeds = (seed for method in results.methods_on(dataset) for seed in _seeds(results, dataset, method))
+    return sorted({label for seed in seeds for label in _labels_of(seed)})
+
+
+def class_keys(results: Results, name: str = "iou") -> tuple[str, ...]:
+    """The columns of a table of methods by classes. The mean comes last, if there is one."""
+    labels = sorted({label for dataset in results.datasets for label in labels_on(results, dataset)})
+    counted = [label for label in labels if label not in results.view.excluded_labels]
+    return (*(f"class_{name}:{label}" for label in counted), *filter(results.keys.__contains__, [f"class_{name}"]))
+
+
+def confusion_cells(results: Results, dataset: str, method: str) -> pd.DataFrame:
+    """A row per cell that is not zero: the labels `actual` and `predicted`, `pixels`, and their `share` of the actual.
+
+    With seeds, the pixels are their mean.
+    """
+    seeds = _seeds(results, dataset, method)
+    cells = pd.concat(pd.DataFrame(dict(seed.records(confusion.name).columns)) for seed in seeds)
+    cells = cells.rename(columns={"mask": "actual", "map": "predicted"}).astype(np.int64)
+    table = cells.groupby(["actual", "predicted"], as_index=False).pixels.sum()
+    table["share"] = table.pixels / table.groupby("actual").pixels.transform("sum")
+    return table if len(seeds) == 1 else table.assign(pixels=table.pixels / len(seeds))
+
+
+def confusion_table(results: Results) -> pd.DataFrame:
+    """`confusion_cells` with the dataset and the method, and with names for labels."""
+    parts = {cell: confusion_cells(results, *cell) for cell in results.cells}
+    table = pd.concat(parts, names=["dataset", "method", "row"]).reset_index().drop(columns="row")
+    return table.assign(**{side: table[side].map(results.classes.name) for side in ("actual", "predicted")})

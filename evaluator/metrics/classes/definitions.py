@@ -1,0 +1,137 @@
+"""The metrics of semantic segmentation."""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from evaluator.metrics.labels import IGNORED
+from evaluator.metrics.metric import Derivation, Metric, roman
+from evaluator.metrics.records import Records
+from evaluator.options import View
+
+Formula = Callable[[np.ndarray, np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
+# Of a class's right, actual and predicted pixels: a numerator and a denominator.
+OF_A_CLASS: dict[str, Formula] = {
+    "iou": lambda right, actual, predicted: (right, actual + predicted - right),
+    "dice": lambda right, actual, predicted: (2 * right, actual + predicted),
+    "precision": lambda right, actual, predicted: (right, predicted),
+    "recall": lambda right, actual, predicted: (right, actual),
+}
+
+
+def ratio_or_nan(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    return np.divide(part, whole, out=np.full(np.shape(whole), np.nan), where=whole != 0)
+
+
+def labels_in(records: Records) -> np.ndarray:
+    return np.setdiff1d(np.union1d(records.columns["mask"], records.columns["map"]), [IGNORED])
+
+
+def class_counts(records: Records, labels: np.ndarray, by_pair: bool = True) -> np.ndarray:
+    """The right, actual and predicted pixels of some ascending labels, shaped (pairs or 1, labels, 3)."""
+    in_mask, in_map, pixels = (records.columns[name] for name in ("mask", "map", "pixels"))
+    pairs = records.pairs if by_pair else np.zeros(len(pixels), np.int64)
+    counts = np.zeros((len(records) if by_pair else 1, len(labels), 3))
+    for which, (side, weights) in enumerate(
+        [(in_mask, pixels * (in_mask == in_map)), (in_mask, pixels), (in_map, pixels)]
+    ):
+        is_wanted = np.isin(side, labels)
+        places = pairs[is_wanted] * len(labels) + np.searchsorted(labels, side[is_wanted])
+        counts[..., which] = np.bincount(places, weights[is_wanted], counts[..., 0].size).reshape(counts.shape[:2])
+    return counts
+
+
+def _counts_in_means(records: Records, view: View) -> np.ndarray:
+    return class_counts(records, np.setdiff1d(labels_in(records), view.excluded_labels)).reshape(len(records), -1)
+
+
+def _mean_of_ratios(parts: np.ndarray, wholes: np.ndarray) -> np.ndarray:
+    """Over the classes, along the last axis, for which there is a whole."""
+    return ratio_or_nan(np.nansum(ratio_or_nan(parts, wholes), axis=-1), np.count_nonzero(wholes, axis=-1))
+
+
+def _mean_over_classes(name: str) -> Callable[[np.ndarray], np.ndarray]:
+    return lambda terms: _mean_of_ratios(*OF_A_CLASS[name](terms[..., 0::3], terms[..., 1::3], terms[..., 2::3]))
+
+
+def _case_terms(records: Records, view: View) -> np.ndarray:
+    """For each class in turn, its Dice on the image and whether either side has it."""
+    labels = np.setdiff1d(labels_in(records), [0, *view.excluded_labels])
+    parts, wholes = OF_A_CLASS["dice"](*np.moveaxis(class_counts(records, labels), -1, 0))
+    return np.stack([np.nan_to_num(ratio_or_nan(parts, wholes)), wholes > 0], axis=-1).reshape(len(records), -1)
+
+
+def _right_and_all(records: Records, view: View) -> np.ndarray:
+    pixels = records.columns["pixels"]
+    right = pixels * (records.columns["mask"] == records.columns["map"])
+    return np.column_stack([np.bincount(records.pairs, weights, len(records)) for weights in (right, pixels)])
+
+
+def _summed(key: str, label: str, latex: str, definition: str, derivation: Derivation) -> Metric:
+    edge_cases = "Ignored pixels count for nothing. --exclude-class leaves classes out of a mean."
+    return Metric(key, label, latex, definition, edge_cases, measure="confusion", mode="summed", derivation=derivation)
+
+
+def _class_mean(name: str, label: str, definition: str) -> Metric:
+    derivation = Derivation(_counts_in_means, _mean_over_classes(name), ("exclude_class",))
+    return _summed(f"class_{name}", label, roman(label), f"From the summed confusion matrix, {definition}", derivation)
+
+
+METRICS = (
+    _class_mean("iou", "mIoU", "the mean IoU of the classes that occur in the masks or the predictions."),
+    _class_mean("dice", "mDice", "the mean Dice of the classes that occur in the masks or the predictions."),
+    _class_mean("recall", "mAcc", "the mean recall of the classes that occur in the masks."),
+    _summed(
+        "pixel_accuracy",
+        "pixel accuracy",
+        roman("PA"),
+        "The share of all counted pixels that have the right class.",
+        Derivation(_right_and_all, lambda terms: ratio_or_nan(terms[..., 0], terms[..., 1])),
+    ),
+    _summed(
+        "class_dice_case",
+        "case Dice",
+        r"\mathrm{Dice}_{\mathrm{case}}",
+        "Each class's mean Dice over the images where either side has it, then the mean over the classes but label 0.",
+        Derivation(_case_terms, lambda terms: _mean_of_ratios(terms[..., 0::2], terms[..., 1::2]), ("exclude_class",)),
+    ),
+)
+
+
+@cache
+def _of_one_class(name: str, label: int) -> Derivation:
+    return Derivation(
+        lambda records, view: class_counts(records, np.array([label]))[:, 0],
+        lambda terms: ratio_or_nan(*OF_A_CLASS[name](*np.moveaxis(terms, -1, 0))),
+    )
+
+
+def class_metric(name: str, label: int, class_name: str) -> Metric:
+    """One class's score, such as class_iou:3. It has no symbol, so tables print the class's name."""
+    definition = f"The {name} of this class alone, undefined where it does not occur."
+    return _summed(f"class_{name}:{label}", class_name, "", definition, _of_one_class(name, label))
+
+
+@cache
+def _of_one_cell(actual: int, predicted: int) -> Derivation:
+    def pixels(records: Records, view: View) -> np.ndarray:
+        in_cell = (records.columns["mask"] == actual) & (records.columns["map"] == predicted)
+        return np.bincount(records.pairs, records.columns["pixels"] * in_cell, len(records))[:, None]
+
+    return Derivation(pixels, lambda terms: terms[..., 0])
+
+
+def cell_metric(actual: int, predicted: int, label: str) -> Metric:
+    """Each image's pixels in one cell of the confusion matrix, such as confusion:3:5."""
+    return Metric(
+        f"confusion:{actual}:{predicted}",
+        label,
+        "",
+        "The pixels of one class that are taken for another.",
+        higher_is_better=actual == predicted,
+        bounds=(0, np.inf),
+        measure="confusion",
+        mode="averaged",
+        derivation=_of_one_cell(actual, predicted),
+    )

@@ -1,0 +1,96 @@
+"""Images of labels, and how two of them overlap.
+
+A file *spells* a label as an index, as a colour, or in a palette as both. Pairs are counted by their spellings,
+and only their whole set tells which label each one means. A label is an index, or `COLOUR` plus its RGB.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from evaluator.metrics.runs import Runs, find_runs, shared_runs
+from evaluator.options import Settings
+
+IGNORED = -1  # in a mask, a pixel that counts for nothing; in a map, one that predicts no class
+COLOUR = 1 << 24
+_IN_PALETTE = 1 << 25
+_INDEX_SHIFT = 32
+
+
+def packed(colours: np.ndarray) -> np.ndarray:
+    """RGB along the last axis, as 0xRRGGBB."""
+    channels = colours.astype(np.int32)
+    return channels[..., 0] << 16 | channels[..., 1] << 8 | channels[..., 2]
+
+
+def usual_colour(index: int) -> int:
+    """That of Pascal VOC's palette, which deals an index's bits to red, green and blue, highest bit first."""
+    bits = (bit for bit in range(24) if index >> bit & 1)
+    return sum(0x800000 >> (8 * (bit % 3) + bit // 3) for bit in bits)
+
+
+def is_in_palette(spelling: int) -> bool:
+    return spelling >= _IN_PALETTE
+
+
+def index_of(spelling: int) -> int | None:
+    return spelling >> _INDEX_SHIFT if is_in_palette(spelling) else spelling if spelling < COLOUR else None
+
+
+def colour_of(spelling: int) -> int | None:
+    return spelling & (COLOUR - 1) if spelling >= COLOUR else None
+
+
+def label_text(label: int) -> str:
+    return f"#{label - COLOUR:06x}" if label >= COLOUR else str(label)
+
+
+@dataclass(frozen=True)
+class LabelImage:
+    codes: np.ndarray  # uint8 or int32: spellings, or with a palette its indices
+    palette: np.ndarray | None = None  # packed colours
+
+    @cached_property
+    def runs(self) -> Runs:
+        return find_runs(self.codes)
+
+    def spellings(self, codes: np.ndarray) -> np.ndarray:
+        codes = codes.astype(np.int64)
+        if self.palette is None:
+            return codes
+        return np.where(codes == IGNORED, IGNORED, codes << _INDEX_SHIFT | _IN_PALETTE | self.palette[codes])
+
+    def labels(self, recoded: Mapping[int, int]) -> np.ndarray:
+        """As int32. `recoded` has the label of each spelling that does not mean its own index."""
+        codes, places = np.unique(self.codes, return_inverse=True)
+        spellings = self.spellings(codes).tolist()
+        labels = [recoded.get(spelling, code) for spelling, code in zip(spellings, codes.tolist(), strict=True)]
+        return np.array(labels, np.int32)[places].reshape(self.codes.shape)
+
+    def within(self, counted: np.ndarray) -> "LabelImage":
+        return LabelImage(np.where(counted, self.codes, np.int32(IGNORED)), self.palette)
+
+    def foreground(self) -> np.ndarray:
+        """All but index 0 and black."""
+        return self.codes != 0 if self.codes.dtype == np.uint8 else (self.codes > 0) & (self.codes != COLOUR)
+
+
+@dataclass(frozen=True)
+class LabelCase:
+    """A map and its mask, of one size."""
+
+    prediction: LabelImage
+    mask: LabelImage
+    settings: Settings = field(default_factory=Settings)
+
+
+def count_overlaps(mask: Runs, prediction: Runs) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The mask's code, the map's code and the pixels of each combination that occurs."""
+    keys, lengths = shared_runs(*mask, prediction.stops, prediction.values)
+    order = keys.argsort()
+    keys = keys[order]
+    is_first = np.append(True, keys[1:] != keys[:-1])
+    distinct = keys[is_first]
+    return (distinct >> 32) - 1, (distinct & 0xFFFFFFFF) - 1, np.add.reduceat(lengths[order], is_first.nonzero()[0])

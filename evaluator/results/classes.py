@@ -1,0 +1,66 @@
+"""A run's classes as readers see them, and the metrics of single classes."""
+
+import re
+
+from evaluator.errors import InputError
+from evaluator.inputs.names import fold, some_of
+from evaluator.metrics.classes.definitions import OF_A_CLASS, cell_metric, class_metric
+from evaluator.metrics.labels import COLOUR, IGNORED, label_text, usual_colour
+from evaluator.metrics.metric import Metric
+from evaluator.results.source import RecordSource
+
+_OF_ONE_CLASS = re.compile(rf"class_({'|'.join(OF_A_CLASS)}):(\d{{1,9}})", re.ASCII)
+_OF_ONE_CELL = re.compile(r"confusion:(\d{1,9}):(-1|\d{1,9})", re.ASCII)
+
+
+class Classes:
+    """Without a table, a class is named by its value or its colour."""
+
+    def __init__(self, source: RecordSource) -> None:
+        self._source = source
+        self._table = {row.label: row for row in source.settings.classes}
+
+    def name(self, label: int) -> str:
+        return self._table[label].name if label in self._table else "none" if label == IGNORED else label_text(label)
+
+    def colour(self, dataset: str, label: int) -> int:
+        """As 0xRRGGBB: the table's, else that in the masks, else the usual one."""
+        stated = self._table[label].colour if label in self._table else None
+        own = label - COLOUR if label >= COLOUR else usual_colour(max(label, 0))
+        return self._source.label_colours(dataset).get(label, own) if stated is None else stated
+
+    def find(self, text: str) -> int:
+        """By its name, its number or its colour."""
+        by_name = {"background": 0} if not self._table else {fold(row.name): row.label for row in self._table.values()}
+        text = text.strip()
+        if fold(text) in by_name:
+            return by_name[fold(text)]
+        if re.fullmatch(r"#[0-9a-fA-F]{6}", text):
+            by_colour = {row.colour: row.label for row in self._table.values()}
+            colour = int(text[1:], 16)
+            return by_colour.get(colour, colour and COLOUR | colour)
+        if re.fullmatch(r"\d{1,9}", text, re.ASCII) and (not self._table or int(text) in self._table):
+            return int(text)
+        known = some_of([row.name for row in self._table.values()], 8) or "numbers or colours, such as 0 or #800000"
+        raise InputError(f"This run has no class {text!r}. It has {known}.")
+
+    def resolved(self, texts: tuple[str, ...]) -> tuple[str, ...]:
+        """In the form label=name, which both the arithmetic and the captions can read."""
+        labels: list[int] = []
+        for text in texts:
+            if done := re.match(r"(\d{1,9})=", text, re.ASCII):
+                labels.append(int(done[1]))
+            elif any(fold(row.name) == fold(text) for row in self._table.values()):
+                labels.append(self.find(text))
+            else:
+                labels += map(self.find, text.split(","))
+        return tuple(f"{label}={self.name(label)}" for label in sorted(set(labels)))
+
+    def metric(self, key: str) -> Metric | None:
+        """For a key such as class_iou:3 or confusion:3:5."""
+        if one := _OF_ONE_CLASS.fullmatch(key):
+            return class_metric(one[1], int(one[2]), self.name(int(one[2])))
+        if cell := _OF_ONE_CELL.fullmatch(key):
+            actual, predicted = int(cell[1]), int(cell[2])
+            return cell_metric(actual, predicted, f"pixels of {self.name(actual)} as {self.name(predicted)}")
+        return None
