@@ -15,6 +15,10 @@ panels = {
     "Report": export.show_report,
     "Share": export.show_share,
 }
+if not context.results.curve_names:
+    del panels["Curve figure"]
+if len(context.results.listed) == 1 and not context.results.sheet.rows:
+    del panels["Methods"]
 panel = widgets.segments("Export", "what", list(panels), label_visibility="collapsed")
 panels[panel](context)
 export.show_protocol(context)

@@ -13,4 +13,5 @@ else:
     show_viewer(browse)
     show_history(browse.results, browse.sample, browse.shown, browse.metric)
     samples.show_table(browse)
-    samples.show_own_curves(browse)
+    if browse.results.curve_names:
+        samples.show_own_curves(browse)

@@ -38,7 +38,8 @@ def test_objects_follow_the_smallest_size_and_open_zoomed_in(serve, visit):
     expect(cell).to_have_text(f"{invented}")
     cell.click()
     expect(page.get_by_text(f"False blobs of ColourContrast: {invented},")).to_be_visible()
-    page.locator(".card:has(img.arrived)").last.click()
+    expect(page.locator(".card img.arrived").first).to_be_visible()
+    page.locator(".card").last.click()
     expect(page.locator(".viewer")).to_be_visible()
     assert float(query_of(page)["zoom"][0].split(",")[2]) > 1
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from evaluator.errors import InputError
-from evaluator.metrics.registry import CURVES, METRICS
+from evaluator.metrics.registry import CURVES, OF_ANY_TASK
 from evaluator.options import View
 from evaluator.results.results import Results
 from evaluator.ui.kit import state, widgets
@@ -29,7 +29,7 @@ def _usable(results: Results, name: str, default: str | None, complaints: list[s
 def _choose(name: str, offered: list[str], current: str | None, unchosen: str) -> str | None:
     def show(text: str) -> str:
         dataset, _, key = text.rpartition(":")
-        label = METRICS[key].label if key in METRICS else CURVES[key].family if key in CURVES else key
+        label = OF_ANY_TASK[key].label if key in OF_ANY_TASK else CURVES[key].family if key in CURVES else key
         return unchosen if text == _NONE else f"Best {label} on {dataset}"
 
     option = View.declared()[name]
@@ -50,7 +50,7 @@ def choose_step(results: Results, view: View, columns: list[str], complaints: li
 def choose_threshold(results: Results, view: View, complaints: list[str]) -> View:
     """It takes a second dataset to report on."""
     source = _usable(results, "threshold_from", view.threshold_from, complaints)
-    if source or len(results.source.datasets) > 1:
+    if source or (results.curve_names and len(results.source.datasets) > 1):
         curves = [name for name in _USUAL_CURVES if name in results.curve_names]
         offered = [f"{dataset}:{name}" for dataset in results.source.datasets for name in curves]
         source = _choose("threshold_from", offered, source, "The fixed one")

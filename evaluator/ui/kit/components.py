@@ -24,7 +24,7 @@ _SOURCES: dict[str, dict[str, Any]] = {
     },
     "viewer": {
         "css": _read("viewer.css"),
-        "js": _read("viewer_paint.js", "viewer.js"),
+        "js": _read("viewer_paint.js", "viewer_labels.js", "viewer.js"),
         "html": _read("viewer.html"),
     },
     "ticks": {

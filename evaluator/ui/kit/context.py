@@ -9,7 +9,7 @@ import streamlit as st
 from evaluator import api
 from evaluator.analysis.leaderboard import build_leaderboard
 from evaluator.metrics.metric import Metric
-from evaluator.metrics.registry import METRICS
+from evaluator.metrics.registry import OF_ANY_TASK
 from evaluator.results.results import Results
 from evaluator.storage.presets import Preset
 from evaluator.ui.kit import frame, sidebar, state, widgets
@@ -29,7 +29,9 @@ class Context:
     @property
     def columns(self) -> list[str]:
         """The chosen metrics, whether or not the run has them."""
-        return [key for key in dict.fromkeys(state.get_all("metrics")) if key in METRICS] or list(self.preset.columns)
+        return [key for key in dict.fromkeys(state.get_all("metrics")) if key in self.results.registry] or list(
+            self.preset.columns
+        )
 
     @property
     def keys(self) -> list[str]:
@@ -37,7 +39,7 @@ class Context:
 
 
 def metric_label(key: str) -> str:
-    return f"{METRICS[key].heading}  ({key})"
+    return f"{OF_ANY_TASK[key].heading}  ({key})"
 
 
 def _show_view(results: Results) -> None:
@@ -88,13 +90,26 @@ def open_context() -> Context:
 
 def choose_metric(context: Context, resets: Sequence[str] = (), any_metric: bool = False) -> Metric:
     """One with per-image values; with `any_metric`, pooled ones too."""
-    keys = [key for key, metric in METRICS.items() if (metric.can_be_resampled if any_metric else metric.has_per_image)]
-    linked = METRICS.get(state.get("metric"))
-    default = next((key for key in (linked and linked.per_image_key, *context.keys) if key in keys), "s")
-    key = widgets.select(
-        "Metric", "metric", keys, default, metric_label, resets, width=175, label_visibility="collapsed"
+    results = context.results
+    offered = {
+        key: one for key, one in results.registry.items() if (one.can_be_resampled if any_metric else one.has_per_image)
+    }
+    wanted = state.get("metric")
+    if results.task == "classes" and (of_one_class := results.classes.metric(wanted)):
+        offered[wanted] = of_one_class
+    linked = results.registry.get(wanted)
+    default = next(
+        (key for key in (linked and linked.per_image_key, *context.keys) if key in offered), results.usual_key
     )
-    return METRICS[key]
+
+    def show(key: str) -> str:
+        return metric_label(key) if key in results.registry else offered[key].heading
+
+    return offered[
+        widgets.select(
+            "Metric", "metric", list(offered), default, show, resets, width=175, label_visibility="collapsed"
+        )
+    ]
 
 
 def require(context: Context, metric: Metric) -> None:

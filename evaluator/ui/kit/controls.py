@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from evaluator.declaring import Choice, Limits, Number, Option, Options, Switch, WholeNumbers
+from evaluator.declaring import Choice, Limits, Number, Option, Options, Rows, Switch, WholeNumbers
 from evaluator.options import View
 from evaluator.ui.kit import state, widgets
 from evaluator.ui.kit.text import literal
@@ -32,7 +32,7 @@ def as_parameters(options: Options) -> dict[str, state.Value]:
     parameters: dict[str, state.Value] = dict.fromkeys(parameter_names(type(options)))
     for name, option in options.declared().items():
         value = getattr(options, name)
-        if value == option.default:
+        if value == option.default or isinstance(option.kind, Rows):
             continue
         if isinstance(option.kind, WholeNumbers) and option.kind.parts:
             parameters |= dict(zip(parameters_of(option), value, strict=True))
@@ -75,9 +75,11 @@ def control(option: Option, default: Any = None) -> Any:
             return widgets.text(option.label, option.name, **about) or default
 
 
-def controls_for(defaults: Group, columns: int, without: Collection[str] = ()) -> Group:
+def controls_for(defaults: Group, columns: int, without: Collection[str] = (), task: str = "binary") -> Group:
     """A control for each option of a group, dealt into columns. Returns the chosen values."""
-    options = [option for name, option in defaults.declared().items() if name not in without]
+    options = [
+        option for name, option in defaults.declared().items() if name not in without and option.applies_to(task)
+    ]
     places = st.columns(columns, gap="medium")
     per_column = math.ceil(len(options) / columns)
     values = {}

@@ -26,7 +26,7 @@ def download_button(
     label: str, run: api.OpenRun, results: Results, keys: Sequence[str], options: ExportOptions, name: str, **looks: Any
 ) -> None:
     """The format follows the name's extension."""
-    build = partial(run.export_bytes, results, keys or ["s"], name.rpartition(".")[2], options)
+    build = partial(run.export_bytes, results, keys or [results.usual_key], name.rpartition(".")[2], options)
     st.download_button(label, build, name, on_click="ignore", key=f"download-{label}-{name}", **looks)
 
 

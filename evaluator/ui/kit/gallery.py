@@ -63,6 +63,15 @@ def show_cards(
 def open_samples(dataset: str, **selection: state.Value) -> NoReturn:
     """Go to the viewer, with whatever is not given back at its default."""
     defaults = dict.fromkeys(
-        ["image", "zoom", "page", "search", "shown", "order", "method", "level", "cut", "layout", "at_step"]
+        ["image", "zoom", "page", "search", "shown", "order", "method", "level", "cut", "layout", "at_step", "label"]
     )
     frame.go("samples", dataset=dataset, **defaults | selection)
+
+
+def colour_key(results: Results) -> str:
+    """What the thumbnails' colours mean."""
+    return (
+        "Orange is extra, blue is missed."
+        if results.task == "binary"
+        else "Wrong pixels have the colour that they were given."
+    )

@@ -62,7 +62,7 @@ def show_unfinished(info: store.RunInfo) -> None:
 def offer_to_score(run: api.OpenRun, keys: list[str], stretch: bool | None = None, why: str | None = None) -> bool:
     """Offer to compute what the run lacks; returns whether it lacks anything. `why` replaces the usual words."""
     recipe = run.recipe
-    lacking = [key for key in keys if key not in run.whole.keys]
+    lacking = [key for key in keys if key in run.whole.registry and key not in run.whole.keys]
     settings = recipe.settings.changed(stretch=stretch)
     needs_other_stretch = settings != recipe.settings
     labels = ", ".join(dict.fromkeys(_NAMES.get(METRICS[key].measure, METRICS[key].label) for key in lacking))

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import streamlit as st
 
 from evaluator import api
+from evaluator.analysis.classes import labels_on
 from evaluator.inputs.names import some_of
-from evaluator.metrics.registry import METRICS
 from evaluator.options import View
 from evaluator.results.results import Results
 from evaluator.results.slices import FACETS
 from evaluator.storage import store
-from evaluator.storage.presets import BUILT_IN, DEFAULT, Preset, saved_presets
+from evaluator.storage.presets import BUILT_IN, Preset, saved_presets, usual_preset
 from evaluator.ui.kit import checkpoints, controls, state, widgets
 from evaluator.ui.kit.components import mount
 
@@ -115,9 +115,10 @@ def _choose_slices(run: api.OpenRun, complaints: list[str]) -> list[str]:
 
 def _choose_preset(run: api.OpenRun, presets: dict[str, Preset], complaints: list[str]) -> tuple[str, Preset]:
     notes = run.notes
+    usual = usual_preset(run.recipe.settings)
     # A preset may have gained an option since the run was scored with it.
     alike = [name for name, preset in presets.items() if notes.preset and preset.columns == notes.preset.columns]
-    opening_name = next((name for name in alike if presets[name] == notes.preset), alike[0] if alike else DEFAULT)
+    opening_name = next((name for name in alike if presets[name] == notes.preset), alike[0] if alike else usual)
     is_named = bool(_known("preset", presets, "preset", complaints))
     about = "A field's usual columns and options."
     name = widgets.select(
@@ -141,17 +142,31 @@ def _choose_unit(run: api.OpenRun, preset: Preset, complaints: list[str]) -> str
     return None if unit == _NO_UNIT else unit
 
 
+def _choose_excluded(whole: Results, default: View) -> tuple[str, ...]:
+    names = {str(label): whole.classes.name(label) for dataset in whole.datasets for label in labels_on(whole, dataset)}
+    option = View.declared()["exclude_class"]
+    of_preset = [str(label) for label in whole.with_view(exclude_class=default.exclude_class).view.excluded_labels]
+    usual = [label for label in of_preset if label in names]
+    chosen = widgets.several(
+        "Leave out of the means", option.name, list(names), usual, names.__getitem__, placeholder="No class"
+    )
+    return tuple(f"{label}={names[label]}" for label in chosen)
+
+
 def choose_view(run: api.OpenRun) -> Selection:
     complaints: list[str] = []
     results = _choose_methods(run, complaints)
     subset = _choose_slices(run, complaints)
-    presets = BUILT_IN | saved_presets()
+    presets = {name: one for name, one in (BUILT_IN | saved_presets()).items() if one.suits(run.recipe.settings)}
     name, preset = _choose_preset(run, presets, complaints)
     view = checkpoints.choose_step(results, preset.view, state.peek("metrics") or list(preset.columns), complaints)
+    if results.task == "classes":
+        view = replace(view, exclude_class=_choose_excluded(run.whole, preset.view))
     with st.expander("Options", icon=":material/tune:"):
-        elsewhere = ["subset", "unit", *checkpoints.OPTIONS, *controls.OBJECT_OPTIONS]
-        view = controls.object_options(controls.controls_for(view, columns=1, without=elsewhere))
+        elsewhere = ["subset", "unit", "exclude_class", *checkpoints.OPTIONS, *controls.OBJECT_OPTIONS]
+        view = controls.controls_for(view, columns=1, without=elsewhere, task=results.task)
+        view = controls.object_options(view) if results.task == "binary" else view
         view = checkpoints.choose_threshold(results, view, complaints)
         view = replace(view, unit=_choose_unit(run, preset, complaints))
-    _known("metrics", METRICS, "metric", complaints)
+    _known("metrics", results.registry, "metric", complaints)
     return Selection(results.in_view(view.changed(subset=subset)), presets, name, preset, complaints)

@@ -22,6 +22,7 @@ DRAFT = (
     "run_name",
     "encoding",
     "extras",
+    "region",
     *Settings.declared(),
 )
 

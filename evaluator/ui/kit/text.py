@@ -13,7 +13,7 @@ _CONTROLS = {flag: option.label for flag, option in _DECLARED.items()} | {
     "--images": "Only photos",
     "--metrics": "Extra metrics",
     "--preset": "Preset",
-    "--task": "Task",
+    "--region": "Region",
     "--no-stretch": f"{_DECLARED['--stretch'].label}: Off",
 }
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")

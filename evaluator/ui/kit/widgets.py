@@ -69,6 +69,16 @@ def choose_method(label: str, name: str, results: Results, resets: Sequence[str]
     )
 
 
+def one_method(results: Results, dataset: str) -> str:
+    """Of those with results on the dataset; ours by default."""
+    methods = results.methods_on(dataset)
+    if len(methods) < 2:
+        return methods[0]
+    labels = {name: results.methods[name].label for name in methods}
+    ours = results.ours.name if results.ours else None
+    return select("Method", "method", methods, ours, labels.__getitem__, width=190, label_visibility="collapsed")
+
+
 def segments(
     label: str,
     name: str,

@@ -73,9 +73,5 @@ def show_objects(context: Context, metric: Metric, bar: DeltaGenerator) -> None:
     st.caption("An object is found if one predicted region matches it. A region that matches none counts as invented.")
     with widgets.toolbar():
         widgets.segments("Show", "fate", fates, show=_FATES.__getitem__, label_visibility="collapsed")
-        if len(methods) > 1:
-            labels = {name: results.methods[name].label for name in methods}
-            widgets.select(
-                "Method", "method", methods, method, labels.__getitem__, width=190, label_visibility="collapsed"
-            )
+        widgets.one_method(results, dataset)
     _show_regions(results, dataset, method, fate)

@@ -13,7 +13,7 @@ from evaluator.results.results import Results
 from evaluator.ui.kit import state, widgets
 from evaluator.ui.kit.components import clickable, clickable_chart
 from evaluator.ui.kit.context import Context, choose_pair
-from evaluator.ui.kit.gallery import Card, levels_for, open_samples, show_gallery
+from evaluator.ui.kit.gallery import Card, colour_key, levels_for, open_samples, show_gallery
 from evaluator.ui.kit.text import literal
 
 _EXTREMES = 4
@@ -30,9 +30,7 @@ def _extremes(results: Results, dataset: str, scores: pd.DataFrame, pair: list[s
             st.markdown(f"**{literal(f'Where {a} {verb} most')}**")
             row = show_gallery(results, dataset, cards, f"largest-{verb}", levels_for(results, dataset, metric))
             clicked = clicked if row is None else row
-            st.caption(
-                literal(f"Errors of {a}, then of {b}: orange is extra, blue is missed." if cards else "On no image.")
-            )
+            st.caption(literal(f"Errors of {a}, then of {b}. {colour_key(results)}" if cards else "On no image."))
     return clicked
 
 

@@ -9,10 +9,9 @@ from streamlit.delta_generator import DeltaGenerator
 from evaluator import api
 from evaluator.errors import InputError
 from evaluator.inputs.layout.corrections import apply_corrections
-from evaluator.inputs.layout.pairing import pair_files
-from evaluator.inputs.layout.recipe import Recipe
+from evaluator.inputs.layout.recipe import Recipe, plan_of
 from evaluator.inputs.problems import ProblemGroup, group_problems
-from evaluator.metrics.registry import METRICS, STANDARD_KEYS
+from evaluator.metrics.registry import BY_TASK, standard_keys
 from evaluator.options import Settings
 from evaluator.reports.html.previews import previews_html
 from evaluator.storage.notes import Notes
@@ -23,7 +22,7 @@ from evaluator.ui.kit.encodings import choose_encoding
 from evaluator.ui.kit.problems import show_problems, summary_line
 from evaluator.ui.kit.progress import show_progress
 from evaluator.ui.kit.text import literal
-from evaluator.ui.panels import evaluate_base, evaluate_layout
+from evaluator.ui.panels import evaluate_base, evaluate_layout, evaluate_task
 from evaluator.ui.panels import evaluate_draft as draft
 from evaluator.ui.server import access, scoring
 
@@ -35,13 +34,22 @@ def show_jobs() -> None:
 
 
 def choose_settings(recipe: Recipe) -> Recipe:
+    task = widgets.chosen("task", list(BY_TASK))
     with st.expander("Settings and extra metrics", icon=":material/settings:"):
-        settings = controls.controls_for(Settings(), columns=3)
-        on_request = [key for key in METRICS if key not in STANDARD_KEYS]
+        without = ["classes", *([] if task == "binary" else ["stretch", "resize", "logits"])]
+        settings = controls.controls_for(Settings(task=task), columns=3, without=without, task=task)
+        on_request = [key for key in BY_TASK[task] if key not in standard_keys(task)]
         later = "None; they can be added later too"
-        extras = widgets.several("Extra metrics", "extras", on_request, show=metric_label, placeholder=later)
+        extras = (
+            widgets.several("Extra metrics", "extras", on_request, show=metric_label, placeholder=later)
+            if on_request
+            else []
+        )
+        recipe = evaluate_task.choose_region(recipe)
         encoding = choose_encoding("encoding")
-    return replace(recipe, settings=settings, metrics=tuple(extras), encoding=encoding)
+    joins_clips = recipe.joins_clips or task == "objects"
+    recipe = replace(recipe, settings=settings, metrics=tuple(extras), encoding=encoding, joins_clips=joins_clips)
+    return evaluate_task.choose_classes(recipe)
 
 
 def _show_verdict(groups: Sequence[ProblemGroup], opened: int | None, pairs: int) -> None:
@@ -76,7 +84,7 @@ def check_and_start(recipe: Recipe, notes: Notes, top: DeltaGenerator) -> None:
     of_pairs = replace(of_files, corrections=corrections)
     try:
         corrected = apply_corrections(layout, corrections)
-        plan = draft.remembered("plan", of_pairs, "Pairing", lambda: pair_files(corrected))
+        plan = draft.remembered("plan", of_pairs, "Pairing", lambda: plan_of(recipe, corrected, access.roots()))
     except InputError:
         evaluate_layout.show_table(layout, corrections, ())
         st.button("Look again", on_click=draft.look_again)
@@ -92,6 +100,7 @@ def check_and_start(recipe: Recipe, notes: Notes, top: DeltaGenerator) -> None:
         st.subheader(f"Found {plan.headline}", anchor=False)
         _show_verdict(groups, check.opened if check.is_sample else None, plan.pairs)
         is_answered = evaluate_layout.ask_about_guesses(layout, corrections, check.problems)
+        is_answered &= evaluate_task.ask_about_labels(check.problems)
         with widgets.toolbar():
             default_name = notes.name or recipe.default_name
             name = widgets.text("Name of the run", "run_name", placeholder=default_name, width=360)

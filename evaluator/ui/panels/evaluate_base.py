@@ -46,6 +46,7 @@ def _add_to(info: store.RunInfo) -> None:
     assert info.manifest is not None
     recipe = info.manifest.recipe
     state.update(base=info.id, adds=True, extras=recipe.metrics, join_clips=recipe.joins_clips or None)
+    state.update(region=recipe.region or None)
     state.update(**controls.as_parameters(recipe.settings))
 
 

@@ -85,6 +85,7 @@ def parameters(recipe: Recipe) -> dict[str, state.Value]:
         "fix": list(map(_correction_parameter, recipe.corrections)),
         "join_clips": recipe.joins_clips or None,
         "extras": recipe.metrics,
+        "region": recipe.region or None,
         "encoding": recipe.encoding,
     }
     return dict.fromkeys(state.DRAFT) | inputs | controls.as_parameters(recipe.settings)

@@ -36,7 +36,9 @@ _PREVIEW_WIDTHS = {"one": 460, "two": 900}
 def _choose(context: Context, *names: str, **fixed: Any) -> Contents:
     """Draw the controls of these export options."""
     chosen = {name: control(ExportOptions.declared()[name]) for name in names}
-    return Contents(context.results, tuple(context.keys or ["s"]), ExportOptions().changed(**chosen, **fixed))
+    return Contents(
+        context.results, tuple(context.keys or [context.results.usual_key]), ExportOptions().changed(**chosen, **fixed)
+    )
 
 
 def _downloads(context: Context, contents: Contents, stem: str, labels: dict[str, str]) -> None:
@@ -108,7 +110,10 @@ def show_table(context: Context) -> None:
     buttons = left.container()
     with left.container(gap="xsmall"):
         contents = _choose_table(context)
-        st.caption("The columns are the leaderboard's. Labels, citations, groups and facts are under Methods.")
+        of_several = (
+            " Labels, citations, groups and facts are under Methods." if len(context.results.listed) > 1 else ""
+        )
+        st.caption(f"The columns are the leaderboard's.{of_several}")
     with right:
         source = latex_file(contents)
         _warn(table_warnings(contents))
@@ -129,8 +134,11 @@ def show_data(context: Context) -> None:
         if widgets.toggle("Every metric", "every_metric"):
             contents = replace(contents, keys=context.results.reported_keys)
         _downloads(context, contents, table, {"csv": "CSV", "json": "JSON", "md": "Markdown"})
-        st.caption("All tables in one workbook, or the curves for PySODEvalToolkit's plot script:")
-        _downloads(context, contents, "results", {"xlsx": "Excel", "npy": "Curves .npy"})
+        curves = {"npy": "Curves .npy"} if context.results.curve_names else {}
+        st.caption(
+            "All tables in one workbook" + (", or the curves for PySODEvalToolkit's plot script:" if curves else ":")
+        )
+        _downloads(context, contents, "results", {"xlsx": "Excel"} | curves)
     if table in ("per-image", "curves"):  # Their first cell fills the preview.
         dataset, method = context.results.cells[0]
         contents = replace(contents, results=context.results.only([dataset], [method]))
@@ -167,7 +175,11 @@ def show_score_figure(context: Context) -> None:
         kinds = {"": "Box plots"} | {fact: f"Against {fact}" for fact in facts}
         fact = widgets.select("Figure", "fact", list(kinds), show=kinds.__getitem__) if facts else ""
         keys = widgets.several(
-            "Metrics", "figure_metrics", context.keys or ["s"], (context.keys or ["s"])[:1], metric_label
+            "Metrics",
+            "figure_metrics",
+            context.keys or [context.results.usual_key],
+            (context.keys or [context.results.usual_key])[:1],
+            metric_label,
         )
         contents = _choose(context, "width", "ncols", figure="fact" if fact else "box", facts=[fact] if fact else [])
     _show_figure(context, replace(contents, keys=tuple(keys)), left, right)
@@ -192,8 +204,9 @@ def show_qualitative_figure(context: Context) -> None:
             whose = context.results.ours.label if context.results.ours else "all methods"
             st.caption(literal(f"Three rows for each dataset, by the leaderboard's first metric for {whose}."))
         order = _choose_order_of_stars(context) if rows == "starred" else []
+        contours = ["contours"] if context.results.task == "binary" else []
         contents = _choose(
-            context, "scores", "errors", "contours", "inset", "width", figure="qualitative", rows=rows, image=order
+            context, "scores", "errors", *contours, "inset", "width", figure="qualitative", rows=rows, image=order
         )
     _show_figure(context, contents, left, right)
 

@@ -9,7 +9,6 @@ from evaluator.analysis.entries import Leaderboard, Sort
 from evaluator.analysis.leaderboard import build_leaderboard
 from evaluator.analysis.published import explain
 from evaluator.errors import InputError
-from evaluator.metrics.registry import METRICS
 from evaluator.reports.html.board import board_html
 from evaluator.reports.models.contents import board_frame
 from evaluator.storage.presets import BUILT_IN, Preset, save_preset
@@ -34,7 +33,7 @@ def _save_preset(context: Context, name: str) -> None:
 
 def _edit_preset(context: Context) -> None:
     with st.popover("Columns", icon=":material/view_column:"), st.container(width=520):
-        widgets.several("Metrics", "metrics", list(METRICS), context.preset.columns, metric_label)
+        widgets.several("Metrics", "metrics", list(context.results.registry), context.preset.columns, metric_label)
         is_own = context.preset_name not in BUILT_IN
         with widgets.toolbar():
             label = "Save these columns and options as"
@@ -87,7 +86,7 @@ def show_board(context: Context) -> None:
         _edit_preset(context)
         baseline = widgets.choose_method("Difference from", "baseline", results) if len(results.methods) > 1 else None
         shows_spread = widgets.toggle("95% intervals", "intervals")
-        if any(METRICS[key].measure == "objects" for key in context.keys):
+        if any(results.metric(key).measure == "objects" for key in context.keys):
             controls.show_object_options(context.preset.view)
     offer_to_score(context.run, context.columns, context.preset.stretch)
     if not context.keys or context.preset.stretch not in (None, context.run.recipe.settings.stretch):
@@ -98,7 +97,11 @@ def show_board(context: Context) -> None:
         st.space("stretch")
         csv_button(results, lambda: board_frame(board, sort, shows_spread), file_stem(context.run, "leaderboard"))
     html = board_html(
-        board, shows_spread=shows_spread, sort=sort, guesses=list(map(with_controls, board.guesses)), explains=True
+        board,
+        shows_spread=shows_spread,
+        sort=sort,
+        guesses=list(map(with_controls, board.guesses)),
+        explains=results.task == "binary",
     )
     if action := clickable(html, "board"):
         _clicked(action, board, sort)
@@ -129,7 +132,7 @@ def show_paper_check(context: Context) -> None:
             st.warning(literal(str(error)))
             return
         (st.success if explanation.variants.matches.any() else st.warning)(literal(explanation.conclusion))
-        decimals = max(METRICS[key].decimals + 1, 4)
+        decimals = max(results.metric(key).decimals + 1, 4)
         number = st.column_config.NumberColumn
         columns = {
             "label": "Variant",

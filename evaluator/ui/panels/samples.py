@@ -22,7 +22,7 @@ from evaluator.ui.kit import frame, state, widgets
 from evaluator.ui.kit.components import chart, clickable
 from evaluator.ui.kit.context import Context, choose_dataset, choose_metric, require
 from evaluator.ui.kit.downloads import csv_button, file_stem
-from evaluator.ui.kit.gallery import Card, levels_for, show_gallery
+from evaluator.ui.kit.gallery import Card, colour_key, levels_for, show_gallery
 from evaluator.ui.kit.text import literal
 from evaluator.ui.panels.samples_training import choose_seed_and_step
 
@@ -211,7 +211,7 @@ def show_thumbnails(browse: Browse) -> None:
     if (row := show_gallery(browse.results, browse.dataset, cards, "gallery", levels, current)) is not None:
         browse.open(row)
         st.rerun()
-    _show_foot(browse, page, pages, f"Orange is extra, blue is missed. {_about_scores(browse)}")
+    _show_foot(browse, page, pages, f"{colour_key(browse.results)} {_about_scores(browse)}")
 
 
 def show_own_curves(browse: Browse) -> None:

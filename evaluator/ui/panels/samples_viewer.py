@@ -5,15 +5,17 @@ from typing import Any
 
 import streamlit as st
 
+from evaluator.analysis.classes import labels_on
 from evaluator.analysis.digits import print_number
 from evaluator.metrics.error_kinds import KINDS
-from evaluator.reports.models.palette import COLOURS_OF_ERRORS, COLOURS_OF_KINDS
+from evaluator.reports.models.palette import COLOURS_OF_ERRORS, COLOURS_OF_KINDS, as_rgb
 from evaluator.ui.kit import state, widgets
 from evaluator.ui.kit.components import mount
 from evaluator.ui.panels.samples import Browse
 from evaluator.ui.server.routes import image_url
 
 _MODES = ("errors", "map", "photo", "contours", "versus", "kinds")
+_USUAL_IDS = 256
 
 
 def _zoom() -> list[float] | None:
@@ -28,16 +30,37 @@ def _zoom() -> list[float] | None:
 def _method(browse: Browse, name: str) -> dict[str, Any]:
     results, sample = browse.results, browse.sample
     score = print_number(browse.table[name].iloc[browse.position], browse.metric.decimals)
-    cut = browse.cut(name)
-    return {
+    about = {
         "name": results.pictured_label(sample.dataset, name),
         "url": image_url(results, sample, "map", name),
+        "score": f"{browse.score_label} {score or '–'}",
+    }
+    if results.task != "binary":
+        return about
+    cut = browse.cut(name)
+    return about | {
         "kindsUrl": image_url(results, sample, "kinds", name),
         "table": results.scale_table(sample.dataset, name, sample.row).tolist(),
-        "score": f"{browse.score_label} {score or '–'}",
         "scoreIsOfCut": browse.level is not None or browse.metric.mode in ("best", "oracle", "adp", "bin"),
         "cut": cut and cut._asdict(),
     }
+
+
+def _labels(browse: Browse) -> list[dict[str, Any]] | None:
+    """Those that this image's mask or shown maps may have; None for a binary run."""
+    results, dataset = browse.results, browse.dataset
+    if results.task == "binary":
+        return None
+    single = results.only(methods=browse.shown).at_image(dataset, browse.sample.row)
+    labels = labels_on(single, dataset) if results.task == "classes" else range(_USUAL_IDS)
+    name = (
+        results.classes.name
+        if results.task == "classes"
+        else lambda label: f"object {label}" if label else "background"
+    )
+    return [
+        {"label": label, "name": name(label), "rgb": as_rgb(results.classes.colour(dataset, label))} for label in labels
+    ]
 
 
 def _data(browse: Browse) -> dict[str, Any]:
@@ -54,6 +77,7 @@ def _data(browse: Browse) -> dict[str, Any]:
         "photo": image_url(results, sample, "photo") if sample.has_photo else None,
         "mask": image_url(results, sample, "mask"),
         "methods": [_method(browse, name) for name in browse.shown],
+        "labels": _labels(browse),
         "isPinned": browse.level is not None,
         "colours": COLOURS_OF_ERRORS,
         "kinds": [[colour, kind.label] for colour, kind in zip(COLOURS_OF_KINDS, KINDS, strict=True)],
@@ -61,6 +85,7 @@ def _data(browse: Browse) -> dict[str, Any]:
             "mode": widgets.chosen("view", _MODES, "map"),
             "cut": widgets.number_in("cut", 0.0, 1.0, None),
             "zoom": _zoom(),
+            "label": widgets.number_in("label", 0, None, None),
         },
     }
 
@@ -71,7 +96,7 @@ def _heard(browse: Browse) -> None:
         return
     look = event["look"]
     sample = browse.sample
-    state.update(view=look["mode"], cut=look["cut"])
+    state.update(view=look["mode"], cut=look["cut"], label=look["label"])
     if "unpin" in event:
         state.update(level=None)
     if "position" in event:

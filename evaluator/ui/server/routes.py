@@ -5,6 +5,7 @@ import threading
 from typing import Any, get_args
 from urllib.parse import urlencode
 
+import numpy as np
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
@@ -54,8 +55,19 @@ def checkpoint_url(results: Results, sample: Sample, submission: Submission, lev
     return _url(results, sample, kind="errors", method=submission.name, **_as_thumbnail(results, level))
 
 
+def _values(results: Results, sample: Sample, kind: PictureKind, submission: str) -> np.ndarray:
+    """Labels as int32. Else a byte a pixel, where a mask has 2 for those that are ignored."""
+    if results.task != "binary":
+        return sample.labels(None if kind == "mask" else submission)
+    if kind != "mask":
+        return kinds_map(sample, submission) if kind == "kinds" else sample.prediction(submission).values
+    ignored = sample.ignored()
+    return sample.mask() if ignored is None else np.where(ignored, np.uint8(2), sample.mask())
+
+
 def _render(query: dict[str, Any]) -> Response:
-    source = open_runs.open_run(query["run"]).whole.source
+    results = open_runs.open_run(query["run"]).whole
+    source = results.source
     row = int(query["row"])
     kind = query["kind"]
     if row not in range(len(source.masks(query["dataset"]))) or kind not in get_args(PictureKind):
@@ -65,7 +77,7 @@ def _render(query: dict[str, Any]) -> Response:
     is_thumbnail = "thumbnail" in query
     if is_thumbnail or kind == "photo":
         level = int(query["level"]) if "level" in query else None
-        pixels = picture(sample, kind, method, float(query.get("threshold", View.threshold)), level)
+        pixels = picture(results, sample, kind, method, float(query.get("threshold", View.threshold)), level)
         if "box" in query:
             top, bottom, left, right = map(int, query["box"].split(","))
             if not (0 <= top < bottom <= sample.shape[0] and 0 <= left < right <= sample.shape[1]):
@@ -73,10 +85,7 @@ def _render(query: dict[str, Any]) -> Response:
             pixels = close_up(pixels, (top, bottom, left, right), _THUMBNAIL)
         data, media_type = encode(shrunk(pixels, _THUMBNAIL if is_thumbnail else _LARGEST_PHOTO), kind == "photo")
         return Response(data, media_type=media_type, headers={"Cache-Control": "private, max-age=60"})
-    if kind == "kinds":
-        values = kinds_map(sample, method)
-    else:
-        values = sample.mask() if kind == "mask" else sample.prediction(method).values
+    values = _values(results, sample, kind, method)
     headers = {"Content-Encoding": "gzip", "Cache-Control": "no-store"}
     return Response(gzip.compress(values.tobytes(), 1), media_type="application/octet-stream", headers=headers)
 

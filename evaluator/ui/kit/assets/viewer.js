@@ -10,6 +10,16 @@ function element(tag, className = "", text = "") {
   return Object.assign(document.createElement(tag), { className, textContent: text });
 }
 
+function swatch(tag, rgb, text) {
+  const entry = element(tag, "", text);
+  entry.prepend(element("i"));
+  entry.firstChild.style.background = `rgb(${rgb})`;
+  return entry;
+}
+
+const printCounts = (counts) =>
+  Object.entries(counts).map(([name, count]) => `${name.length > 2 ? name : name.toUpperCase()} ${count.toLocaleString("en")}`).join("   ");
+
 class Viewer {
   constructor(root) {
     this.root = root;
@@ -71,7 +81,7 @@ class Viewer {
     // While a report is pending, or when it merely comes back, the browser's state is the newer one.
     if (isNewImage || !(this.timer || JSON.stringify(data.look) === this.reported)) {
       const [x, y, zoom] = data.look.zoom ?? [data.width / 2, data.height / 2, 1];
-      Object.assign(this, { mode: data.look.mode, cut: data.look.cut });
+      Object.assign(this, { mode: data.look.mode, cut: data.look.cut, label: data.look.label });
       this.place = { width: data.width, height: data.height, x, y, zoom };
     }
     if (isNewImage) {
@@ -87,7 +97,10 @@ class Viewer {
     this.find(".star").textContent = data.starred ? "★" : "☆";
     this.find(".star").setAttribute("aria-pressed", data.starred);
     this.find("[value=photo]").disabled = !data.photo;
-    this.find("[value=versus]").disabled = data.methods.length < 2;
+    for (const name of ["contours", "kinds", "versus"]) this.find(`[value=${name}]`).disabled = this.find(`[value=${name}]`).hidden = !!data.labels;
+    this.find("[value=versus]").disabled ||= data.methods.length < 2;
+    this.find("[value=errors]").textContent = data.labels ? "Errors" : "TP / FP / FN";
+    this.find(".threshold").hidden = !!data.labels;
     if (this.find(`[value=${this.mode}]`).disabled) this.mode = "errors";
     this.arrange();
   }
@@ -101,7 +114,7 @@ class Viewer {
         .then(async (response) => {
           if (!response.ok) file.error = await response.text();
           else if (url === this.data.photo) file.content = await createImageBitmap(await response.blob());
-          else file.content = new Uint8Array(await response.arrayBuffer());
+          else file.content = new (this.data.labels ? Int32Array : Uint8Array)(await response.arrayBuffer());
         })
         .catch(() => (file.error = "The server did not answer."))
         .finally(() => this.redraw());
@@ -131,7 +144,7 @@ class Viewer {
     grid.style.setProperty("--columns", Math.ceil(wanted.length / rows));
     grid.style.setProperty("--aspect", clamp(data.width / data.height, 0.6, 2.5));
     grid.style.setProperty("--tallest", rows === 1 ? "46vh" : "21vh");
-    this.showKey(methods);
+    if (!data.labels) this.showKey(methods);
     this.redraw();
   }
 
@@ -143,12 +156,27 @@ class Viewer {
       contours: [[missed, "mask"], [extra, "prediction"]],
       versus: [[missed, `only ${a?.name} right`], [extra, `only ${b?.name} right`], [neither, "both wrong"]],
     }[this.mode] ?? [];
-    this.find(".key").replaceChildren(...entries.map(([rgb, text]) => {
-      const entry = element("span", "", text);
-      entry.prepend(element("i"));
-      entry.firstChild.style.background = `rgb(${rgb})`;
-      return entry;
-    }));
+    this.find(".key").replaceChildren(...entries.map(([rgb, text]) => swatch("span", rgb, text)));
+  }
+
+  // A click on a label shows its errors alone, and another click all errors again.
+  showLegend(present, lookup) {
+    const { hit, extra, missed } = this.data.colours;
+    const buttons = [...present].sort((a, b) => a - b).map((label) => {
+      const button = swatch("button", lookup(label).rgb, lookup(label).name);
+      button.setAttribute("aria-pressed", this.mode === "errors" && label === this.label);
+      button.disabled = label === IGNORED;
+      button.onclick = () => {
+        this.label = this.mode === "errors" && label === this.label ? null : label;
+        this.mode = "errors";
+        this.changed();
+      };
+      return button;
+    });
+    const name = lookup(this.label).name;
+    const ofOne = [[hit, `${name} found`], [extra, `taken for ${name}`], [missed, `${name} missed`]];
+    const entries = this.mode !== "errors" ? [] : this.label === null ? [[hit, "right"]] : ofOne;
+    this.find(".key").replaceChildren(...buttons, ...entries.map(([rgb, text]) => swatch("span", rgb, text)));
   }
 
   newPanel() {
@@ -234,7 +262,7 @@ class Viewer {
     clearTimeout(this.timer);
     this.timer = null;
     const { x, y, zoom } = this.place;
-    const look = { mode: this.mode, cut: this.cut, zoom: zoom > 1 ? [x, y, zoom] : null };
+    const look = { mode: this.mode, cut: this.cut, zoom: zoom > 1 ? [x, y, zoom] : null, label: this.label };
     this.reported = JSON.stringify(look);
     this.send("event", { ...event, look, shown: this.data.row });
   }
@@ -244,9 +272,36 @@ class Viewer {
     this.frame = requestAnimationFrame(() => this.draw());
   }
 
+  drawLabels() {
+    const { data, mode } = this;
+    const lookup = labelLookup(data.labels);
+    const mask = this.file(data.mask).content;
+    const photo = data.photo && this.file(data.photo).content;
+    const chosen = mode === "errors" ? this.label : null;
+    const present = new Set();
+    for (const panel of this.panels) {
+      const file = this.file(panel.url);
+      const isReady = file.content && (mask || panel.kind === "photo");
+      let layer = isReady ? { photo } : {};
+      let counts = "";
+      if (isReady && panel.kind !== "photo") {
+        layer = labelLayer(mode, file.content, mask, photo, lookup, chosen, data.colours);
+        for (const label of (file.present ??= labelsIn(file.content))) present.add(label);
+        if (panel.kind === "map") counts = (file.counts ??= {})[chosen] ??= printCounts(labelCounts(file.content, mask, chosen));
+      }
+      paint(panel.node.querySelector("canvas"), layer, this.place);
+      panel.node.querySelector(".counts").textContent = counts;
+      panel.node.querySelector(".where").textContent = "";
+      panel.node.querySelector(".notice").textContent = isReady ? "" : (file.error ?? "Loading…");
+    }
+    this.showLegend(present, lookup);
+    this.showValues(this.cursor);
+  }
+
   draw() {
     const { data, mode } = this;
     this.find(".mode").value = mode;
+    if (data.labels) return this.drawLabels();
     this.showThreshold();
     const mask = this.file(data.mask).content;
     const photo = data.photo && this.file(data.photo).content;
@@ -277,11 +332,10 @@ class Viewer {
         layer = methodLayer(mode, map, mask, photo, data.colours);
         if (this.cut === null && panel.cut.meaning !== "fixed") where = `at ${panel.cut.threshold.toFixed(3)}, ${panel.cut.meaning}`;
         if (this.cut !== null) where = `at ${this.cut.toFixed(3)}`;
-        counts = Object.entries(confusion(file.histogram, map.first))
-          .map(([name, count]) => `${name.toUpperCase()} ${count.toLocaleString("en")}`)
-          .join("   ");
+        counts = printCounts(confusion(file.histogram, map.first));
       }
       if (panel.kind === "versus" && maps.length === 2) layer = versusLayer(...maps, mask, data.colours);
+      if (layer && mask && panel.kind !== "photo" && (this.file(data.mask).hasIgnored ??= mask.includes(IGNORED_BYTE))) layer = greyingIgnored(layer, mask);
       // Each file that arrives asks for a redraw; only the panels that it changes are painted.
       const canvas = panel.node.querySelector("canvas");
       const size = [canvas.clientWidth, canvas.clientHeight, devicePixelRatio];
@@ -308,7 +362,8 @@ class Viewer {
     this.find(".cursor").textContent = `${hint} · ${width} × ${height} · zoom ${zoom.toFixed(1)}×`;
     for (const { node, kind, url, table } of this.panels) {
       const value = isInside && (kind === "mask" || kind === "map") ? this.file(url).content?.[y * width + x] : undefined;
-      const describe = kind === "mask" ? () => (value ? "object" : "background") : () => `${table[value].toFixed(3)} (${value})`;
+      let describe = kind === "mask" ? () => ["background", "object", "ignored"][value] : () => `${table[value].toFixed(3)} (${value})`;
+      if (this.data.labels) describe = () => labelLookup(this.data.labels)(value).name;
       node.querySelector(".value").textContent = value === undefined ? "" : describe();
     }
   }

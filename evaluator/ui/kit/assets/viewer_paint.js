@@ -1,6 +1,8 @@
 // Painting the viewer's panels. The cost depends on a panel's size, never on the image's.
 
 const CLEAR = 0;
+const IGNORED_RGB = [110, 110, 110];
+const IGNORED_BYTE = 2; // in a binary mask
 const pack = ([red, green, blue], alpha = 255) => ((alpha << 24) | (blue << 16) | (green << 8) | red) >>> 0;
 const grey = (level) => pack([level, level, level]);
 
@@ -17,9 +19,9 @@ function firstValueKeeping(counts, pixels) {
   return first;
 }
 
-// Background pixels at 0..255, object pixels at 256..511. Without a mask, all are background.
+// Background pixels at 0..255, object pixels at 256..511, and ignored ones after them. Without a mask, all are background.
 function histogram(values, mask) {
-  const counts = new Uint32Array(512);
+  const counts = new Uint32Array(768);
   for (let i = 0; i < values.length; i++) counts[values[i] + (mask ? 256 * mask[i] : 0)]++;
   return counts;
 }
@@ -94,11 +96,17 @@ function methodLayer(mode, { values, table, first }, mask, photo, colours) {
     return { colourAt: (i) => palette[(values[i] >= first ? 1 : 0) + 2 * mask[i]] };
   }
   if (mode === "contours") {
-    return { photo, outlines: [[(i) => mask[i], missed], [(i) => (values[i] >= first ? 1 : 0), extra]] };
+    return { photo, outlines: [[(i) => mask[i] & 1, missed], [(i) => (values[i] >= first ? 1 : 0), extra]] };
   }
   const levels = table.map((x) => Math.trunc(255 * x));
   const palette = Uint32Array.from(levels, (level) => (mode === "photo" ? pack(colours.extra, (level * 0.75) | 0) : grey(level)));
   return { photo: mode === "photo" ? photo : null, colourAt: (i) => palette[values[i]] };
+}
+
+function greyingIgnored(layer, mask) {
+  const ignored = pack(IGNORED_RGB, layer.photo ? 210 : 255);
+  const colourAt = layer.colourAt ?? (() => CLEAR);
+  return { ...layer, colourAt: (i) => (mask[i] === IGNORED_BYTE ? ignored : colourAt(i)) };
 }
 
 function paletteLayer(codes, colours) {

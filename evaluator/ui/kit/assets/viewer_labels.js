@@ -1,0 +1,55 @@
+// The viewer's layers for classes and objects. Images are arrays of labels, in which -1 counts for nothing.
+
+const IGNORED = -1;
+
+// Gives each label's [r, g, b] and name, also of one that the server did not list.
+function labelLookup(known) {
+  const byLabel = new Map(known.map(({ label, ...rest }) => [label, rest]));
+  return (label) => byLabel.get(label) ?? { name: label === IGNORED ? "ignored" : `${label}`, rgb: IGNORED_RGB };
+}
+
+// Neighbours mostly have one label, so the last colour is kept.
+function cachedColours(lookup, alpha) {
+  let last = null;
+  let colour = CLEAR;
+  return (label) => {
+    if (label !== last) {
+      last = label;
+      colour = label === 0 && alpha < 255 ? CLEAR : pack(lookup(label).rgb, alpha);
+    }
+    return colour;
+  };
+}
+
+// With `chosen`, the errors are those of that class alone. Without, wrong pixels have the colour that they were given.
+function labelLayer(mode, labels, mask, photo, lookup, chosen, colours) {
+  const ignored = pack(IGNORED_RGB);
+  const isOver = mode === "photo" && photo;
+  const colourOf = cachedColours(lookup, isOver ? 150 : 255);
+  let colourAt = (i) => colourOf(labels[i]);
+  if (mode === "errors" && labels !== mask && chosen !== null) {
+    const palette = [grey(0), pack(colours.extra), pack(colours.missed), pack(colours.hit)];
+    colourAt = (i) => palette[(labels[i] === chosen ? 1 : 0) + (mask[i] === chosen ? 2 : 0)];
+  } else if (mode === "errors" && labels !== mask) {
+    const right = pack(colours.hit);
+    colourAt = (i) => (labels[i] === mask[i] ? right : colourOf(labels[i]));
+  }
+  return { photo: isOver ? photo : null, colourAt: (i) => (mask[i] === IGNORED ? ignored : colourAt(i)) };
+}
+
+function labelCounts(labels, mask, chosen) {
+  let [tp, fp, fn, wrong] = [0, 0, 0, 0];
+  for (let i = 0; i < mask.length; i++) {
+    if (mask[i] === IGNORED) continue;
+    if (labels[i] !== mask[i]) wrong++;
+    if (labels[i] === chosen) mask[i] === chosen ? tp++ : fp++;
+    else if (mask[i] === chosen) fn++;
+  }
+  return chosen === null ? { wrong } : { tp, fp, fn };
+}
+
+function labelsIn(labels) {
+  const present = new Set();
+  for (let i = 0, last = null; i < labels.length; i++) if (labels[i] !== last) present.add((last = labels[i]));
+  return present;
+}

@@ -1,0 +1,92 @@
+"""The panels of a run with classes: their table, their chart and the confusion matrix."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from evaluator.analysis import classes
+from evaluator.analysis.leaderboard import build_leaderboard
+from evaluator.metrics.metric import Metric
+from evaluator.reports.html.board import board_html
+from evaluator.reports.html.labels import MOST_CLASSES, confusion_html
+from evaluator.reports.options import ExportOptions
+from evaluator.reports.plotly.classes import classes_figure
+from evaluator.ui.kit import widgets
+from evaluator.ui.kit.components import clickable, clickable_chart
+from evaluator.ui.kit.context import Context, choose_dataset
+from evaluator.ui.kit.downloads import csv_button, download_button, file_stem
+from evaluator.ui.kit.gallery import open_samples
+
+_SCORES = {"iou": "IoU", "dice": "Dice", "precision": "Precision", "recall": "Recall"}
+_PAGE = 24  # classes
+
+
+def _choose_score() -> str:
+    return widgets.segments(
+        "Score", "class_score", list(_SCORES), show=_SCORES.__getitem__, label_visibility="collapsed"
+    )
+
+
+def _page(count: int, key: str) -> slice:
+    page = st.pagination(-(-count // _PAGE), key=f"{key}-{count}") if count > _PAGE else 1
+    return slice((page - 1) * _PAGE, page * _PAGE)
+
+
+def _open_class(dataset: str, method: str, key: str) -> None:
+    open_samples(dataset, method=method, metric=key, order="worst", view="errors", label=key.partition(":")[2] or None)
+
+
+def show_class_table(context: Context) -> None:
+    with widgets.toolbar():
+        st.subheader("By class", anchor=False, width="content")
+        dataset = choose_dataset(context.results)
+        results = context.results.only([dataset])
+        keys = classes.class_keys(results, _choose_score())
+        shown = keys[_page(len(keys), "class-columns")]
+        st.space("stretch")
+        stem = file_stem(context.run, dataset, "classes")
+        options = ExportOptions(table="classes", percent=True)
+        download_button("LaTeX", context.run, results, [], options, f"{stem}.tex", icon=":material/download:")
+        csv_button(results, lambda: classes.per_class(results), stem)
+    if not shown:
+        return
+    board = build_leaderboard(results, shown)
+    if (action := clickable(board_html(board, links_numbers=True), "class-board")) and "method" in action:
+        _open_class(dataset, action["method"], action["metric"])
+
+
+def show_class_chart(context: Context, bar: DeltaGenerator) -> None:
+    with bar:
+        dataset = choose_dataset(context.results)
+        results = context.results.only([dataset])
+        score = _choose_score()
+        labels = classes.labels_on(results, dataset)
+        names = {label: results.classes.name(label) for label in labels[_page(len(labels), "class-rows")]}
+        st.space("stretch")
+        name = f"{file_stem(context.run, dataset, 'classes')}.pdf"
+        download_button(
+            "PDF", context.run, results, [], ExportOptions(figure="classes"), name, icon=":material/download:"
+        )
+    by_method = {method: classes.class_scores(results, dataset, method) for method in results.methods_on(dataset)}
+    if point := clickable_chart(classes_figure(results.methods, by_method, names, score, _SCORES[score]), "classes"):
+        _open_class(dataset, point[0], f"class_{score}:{point[1]}")
+    st.caption("Labels have no threshold, and so no curve. Click a point for that class's worst images.")
+
+
+def show_confusion(context: Context, metric: Metric, bar: DeltaGenerator) -> None:
+    results = context.results
+    with bar:
+        dataset = choose_dataset(results)
+        method = widgets.one_method(results, dataset)
+        st.space("stretch")
+        stem = file_stem(context.run, dataset, method, "confusion")
+        csv_button(results, lambda: classes.confusion_table(results.only([dataset], [method])), stem)
+    cells = classes.confusion_cells(results, dataset, method)
+    if cell := clickable(confusion_html(results, dataset, cells), "confusion"):
+        key = f"confusion:{cell['actual']}:{cell['predicted']}"
+        order = "best" if cell["actual"] == cell["predicted"] else "worst"
+        open_samples(dataset, method=method, metric=key, order=order, view="errors", label=cell["actual"])
+    is_cut = len({*cells.actual, *cells.predicted}) > MOST_CLASSES
+    cut = f" These are the {MOST_CLASSES} classes with the most wrong pixels; the CSV has all." if is_cut else ""
+    st.caption(
+        f"Percent of each class's pixels in the masks. Click a cell for the images that have the most of it.{cut}"
+    )

@@ -1,0 +1,64 @@
+"""What the Evaluate page asks about labels and ignored pixels."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import streamlit as st
+
+from evaluator import api
+from evaluator.inputs.layout.recipe import Recipe
+from evaluator.inputs.problems import Problem
+from evaluator.storage.uploads import store_upload
+from evaluator.ui.kit import state, widgets
+from evaluator.ui.kit.text import literal
+from evaluator.ui.panels.evaluate_sources import located
+from evaluator.ui.server import access
+
+_ANSWERS = {"classes": "Classes", "objects": "Objects in video", "binary": "One foreground"}
+
+
+def _uploaded(key: str) -> None:
+    if file := st.session_state[key]:
+        state.update(classes=str(store_upload(file.name, file.getbuffer())))
+
+
+def choose_classes(recipe: Recipe) -> Recipe:
+    """A run that is added to keeps its table."""
+    if recipe.settings.task != "classes":
+        return recipe
+    if not (path := state.get("classes")):
+        about = "Optional: names and colours of the classes, in a table headed name,r,g,b or label,name"
+        st.file_uploader(about, key="classes-file", on_change=_uploaded, args=("classes-file",))
+        table = api.open_run(state.get("base"), access.roots()).recipe.settings.classes if recipe.base else ()
+    else:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(literal(f"Classes from {Path(path).name}"))
+            st.button("Remove", key="remove-classes", on_click=state.update, kwargs={"classes": None})
+        table = api.read_class_table(access.roots().check(path), recipe.encoding)
+    return replace(recipe, settings=replace(recipe.settings, classes=table))
+
+
+def choose_region(recipe: Recipe) -> Recipe:
+    about = "Masks of the pixels that count, such as a field of view: a folder, a pattern, or one image for all."
+    typed = widgets.text("Region", "region", help=about, placeholder="All pixels")
+    return replace(recipe, region=located(typed) if typed.strip() else "")
+
+
+def ask_about_labels(problems: Sequence[Problem]) -> bool:
+    """Returns whether the question, if there is one, has had its answer."""
+    has_labels = any(problem.kind == "labels" or "--task" in problem.message for problem in problems)
+    task = state.get("task")
+    if not (has_labels or task in ("classes", "objects")):
+        return True
+    key = f"task-{task}"
+    st.radio(
+        "These masks have several labels. What are they?",
+        list(_ANSWERS),
+        list(_ANSWERS).index(task) if task in _ANSWERS else None,
+        _ANSWERS.__getitem__,
+        key,
+        horizontal=True,
+        on_change=lambda: state.update(task=st.session_state[key]),
+    )
+    return task in _ANSWERS

@@ -1,0 +1,48 @@
+"""Classes and objects, on the pages."""
+
+from playwright.sync_api import expect
+
+import evaluator
+from tests.browser.actions import board_row, choose, click_point, go, press, query_of, settle, upload
+from tests.support import SAMPLES
+
+
+def test_from_an_upload_through_the_confusion_matrix_to_an_image(serve, visit):
+    page = visit(serve().url + "/evaluate")
+    upload(page, SAMPLES / "classes.zip")
+    expect(page.get_by_role("button", name="Score 32 pairs")).to_be_disabled()
+    press(page, "Classes", None)
+    settle(page)
+    page.locator(".st-key-classes-file input[type=file]").set_input_files(SAMPLES / "classes.csv")
+    expect(page.get_by_text("Classes from classes.csv")).to_be_visible()
+    press(page, "Score 32 pairs")
+    expect(page.get_by_role("heading", name="By class")).to_be_visible()
+    run = evaluator.load_run("latest")
+    choose(page, "Leave out of the means", "ground")
+    without = run.summary(method="Hasty", exclude_class="ground").class_iou[0]
+    expect(board_row(page, "Hasty").first).to_contain_text(f"{without:.3f}")
+
+    go(page, "Compare")
+    press(page, "Confusion", "radio")
+    choose(page, "Method", "Hasty")
+    page.locator("[title^='tree as pond']").click()
+    expect(page.locator(".viewer .counts").filter(has_text="FN").first).to_be_visible()
+    expect(page.get_by_role("button", name="tree", pressed=True)).to_be_visible()
+    total = run.confusion(method="Hasty").query("actual == 'tree' and predicted == 'pond'").pixels.item()
+    assert sum(map(float, page.locator(".list tbody td:nth-child(3)").all_inner_texts())) == total
+    page.get_by_role("button", name="tree").click()
+    expect(page.locator(".viewer .counts").filter(has_text="wrong").first).to_be_visible()
+    for name in ("Curves", "Export"):
+        go(page, name)
+        expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
+
+
+def test_an_objects_timeline_opens_its_frames(serve, visit):
+    run = evaluator.evaluate(SAMPLES / "classes.zip", preset="davis2017-unsupervised")
+    page = visit(f"{serve().url}/curves?run={run.id}")
+    page.locator(".tracks tbody tr").nth(1).click()
+    expect(page.get_by_text("object 2")).to_be_visible()
+    click_point(page, page.locator(".scatterlayer .point").nth(3))
+    expect(page.locator(".viewer .title")).to_have_text("village_04")
+    expect(page.get_by_role("button", name="object 3")).to_be_visible()
+    assert query_of(page)["label"] == ["2"]
