@@ -12,6 +12,7 @@ from evaluator.options import Settings, View
 from evaluator.reports.options import ExportOptions
 
 TARGET = Path(__file__).resolve().parents[1] / "evaluator" / "api" / "keywords.py"
+_WIDTH = 120
 _TOP = '''"""The options as type checkers see them. Written by `python -m scripts.make_keywords`; do not edit."""
 
 from collections.abc import Iterable
@@ -27,8 +28,14 @@ def _spelled(annotation: object) -> str:
     return f"{text.removeprefix('Optional[')[:-1]} | None" if text.startswith("Optional[") else text
 
 
+def _field(name: str, annotation: str) -> str:
+    """Ruff is to leave a long line as it is, since a test compares the file with this source."""
+    line = f"    {name}: {annotation}\n"
+    return line if len(line) <= _WIDTH else line.replace("\n", "  # fmt: skip  # noqa: E501\n")
+
+
 def _typed_dict(name: str, base: str, group: type[Options]) -> str:
-    lines = [f"    {option.name}: {_spelled(keyword_type(option))}\n" for option in group.declared().values()]
+    lines = [_field(option.name, _spelled(keyword_type(option))) for option in group.declared().values()]
     return f"\n\nclass {name}({base}, total=False):\n{''.join(lines)}"
 
 
@@ -37,7 +44,7 @@ def source() -> str:
         _TOP
         + _typed_dict("ViewKeywords", "TypedDict", View)
         + _typed_dict("SettingKeywords", "TypedDict", Settings)
-        + _typed_dict("EvaluateKeywords", "ViewKeywords", Settings)
+        + "\n\nclass EvaluateKeywords(ViewKeywords, SettingKeywords):\n    pass\n"
         + _typed_dict("ExportKeywords", "ViewKeywords", ExportOptions)
     )
 

@@ -37,34 +37,12 @@ class SettingKeywords(TypedDict, total=False):
     match_ids: bool | None
 
 
-class EvaluateKeywords(ViewKeywords, total=False):
-    stretch: bool | None
-    resize: Literal["bilinear", "nearest", "bicubic", "area", "none"]
-    mask_threshold: int | None
-    object_labels: str | int | Iterable[int]
-    void_value: int | None
-    logits: bool
-    nsd_tolerance: float
-    ignore_value: int | None
-    task: Literal["binary", "classes", "objects"] | None
-    classes: str | Path
-    match_ids: bool | None
+class EvaluateKeywords(ViewKeywords, SettingKeywords):
+    pass
 
 
 class ExportKeywords(ViewKeywords, total=False):
-    table: Literal[
-        "summary",
-        "per-image",
-        "curves",
-        "progress",
-        "errors",
-        "objects",
-        "calibration",
-        "classes",
-        "confusion",
-        "per-object",
-        "problems",
-    ]
+    table: Literal["summary", "per-image", "curves", "progress", "errors", "objects", "calibration", "classes", "confusion", "per-object", "problems"]  # fmt: skip  # noqa: E501
     decimals: int
     leading_zero: bool
     transpose: bool

@@ -566,7 +566,7 @@ class Run:
         self,
         a: str,
         b: str,
-        metric: str | None = None,
+        metric: str = "s",
         *,
         preset: str | None = None,
         dataset: Names = None,
@@ -579,8 +579,8 @@ class Run:
         ----------
         a, b : str
             The two methods.
-        metric : str, optional
-            A metric's key, but not `f_max_pr`.
+        metric : str
+            A metric's key, but not `f_max_pr`. Classes and objects have no S, and take mIoU and J&F in its place.
         preset : str, optional
             The name of a preset, which gives view options.
         dataset : str or sequence of str, optional
@@ -600,9 +600,8 @@ class Run:
         >>> run.compare("BorderPrior", "SpectralResidual", "mae").verdict[0]
         'BorderPrior is better than SpectralResidual: its lead of ... in MAE is beyond chance.'
         """
-        return paired.compare(
-            self._opened.results(preset, dataset, method, **view), a, b, metric or self._opened.whole.usual_key
-        )
+        key = self._opened.whole.usual_key if metric == "s" else metric
+        return paired.compare(self._opened.results(preset, dataset, method, **view), a, b, key)
 
     @takes_options(View)
     def explain(
