@@ -39,9 +39,11 @@ class Cache:
 
     def _open(self) -> None:
         self._database = sqlite3.connect(cache_path(), timeout=30, check_same_thread=False)
+        if self._database.execute("PRAGMA page_count").fetchone() == (0,):  # Setting it takes the write lock.
+            self._database.execute("PRAGMA auto_vacuum = INCREMENTAL")
         # Every value has a checksum, so a crash of the machine may damage the file without harm.
         self._database.executescript(
-            "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA synchronous = OFF;"
+            "PRAGMA synchronous = OFF;"
             "CREATE TABLE IF NOT EXISTS records (key BLOB PRIMARY KEY, value BLOB, checksum INTEGER, used INTEGER);"
         )
 

@@ -30,6 +30,7 @@ class Dispatch:
         self._threads = ThreadPoolExecutor(workers, "maskboard")
         self._started = time.monotonic()
         self._done = 0
+        self._taken_back = 0
 
     def _on_a_thread(self, unit: Unit) -> list[UnitResult]:
         self._monitor.check()
@@ -63,7 +64,9 @@ class Dispatch:
         left = {
             index: self._threads.submit(self._on_a_thread, batch[index]) for index, one in enumerate(results) if not one
         }
-        if self._processes and 2 * len(left) > len(batch):  # Large images hardly hold the GIL.
+        self._taken_back += len(left)
+        is_mostly_too_large = self._taken_back > max(self._done / 2, _QUEUED * self._workers)
+        if self._processes and is_mostly_too_large:  # Large images hardly hold the GIL.
             self._processes.give_up()
         return [result or left[index].result()[0] for index, result in enumerate(results)]
 
