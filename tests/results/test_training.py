@@ -101,12 +101,14 @@ def test_a_seed_that_lacks_images_or_a_dataset_is_flagged(tree, cli):
     assert "Plain on val: 11/12 images, not ranked" in out and "Augmented on test lacks the seed 2" in out
 
 
-def test_folds_that_cover_different_images_are_one_method(tmp_path):
+@pytest.mark.parametrize(("folder", "pattern"), [("fold{0}", "fold{seed}"), ("f{0}/e1{0}", "f{seed}/e{step}")])
+def test_folds_that_cover_different_images_are_one_method(tmp_path, folder, pattern):
     whole = evaluator.evaluate(write_benchmark(tmp_path, methods=["A"], images=6))
     for index, path in enumerate(sorted((tmp_path / "pred/A/One").iterdir())):
-        (tmp_path / f"folds/fold{index % 3}").mkdir(parents=True, exist_ok=True)
-        shutil.copy(path, tmp_path / f"folds/fold{index % 3}")
-    run = evaluator.evaluate(gt=tmp_path / "gt", preds={"A": tmp_path / "folds/fold{seed}/{image}.png"})
+        of_fold = tmp_path / "folds" / folder.format(index % 3)
+        of_fold.mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, of_fold)
+    run = evaluator.evaluate(gt=tmp_path / "gt", preds={"A": tmp_path / "folds" / pattern / "{image}.png"})
     np.testing.assert_array_equal(numbers(run), numbers(whole))
     assert kinds(run) == ["reading"]
 

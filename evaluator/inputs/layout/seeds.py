@@ -17,6 +17,12 @@ def _are_folds(sets: Sequence[FileSet]) -> bool:
     return len(covered) > 1 and sum(map(len, covered)) == len(set().union(*covered))
 
 
+def _is_one_step_each(folds: Sequence[FileSet]) -> bool:
+    """As when each fold kept its own best epoch."""
+    checkpoints = {(file_set.seed, file_set.step) for file_set in folds}
+    return len(checkpoints) == len({seed for seed, _ in checkpoints}) and len({step for _, step in checkpoints}) > 1
+
+
 def joining_folds(sets: Sequence[FileSet], problems: list[Problem]) -> list[FileSet]:
     """Of one dataset's predictions. Seeds that share no image are folds, and become one submission."""
     by_method: dict[str, list[FileSet]] = {}
@@ -27,6 +33,8 @@ def joining_folds(sets: Sequence[FileSet], problems: list[Problem]) -> list[File
         if len(own) > 1 and _are_folds(own):
             message = f"The seeds of {method} share no image, so they are joined as folds."
             problems.append(Problem("reading", own[0].where, message, own[0].dataset))
+            if _is_one_step_each(own):
+                own = [replace(file_set, step=None) for file_set in own]
             own = [replace(file_set, seed=None) for file_set in own]
         joined += own
     return joined
