@@ -28,6 +28,16 @@ def _by_name(candidates: Sequence[Candidate], names: Sequence[str]) -> dict[str,
     return by_name
 
 
+def _by_name_and_folder(by_name: dict[str, list[Candidate]]) -> dict[tuple[str, str], list[Candidate]]:
+    """Every clip has a frame 00000, and an image should not have to look at them all."""
+    index: dict[tuple[str, str], list[Candidate]] = {}
+    for name, candidates in by_name.items():
+        for fields, file in candidates:
+            for folder in set(map(folder_key, file.shown.split("/")[:-1])):
+                index.setdefault((name, folder), []).append((fields, file))
+    return index
+
+
 def _nearest(candidates: Sequence[Candidate], dataset: str, group: str) -> list[FileRef]:
     """Of files with one name, those whose fields do not speak against the image, and whose folders name it best."""
     place = {"dataset": dataset, "group": group}
@@ -38,7 +48,8 @@ def _nearest(candidates: Sequence[Candidate], dataset: str, group: str) -> list[
         if all(folder_key(fields.get(field, name)) == folder_key(name) for field, name in place.items())
     ]
     named = {file: len(levels & set(map(folder_key, file.shown.split("/")[:-1]))) for file in fitting}
-    return [file for file in fitting if named[file] == max(named.values())]
+    most = max(named.values(), default=0)
+    return [file for file in fitting if named[file] == most]
 
 
 def _regions_of(dataset: DatasetPlan, candidates: Sequence[Candidate]) -> list[list[FileRef]]:
@@ -48,7 +59,12 @@ def _regions_of(dataset: DatasetPlan, candidates: Sequence[Candidate]) -> list[l
     indices = _by_name(candidates, own), _by_name(candidates, _cores(own))
     spellings = [(index, names) for names in (frames, _cores(frames)) for index in indices]
     index, names = max(spellings, key=lambda spelling: sum(fold(name) in spelling[0] for name in spelling[1]))
-    return [_nearest(index.get(fold(name), []), dataset.name, group) for name, group in zip(names, groups, strict=True)]
+    in_folders = _by_name_and_folder(index)
+    regions = []
+    for name, group in zip(map(fold, names), groups, strict=True):
+        namesakes = in_folders.get((name, folder_key(group.rpartition("/")[2]))) or index.get(name, [])
+        regions.append(_nearest(namesakes, dataset.name, group))
+    return regions
 
 
 def with_regions(plan: Plan, region: str, roots: Roots, encoding: str | None) -> Plan:
