@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import PureWindowsPath
 from typing import Any, Self, Unpack
 
 from evaluator.api.keywords import SettingKeywords
@@ -27,9 +28,11 @@ from evaluator.storage.recorded import RecordedRun
 
 
 def _image_name(name: Any) -> str:
-    """As that of a file: without its extension, and with its folder as the group."""
+    """As that of a file: without its extension, and with its folder as the group unless it is absolute."""
     text = os.fspath(name) if isinstance(name, os.PathLike) else str(name.item() if hasattr(name, "item") else name)
-    text = printable(text).replace("\\", "/").strip("/")
+    text = printable(text).replace("\\", "/")
+    path = PureWindowsPath(text)  # It knows the roots of every system.
+    text = path.name if path.root else text.strip("/")
     if not text:
         raise InputError("An image's name is empty.")
     return split_extension(text)[0] if is_image(text) else text
@@ -114,7 +117,8 @@ class Recorder:
             of them would be, and each prediction is resized to its mask. For classes, predictions may be
             scores shaped (B, C, H, W).
         names : iterable, optional
-            A name for each image, the same in every step. An image that comes twice counts once. Without names
+            A name for each image, the same in every step. An image that comes twice counts once. A folder is
+            its group, but of an absolute path only the file's name counts. Without names
             the images are numbered as they come, which suits one process that does not shuffle.
 
         Returns

@@ -26,11 +26,12 @@ from evaluator.inputs.pixels.ranges import RunningRange, SetRange
 from evaluator.inputs.pixels.rasters import as_raster
 from evaluator.inputs.pixels.reading import read_prediction
 from evaluator.inputs.submissions import Submission
+from evaluator.metrics.labels import IGNORED
 from evaluator.metrics.metric import Metric
 from evaluator.metrics.records import Records
 from evaluator.metrics.registry import MEASURES, measures_for
 from evaluator.metrics.scores import Scores
-from evaluator.options import View
+from evaluator.options import Settings, View
 from evaluator.storage.commits import zipped
 from evaluator.storage.manifest import Manifest
 from evaluator.storage.pictures import BUNDLED
@@ -55,6 +56,16 @@ class Pair(NamedTuple):
 
     def unpacked(self) -> "Pair":
         return Pair(self.image, zlib.decompress(self.map), zlib.decompress(self.mask))
+
+
+def _agreement(counts: np.ndarray, settings: Settings) -> float:
+    """The share of the foreground's pixels that have the mask's label, or any label if ids are still to be matched."""
+    is_counted = (counts["mask"] != IGNORED) & (counts["mask"] != (settings.ignore_value or IGNORED))
+    telling = counts[is_counted & ((counts["mask"] > 0) | (counts["map"] > 0))]
+    if not len(telling):
+        return np.inf
+    agrees = (telling["mask"] > 0) & (telling["map"] > 0) if settings.match_ids else telling["mask"] == telling["map"]
+    return float(np.average(agrees, weights=telling["pixels"] + 1e-9))
 
 
 class Step:
@@ -106,12 +117,7 @@ class Step:
         if (fields := MEASURES[self._worst_by.measure].first_fields) is not None:
             # Labels have no scores until the step is settled, so their agreement stands in.
             counts = np.frombuffer(result.maps[_MAP].records[self._worst_by.measure], fields)
-            telling = counts[(counts["mask"] > 0) | (counts["map"] > 0)]
-            return (
-                float(np.average(telling["mask"] == telling["map"], weights=telling["pixels"] + 1e-9))
-                if len(telling)
-                else np.inf
-            )
+            return _agreement(counts, self._recipe.settings)
 
         def records(measure: str) -> Records:
             return Records.stack([result.maps[_MAP].records[measure]], MEASURES[measure].fields)
@@ -128,8 +134,11 @@ class Step:
     def _take(self, pair: Pair, result: UnitResult) -> None:
         self._waiting.pop(pair.image, None)
         self._results[pair.image] = result
-        self._kept[pair.image] = self._merit(result), pair
+        merit = self._merit(result)
+        self._kept[pair.image] = merit, pair
         self._let_go()
+        if pair.image in self._kept and self._recipe.settings.task != "binary":  # Scores are far larger than labels.
+            self._kept[pair.image] = merit, pair._replace(map=self._to_keep(pair, _AS_READ))
 
     def add(self, pairs: Sequence[Pair]) -> None:
         """All of them, or after an error none. Of pairs with one name, the last counts."""
@@ -206,6 +215,4 @@ class Step:
         plan = Plan((planned,), (submission.method,), ())
         writer = RunWriter(manifest, plan, measures_for(self._recipe.metrics, self._recipe.settings.task), folder)
         writer.add(planned, outcomes, {MASKS: mask_range, submission.name: _AS_READ})
-        if errors := writer.errors:
-            raise InputError(errors[0].text)
         writer.finish()

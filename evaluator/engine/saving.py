@@ -12,10 +12,9 @@ from evaluator.engine.passes import MASKS
 from evaluator.engine.plausibility import ScoredCell, pairing_problems, score_problems
 from evaluator.engine.settling import settle
 from evaluator.errors import InputError
-from evaluator.inputs.files.refs import digest
 from evaluator.inputs.layout.pairing import DatasetPlan, Plan
 from evaluator.inputs.pixels.ranges import SetRange
-from evaluator.inputs.problems import Problem, group_problems
+from evaluator.inputs.problems import group_problems
 from evaluator.metrics.measure import Measure
 from evaluator.metrics.records import Records
 from evaluator.metrics.scores import Scores
@@ -64,7 +63,7 @@ class RunWriter:
             region_digests = [result.region_digest if result else "" for result in outcomes]
             masks = tables.with_regions(masks, dataset.regions, region_digests)
         self._write(tables.masks_name(len(self._datasets)), masks)
-        fingerprint = digest(ascii(list(zip(dataset.images, tables.mask_digests(masks), strict=True))).encode())[:12]
+        fingerprint = tables.fingerprint(masks)
         self._datasets.append(DatasetEntry(dataset.name, len(dataset.images), fingerprint, ranges[MASKS]))
         cells = {name: self._add_cell(dataset, name, outcomes, ranges[name]) for name in dataset.predictions}
         if settings.task == "binary":
@@ -89,10 +88,6 @@ class RunWriter:
         self._cells.append(CellEntry.of(dataset.name, dataset.submissions[name], len(scored), set_range))
         self._reused += sum(result.reused for result in scored.values())
         return ScoredCell(np.array(list(scored), np.int64), Scores(records.__getitem__, np.arange(len(scored))))
-
-    @property
-    def errors(self) -> list[Problem]:
-        return [problem for problem in self._problems if problem.fails_strict]
 
     def finish(self) -> None:
         if not any(cell.pairs for cell in self._cells):

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from evaluator.errors import StorageError
-from evaluator.inputs.files.refs import FileRef, digest
+from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.files.roots import ANYWHERE, Roots
 from evaluator.inputs.layout.seeds import seeds_without_a_dataset
 from evaluator.inputs.names import counted, natural_key, some_of
@@ -49,7 +49,7 @@ class _Dataset:
             fingerprint: np.array([rows[image] for image in part["image"].to_pylist()], np.int64)
             for fingerprint, part in parts.items()
         }
-        fingerprint = digest(ascii([(image, digests[first_rows[image]]) for image in images]).encode())[:12]
+        fingerprint = tables.fingerprint(self.table)
         self.entry = replace(newest_first[0].dataset_entry(name), images=len(images), fingerprint=fingerprint)
 
 
@@ -65,6 +65,8 @@ def _cell(name: str, dataset: _Dataset, newest_first: Sequence[StoredRun]) -> _C
     parts = [np.empty(0, np.int64)]
     for commit in newest_first:
         own_rows = dataset.rows_by_fingerprint[commit.fingerprint(name)]
+        if commit.manifest.cells[0].pairs < len(own_rows):  # Some of its images were refused.
+            own_rows = own_rows[commit.rows(*next(iter(commit.cells)))]
         if not np.isin(own_rows, np.concatenate(parts)).all():
             commits.append(commit)
             parts.append(own_rows)

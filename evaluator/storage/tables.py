@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from evaluator import workspace
 from evaluator.errors import StorageError
 from evaluator.inputs import limits
-from evaluator.inputs.files.refs import FileRef
+from evaluator.inputs.files.refs import FileRef, digest
 from evaluator.inputs.problems import KINDS, Problem
 from evaluator.metrics.jit import plain
 from evaluator.metrics.mask import MaskFacts
@@ -131,6 +131,11 @@ def with_regions(masks: pa.Table, regions: Sequence[FileRef | None], digests: Se
 
 def has_regions(masks: pa.Table) -> bool:
     return "region_digest" in masks.column_names
+
+
+def fingerprint(masks: pa.Table) -> str:
+    """Equal for datasets with the same masks under the same names."""
+    return digest(ascii(list(zip(masks["image"].to_pylist(), mask_digests(masks), strict=True))).encode())[:12]
 
 
 def mask_digests(masks: pa.Table) -> list[str]:

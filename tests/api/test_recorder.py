@@ -5,6 +5,7 @@ import pickle
 import subprocess
 import sys
 import tracemalloc
+import warnings
 
 import cv2
 import numpy as np
@@ -191,3 +192,18 @@ def test_a_step_with_fewer_images_or_other_masks_is_reported():
     recorder.add(PROBABILITIES[::-1], MASKS[::-1], NAMES)
     recorder.commit(2)
     assert kinds(recorder.run) == ["missing", "reading", "suspect"]
+
+
+def test_an_absolute_path_names_an_image_by_its_file_alone():
+    recorder = evaluator.Recorder("exp")
+    recorder.add(PROBABILITIES[:3], MASKS[:3], ["/data/val/a.png", "D:\\val\\b.png", "clip/c.png"])
+    recorder.commit(1)
+    assert recorder.run.per_image().image.tolist() == ["a", "b", "clip/c"]
+
+
+def test_an_untrained_model_does_not_stop_the_loop(tmp_path):
+    recorder = evaluator.Recorder("exp")
+    recorder.add(1 - PROBABILITIES, MASKS, NAMES)
+    with warnings.catch_warnings(action="ignore"):
+        committed = recorder.commit(0)
+    assert committed["mae"] == as_files(tmp_path, 1 - PROBABILITIES, MASKS)["mae"]
