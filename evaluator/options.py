@@ -120,6 +120,8 @@ class Settings(Options):
             raise InputError("Give either a mask threshold or object labels, not both.")
         if self.void_value is not None and self.ignore_value is not None:
             raise InputError("Give either a void value or an ignored value, not both.")
+        if self.task == "binary" and (self.ignore_value or 0) < 0:
+            raise InputError("A negative ignored value needs --task classes. With one foreground, mark with 255.")
         if self.void in self.object_labels:
             raise InputError(f"{self.void} cannot be both an object label and the void value.")
         self.check_task(self.task)
@@ -182,6 +184,7 @@ class View(Options):
         "Average over",
         "Weigh all images equally, or all groups (sub-folders, such as clips).",
         phrase=lambda _: "averaged by group",
+        tasks=_BINARY,
     )
     trim: tuple[int, int] = view_option(
         WholeNumbers("two counts of frames, first and last, such as 1,1", parts=("first", "last")),

@@ -22,6 +22,7 @@ from evaluator.metrics.tracks.measures import Frame, frame_scores, match_ids, tr
 from evaluator.options import Settings
 
 _MANY_STRAY_LABELS = 30
+_MANY_ABSENT_IDS = 10
 
 
 @dataclass
@@ -81,7 +82,7 @@ def _settle_masks(settled: Settled, settings: Settings) -> Coding:
     limits.CLASSES.check(len(set(coding.labels.values())), f"The dataset {settled.dataset.name}")
     for row, cells in counts.items():
         if error := _lacking(cells["mask"], coding):
-            settled.refuse_mask(row, f"{error} If such pixels do not count, give --ignore-value.")
+            settled.refuse_mask(row, f"{error} Add it. If it does not count, give its label as --ignore-value.")
         elif all(coding.labels[spelling] == IGNORED for spelling in cells["mask"].tolist()):
             settled.refuse_mask(row, "All of its pixels are ignored.")
     if coding.has_void_index:
@@ -90,8 +91,23 @@ def _settle_masks(settled: Settled, settings: Settings) -> Coding:
     return coding
 
 
+def _offset(cells: np.ndarray) -> int:
+    """1 or -1 if the maps number their classes so much higher than the masks; else 0."""
+    cells = cells[cells["map"] != IGNORED]
+    if not len(cells):
+        return 0
+    differences = cells["map"].astype(np.int64) - cells["mask"]
+    at_the_ends = {int(end(cells["map"])) - int(end(cells["mask"])) for end in (np.min, np.max)}
+    for offset in at_the_ends & {-1, 1}:
+        if 2 * cells["pixels"][differences == offset].sum() > cells["pixels"].sum():
+            return offset
+    return 0
+
+
 def _mismatch(masks: Coding, maps: Coding, cells: np.ndarray) -> str | None:
     """Why a method's labels may not be those of the masks."""
+    if offset := _offset(cells):
+        return f"On most pixels the maps' label is one {'above' if offset > 0 else 'below'} the mask's."
     in_masks = set(masks.labels.values()) - {0, IGNORED}
     predicted = set(cells["map"].tolist()) - {0, IGNORED}
     strays = predicted - in_masks
@@ -132,7 +148,7 @@ def _settle_maps(settled: Settled, submission: str, masks: Coding, settings: Set
             settled.change(row, submission, error=f"{mismatch} Give --classes with the colours.", records={})
     elif (cells["mask"] == cells["map"]).all() and len(set(cells["mask"])) > 1:
         settled.report("copy", min(records), submission, "These maps equal the masks on every image.")
-    elif settings.ignore_value is None and not settings.classes and 255 in cells["mask"] and 255 not in cells["map"]:
+    elif settings.ignore_value is None and 255 in cells["mask"] and 255 not in cells["map"]:
         message = "The masks have the label 255, which is never predicted. If it marks void, give --ignore-value 255."
         settled.report("other_labels", min(records), submission, message)
 
@@ -146,11 +162,29 @@ def _clips(settled: Settled) -> Iterator[tuple[str, list[int]]]:
     yield from by_clip.items()
 
 
+def _has_its_objects(settled: Settled, rows: list[int], objects: int, ids: set[int]) -> bool:
+    """DAVIS gives every method 1 for an id that no mask has. A few of those are reported, and many refuse the clip."""
+    absent = [str(one) for one in range(1, objects + 1) if one not in ids]
+    if not absent:
+        return True
+    message = f"Its clip's ids go up to {objects}, but no mask has {some_of(absent)}."
+    if len(absent) <= max(len(ids), _MANY_ABSENT_IDS):
+        settled.report("other_labels", rows[0], MASKS, f"{message} Each counts as an object, and scores 1 if unused.")
+        return True
+    for row in rows:
+        remedy = "Number the objects from 1. For one object give --preset davis, and for void --ignore-value."
+        settled.refuse_mask(row, f"{message} {remedy}")
+    return False
+
+
 def _settle_tracks(settled: Settled, settings: Settings) -> None:
     counts = {submission: settled.counts(submission, tracks) for submission in settled.dataset.predictions}
     for clip, rows in _clips(settled):
-        highest = {row: max(unit.mask.merged, default=0) for row in rows if (unit := settled.outcomes[row])}
+        ids = {row: unit.mask.merged for row in rows if (unit := settled.outcomes[row])}
+        highest = {row: max(own, default=0) for row, own in ids.items()}
         objects = highest[rows[0]]
+        if not _has_its_objects(settled, rows, objects, set().union(*ids.values())):
+            continue
         most_objects = max(highest.values())
         clip_code = int(digest(ascii(clip).encode())[:15], 16)
         if later := next((row for row in rows if highest[row] > objects), None):

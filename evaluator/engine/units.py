@@ -11,7 +11,7 @@ from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef, digest, read_bytes
 from evaluator.inputs.formats.readers import decode, read_header, read_image
 from evaluator.inputs.formats.stored import Stored
-from evaluator.inputs.pixels.label_images import read_labels, read_predicted_labels
+from evaluator.inputs.pixels.label_images import foreground_of, read_labels, read_predicted_labels
 from evaluator.inputs.pixels.notes import Note
 from evaluator.inputs.pixels.photos import as_photo, fit_photo
 from evaluator.inputs.pixels.ranges import SetRange, Undecided
@@ -19,7 +19,7 @@ from evaluator.inputs.pixels.rasters import Form, as_raster
 from evaluator.inputs.pixels.reading import as_prediction, read_mask, read_prediction
 from evaluator.inputs.pixels.regions import read_region
 from evaluator.metrics.binary.measures import sketch
-from evaluator.metrics.labels import LabelCase
+from evaluator.metrics.labels import IGNORED, LabelCase
 from evaluator.metrics.mask import Mask, MaskFacts
 from evaluator.metrics.measure import Case
 from evaluator.metrics.registry import MEASURES
@@ -57,7 +57,7 @@ class FileResult:
     digest: str = ""
     shape: tuple[int, ...] = ()  # as stored
     notes: tuple[Note, ...] = ()
-    merged: tuple[int, ...] = ()  # some of the labels that became the object; of numbered objects, the highest
+    merged: tuple[int, ...] = ()  # some of the labels that became the object; of numbered objects, all
     error: str = ""
     undecided: Form | None = None  # Its set must be scanned for this bit depth first.
     records: dict[str, bytes] = field(default_factory=dict)
@@ -137,15 +137,9 @@ class _LabelMask:
         self._settings = unit.settings
         labels = read_labels(stored, unit.settings)
         self._labels = labels if region is None else labels.within(region)
-        foreground = self._labels.foreground()
-        if unit.settings.task == "classes":
-            void = (
-                255 if unit.settings.ignore_value is None and labels.palette is not None else unit.settings.ignore_value
-            )
-            foreground = foreground & (self._labels.codes != void) if void and void > 0 else foreground
-        self.mask = Mask(foreground)
-        highest = (max(int(self._labels.runs.values.max()), 0),) if unit.settings.task == "objects" else ()
-        self.result = FileResult("", labels.codes.shape, merged=highest)
+        self.mask = Mask(foreground_of(self._labels, unit.settings))
+        ids = set(self._labels.runs.values.tolist()) - {0, IGNORED} if unit.settings.task == "objects" else ()
+        self.result = FileResult("", labels.codes.shape, merged=tuple(sorted(ids)))
 
     def case(self, stored: Stored, set_range: SetRange) -> tuple[Case | LabelCase, FileResult]:
         labels = read_predicted_labels(stored, self.result.shape, self._settings)

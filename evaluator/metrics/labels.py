@@ -14,6 +14,7 @@ from evaluator.metrics.runs import Runs, find_runs, shared_runs
 from evaluator.options import Settings
 
 IGNORED = -1  # in a mask, a pixel that counts for nothing; in a map, one that predicts no class
+VOID_INDEX = 255  # of the palettes of Pascal VOC and DAVIS
 COLOUR = 1 << 24
 _IN_PALETTE = 1 << 25
 _INDEX_SHIFT = 32

@@ -108,9 +108,9 @@ class Results:
         """With the fixed threshold at 0.5, where the kinds of error and the objects are cut."""
         return self.in_view(replace(self.view, threshold=View.threshold, threshold_from=None))
 
-    def one_seed(self, seed: str = "") -> "Results":
+    def one_seed(self, seed: str | None = None) -> "Results":
         """For pictures, which cannot be averaged: this seed of each method that has it, and else the first."""
-        return self._changed(_one_seed=seed)
+        return self._changed(_one_seed=seed or self._one_seed or "")
 
     def only(self, datasets: Sequence[str] | None = None, methods: Sequence[str] | None = None) -> "Results":
         _check_names(datasets or (), self.source.datasets, "dataset")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from evaluator.metrics.classes.measures import confusion
 from evaluator.metrics.metric import Metric
 from evaluator.metrics.scores import Scores
 from evaluator.options import View
@@ -25,7 +26,10 @@ class MeanOfSeeds:
         return np.asarray(sum(map(of_seed, self._seeds))) / len(self._seeds)
 
     def value(self, metric: Metric, view: View) -> float:
-        return float(self._mean(lambda seed: seed.value(metric, view)))
+        values = [seed.value(metric, view) for seed in self._seeds]
+        if metric.measure == confusion.name:  # A class that only some seeds predict has a score only for those.
+            values = [value for value in values if not np.isnan(value)] or values
+        return float(np.mean(values))
 
     def per_image(self, metric: Metric, view: View) -> np.ndarray:
         return self._mean(lambda seed: seed.per_image(metric, view))

@@ -57,7 +57,7 @@ def masks_difference(first: StoredRun, dataset: str, second: StoredRun, other: s
     if lone := sorted(mine.keys() ^ theirs.keys()):
         return f"{len(mine):,} and {len(theirs):,} masks, and only one side has {some_of(lone)}"
     changed = [image for image in mine if mine[image] != theirs[image]]
-    return f"{counted(len(changed), 'file')} with other bytes or another region, such as {some_of(changed)}"
+    return f"{counted(len(changed), 'file')} with other bytes or another --region, such as {some_of(changed)}"
 
 
 def namesake(dataset: str, run: StoredRun) -> str | None:

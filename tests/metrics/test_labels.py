@@ -182,7 +182,7 @@ def test_ignored_pixels_count_for_nothing_in_histograms_and_are_background_in_ge
     as_background = evaluator.score(np.where(counted, values, values[counted].min()), mask * counted)
     assert_scores(run, {key: as_background[key] for key in ("s", "wf")})
     assert "geometric scores see them as background" in run.problems[0].message
-    with pytest.raises(InputError, match=r"different settings|another region"):
+    with pytest.raises(InputError, match=r"different settings|another --region"):
         evaluator.combine(run, evaluator.evaluate(gt=tmp_path / "gt", preds={"B": tmp_path / "pred"}))
 
 
@@ -269,3 +269,78 @@ def test_a_run_of_labels_is_cached_combined_compared_and_exported(tmp_path, task
             run.summary(**options)
     with pytest.raises(InputError, match="no threshold"):
         run.export(tmp_path / "pr.pdf")
+
+
+@pytest.mark.parametrize(("ids", "is_scored"), [((0, 255), False), ((38, 75), False), ((1, 3), True)])
+def test_ids_that_no_mask_has_never_score_1_in_silence(tmp_path, ids, is_scored):
+    masks = [np.uint8(ids)[mask % 2] for mask in MASKS]
+    empty = np.zeros_like(masks)
+    if is_scored:
+        assert "no mask has 2." in scored(tmp_path, masks=masks, maps=empty, task="objects").problems[0].message
+    else:
+        with pytest.raises(InputError, match=r"0\.png: Its clip's ids go up to .* no mask has 1, 2"):
+            scored(tmp_path, masks=masks, maps=empty, task="objects")
+
+
+def test_an_ignored_grey_is_ignored_in_files_of_colours_and_of_greys_alike(tmp_path):
+    colours = np.uint8([[0, 0, 0], [200, 0, 0], [0, 200, 0], [255, 255, 255]])
+    masks = np.array([*MASKS[:-1], 3 * (MASKS[-1] > 1)], np.uint8)
+    run = scored(tmp_path, masks=colours[masks], maps=colours[np.array(MAPS) % 3], ignore_value=255)
+    assert_scores(run, reference(masks[masks < 3], np.array(MAPS)[masks < 3] % 3))
+
+
+@pytest.mark.parametrize(("of_masks", "of_maps", "cause"), [(1, 0, "one below"), (0, 1, "one above")])
+def test_labels_that_are_off_by_one_are_named(tmp_path, of_masks, of_maps, cause):
+    run = scored(tmp_path, masks=np.array(MASKS) + of_masks, maps=np.array(MAPS) + of_maps)
+    assert kinds(run) == ["other_labels"] and cause in run.problems[0].message
+
+
+def test_labels_under_an_unknown_heading_do_not_give_way_to_the_order_of_rows(tmp_path):
+    with pytest.raises(InputError, match=r"t\.csv has numbers under 'trainId'"):
+        scored(tmp_path, classes=write(tmp_path / "t.csv", b"trainId,name\n1,b\n2,c\n3,d\n0,a"))
+
+
+def test_options_that_would_do_nothing_are_refused(tmp_path):
+    with pytest.raises(InputError, match="--average is for --task binary"):
+        scored(tmp_path).summary(average="groups")
+    with pytest.raises(InputError, match="negative ignored value needs --task classes"):
+        scored(tmp_path, task="binary", ignore_value=-1)
+
+
+def test_false_alarms_are_a_share_of_the_pixels_that_count(tmp_path):
+    mask = np.zeros((16, 16), np.uint8)
+    mask[:4], mask[14, 14] = 77, 255
+    values = np.zeros((16, 16), np.uint8)
+    values[8, 2] = 255
+    assert_scores(
+        scored(tmp_path, masks=[mask], maps=[values], task="binary", preset="irstd", ignore_value=77), {"fa": 1 / 192}
+    )
+
+
+def test_a_class_that_one_seed_invents_has_one_score_in_every_table(tmp_path):
+    for seed, maps in enumerate([MAPS, np.array(MAPS) % 3]):
+        recorder = evaluator.Recorder("exp", seed=seed, task="classes", preset="semantic")
+        recorder.add(maps, np.array(MASKS) % 3)
+        recorder.commit()
+    recorder.run.export(tmp_path / "t.md", table="classes")
+    assert recorder.run.per_class().iou[3] == 0
+    assert (tmp_path / "t.md").read_text("utf-8").splitlines()[2].split("|")[7].strip(" *").startswith("0.000")
+
+
+def test_the_recorder_stores_a_step_without_a_mask_that_is_all_ignored():
+    recorder = evaluator.Recorder("exp", preset="semantic", ignore_value=-100)
+    recorder.add([*MAPS, MAPS[0]], [*MASKS, np.full(MASKS[0].shape, -100)])
+    with pytest.warns(UserWarning, match="val/12: All of its pixels are ignored"):
+        committed = recorder.commit(step=1)
+    assert committed["class_iou"] == pytest.approx(reference()["class_iou"])
+    assert recorder.run.summary().n[0] == 12
+
+
+def test_regions_pair_by_clip_and_frame(tmp_path):
+    for row, name in enumerate(["a/0", "a/1", "b/0", "b/1"]):
+        write(tmp_path / f"gt/{name}.png", MASKS[row])
+        write(tmp_path / f"M/{name}.png", MAPS[row])
+        write(tmp_path / f"fov/{name}.png", MASKS[row] == MAPS[row])
+    run = evaluator.evaluate(gt={"D": tmp_path / "gt"}, preds=tmp_path / "M", region=tmp_path / "fov", task="classes")
+    assert run.summary().n[0] == 4
+    assert_scores(run, {"pixel_accuracy": 1})

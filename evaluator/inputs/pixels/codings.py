@@ -7,10 +7,9 @@ disagree with each other, or if the table of classes knows its colours.
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from evaluator.metrics.labels import COLOUR, IGNORED, colour_of, index_of, is_in_palette, label_text
+from evaluator.metrics.labels import COLOUR, IGNORED, VOID_INDEX, colour_of, index_of, is_in_palette, label_text
 from evaluator.options import Settings
 
-_VOID_INDEX = 255
 _GREY = 0x010101
 
 
@@ -21,6 +20,11 @@ class Coding:
     is_by_colour: bool
     colours: dict[int, int]  # by label, where its files give it one
     has_void_index: bool  # Palette index 255 was ignored without being asked to.
+
+
+def has_palette_void(settings: Settings) -> bool:
+    """A palette's last index is void, unless another value is given or the table makes it a class."""
+    return settings.void is None and all(row.label != VOID_INDEX for row in settings.classes)
 
 
 def _colour(spelling: int) -> int:
@@ -47,16 +51,16 @@ def decide_coding(spellings: Collection[int], settings: Settings, masks: Coding 
     """For maps, `masks` is the coding of their masks."""
     table = {row.colour: row.label for row in settings.classes if row.colour is not None}
     known = {row.label for row in settings.classes}
-    # A palette's last index is void, unless another value is to be ignored or the table makes it a class.
-    is_void_free = settings.ignore_value is None and _VOID_INDEX not in known
+    is_void_free = has_palette_void(settings)
     ignored = {spelling for spelling in spellings if spelling == IGNORED}
-    void = {one for one in spellings if is_void_free and is_in_palette(one) and index_of(one) == _VOID_INDEX}
+    void = {one for one in spellings if is_void_free and is_in_palette(one) and index_of(one) == VOID_INDEX}
     stated = {one for one in spellings if settings.ignore_value is not None and index_of(one) == settings.ignore_value}
     is_by_colour = _is_by_colour(set(spellings) - ignored - void - stated, table, masks)
-    if is_by_colour:  # Then a palette's indices mean nothing.
-        stated = {
-            spelling for spelling in stated if _colour(spelling) not in table and index_of(spelling) == _VOID_INDEX
-        }
+    if is_by_colour:  # Then a palette's indices mean nothing, and a value stands for its grey.
+        grey = None if settings.ignore_value is None else settings.ignore_value * _GREY
+        stated = {spelling for spelling in stated if index_of(spelling) == VOID_INDEX}
+        stated |= {spelling for spelling in spellings if _colour(spelling) == grey}
+        stated = {spelling for spelling in stated if _colour(spelling) not in table}
     in_masks = {colour: label for label, colour in masks.colours.items()} if masks else {}
 
     labels = dict.fromkeys(ignored | void | stated, IGNORED)

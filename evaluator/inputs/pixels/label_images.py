@@ -6,19 +6,17 @@ import numpy as np
 from evaluator.errors import InputError
 from evaluator.inputs import limits
 from evaluator.inputs.formats.stored import Stored
+from evaluator.inputs.pixels.codings import has_palette_void
 from evaluator.inputs.pixels.reading import check_size
-from evaluator.metrics.labels import COLOUR, IGNORED, LabelImage, packed, usual_colour
+from evaluator.metrics.labels import COLOUR, IGNORED, VOID_INDEX, LabelImage, packed, usual_colour
 from evaluator.options import Settings
 
 _HIGHEST_INDEX = 65535
-_VOID_INDEX = 255
 # DAVIS has VOC's palette, with 191 in the place of 192.
 _USUAL_INDICES = {usual_colour(index): index for index in range(256)}
 _USUAL_INDICES |= {
     int.from_bytes(colour.to_bytes(3).replace(b"\xc0", b"\xbf")): index for colour, index in _USUAL_INDICES.items()
 }
-
-
 _USUAL_START = list(map(usual_colour, range(8)))
 
 
@@ -59,6 +57,16 @@ def _as_spelled(stored: Stored, ignore_value: int | None) -> LabelImage:
     return LabelImage(stored.pixels, packed(colours))
 
 
+def _void_index(image: LabelImage, settings: Settings) -> int | None:
+    return VOID_INDEX if image.palette is not None and has_palette_void(settings) else settings.void
+
+
+def foreground_of(mask: LabelImage, settings: Settings) -> np.ndarray:
+    """Without the void, which in a mask of objects is ignored already."""
+    void = _void_index(mask, settings) if settings.task == "classes" else None
+    return mask.foreground() & (mask.codes != void) if void and void > 0 else mask.foreground()
+
+
 def _as_ids(image: LabelImage, settings: Settings) -> LabelImage:
     """Objects are numbered, so a colour stands for its index in the usual palette. Void becomes `IGNORED`."""
     codes = image.codes
@@ -76,8 +84,7 @@ def _as_ids(image: LabelImage, settings: Settings) -> LabelImage:
         codes = np.array([_USUAL_INDICES[colour - COLOUR] for colour in colours.tolist()], np.uint8)[places].reshape(
             codes.shape
         )
-    stated = settings.void_value if settings.ignore_value is None else settings.ignore_value
-    void = _VOID_INDEX if stated is None and image.palette is not None else stated
+    void = _void_index(image, settings)
     ids = LabelImage(codes)
     return ids.within(codes != void) if void is not None and void in ids.runs.values else ids
 

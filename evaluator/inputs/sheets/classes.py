@@ -23,6 +23,16 @@ _HEX = re.compile(r"#?([0-9a-fA-F]{6})")
 _FORMS = "Head its columns name,r,g,b or label,name."
 
 
+def _check_unnumbered(table: Table, unused: set[int]) -> None:
+    """Labels under an unknown heading must not give way to the rows' order."""
+    in_order = [str(index) for index in range(len(table.rows))]
+    for column in sorted(unused):
+        cells = [row.cells[column] for row in table.rows]
+        if cells != in_order and all(cell.isdecimal() for cell in cells) and len(set(cells)) > 1:
+            heading = (table.headings or ())[column]
+            raise InputError(f"{table.name} has numbers under {heading!r}. Head that column label, or remove it.")
+
+
 def _columns(table: Table) -> dict[str, int]:
     headings = [folder_key(heading) for heading in table.headings or ()]
     columns: dict[str, int] = {}
@@ -34,6 +44,8 @@ def _columns(table: Table) -> dict[str, int]:
     # In "class,name", the class is its number.
     if "label" not in columns and "class" in headings and headings.index("class") != columns["name"]:
         columns["label"] = headings.index("class")
+    if "label" not in columns:
+        _check_unnumbered(table, set(range(len(headings))) - set(columns.values()))
     return columns
 
 

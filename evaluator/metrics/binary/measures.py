@@ -174,7 +174,8 @@ def objects(case: Case) -> np.ndarray:
 def targets(case: Case) -> Fields:
     actual = regions.regions_of(case.mask)
     found, false_pixels = regions.detect_targets(actual, _predicted_regions(case))
-    return {"targets": len(actual), "found": found, "false_pixels": false_pixels, "pixels": case.mask.size}
+    counted = case.mask.size - case.mask.ignored
+    return {"targets": len(actual), "found": found, "false_pixels": false_pixels, "pixels": counted}
 
 
 @measure(floats("nsd"), settings=("nsd_tolerance",))
