@@ -14,6 +14,7 @@ from evaluator.analysis.remarks import remarks
 from evaluator.inputs.names import counted
 from evaluator.metrics.metric import Metric
 from evaluator.results.results import Results
+from evaluator.results.seeds import seed_values
 
 Cell = tuple[str, str]  # a dataset and a method's name
 Standings = Mapping[tuple[str, str], Standing]  # by method and key
@@ -88,7 +89,7 @@ def _measured_row(results: Results, columns: Sequence[Column], dataset: str, met
     seeds = results.seed_scores(dataset, method)
     entries = {}
     for metric, digits in ((column.metric, column.digits) for column in columns):
-        values = [seed.value(metric, results.view) for seed in seeds]
+        values = seed_values(seeds, metric, results.view)
         value = sum(values) / len(values)
         entries[metric.key] = Entry(
             value,

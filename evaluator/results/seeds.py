@@ -15,6 +15,14 @@ def deviation(values: Sequence[float]) -> float:
     return float(np.std(values, ddof=1)) if len(values) > 1 else np.nan
 
 
+def seed_values(seeds: Sequence[Scores], metric: Metric, view: View) -> list[float]:
+    """Those that a method's mean and SD are taken over."""
+    values = [seed.value(metric, view) for seed in seeds]
+    if metric.measure == confusion.name:  # A class that only some seeds predict has a score only for those.
+        return [value for value in values if not np.isnan(value)] or values
+    return values
+
+
 class MeanOfSeeds:
     """It answers as `Scores` do. All seeds cover the same images, and each is cut at its own best threshold."""
 
@@ -26,10 +34,8 @@ class MeanOfSeeds:
         return np.asarray(sum(map(of_seed, self._seeds))) / len(self._seeds)
 
     def value(self, metric: Metric, view: View) -> float:
-        values = [seed.value(metric, view) for seed in self._seeds]
-        if metric.measure == confusion.name:  # A class that only some seeds predict has a score only for those.
-            values = [value for value in values if not np.isnan(value)] or values
-        return float(np.mean(values))
+        values = seed_values(self._seeds, metric, view)
+        return sum(values) / len(values)
 
     def per_image(self, metric: Metric, view: View) -> np.ndarray:
         return self._mean(lambda seed: seed.per_image(metric, view))
