@@ -41,7 +41,7 @@ Attributes = Annotated[Path | None, Option(metavar="FILE", help="A table or list
 Sheet = Annotated[
     Path | None, Option(metavar="FILE", help="A table of the methods' labels, facts and quoted scores; it is stored.")
 ]
-Workers = Annotated[int | None, Option(min=1, metavar="N", help="Threads. [default: the usable cores]")]
+Workers = Annotated[int | None, Option(min=1, metavar="N", help="Pairs scored at once. [default: the usable cores]")]
 Strict = Annotated[
     bool, Option("--strict", help="Exit with 1 if a file was missing or unreadable, or masks have rivals.")
 ]
