@@ -35,6 +35,11 @@ def streamlit_chart_scripts() -> list[str]:
     return [path.relative_to(served).as_posix() for path in served.glob("static/js/PlotlyChart.*.js")]
 
 
+def forget_upload(script_context: Any, file_id: str) -> None:
+    """Streamlit keeps an uploaded file in memory until its session ends, even after its widget is gone."""
+    script_context.uploaded_file_mgr.remove_file(script_context.session_id, file_id)
+
+
 def recompile_if_damaged(kernel: Any) -> None:
     """Numba unpickles a kernel's cache files unguarded, so one that a full disk cut short would fail every run."""
     cache = kernel._cache

@@ -4,9 +4,12 @@ import io
 import subprocess
 import sys
 import zipfile
+from types import SimpleNamespace
 
 import plotly.graph_objects as go
 import pytest
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.uploaded_file_manager import UploadedFileRec
 
 from evaluator import internals
 
@@ -29,6 +32,14 @@ def test_a_figure_is_built_without_validation():
 
 def test_streamlits_chart_code_is_found():
     assert internals.streamlit_chart_scripts()
+
+
+def test_an_upload_is_forgotten():
+    files = MemoryUploadedFileManager("/upload")
+    for name in "ab":
+        files.add_file("session", UploadedFileRec(name, name, "application/zip", b"PK"))
+    internals.forget_upload(SimpleNamespace(uploaded_file_mgr=files, session_id="session"), "a")
+    assert [file.name for file in files.get_files("session", ["a", "b"])] == ["b"]
 
 
 @pytest.mark.parametrize("ending", ["nbi", "nbc"])

@@ -8,7 +8,7 @@ import pandas as pd
 from evaluator.errors import InputError
 from evaluator.results.choices import pick_fields
 from evaluator.results.results import Results
-from evaluator.results.seeds import deviation
+from evaluator.results.seeds import deviation, seed_values
 
 THRESHOLDS = 256
 
@@ -31,7 +31,7 @@ def summary(results: Results, keys: Iterable[str] | None = None) -> pd.DataFrame
     if "seeds" in further:
         further["seeds"] = further["seeds"].fillna(1)
         further |= {
-            f"{metric.key}_sd": [deviation([seed.value(metric, results.view) for seed in own]) for own in seeds]
+            f"{metric.key}_sd": [deviation(seed_values(own, metric, results.view)) for own in seeds]
             for metric in metrics
         }
     return pd.concat([table, pd.DataFrame(further, index=table.index)], axis=1)

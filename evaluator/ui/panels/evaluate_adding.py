@@ -1,10 +1,14 @@
 """The Evaluate page's ways to add files: by upload, on the server, by a pattern, or from an earlier run."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.typing import UploadedFile
 
+from evaluator import internals
 from evaluator.errors import InputError
 from evaluator.inputs import limits
 from evaluator.inputs.files.listing import Role
@@ -37,8 +41,15 @@ def _add(path: Path, role: Role | None = None) -> None:
     draft.set_sources([*draft.sources(), Source(str(path), role)])
 
 
+def _forget(uploads: Sequence[UploadedFile]) -> None:
+    if context := get_script_run_ctx():
+        for upload in uploads:
+            internals.forget_upload(context, upload.file_id)
+            upload.close()
+
+
 def _upload() -> None:
-    # A new key makes Streamlit forget the files, which it would otherwise keep in memory.
+    # A new key empties the widget.
     round_number = st.session_state.setdefault("upload-round", 0)
     kinds = sorted({extension.rpartition(".")[2] for extension in ARCHIVE_EXTENSIONS} | {"json", sharing.EXTENSION})
     uploads = st.file_uploader(
@@ -51,8 +62,11 @@ def _upload() -> None:
     )
     if uploads:
         st.session_state["upload-round"] += 1
-        for upload in uploads:
-            _add(store_upload(upload.name, upload.getbuffer()))
+        try:
+            for upload in uploads:
+                _add(store_upload(upload.name, upload.getvalue()))
+        finally:
+            _forget(uploads)
         st.rerun()
 
 
