@@ -8,6 +8,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from numba.extending import register_jitable
 
 from evaluator.metrics.formulas import f_score
 from evaluator.metrics.jit import kernel
@@ -20,6 +21,19 @@ from evaluator.metrics.runs import contour_points, find_runs
 COUNTS = np.dtype([("mask", "<i4"), ("map", "<i4"), ("pixels", "<u4"), ("mask_hits", "<u4"), ("map_hits", "<u4")])
 # A clip without objects has one row a frame, for the object 0.
 SCORES = np.dtype([("clip", "<i8"), ("object", "<i4"), ("map", "<i4"), ("davis_j", "<f8"), ("davis_f", "<f8")])
+
+
+@register_jitable
+def _tiles_around(points: np.ndarray, side: int, height: int, width: int) -> np.ndarray:
+    """Of square tiles, whether one of the points lies in it or in a neighbour. Tile (0, 0) is at [1, 1]."""
+    is_occupied = np.zeros((height // side + 3, width // side + 3), np.bool_)
+    is_near = np.zeros_like(is_occupied)
+    for index in range(len(points)):
+        row, column = points[index, 0] // side, points[index, 1] // side
+        if not is_occupied[row, column]:
+            is_occupied[row, column] = True
+            is_near[row : row + 3, column : column + 3] = True
+    return is_near
 
 
 @kernel
@@ -37,14 +51,23 @@ def _count_near(points: np.ndarray, others: np.ndarray, radius: int, twins: np.n
     # Points come from left to right, so the search in each nearby row goes on from where it last began.
     cursors = np.empty(len(starts), np.int64)
     top, bottom, last_y = others[0, 0], others[-1, 0], -1
+    is_near = _tiles_around(others, radius, max(bottom, points[-1, 0]), max(columns.max(), points[:, 1].max()))
+    witnesses = np.zeros(is_near.shape[1], np.int64)  # by column of tiles, the other point that was last found
     for index in range(len(points)):
         y, x, own = points[index, 0], points[index, 1], points[index, 2]
-        if y != last_y:
-            rows = slice(max(y - radius, 0), y + radius + 1)
-            cursors[rows] = starts[rows]
-            last_y = y
         twin = twins[own] if len(twins) else -1
-        for step in range(2 * radius + 1 if twin else 0):
+        tile = x // radius + 1
+        if twin == 0 or not is_near[y // radius + 1, tile]:
+            continue
+        witness = witnesses[tile]
+        if ids[witness] == twin and (others[witness, 0] - y) ** 2 + (columns[witness] - x) ** 2 <= radius * radius:
+            hits[own, twin] += 1
+            continue
+        if y != last_y:
+            for row in range(max(y - radius, 0), min(y + radius + 1, len(starts))):
+                cursors[row] = starts[row]
+            last_y = y
+        for step in range(2 * radius + 1):
             row = y + (step + 1) // 2 * (1 if step % 2 else -1)  # the nearest rows first
             if row < top or row > bottom:
                 continue
@@ -56,6 +79,7 @@ def _count_near(points: np.ndarray, others: np.ndarray, radius: int, twins: np.n
                 if last_counted[ids[at]] != index:
                     last_counted[ids[at]] = index
                     hits[own, ids[at]] += 1
+                    witnesses[tile] = at
                 at += 1
             if twin > 0 and last_counted[twin] == index:
                 break
