@@ -8,7 +8,7 @@ import tempfile
 import time
 import venv
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -103,7 +103,7 @@ def peak_memory(process: psutil.Process) -> int:
 
 
 def run_command(*arguments: object) -> tuple[float, float, dict[str, Any]]:
-    """The seconds, peak gigabytes and JSON of a whole `maskboard evaluate`."""
+    """The seconds, peak gigabytes with its worker processes, and JSON of a whole `maskboard evaluate`."""
     with tempfile.TemporaryFile() as out:
         start, peak = time.perf_counter(), 0
         child = psutil.Popen(
@@ -112,7 +112,8 @@ def run_command(*arguments: object) -> tuple[float, float, dict[str, Any]]:
             stderr=subprocess.DEVNULL,
         )
         while child.poll() is None:
-            peak = max(peak, peak_memory(child))
+            with suppress(psutil.Error, OSError):  # A process may end meanwhile.
+                peak = max(peak, sum(map(peak_memory, [child, *child.children(recursive=True)])))
             time.sleep(0.1)
         elapsed = time.perf_counter() - start
         out.seek(0)

@@ -10,17 +10,16 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import mean
 
-import cv2
-
 import evaluator
 from benchmarks import common
 from evaluator.engine.passes import default_workers
+from evaluator.inputs.formats.readers import read_image
 
 
 def decode_only(pairs: list[list[str]]) -> None:
     with ThreadPoolExecutor(default_workers()) as pool:
         files = dict.fromkeys(path for pair in pairs for path in pair[1:3])
-        for _ in pool.map(lambda path: cv2.imread(path, cv2.IMREAD_GRAYSCALE) is None, files):
+        for _ in pool.map(lambda path: read_image(Path(path).read_bytes()) is None, files):
             pass
 
 
