@@ -6,6 +6,7 @@ The commonest form, a PNG of one byte a pixel, goes to kornia-rs, which is three
 import io
 import re
 from functools import lru_cache, partial
+from typing import NamedTuple
 
 import cv2
 import kornia_rs
@@ -21,10 +22,12 @@ from PIL.PpmImagePlugin import PpmImageFile
 from PIL.WebPImagePlugin import WebPImageFile
 
 from evaluator.errors import InputError
-from evaluator.inputs.formats.stored import DAMAGED, SEVERAL_PAGES, Header, Stored, check_size
+from evaluator.inputs.formats.stored import DAMAGED, DECODING_ERRORS, SEVERAL_PAGES, Header, Stored, check_size
 
 _ORIENTATION_TAG = 0x0112
 _PNG_DEPTH = 24  # where a PNG states its bits a sample
+_NO_PIXELS = b"\0\0\0\0IDAT"
+_LONGEST_KEPT_HEADER = 16_384
 _STRAY_BYTES = re.compile(r"(\d+) extraneous bytes before marker 0x(\w\w)")
 _END_OF_IMAGE = 0xD9
 _RESTARTS = range(0xD0, 0xD8)
@@ -77,34 +80,56 @@ def _decode(image: ImageFile, data: bytes, is_lossy: bool = False, has_own_grey:
     return Stored(pixels != 0 if image.mode == "1" else pixels, None, is_lossy, grey, "transparency" in image.info)
 
 
-@lru_cache(maxsize=8)
-def _png_palette(colours: bytes, transparency: int | bytes | None) -> np.ndarray:
-    """As `_palette`, from the header alone. A set's files mostly share one, so it is kept, and must not be changed."""
+def _png_palette(image: ImageFile) -> np.ndarray | None:
+    """As `_palette`, from the header alone."""
+    if image.palette is None:
+        return None
     swatches = Image.frombytes("P", (256, 1), bytes(range(256)))
-    swatches.putpalette(colours.ljust(768, b"\0"))
-    swatches.info = {} if transparency is None else {"transparency": transparency}
+    swatches.putpalette(bytes(image.palette.palette).ljust(768, b"\0"))
+    swatches.info = {key: value for key, value in image.info.items() if key == "transparency"}
     return np.asarray(swatches.convert("RGBA"))[0]
 
 
-def _decode_bytes_png(image: ImageFile, data: bytes) -> Stored:
+class _BytesPng(NamedTuple):
+    """The header of a PNG with one byte for each pixel: a grey, or an index."""
+
+    shape: tuple[int, int]
+    orientation: int
+    palette: np.ndarray | None
+
+
+@lru_cache(maxsize=16)
+def _as_bytes_png(before_pixels: bytes) -> _BytesPng | None:
+    """A mask and its maps, or a clip's frames, mostly start with the same bytes, and so are parsed once."""
     try:
-        pixels = kornia_rs.io.decode_image_png_u8(data, (image.height, image.width), "mono")[..., 0]
+        image = _open(PngImageFile, before_pixels + _NO_PIXELS)
+    except (InputError, *DECODING_ERRORS):
+        return None
+    is_plain = image.mode == "P" or (image.mode == "L" and "transparency" not in image.info)
+    if not is_plain or before_pixels[_PNG_DEPTH] != 8:
+        return None
+    return _BytesPng((image.height, image.width), _orientation(image), _png_palette(image))
+
+
+def _decode_bytes_png(header: _BytesPng, data: bytes) -> Stored:
+    try:
+        pixels = kornia_rs.io.decode_image_png_u8(data, header.shape, "mono")[..., 0]
     except Exception:  # It raises nothing narrower. The others tell harmless faults from damage.
-        return _decode(image, data, has_own_grey=True)
-    if image.palette is None:
+        return _decode(_open(PngImageFile, data), data, has_own_grey=True)
+    if header.palette is None:
         return Stored(pixels)
-    palette = _png_palette(bytes(image.palette.palette), image.info.get("transparency"))
-    return Stored(pixels, palette, decoders_grey=partial(with_opencv, data, cv2.IMREAD_GRAYSCALE))
+    return Stored(pixels, header.palette, decoders_grey=partial(with_opencv, data, cv2.IMREAD_GRAYSCALE))
 
 
 def read_png(data: bytes) -> Header:
+    has_exif = b"eXIf" in data
+    first_pixels = data.find(b"IDAT", 0, _LONGEST_KEPT_HEADER) - 4  # A chunk starts with its length.
+    if first_pixels > 0 and not has_exif and (header := _as_bytes_png(data[:first_pixels])):
+        return Header(*header.shape, partial(_decode_bytes_png, header, data), header.orientation)
     image = _open(PngImageFile, data)
-    if "exif" not in image.info and b"eXIf" in data:
+    if has_exif and "exif" not in image.info:
         check_size(image.height, image.width)
         image.load()  # The chunk may follow the pixels.
-    is_plain = image.mode == "P" or (image.mode == "L" and "transparency" not in image.info)
-    if is_plain and data[_PNG_DEPTH] == 8:
-        return Header(image.height, image.width, partial(_decode_bytes_png, image, data), _orientation(image))
     return Header(image.height, image.width, partial(_decode, image, data, has_own_grey=True), _orientation(image))
 
 
