@@ -8,6 +8,7 @@ from numba.extending import register_jitable
 from evaluator.metrics.jit import kernel, plain
 
 _EVERY_BYTE = np.uint64(0x0101010101010101)
+_ONE, _TWO, _THREE, _FOUR = map(np.uint64, (1, 2, 3, 4))
 
 
 class Runs(NamedTuple):
@@ -18,6 +19,19 @@ class Runs(NamedTuple):
     values: np.ndarray
 
 
+@register_jitable
+def _next_uneven(words: np.ndarray, start: int, even: np.uint64) -> int:
+    """The first word from `start` on that is not `even`, or the number of words. Unsigned indices need no check."""
+    at, stop = np.uint64(start), np.uint64(len(words))
+    while at + _FOUR <= stop:
+        if (words[at] ^ even) | (words[at + _ONE] ^ even) | (words[at + _TWO] ^ even) | (words[at + _THREE] ^ even):
+            break
+        at += _FOUR
+    while at < stop and words[at] == even:
+        at += _ONE
+    return np.int64(at)  # type: ignore[return-value]
+
+
 @kernel
 def _changes(flat: np.ndarray, words: np.ndarray) -> np.ndarray:
     """Where a pixel differs from the one before. `words` are the same bytes in eights, most of which are even."""
@@ -25,15 +39,16 @@ def _changes(flat: np.ndarray, words: np.ndarray) -> np.ndarray:
     count = 0
     value = flat[0]
     even = _EVERY_BYTE * np.uint64(value)
-    for index in range(len(words) + 1):
-        if index < len(words) and words[index] == even:
-            continue
+    index = 0
+    while index <= len(words):
+        index = _next_uneven(words, index, even)
         for at in range(8 * index, 8 * index + 8 if index < len(words) else len(flat)):
             if flat[at] != value:
                 value = flat[at]
                 changes[count] = at
                 count += 1
         even = _EVERY_BYTE * np.uint64(value)
+        index += 1
     return changes[:count]
 
 

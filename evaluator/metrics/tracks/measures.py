@@ -24,12 +24,12 @@ SCORES = np.dtype([("clip", "<i8"), ("object", "<i4"), ("map", "<i4"), ("davis_j
 
 
 @register_jitable
-def _tiles_around(points: np.ndarray, side: int, height: int, width: int) -> np.ndarray:
-    """Of square tiles, whether one of the points lies in it or in a neighbour. Tile (0, 0) is at [1, 1]."""
-    is_occupied = np.zeros((height // side + 3, width // side + 3), np.bool_)
+def _tiles_around(points: np.ndarray, bits: int, height: int, width: int) -> np.ndarray:
+    """Whether a point lies in a tile or in its neighbours. Tiles have a side of 2 ** bits, and start at [1, 1]."""
+    is_occupied = np.zeros(((height >> bits) + 3, (width >> bits) + 3), np.bool_)
     is_near = np.zeros_like(is_occupied)
     for index in range(len(points)):
-        row, column = points[index, 0] // side, points[index, 1] // side
+        row, column = points[index, 0] >> bits, points[index, 1] >> bits
         if not is_occupied[row, column]:
             is_occupied[row, column] = True
             is_near[row : row + 3, column : column + 3] = True
@@ -51,13 +51,14 @@ def _count_near(points: np.ndarray, others: np.ndarray, radius: int, twins: np.n
     # Points come from left to right, so the search in each nearby row goes on from where it last began.
     cursors = np.empty(len(starts), np.int64)
     top, bottom, last_y = others[0, 0], others[-1, 0], -1
-    is_near = _tiles_around(others, radius, max(bottom, points[-1, 0]), max(columns.max(), points[:, 1].max()))
+    bits = math.ceil(math.log2(radius))
+    is_near = _tiles_around(others, bits, max(bottom, points[-1, 0]), max(columns.max(), points[:, 1].max()))
     witnesses = np.zeros(is_near.shape[1], np.int64)  # by column of tiles, the other point that was last found
     for index in range(len(points)):
         y, x, own = points[index, 0], points[index, 1], points[index, 2]
         twin = twins[own] if len(twins) else -1
-        tile = x // radius + 1
-        if twin == 0 or not is_near[y // radius + 1, tile]:
+        tile = (x >> bits) + 1
+        if twin == 0 or not is_near[(y >> bits) + 1, tile]:
             continue
         witness = witnesses[tile]
         if ids[witness] == twin and (others[witness, 0] - y) ** 2 + (columns[witness] - x) ** 2 <= radius * radius:
