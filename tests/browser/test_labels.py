@@ -11,7 +11,7 @@ def test_from_an_upload_through_the_confusion_matrix_to_an_image(serve, visit):
     page = visit(serve().url + "/evaluate")
     upload(page, SAMPLES / "classes.zip")
     expect(page.get_by_role("button", name="Score 32 pairs")).to_be_disabled()
-    press(page, "Classes", None)
+    page.get_by_role("radiogroup", name="These masks have").get_by_text("Classes").click()
     settle(page)
     page.locator(".st-key-classes-file input[type=file]").set_input_files(SAMPLES / "classes.csv")
     expect(page.get_by_text("Classes from classes.csv")).to_be_visible()
@@ -39,7 +39,7 @@ def test_from_an_upload_through_the_confusion_matrix_to_an_image(serve, visit):
 
 def test_an_objects_timeline_opens_its_frames(serve, visit):
     run = evaluator.evaluate(SAMPLES / "classes.zip", preset="davis2017-unsupervised")
-    page = visit(f"{serve().url}/curves?run={run.id}")
+    page = visit(f"{serve('--root', SAMPLES).url}/curves?run={run.id}")
     page.locator(".tracks tbody tr").nth(1).click()
     expect(page.get_by_text("object 2")).to_be_visible()
     click_point(page, page.locator(".scatterlayer .point").nth(3))

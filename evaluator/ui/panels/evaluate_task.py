@@ -20,7 +20,7 @@ _ANSWERS = {"classes": "Classes", "objects": "Objects in video", "binary": "One 
 
 def _uploaded(key: str) -> None:
     if file := st.session_state[key]:
-        state.update(classes=str(store_upload(file.name, file.getbuffer())))
+        state.update(classes=str(store_upload(file.name, file.getvalue())))
 
 
 def choose_classes(recipe: Recipe) -> Recipe:
