@@ -1,4 +1,4 @@
-"""Worker processes for large jobs. Threads share the GIL, which the PNG decoder and all of Python's steps hold.
+"""Worker processes for large jobs. Threads share the GIL, which the fastest PNG decoder and all of Python's steps hold.
 
 Starting them takes a second or two of each core, so only a job that has long to go does it, and it carries on with
 threads meanwhile. They then stay for a minute, for the next job.

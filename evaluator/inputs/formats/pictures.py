@@ -5,6 +5,7 @@ The commonest form, a PNG of one byte a pixel, goes to kornia-rs, which is three
 
 import io
 import re
+import threading
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -112,6 +113,9 @@ def _as_bytes_png(before_pixels: bytes) -> _BytesPng | None:
 
 
 def _decode_bytes_png(header: _BytesPng, data: bytes) -> Stored:
+    """kornia-rs is twice as fast as OpenCV but holds the GIL, which on a pool's threads costs more than it saves."""
+    if header.palette is None and threading.current_thread() is not threading.main_thread():
+        return Stored(with_opencv(data))
     try:
         pixels = kornia_rs.io.decode_image_png_u8(data, header.shape, "mono")[..., 0]
     except Exception:  # It raises nothing narrower. The others tell harmless faults from damage.
