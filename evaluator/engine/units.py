@@ -20,7 +20,7 @@ from evaluator.inputs.pixels.reading import as_prediction, read_mask, read_predi
 from evaluator.inputs.pixels.regions import read_region
 from evaluator.metrics.binary.measures import sketch
 from evaluator.metrics.labels import IGNORED, LabelCase
-from evaluator.metrics.mask import Mask, MaskFacts
+from evaluator.metrics.mask import Mask, MaskFacts, Survey
 from evaluator.metrics.measure import Case
 from evaluator.metrics.registry import MEASURES
 from evaluator.options import Settings
@@ -137,7 +137,7 @@ class _LabelMask:
         self._settings = unit.settings
         labels = read_labels(stored, unit.settings)
         self._labels = labels if region is None else labels.within(region)
-        self.mask = Mask(foreground_of(self._labels, unit.settings))
+        self.mask = Survey(foreground_of(self._labels, unit.settings))
         ids = set(self._labels.runs.values.tolist()) - {0, IGNORED} if unit.settings.task == "objects" else ()
         self.result = FileResult("", labels.codes.shape, merged=tuple(sorted(ids)))
 
@@ -194,7 +194,7 @@ def score_unit(unit: Unit, load: Load = read_bytes) -> UnitResult:
             truth = (_BinaryMask if unit.settings.task == "binary" else _LabelMask)(stored, region, unit)
             del stored  # It may be the largest array of all.
             facts = truth.mask.facts()
-            photo_digest = _attach_photo(truth.mask, unit.photo) if unit.photo else ""
+            photo_digest = _attach_photo(truth.mask, unit.photo) if unit.photo and isinstance(truth.mask, Mask) else ""
             maps = {one.method: _score_map(one, truth, load) for one in unit.maps}
     except InputError as error:
         return UnitResult(FileResult(error=str(error)))

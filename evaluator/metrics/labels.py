@@ -73,10 +73,6 @@ class LabelImage:
     def within(self, counted: np.ndarray) -> "LabelImage":
         return LabelImage(np.where(counted, self.codes, np.int32(IGNORED)), self.palette)
 
-    def foreground(self) -> np.ndarray:
-        """All but index 0 and black."""
-        return self.codes != 0 if self.codes.dtype == np.uint8 else (self.codes > 0) & (self.codes != COLOUR)
-
 
 @dataclass(frozen=True)
 class LabelCase:

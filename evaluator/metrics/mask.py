@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from evaluator.metrics.jit import plain
-from evaluator.metrics.runs import find_runs, survey_object
+from evaluator.metrics.runs import Runs, find_runs, survey_object
 
 Shared = TypeVar("Shared")
 
@@ -25,24 +25,15 @@ class MaskFacts:
     touches_border: bool
 
 
-class Mask:
-    """A boolean mask, and optionally its RGB photo of the same size.
+class Survey:
+    """Where the object of a binary image lies, which its runs tell without the pixels."""
 
-    `ignored` counts its background pixels that histograms leave out. Its maps have x = 0 there.
-    """
-
-    def __init__(self, pixels: np.ndarray, photo: np.ndarray | None = None, ignored: int = 0) -> None:
-        self.ignored = ignored
-        self.pixels = plain(pixels, np.bool_)
-        self.bytes = self.pixels.view(np.uint8)
-        self.photo = photo
-        self.height, self.width = self.pixels.shape
-        self.size = self.pixels.size
-        self.spans, self._areas, self._row_sum, self._column_sum, self._perimeter = survey_object(
-            *find_runs(self.bytes)
-        )
+    def __init__(self, runs: Runs) -> None:
+        self.height = len(runs.firsts) - 1
+        self.width = int(runs.stops[-1])
+        self.size = self.height * self.width
+        self.spans, self._areas, self._row_sum, self._column_sum, self._perimeter = survey_object(*runs)
         self.area = int(self._areas.sum())
-        self.shared: dict[Any, Any] = {}
 
     @property
     def centroid(self) -> tuple[int, int]:
@@ -70,6 +61,21 @@ class Mask:
         objects = int(np.count_nonzero(self._areas * 100 >= self._areas.max()))
         touches = 0 in (rows.start, columns.start) or rows.stop == self.height or columns.stop == self.width
         return MaskFacts(self.height, self.width, self.area, objects, self._perimeter, touches)
+
+
+class Mask(Survey):
+    """A boolean mask, and optionally its RGB photo of the same size.
+
+    `ignored` counts its background pixels that histograms leave out. Its maps have x = 0 there.
+    """
+
+    def __init__(self, pixels: np.ndarray, photo: np.ndarray | None = None, ignored: int = 0) -> None:
+        self.ignored = ignored
+        self.pixels = plain(pixels, np.bool_)
+        self.bytes = self.pixels.view(np.uint8)
+        self.photo = photo
+        self.shared: dict[Any, Any] = {}
+        super().__init__(find_runs(self.bytes))
 
 
 def per_mask(function: Callable[..., Shared]) -> Callable[..., Shared]:

@@ -18,6 +18,13 @@ class Runs(NamedTuple):
     stops: np.ndarray  # the column after each run
     values: np.ndarray
 
+    def with_values(self, values: np.ndarray) -> "Runs":
+        """Neighbours that become equal are joined."""
+        is_last = self.stops == self.stops[-1]
+        is_last[:-1] |= values[1:] != values[:-1]
+        kept = is_last.nonzero()[0]
+        return Runs(kept.searchsorted(self.firsts), self.stops[kept], values[kept].astype(np.int32))
+
 
 @register_jitable
 def _next_uneven(words: np.ndarray, start: int, even: np.uint64) -> int:
@@ -74,8 +81,9 @@ def _by_row(flat: np.ndarray, changes: np.ndarray, width: int) -> tuple[np.ndarr
 def find_runs(pixels: np.ndarray) -> Runs:
     """Of uint8 or int32."""
     flat = plain(pixels).ravel()
-    is_bytes = flat.itemsize == 1 and flat.ctypes.data % 8 == 0
-    words = flat[: len(flat) // 8 * 8].view(np.uint64) if is_bytes else np.empty(0, np.uint64)
+    words = flat[: len(flat) // 8 * 8].view(np.uint64)
+    if flat.itemsize > 1 or not words.flags.aligned:
+        words = np.empty(0, np.uint64)
     return Runs(*_by_row(flat, _changes(flat, words), pixels.shape[1]))
 
 

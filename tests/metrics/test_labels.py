@@ -13,7 +13,9 @@ from sklearn import metrics as sk
 import evaluator
 from evaluator import api
 from evaluator.errors import InputError
+from evaluator.inputs.pixels.label_images import foreground_of
 from evaluator.metrics.labels import LabelCase, LabelImage, count_overlaps
+from evaluator.metrics.mask import Mask, Survey
 from evaluator.metrics.tracks.measures import Frame, tracks
 from evaluator.options import Settings
 from tests import oracles
@@ -344,3 +346,11 @@ def test_regions_pair_by_clip_and_frame(tmp_path):
     run = evaluator.evaluate(gt={"D": tmp_path / "gt"}, preds=tmp_path / "M", region=tmp_path / "fov", task="classes")
     assert run.summary().n[0] == 4
     assert_scores(run, {"pixel_accuracy": 1})
+
+
+@given(st.integers(0, 10**6))
+def test_the_foreground_of_labels_has_the_facts_of_its_pixels(seed):
+    random = np.random.default_rng(seed)
+    codes = np.uint8([0, 0, 1, 2, 255])[random.integers(0, 5, random.integers(1, 20, 2))]
+    runs = foreground_of(LabelImage(codes), Settings(task="classes", ignore_value=255))
+    assert Survey(runs).facts() == Mask((codes > 0) & (codes < 255)).facts()

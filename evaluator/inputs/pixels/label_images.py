@@ -1,5 +1,7 @@
 """From a stored array to an image of labels, for classes and objects."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
@@ -9,6 +11,7 @@ from evaluator.inputs.formats.stored import Stored
 from evaluator.inputs.pixels.codings import has_palette_void
 from evaluator.inputs.pixels.reading import check_size
 from evaluator.metrics.labels import COLOUR, IGNORED, VOID_INDEX, LabelImage, packed, usual_colour
+from evaluator.metrics.runs import Runs
 from evaluator.options import Settings
 
 _HIGHEST_INDEX = 65535
@@ -46,25 +49,35 @@ def _from_channels(pixels: np.ndarray, ignore_value: int | None) -> LabelImage:
     return LabelImage(packed(pixels[..., :3]) | COLOUR)
 
 
+@lru_cache(maxsize=8)
+def _colours(rgba: bytes) -> np.ndarray | None:
+    """A palette's packed colours, unless all are grey. A set's files mostly share one."""
+    colours = np.frombuffer(rgba, np.uint8).reshape(-1, 4)[:, :3]
+    return None if (colours == colours[:, :1]).all() else packed(colours)
+
+
 def _as_spelled(stored: Stored, ignore_value: int | None) -> LabelImage:
     if stored.is_lossy:
         raise InputError("It is a JPEG or WebP, whose compression blends labels into others. Save labels as PNG.")
     if stored.palette is None:
         return (_from_numbers if stored.pixels.ndim == 2 else _from_channels)(stored.pixels, ignore_value)
-    colours = stored.palette[:, :3]
-    if (colours == colours[:, :1]).all():  # A palette of greys, as in a GIF, only stores greys.
-        return LabelImage(cv2.LUT(stored.pixels, np.ascontiguousarray(colours[:, 0])))
-    return LabelImage(stored.pixels, packed(colours))
+    colours = _colours(stored.palette.tobytes())
+    if colours is None:  # A palette of greys, as in a GIF, only stores greys.
+        return LabelImage(cv2.LUT(stored.pixels, np.ascontiguousarray(stored.palette[:, 0])))
+    return LabelImage(stored.pixels, colours)
 
 
 def _void_index(image: LabelImage, settings: Settings) -> int | None:
     return VOID_INDEX if image.palette is not None and has_palette_void(settings) else settings.void
 
 
-def foreground_of(mask: LabelImage, settings: Settings) -> np.ndarray:
-    """Without the void, which in a mask of objects is ignored already."""
-    void = _void_index(mask, settings) if settings.task == "classes" else None
-    return mask.foreground() & (mask.codes != void) if void and void > 0 else mask.foreground()
+def foreground_of(mask: LabelImage, settings: Settings) -> Runs:
+    """All but index 0, black and the void, which in a mask of objects is ignored already."""
+    codes = mask.runs.values
+    is_foreground = (codes > 0) & (codes != COLOUR)
+    if settings.task == "classes" and (void := _void_index(mask, settings)):
+        is_foreground &= codes != void
+    return mask.runs.with_values(is_foreground)
 
 
 def _as_ids(image: LabelImage, settings: Settings) -> LabelImage:
