@@ -134,7 +134,7 @@ class RecordedRun(StoredRun):
                 yield Problem("suspect", some_of(sorted(dataset.changed, key=natural_key)), message, name)
             for submission in self.submissions(name):
                 if lacking := dataset.entry.images - len(self.rows(name, submission.name)):
-                    message = f"It lacks {counted(lacking, 'image')} of {name}, which other commits have or this one could not score."
+                    message = f"It lacks {counted(lacking, 'image')} of {name}, unscored or only in other commits."
                     yield Problem("missing", submission.name, message, name, submission.name)
             if self.settings.task == "objects":
                 yield from self._split_clips(name)

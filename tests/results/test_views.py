@@ -8,7 +8,7 @@ from evaluator.errors import InputError
 from evaluator.metrics.registry import METRICS
 from evaluator.options import View
 from evaluator.storage.presets import BUILT_IN, Preset, save_preset
-from tests.support import make_map, numbers, write, write_benchmark
+from tests.support import SAMPLES, make_map, numbers, write, write_benchmark
 
 
 @pytest.fixture
@@ -151,7 +151,8 @@ def test_bad_options_are_refused(sample, options, cause):
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_each_preset_scores_its_columns(video, name):
-    run = evaluator.evaluate(video, preset=name)
+    has_objects = name.startswith("davis2017")  # These need ids from 1, and refuse masks of 0 and 255.
+    run = evaluator.evaluate(SAMPLES / "classes.zip" if has_objects else video, preset=name)
     summary = run.summary(preset=name)
     assert tuple(summary.columns[4:]) == BUILT_IN[name].columns and summary.notna().all().all()
     assert run.settings["stretch"] == (name != "medical")
