@@ -1,7 +1,7 @@
 """Presets: the columns and options that a field's papers use, and those that users save."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from evaluator import workspace
@@ -25,6 +25,16 @@ class Preset:
     def settings(self) -> dict[str, Any]:
         needs = {"stretch": self.stretch, "task": self.task, "match_ids": self.match_ids}
         return {name: value for name, value in needs.items() if value is not None}
+
+    def with_settings(self, settings: Settings) -> "Preset":
+        """With what it takes to score another run as one of these settings was scored.
+
+        The usual binary settings stay open, as in the built-in presets.
+        """
+        if settings.task == "binary":
+            return self if settings.stretch else replace(self, stretch=False)
+        match_ids = settings.match_ids if settings.task == "objects" else None
+        return replace(self, task=settings.task, match_ids=match_ids)
 
     def suits(self, settings: Settings) -> bool:
         """Whether a run of these settings can show it, if need be after scoring again with another stretch."""

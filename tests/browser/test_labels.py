@@ -3,8 +3,9 @@
 from playwright.sync_api import expect
 
 import evaluator
+from evaluator.storage.presets import find_preset
 from tests.browser.actions import board_row, choose, click_point, go, press, query_of, settle, upload
-from tests.support import SAMPLES
+from tests.support import SAMPLES, assert_same_scores
 
 
 def test_from_an_upload_through_the_confusion_matrix_to_an_image(serve, visit):
@@ -46,3 +47,14 @@ def test_an_objects_timeline_opens_its_frames(serve, visit):
     expect(page.locator(".viewer .title")).to_have_text("village_04")
     expect(page.get_by_role("button", name="object 3")).to_be_visible()
     assert query_of(page)["label"] == ["2"]
+
+
+def test_a_saved_preset_scores_as_the_run_that_it_was_saved_from(serve, visit):
+    run = evaluator.evaluate(SAMPLES / "classes.zip", preset="davis2017-unsupervised")
+    page = visit(f"{serve('--root', SAMPLES).url}/?run={run.id}")
+    press(page, "Columns")
+    page.get_by_placeholder("Name of the preset").fill("lab")
+    page.keyboard.press("Enter")
+    press(page, "Save")
+    assert find_preset("lab").settings == {"task": "objects", "match_ids": True}
+    assert_same_scores(evaluator.evaluate(SAMPLES / "classes.zip", preset="lab"), run)

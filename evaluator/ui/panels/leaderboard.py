@@ -25,7 +25,8 @@ _REPLACING = "replacing-preset"
 
 def _save_preset(context: Context, name: str) -> None:
     view = replace(context.results.view, subset=())
-    save_preset(name, Preset(tuple(context.columns), view, context.preset.stretch))
+    preset = Preset(tuple(context.columns), view, context.preset.stretch)
+    save_preset(name, preset.with_settings(context.run.recipe.settings))
     st.session_state.pop(_REPLACING, None)
     state.update(preset=name, metrics=None)
     st.rerun()
