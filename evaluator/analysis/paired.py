@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import combinations
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,7 @@ from evaluator.results.frames import images_by_methods
 from evaluator.results.results import Results
 
 _TIE = 1e-12  # Smaller differences are rounding.
+_Outcome = Literal["too few", "within chance", "not confirmed", "mixed", "better"]
 
 
 @dataclass(frozen=True)
@@ -54,9 +55,30 @@ def paired_scores(results: Results, dataset: str, a: str, b: str, key: str) -> p
     )
 
 
+class _Evidence(NamedTuple):
+    """What decides between A and B, besides the corrected p."""
+
+    units: int
+    difference: float  # A − B
+    low: float
+    high: float
+    direction: float  # Its sign is that of the differences that the test speaks for.
+
+    def outcome(self, p_holm: float) -> _Outcome:
+        if self.units < FEWEST_UNITS:
+            return "too few"
+        if _unless_rounding(self.low) <= 0 <= _unless_rounding(self.high):
+            return "within chance"
+        if not p_holm < LEVEL:  # which holds for NaN too
+            return "not confirmed"
+        return "mixed" if self.direction * self.difference < 0 else "better"
+
+
 class _Test(NamedTuple):
     comparison: _Comparison
-    direction: float  # Its sign is that of the differences that the test speaks for.
+    evidence: _Evidence
+    kind_of_unit: str
+    resamples_seeds: bool
 
 
 def is_by_ranks(results: Results, dataset: str, methods: Sequence[str], metric: Metric) -> bool:
@@ -77,6 +99,7 @@ def _compare_on(results: Results, dataset: str, a: str, b: str, metric: Metric) 
         p_value = gap.p_value()
         direction = difference
     units = gap.units if gap else units
+    resamples_seeds = bool(gap and gap.of_seeds)
     comparison = _Comparison(
         dataset=dataset,
         metric=metric.key,
@@ -90,9 +113,10 @@ def _compare_on(results: Results, dataset: str, a: str, b: str, metric: Metric) 
         losses=int((scores.gain < 0).sum()),
         n_expected=results.expected(dataset),
         units=len(units),
-        resampled=f"{units.kind} and seeds" if gap and gap.of_seeds else units.kind,
+        resampled=f"{units.kind} and seeds" if resamples_seeds else units.kind,
     )
-    return _Test(comparison, direction)
+    evidence = _Evidence(len(units), difference, low, high, direction)
+    return _Test(comparison, evidence, units.kind, resamples_seeds)
 
 
 def _unless_rounding(difference: float) -> float:
@@ -105,11 +129,13 @@ class _Verdict(NamedTuple):
     winner: str | None = None
 
 
-def _verdict(comparison: _Comparison, p_holm: float, rank_sum: float, a: str, b: str, metric: Metric) -> _Verdict:
+def _verdict(test: _Test, p_holm: float, a: str, b: str, metric: Metric) -> _Verdict:
+    comparison = test.comparison
+    outcome = test.evidence.outcome(p_holm)
     if not comparison.n:
         return _Verdict(f"{a} and {b} have no scored image in common.", "No images")
-    if comparison.units < FEWEST_UNITS:
-        count = f"{comparison.units} {comparison.resampled.split()[0]}"
+    if outcome == "too few":
+        count = f"{comparison.units} {test.kind_of_unit}"
         return _Verdict(
             f"Caution: {count} are too few to judge; at least {FEWEST_UNITS} are needed.", "Too few to judge"
         )
@@ -117,21 +143,20 @@ def _verdict(comparison: _Comparison, p_holm: float, rank_sum: float, a: str, b:
     gap = abs(comparison.difference)
     decimals = metric.decimals + 1 if gap < 0.01 else metric.decimals
     lead = f"{gap:.{decimals}f} in {metric.label}"
-    is_significant = p_holm < LEVEL
-    with_seeds = f", resampling {comparison.resampled}" if "seeds" in comparison.resampled else ""
-    if comparison.low <= 0 <= comparison.high:
+    with_seeds = f", resampling {comparison.resampled}" if test.resamples_seeds else ""
+    if outcome == "within chance":
         text = f"{a} and {b} cannot be told apart: a gap of {lead} is within chance{with_seeds}"
-        if is_significant and comparison.wins != comparison.losses:
+        if p_holm < LEVEL and comparison.wins != comparison.losses:
             text += f", though {a if comparison.wins > comparison.losses else b} wins on more images"
         return _Verdict(text + ".", "Within chance")
-    if is_significant and rank_sum * comparison.difference < 0:
+    if outcome == "mixed":
         text = f"{better} leads by {lead} on average, through a few large gains; on most images {worse} is better."
         return _Verdict(text, "Mixed")
-    if is_significant:
+    if outcome == "better":
         text = f"{better} is better than {worse}: its lead of {lead} is beyond chance{with_seeds}."
         return _Verdict(text, f"{better} is better", better)
-    test = "corrected test" if with_seeds or metric.is_pooled else "rank test"
-    text = f"{better} leads {worse} by {lead} on average{with_seeds}, but the {test} does not confirm it."
+    name = "corrected test" if with_seeds or metric.is_pooled else "rank test"
+    text = f"{better} leads {worse} by {lead} on average{with_seeds}, but the {name} does not confirm it."
     return _Verdict(text, "Not confirmed")
 
 
@@ -147,16 +172,16 @@ def compare_with_each(results: Results, a: str, others: Sequence[str], key: str)
     if quoted := [name for name in results.listed if name not in results.methods]:
         raise InputError(f"{quoted[0]} has only quoted scores, and a test needs its images.")
     contests = [
-        (b, *_compare_on(results, dataset, a, b, metric))
+        (b, _compare_on(results, dataset, a, b, metric))
         for b in others
         for dataset in results.datasets
         if {a, b} <= set(results.methods_on(dataset))
     ]
-    corrected = holm([comparison.p_value for _, comparison, _ in contests])
+    corrected = holm([test.comparison.p_value for _, test in contests])
     rows = []
-    for (b, comparison, rank_sum), p_holm in zip(contests, corrected, strict=True):
-        verdict = _verdict(comparison, p_holm, rank_sum, results.methods[a].label, results.methods[b].label, metric)
-        rows.append(asdict(comparison) | {"p_holm": p_holm, "verdict": verdict.sentence})
+    for (b, test), p_holm in zip(contests, corrected, strict=True):
+        verdict = _verdict(test, p_holm, results.methods[a].label, results.methods[b].label, metric)
+        rows.append(asdict(test.comparison) | {"p_holm": p_holm, "verdict": verdict.sentence})
         rows[-1] |= {"short_verdict": verdict.short, "winner": verdict.winner or "", "b": b}
     return pd.DataFrame(rows)
 
@@ -190,49 +215,73 @@ def caveats(results: Results, key: str) -> list[str]:
     return notes
 
 
-def _rank_tests(results: Results, dataset: str, metric: Metric) -> list[tuple[str, str, int, float, float, float]]:
-    """For each pair of methods: both, n, the difference, p, and the direction that the test speaks for."""
+class _Pair(NamedTuple):
+    a: str
+    b: str
+    n: int
+    p_value: float = np.nan
+    evidence: _Evidence = _Evidence(0, np.nan, np.nan, np.nan, np.nan)
+
+
+def _rank_tests(results: Results, dataset: str, metric: Metric) -> list[_Pair]:
+    """The pairs of methods that have the same images in common share one resampling."""
     matrix = images_by_methods(results, dataset, metric.key)
-    scores = dict(zip(matrix.columns, matrix.to_numpy().T, strict=True))
-    rows = []
+    scores = matrix.to_numpy().T
+    draws_by_images: dict[bytes, np.ndarray] = {}
+    pairs = []
     samples = []
-    for a, b in combinations(scores, 2):
+    for a, b in combinations(range(len(scores)), 2):
         differences = scores[a] - scores[b]
         in_both = ~np.isnan(differences)
+        rows = matrix.index.to_numpy()[in_both]
         values = np.where(np.abs(differences) > _TIE, differences, 0.0)[in_both, None]
-        units = Units.in_view(results, dataset, matrix.index.to_numpy()[in_both], values)
-        rows.append((a, b, len(values), units.means[0] if len(units) else np.nan))
+        units = Units.in_view(results, dataset, rows, values)
         samples.append(units.unit_means[:, 0])
-    tests = zip(rows, wilcoxon_p(samples), map(signed_rank_sum, samples), strict=True)
-    return [(*row, p_value, direction) for row, p_value, direction in tests]
+        pair = _Pair(matrix.columns[a], matrix.columns[b], len(rows))
+        if len(rows):
+            images = in_both.tobytes()
+            if images not in draws_by_images:
+                of_all = np.nan_to_num(scores.T[in_both])
+                draws_by_images[images] = Units.in_view(results, dataset, rows, of_all).resample()
+            draws = draws_by_images[images]
+            low, high = units.interval(draws[:, a] - draws[:, b])
+            evidence = _Evidence(len(units), units.means[0], low, high, signed_rank_sum(samples[-1]))
+            pair = pair._replace(evidence=evidence)
+        pairs.append(pair)
+    return [pair._replace(p_value=p_value) for pair, p_value in zip(pairs, wilcoxon_p(samples), strict=True)]
 
 
-def _bootstrap_tests(results: Results, dataset: str, metric: Metric) -> list[tuple[str, str, int, float, float, float]]:
-    """As `_rank_tests`. The methods that have every image share one resampling."""
+def _bootstrap_tests(results: Results, dataset: str, metric: Metric) -> list[_Pair]:
+    """The methods that have every image share one resampling."""
     methods = results.methods_on(dataset)
     whole = [method for method in methods if results.is_whole(dataset, method)]
     shared = resample(results, dataset, whole, [metric]).get(metric, {}) if whole else {}
-    rows = []
+    pairs = []
     for a, b in combinations(methods, 2):
         both = shared if a in shared and b in shared else resample(results, dataset, [a, b], [metric]).get(metric)
         images = len(np.intersect1d(results.rows(dataset, a), results.rows(dataset, b)))
-        gap = both[a] - both[b] if both else None
-        rows.append((a, b, images, *((gap.value, gap.p_value(), gap.value) if gap else (np.nan, np.nan, np.nan))))
-    return rows
+        if not both:
+            pairs.append(_Pair(a, b, images))
+            continue
+        gap = both[a] - both[b]
+        evidence = _Evidence(len(gap.units), gap.value, *gap.interval(), direction=gap.value)
+        pairs.append(_Pair(a, b, images, gap.p_value(), evidence))
+    return pairs
 
 
 def pairwise_tests(results: Results, dataset: str, key: str) -> pd.DataFrame:
     """A row per pair of methods: a, b, n, difference, p_value, p_holm over all pairs, and the winner or None.
 
-    A winner has the better mean, and the corrected test speaks for it.
+    It takes as much to win here as in the verdict of `compare`.
     """
     metric = results.metric(key, resampled=True)
     test = _rank_tests if is_by_ranks(results, dataset, results.methods_on(dataset), metric) else _bootstrap_tests
-    table = pd.DataFrame(test(results, dataset, metric), columns=["a", "b", "n", "difference", "p_value", "direction"])
+    pairs = test(results, dataset, metric)
+    rows = [(pair.a, pair.b, pair.n, pair.evidence.difference, pair.p_value) for pair in pairs]
+    table = pd.DataFrame(rows, columns=["a", "b", "n", "difference", "p_value"])
     table["p_holm"] = holm(table.p_value)
     winners = []
-    for pair in table.itertuples():
-        leader = pair.a if metric.sign * pair.difference > 0 else pair.b
-        is_confirmed = pair.p_holm < LEVEL and pair.direction * pair.difference > 0
-        winners.append(leader if is_confirmed else None)
-    return table.drop(columns="direction").assign(winner=pd.Series(winners, dtype=object))
+    for pair, p_holm in zip(pairs, table.p_holm, strict=True):
+        leader = pair.a if metric.sign * pair.evidence.difference > 0 else pair.b
+        winners.append(leader if pair.evidence.outcome(p_holm) == "better" else None)
+    return table.assign(winner=pd.Series(winners, dtype=object))

@@ -110,3 +110,19 @@ def test_holm_runs_over_all_the_comparisons_that_are_shown_together():
     assert table.p_value.tolist() == plain
     np.testing.assert_array_equal(table.p_holm, holm(plain))
     assert table.verdict[1].startswith("Ours is better than C")
+
+
+@pytest.mark.parametrize("seeds", [1, 3])
+@pytest.mark.parametrize(
+    ("differences", "verdict"),
+    [
+        ([0.1, 0.11, 0.12, 0.13, 0.14, 0.15, 0.16, 0.17], "Too few to judge"),
+        ([0.01] * 57 + [-0.15] * 3, "Within chance"),  # A wins nearly everywhere, but its mean may be the lower.
+        ([0.1, 0.2] * 10, "A is better"),
+    ],
+)
+def test_the_grid_names_a_winner_only_where_the_verdict_does(seeds, differences, verdict):
+    a = 0.5 + np.array(differences)
+    results = results_of(A=a if seeds == 1 else [a - 0.001, a, a + 0.001], B=[0.5] * len(a))
+    assert paired.compare_with_each(results, "A", ["B"], "s").short_verdict[0] == verdict
+    assert paired.pairwise_tests(results, "D", "s").winner[0] == ("A" if verdict == "A is better" else None)

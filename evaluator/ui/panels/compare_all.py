@@ -43,7 +43,7 @@ def show_ranks(context: Context, metric: Metric, bar: DeltaGenerator) -> None:
         if pair := clickable(pairwise_html(paired.pairwise_tests(results, dataset, metric.key), order), "pairwise"):
             state.update(question=None, a=pair["a"], b=pair["b"], dataset=dataset)
             st.rerun()
-    key = "Blue: the row's method is better at p < 0.05. Orange: it is worse. Click a cell to compare the two."
+    key = "Blue: the row's method is better beyond chance. Orange: it is worse. Click a cell to compare the two."
     st.caption(literal(" ".join([key, *paired.caveats(results, metric.key)])))
 
 
