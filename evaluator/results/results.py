@@ -141,9 +141,18 @@ class Results:
         return self._changed(_all_methods=relabelled).only(methods=list(self.listed))
 
     def quoted(self, dataset: str, method: str) -> Mapping[str, str]:
-        """The sheet's scores by key. They are of the whole dataset, so a slice has none."""
+        """The sheet's scores by key. They are of the whole dataset, so a part of it has none."""
         row = next((row for row in self.sheet.rows if row.method == method), None)
-        return row.quoted.get(dataset, {}) if row and not self.view.subset else {}
+        if row is None or self.view.subset or self._loses_images_to_common(dataset):
+            return {}
+        return row.quoted.get(dataset, {})
+
+    def _loses_images_to_common(self, dataset: str) -> bool:
+        def find() -> bool:
+            wanted = self.with_view(missing="own").scorable(dataset)
+            return bool((wanted & ~self.kept(dataset)).any())
+
+        return self.view.missing == "common" and self._of_this_view.get(("loses images", dataset), find)
 
     def at_image(self, dataset: str, row: int) -> "Results":
         """The results on one image alone, for its own curves."""

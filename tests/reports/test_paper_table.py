@@ -10,6 +10,7 @@ import pytest
 
 import evaluator
 from evaluator import api
+from evaluator.analysis.leaderboard import build_leaderboard
 from evaluator.errors import InputError
 from evaluator.reports.tables.csv import safe_csv
 from evaluator.reports.tables.sheet import sheet_frame
@@ -202,3 +203,15 @@ def test_figures_of_spread_facts_and_chosen_rows(run, exported):
 
 def test_the_report_names_both_methods(run, exported):
     assert re.search(r"<th>B</th>.*<td>SpectralResidual</td>", exported(run, "a.html").read_text("utf-8"), re.DOTALL)
+
+
+def test_scores_on_a_part_of_a_dataset_meet_no_quoted_ones(tmp_path):
+    tree = write_benchmark(tmp_path / "tree", datasets=("Part", "Whole"))
+    (tree / "pred/B/Part/0001.png").unlink()
+    sheet = write(tmp_path / "m.csv", b"method,Part/s,Whole/s\nA,.1,.1\nPrinted,.99,.99\n")
+    opened = api.open_run(evaluator.evaluate(tree, sheet=sheet).id)
+    own = build_leaderboard(opened.results(), ["s"]).rows
+    common = build_leaderboard(opened.results(missing="common"), ["s"]).rows
+    assert own["Part", "Printed"].entries["s"].place == common["Whole", "Printed"].entries["s"].place == 1
+    assert ("Part", "Printed") not in common
+    assert [common[dataset, "A"].entries["s"].published for dataset in ("Part", "Whole")] == [None, "0.1"]
