@@ -2,8 +2,9 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,7 @@ class Explanation:
     conclusion: str
 
 
-def _parse(text: str, metric: Metric) -> tuple[float, float]:
+def _parse(text: str, metric: Metric, measured: float) -> tuple[float, float]:
     """The value, and half a unit of its last digit. 84.4 is a percentage where scores end at 1."""
     match = re.fullmatch(r"\s*(-?\d*[.,]?(\d*))\s*(%?)\s*", text)
     if not (match and re.search(r"\d", text)):
@@ -32,7 +33,8 @@ def _parse(text: str, metric: Metric) -> tuple[float, float]:
     number, decimals, percent_sign = match.groups()
     value = float(number.replace(",", "."))
     half = 0.5 * 10.0 ** -len(decimals)
-    if metric.is_in_millionths and value > 1:
+    # Below 1 it may be a share or millionths. The reading that is nearer to the measured score by ratio is meant.
+    if metric.is_in_millionths and not percent_sign and (value > 1 or value > 1000 * measured):
         return value / 1e6, half / 1e6
     is_percentage = percent_sign or (value > 1.01 and not math.isinf(metric.bounds[1]))
     return (value / 100, half / 100) if is_percentage else (value, half)
@@ -46,21 +48,23 @@ def _views(results: Results, dataset: str, metric: Metric) -> list[View]:
     has_empty_masks = (masks.area[masks.readable] == 0).any()
     is_uneven = len({source.rows(dataset, one.name).tobytes() for one in source.submissions(dataset)}) > 1
     usual_trims = [(0, 0), (1, 1), (1, 0), (0, 1)] if has_groups else [(0, 0)]
-    choices: dict[str, list[object]] = {
+    choices: dict[str, list[Any]] = {
         # 0.09 is what code gives that squares a β of 0.3.
         "beta2": [0.3, 1.0, 0.09, current.beta2] if metric.reads_beta2 else [0.3],
         "threshold": [0.5, current.threshold] if metric.is_at_fixed_threshold else [0.5],
         "threshold_from": [None, current.threshold_from] if metric.is_at_fixed_threshold else [None],
-        "match_iou": [0.5, current.match_iou] if metric.measure == "objects" else [0.5],
-        "min_object": [0, current.min_object] if metric.measure == "objects" else [0],
+        "match_iou": [0.5, current.match_iou] if metric.derives_from("match_iou") else [0.5],
+        "min_object": [0, current.min_object] if metric.derives_from("min_object") else [0],
+        "exclude_class": [(), current.exclude_class] if metric.derives_from("exclude_class") else [()],
+        "unit": [None] if metric.is_pooled else [None, current.unit],
         "average": ["images", "groups"] if has_groups and not metric.is_pooled else ["images"],
         "trim": [*usual_trims, current.trim],
         "empty": ["keep", "skip", "perfect"] if has_empty_masks else ["keep"],
         "missing": ["own", "common"] if is_uneven else ["own"],
     }
     combinations = (dict(zip(choices, values, strict=True)) for values in product(*choices.values()))
-    same_maps = View(subset=current.subset, select=current.select, step=current.step, seed=current.seed)
-    return list(dict.fromkeys(same_maps.changed(**options) for options in combinations))
+    # An option without choices, such as the slice or the step, stays as the view has it.
+    return list(dict.fromkeys(replace(current, **options) for options in combinations))
 
 
 def _family(chosen: Metric) -> list[Metric]:
@@ -90,7 +94,8 @@ def explain(results: Results, dataset: str, method: str, key: str, published: st
     chosen = results.metric(key)
     if not results.only([dataset], [method]).cells:
         raise InputError(f"{method} has no results on {dataset}.")
-    target, tolerance = _parse(published, chosen)
+    measured = results.scores(dataset, method).value(chosen, results.view)
+    target, tolerance = _parse(published, chosen, measured)
     rows = []
     for metric in (metric for metric in _family(chosen) if metric.key in results.keys):
         for view in _views(results, dataset, metric):

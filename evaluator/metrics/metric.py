@@ -105,6 +105,10 @@ class Metric:
     def reads_beta2(self) -> bool:
         return self.source == "f"
 
+    def derives_from(self, option: str) -> bool:
+        """Whether its derivation depends on a view option, such as `match_iou`."""
+        return self.derivation is not None and option in self.derivation.options
+
     @property
     def decimals(self) -> int:
         return 7 if self.is_in_millionths else 1 if math.isinf(self.bounds[1]) else 3

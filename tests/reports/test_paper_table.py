@@ -215,3 +215,15 @@ def test_scores_on_a_part_of_a_dataset_meet_no_quoted_ones(tmp_path):
     assert own["Part", "Printed"].entries["s"].place == common["Whole", "Printed"].entries["s"].place == 1
     assert ("Part", "Printed") not in common
     assert [common[dataset, "A"].entries["s"].published for dataset in ("Part", "Whole")] == [None, "0.1"]
+
+
+@pytest.mark.parametrize(
+    ("printed", "share"), [("12.5", 12.5e-6), ("0.85", 0.85e-6), ("1", 1e-6), ("0.0000125", 12.5e-6), ("20000", 0.02)]
+)
+def test_quoted_false_alarms_are_read_in_millionths_and_read_back_the_same(sample, tmp_path, printed, share):
+    text = f"method,Meadow/fa\nPrinted,{printed}\n"
+    for _ in range(2):
+        sample.add_sheet(write(tmp_path / "m.csv", text.encode()))
+        results = api.open_run(sample.id).results()
+        assert float(results.quoted("Meadow", "Printed")["fa"]) == share
+        text = sheet_frame(results).to_csv(index=False)

@@ -18,6 +18,7 @@ from evaluator.metrics.metric import Metric
 from evaluator.metrics.registry import OF_ANY_TASK
 
 MOST_ROWS, MOST_COLUMNS = 1000, 500
+LEAST_MILLIONTHS = Decimal("0.01")  # Tables print no less, and no paper reports a share as large.
 _METHOD_HEADINGS = ("method", "methods", "model", "name")
 _ROLES = ("label", "cite", "group", "ours")
 _DECIMAL_COMMA = re.compile(r"^(\d+),(\d\d? ?[A-Za-z%]*)$")  # With three digits it may mark thousands.
@@ -112,9 +113,9 @@ class _Reader:
         if spelling.endswith("%") and high == 1:
             number = number.scaleb(-2)
             self.remarks.append("Scores with a % sign were divided by 100.")
-        elif metric.is_in_millionths and number > 1:
+        elif metric.is_in_millionths and number >= LEAST_MILLIONTHS:
             number = number.scaleb(-6)
-            self.remarks.append(f"Values of {metric.label} above 1 were read as millionths.")
+            self.remarks.append(f"Values of {metric.label} from {LEAST_MILLIONTHS} up were read as millionths.")
         elif high == 1 < number <= 100:
             advice = f"Write {number.scaleb(-2)} or {spelling}%."
             raise self._error(f"{cell} under {heading} looks like a percentage, in a column of 0..1. {advice}", row)

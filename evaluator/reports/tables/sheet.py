@@ -1,9 +1,20 @@
 """The methods sheet as a table that reads back the same."""
 
+from decimal import Decimal
+
 import pandas as pd
 
+from evaluator.inputs.sheets.reading import LEAST_MILLIONTHS
 from evaluator.inputs.sheets.sheet import SheetRow
+from evaluator.metrics.registry import OF_ANY_TASK
 from evaluator.results.results import Results
+
+
+def _score_cell(key: str, quoted: str) -> str:
+    """A share that would be read back as millionths is written as millionths."""
+    if quoted and OF_ANY_TASK[key].is_in_millionths and Decimal(quoted) >= LEAST_MILLIONTHS:
+        return f"{Decimal(quoted).scaleb(6):f}"
+    return quoted
 
 
 def sheet_frame(results: Results) -> pd.DataFrame:
@@ -16,7 +27,7 @@ def sheet_frame(results: Results) -> pd.DataFrame:
     def cells(row: SheetRow) -> list[str]:
         is_ours = results.listed[row.method].is_ours if row.method in results.listed else row.is_ours
         facts = [row.facts.get(fact, "") for fact in sheet.facts]
-        scores = [row.quoted.get(dataset, {}).get(key, "") for dataset, key in quoted]
+        scores = [_score_cell(key, row.quoted.get(dataset, {}).get(key, "")) for dataset, key in quoted]
         return [row.method, row.label, row.cite, row.group, "yes" if is_ours else "", *facts, *scores]
 
     headings = [

@@ -87,7 +87,7 @@ def show_board(context: Context) -> None:
         _edit_preset(context)
         baseline = widgets.choose_method("Difference from", "baseline", results) if len(results.methods) > 1 else None
         shows_spread = widgets.toggle("95% intervals", "intervals")
-        if any(results.metric(key).measure == "objects" for key in context.keys):
+        if any(results.metric(key).derives_from(name) for key in context.keys for name in controls.OBJECT_OPTIONS):
             controls.show_object_options(context.preset.view)
     offer_to_score(context.run, context.columns, context.preset.stretch)
     if not context.keys or context.preset.stretch not in (None, context.run.recipe.settings.stretch):
