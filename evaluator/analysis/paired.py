@@ -86,6 +86,18 @@ def is_by_ranks(results: Results, dataset: str, methods: Sequence[str], metric: 
     return not metric.is_pooled and all(len(results.picks(dataset, method)) == 1 for method in methods)
 
 
+def tests_in_words(results: Results, a: str, metrics: Sequence[Metric]) -> str:
+    """How A is tested against each other method that is shown."""
+    pairs = [(dataset, b) for dataset, b in results.cells if b != a and results.picks(dataset, a)]
+    tested = [metric for metric in metrics if metric.can_be_resampled]
+    by_ranks = [is_by_ranks(results, dataset, [a, b], metric) for dataset, b in pairs for metric in tested]
+    if not any(by_ranks):
+        return "paired bootstrap"
+    if all(by_ranks):
+        return "paired bootstrap and Wilcoxon"
+    return "paired bootstrap, and Wilcoxon where there are neither seeds nor pooled counts"
+
+
 def _compare_on(results: Results, dataset: str, a: str, b: str, metric: Metric) -> _Test:
     scores = paired_scores(results, dataset, a, b, metric.per_image_key)
     both = resample(results, dataset, [a, b], [metric]).get(metric)

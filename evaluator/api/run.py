@@ -592,7 +592,7 @@ class Run:
         Returns
         -------
         DataFrame
-            A row per dataset: `difference` (A − B) with its 95% interval from `low` to `high`, Wilcoxon's
+            A row per dataset: `difference` (A − B) with its 95% interval from `low` to `high`, the test's
             `p_value`, `p_holm` over the rows, A's `wins`, `ties` and `losses`, and a `verdict` in words.
 
         Examples

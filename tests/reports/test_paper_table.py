@@ -227,3 +227,16 @@ def test_quoted_false_alarms_are_read_in_millionths_and_read_back_the_same(sampl
         results = api.open_run(sample.id).results()
         assert float(results.quoted("Meadow", "Printed")["fa"]) == share
         text = sheet_frame(results).to_csv(index=False)
+
+
+@pytest.mark.parametrize(
+    ("metrics", "tests"),
+    [
+        ("s,f_max_pr", "paired bootstrap and Wilcoxon"),
+        ("iou_pooled", "paired bootstrap"),
+        ("s,iou_pooled", "paired bootstrap, and Wilcoxon where there are neither seeds nor pooled counts"),
+    ],
+)
+def test_the_caption_names_the_tests_that_were_made(sample, exported, metrics, tests):
+    table = exported(sample, "a.md", metrics=metrics, against="BorderPrior").read_text("utf-8")
+    assert f"beyond chance ({tests}, Holm's p" in table.replace("\\", "")

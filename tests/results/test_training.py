@@ -162,3 +162,11 @@ def test_progress_is_exported(tree, tmp_path, name):
     joined(tree).export(tmp_path / name, table="progress", figure="progress", metrics="s")
     assert name != "progress.csv" or len((tmp_path / name).read_text().splitlines()) == 1 + 2 * 2 * 3 * 6
     assert (tmp_path / name).stat().st_size > 1000
+
+
+@pytest.mark.parametrize("name", ["a.tex", "a.html"])
+def test_no_export_speaks_of_wilcoxon_where_seeds_are_resampled(tree, tmp_path, name):
+    joined(tree).export(tmp_path / name, against="Plain")
+    text = (tmp_path / name).read_text("utf-8")
+    assert "paired bootstrap" in text
+    assert text.count("Wilcoxon") == 0

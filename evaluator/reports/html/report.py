@@ -11,7 +11,7 @@ from evaluator.analysis.classes import class_keys
 from evaluator.analysis.digits import print_number
 from evaluator.analysis.failures import image_table
 from evaluator.analysis.leaderboard import build_leaderboard
-from evaluator.analysis.paired import caveats, compare_with_each
+from evaluator.analysis.paired import caveats, compare_with_each, tests_in_words
 from evaluator.errors import InputError
 from evaluator.metrics.metric import Metric
 from evaluator.reports.html.board import board_html
@@ -82,6 +82,7 @@ def html_report(contents: Contents) -> str:
         leader=leader,
         ours=results.ours,
         verdicts=None if comparison.empty else verdicts_html(results.methods, comparison, metric),
+        tests=tests_in_words(results, leader.name, [metric]),
         caveats=caveats(results, metric.key),
         worst_cases=_worst_cases(results, metric),
         problem_groups=results.problem_groups,

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from evaluator.analysis.entries import TUNED, Column, Leaderboard
+from evaluator.analysis.paired import tests_in_words
 from evaluator.errors import InputError
 from evaluator.inputs.names import fold, split_renames
 from evaluator.inputs.sheets.sheet import Sheet
@@ -136,7 +137,8 @@ def _notes(board: Leaderboard, results: Results, options: ExportOptions) -> Iter
         }[options.spread]
     if options.against:
         label = results.only(methods=[options.against]).listed[options.against].label
-        yield f"{SIGNIFICANT}Differs from {label} beyond chance (paired bootstrap and Wilcoxon, Holm's p < 0.05)."
+        tests = tests_in_words(results, options.against, [column.metric for column in board.columns])
+        yield f"{SIGNIFICANT}Differs from {label} beyond chance ({tests}, Holm's p < 0.05)."
     if options.with_average:
         yield "The average weighs every dataset the same."
     if board.gains:

@@ -48,10 +48,9 @@ def show_pair(context: Context, metric: Metric, bar: DeltaGenerator) -> None:
     ):
         state.update(dataset=clicked["dataset"])
         st.rerun()
-    is_by_ranks = paired.is_by_ranks(results, dataset, [a, b], metric)
-    test = "; p is Wilcoxon's signed-rank test" if is_by_ranks else ""
+    tests = paired.tests_in_words(results.only(methods=[a, b]), a, [metric])
     caveats = paired.caveats(results.only(methods=[a, b]), metric.key)
-    st.caption(literal(" ".join([f"The interval is a seeded paired bootstrap{test}.", *caveats])))
+    st.caption(literal(" ".join([f"Tested by a seeded {tests}.", *caveats])))
 
     metric = results.metric(metric.per_image_key)
     scores = paired.paired_scores(results, dataset, a, b, metric.key)
