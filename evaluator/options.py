@@ -143,6 +143,12 @@ class Settings(Options):
 view_option = partial(option, in_presets=True)
 
 
+def split_criterion(text: str) -> tuple[str, str]:
+    """The two parts of DATASET:KEY. A dataset's name may have colons, and a key any letter case."""
+    dataset, _, key = text.rpartition(":")
+    return dataset.strip(), key.strip().lower()
+
+
 @dataclass(frozen=True)
 class View(Options):
     """View options change only the arithmetic on a run's records, and never reread an image."""
@@ -243,7 +249,7 @@ class View(Options):
         "Checkpoint",
         "Take each method's and seed's best step by a metric on one dataset, such as val:dice_bin, and not its last.",
         metavar="DATASET:KEY",
-        phrase=lambda text: "each seed's best step by {2} on {0}".format(*text.rpartition(":")),
+        phrase=lambda text: "each seed's best step by {1} on {0}".format(*split_criterion(text)),
     )
     threshold_from: str | None = view_option(
         Text(),
@@ -251,7 +257,7 @@ class View(Options):
         "Threshold",
         "Cut each method and seed at its best threshold on one dataset, such as val:dice, for _bin and _pooled.",
         metavar="DATASET:NAME",
-        phrase=lambda text: "fixed threshold at each one's best for {2} on {0}".format(*text.rpartition(":")),
+        phrase=lambda text: "fixed threshold at each one's best for {1} on {0}".format(*split_criterion(text)),
         tasks=_BINARY,
     )
     step: int | None = view_option(

@@ -25,10 +25,10 @@ from evaluator.inputs.layout.recipe import Recipe, Source
 from evaluator.inputs.problems import Problem
 from evaluator.inputs.sheets.reading import read_sheet
 from evaluator.inputs.text import read_small_file
-from evaluator.metrics.registry import METRICS, parse_keys
+from evaluator.metrics.registry import parse_keys
 from evaluator.options import Settings, View
 from evaluator.results.attributes import read_attributes
-from evaluator.results.choices import check_choices
+from evaluator.results.choices import check_choices, keys_to_choose_by
 from evaluator.results.slices import check_subset, check_unit
 from evaluator.storage import store
 from evaluator.storage.combining import combine_runs
@@ -37,11 +37,6 @@ from evaluator.storage.opening import find_run, find_stopped_run
 from evaluator.storage.presets import find_preset
 
 OnProgress = Callable[[Progress], None]
-
-
-def _keys_to_choose_by(view: View) -> list[str]:
-    named = [(view.select or "").rpartition(":")[2], (view.threshold_from or "").rpartition(":")[2] + "_mean"]
-    return [key for key in named if key in METRICS]
 
 
 def _with_attributes(plan: Plan, run_id: str, file: PathLike, encoding: str | None) -> Plan:
@@ -169,7 +164,7 @@ def evaluate(
         method_json=method_json,
         encoding=encoding,
         preset=chosen,
-        metrics=[*metrics, *_keys_to_choose_by(view)],
+        metrics=[*metrics, *keys_to_choose_by(view)],
         average=view.average,
         base=base.as_base() if base else None,
         **Settings.among(options),

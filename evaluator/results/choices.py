@@ -12,7 +12,7 @@ from evaluator.memo import Memo
 from evaluator.metrics.metric import Metric
 from evaluator.metrics.registry import CURVES, METRICS, find_metric
 from evaluator.metrics.scores import Scores
-from evaluator.options import View
+from evaluator.options import View, split_criterion
 from evaluator.results.source import RecordSource
 
 
@@ -46,15 +46,30 @@ def pick_fields(picks: Sequence[Pick]) -> dict[str, Any]:
 
 
 def _criterion(text: str, flag: str, example: str, datasets: Collection[str]) -> tuple[str, str]:
-    dataset, colon, key = (part.strip() for part in text.rpartition(":"))
-    if not colon:
+    dataset, key = split_criterion(text)
+    if ":" not in text:
         raise InputError(f"{flag} needs a dataset and a metric, such as {example}, not {text!r}.")
     alike = [name for name in datasets if name == dataset] or [
         n for n in datasets if folder_key(n) == folder_key(dataset)
     ]
     if not alike:
         raise InputError(f"{flag}: this run has no dataset {dataset!r}. It has {', '.join(datasets)}.")
-    return alike[0], key.lower()
+    return alike[0], key
+
+
+def _curve_of(name: str) -> str:
+    """A curve may be named by any of its modes."""
+    return METRICS[name].curve_name if name in METRICS else name
+
+
+def keys_to_choose_by(view: View) -> list[str]:
+    """What a run must be scored with for this view. Unknown names are left for `check_choices` to refuse."""
+    _, key = split_criterion(view.select or "")
+    _, name = split_criterion(view.threshold_from or "")
+    keys = [key] if key in METRICS else []
+    if curve := CURVES.get(_curve_of(name)):
+        keys.append(curve.key)
+    return keys
 
 
 def step_criterion(view: View, datasets: Collection[str], task: str | None = None) -> Criterion | None:
@@ -68,7 +83,7 @@ def threshold_criterion(view: View, datasets: Collection[str]) -> Criterion | No
     if not view.threshold_from:
         return None
     dataset, name = _criterion(view.threshold_from, "--threshold-from", "val:dice", datasets)
-    curve = METRICS[name].curve_name if name in METRICS else name
+    curve = _curve_of(name)
     if curve not in CURVES:
         raise InputError(f"--threshold-from: {name!r} has no curve over the thresholds. Try dice, iou, f or e.")
     return Criterion(dataset, CURVES[curve])

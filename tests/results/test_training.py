@@ -170,3 +170,16 @@ def test_no_export_speaks_of_wilcoxon_where_seeds_are_resampled(tree, tmp_path, 
     text = (tmp_path / name).read_text("utf-8")
     assert "paired bootstrap" in text
     assert text.count("Wilcoxon") == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "key"),
+    [
+        ({"select": "val:HD95"}, "hd95"),
+        ({"select": "val: hd95"}, "hd95"),
+        ({"threshold_from": "val:SI_Dice"}, "si_dice_mean"),
+        ({"threshold_from": "val:si_dice_max"}, "si_dice_mean"),
+    ],
+)
+def test_the_metric_to_choose_by_is_scored_however_it_is_spelt(tree, options, key):
+    assert key in joined(tree, **options).summary().columns

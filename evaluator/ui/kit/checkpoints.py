@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from evaluator.errors import InputError
 from evaluator.metrics.registry import CURVES, OF_ANY_TASK
-from evaluator.options import View
+from evaluator.options import View, split_criterion
 from evaluator.results.results import Results
 from evaluator.ui.kit import state, widgets
 
@@ -28,7 +28,7 @@ def _usable(results: Results, name: str, default: str | None, complaints: list[s
 
 def _choose(name: str, offered: list[str], current: str | None, unchosen: str) -> str | None:
     def show(text: str) -> str:
-        dataset, _, key = text.rpartition(":")
+        dataset, key = split_criterion(text)
         label = OF_ANY_TASK[key].label if key in OF_ANY_TASK else CURVES[key].family if key in CURVES else key
         return unchosen if text == _NONE else f"Best {label} on {dataset}"
 
