@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from evaluator.analysis.cuts import Cutoff, cutoff_of
 from evaluator.errors import InputError
 from evaluator.inputs.submissions import Submission
 from evaluator.metrics.metric import Metric
@@ -83,7 +84,7 @@ class Checkpoint(NamedTuple):
 
     submission: Submission
     value: float
-    level: int | None  # at which the metric cuts its map, if not at the view's threshold
+    cutoff: Cutoff
 
 
 def image_history(results: Results, dataset: str, method: str, row: int, metric: Metric) -> list[Checkpoint]:
@@ -98,6 +99,6 @@ def image_history(results: Results, dataset: str, method: str, row: int, metric:
             scores = results.scores_of(dataset, submission, level)
             rows = results.source.rows(dataset, submission.name)[scores.rows]
             value = float(scores.per_image(metric, results.view)[rows == row][0])
-            cut = scores.best_level(metric, results.view) if metric.mode == "best" else level
-            history.append(Checkpoint(submission, value, cut))
+            cutoff = cutoff_of(results, dataset, submission, row, metric)
+            history.append(Checkpoint(submission, value, cutoff))
     return history

@@ -4,7 +4,8 @@ from scipy import stats
 
 import evaluator
 from evaluator import api
-from evaluator.analysis.thresholds import cut_of, stretches
+from evaluator.analysis.cuts import cut_of
+from evaluator.analysis.thresholds import stretches
 from evaluator.metrics.registry import METRICS
 from tests import oracles
 from tests.support import make_map, make_mask, write_benchmark

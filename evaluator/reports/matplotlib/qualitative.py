@@ -9,13 +9,14 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.text import Text
 
+from evaluator.analysis.cuts import cutoff_of
 from evaluator.analysis.digits import print_number
 from evaluator.analysis.failures import best_median_worst
 from evaluator.errors import InputError
 from evaluator.metrics.labels import IGNORED
 from evaluator.metrics.metric import Metric
 from evaluator.reports.models.contents import Contents
-from evaluator.reports.models.overlays import PictureKind, busiest_window, picture, shrunk
+from evaluator.reports.models.overlays import PictureKind, busiest_window, kept_pixels, picture, shrunk
 from evaluator.reports.models.palette import EXTRA, HIT, MISSED
 from evaluator.reports.options import COLUMN_INCHES, ExportOptions
 from evaluator.results.frames import images_by_methods
@@ -84,28 +85,29 @@ def chosen_samples(contents: Contents) -> list[Sample]:
 def _load(sample: Sample, contents: Contents, with_photo: bool) -> _Row:
     results, options = contents.results.one_seed(), contents.options
     metric = contents.first_per_image_metric
-    threshold = results.view.threshold
     scores = images_by_methods(results, sample.dataset, metric.key).loc[sample.row]
     present = [method for method in scores.index if sample.row in results.rows(sample.dataset, method)]
-    picks = {method: results.picks(sample.dataset, method)[0] for method in present}
+    submissions = {method: results.pictured(sample.dataset, method) for method in present}
+    names = {method: submission.name for method, submission in submissions.items()}
+    printed_metric = metric if options.scores else None
+    cutoffs = {
+        method: cutoff_of(results, sample.dataset, submission, sample.row, printed_metric)
+        for method, submission in submissions.items()
+    }
     window = None
     if options.inset and present:
-        names = [pick.submission.name for pick in picks.values()]
         if results.task == "binary":
             objects = sample.mask()
-            errors = (sample.prediction(name).above(threshold) != objects for name in names)
+            errors = (kept_pixels(sample.prediction(names[method]), cutoffs[method]) != objects for method in present)
         else:
             objects = (mask := sample.labels()) > 0
-            errors = ((sample.labels(name) != mask) & (mask != IGNORED) for name in names)
+            errors = ((sample.labels(name) != mask) & (mask != IGNORED) for name in names.values())
         share_wrong = np.asarray(sum(error.astype(np.float32) for error in errors)) / len(present)
         window = busiest_window(share_wrong, objects)
 
     def tile(kind: PictureKind, method: str | None = None) -> _Tile:
-        pick = picks.get(method or "")
         pixels = (
-            picture(results, sample, kind, pick.submission.name, threshold, pick.level)
-            if pick
-            else picture(results, sample, kind)
+            picture(results, sample, kind, names[method], cutoffs[method]) if method else picture(results, sample, kind)
         )
         detail = shrunk(pixels[window].copy(), _PIXELS // 2) if window else None
         has_caption = method is not None and options.scores

@@ -9,12 +9,13 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from evaluator.analysis.cuts import AT_HALF, Cutoff
 from evaluator.errors import InputError
 from evaluator.metrics.binary.measures import kinds_of
 from evaluator.metrics.labels import IGNORED
 from evaluator.metrics.mask import Mask
 from evaluator.metrics.measure import Case
-from evaluator.metrics.prediction import Box
+from evaluator.metrics.prediction import Box, Prediction
 from evaluator.reports.models.palette import COLOURS_OF_KINDS, EXTRA, FRAME, HIT, IGNORED_GREY, MISSED, as_rgb
 from evaluator.results.results import Results
 from evaluator.results.source import Sample
@@ -69,9 +70,13 @@ def _outlined(sample: Sample, predicted: np.ndarray) -> np.ndarray:
     return canvas
 
 
-def _binary_picture(
-    sample: Sample, kind: PictureKind, submission: str | None, threshold: float, level: int | None
-) -> np.ndarray:
+def kept_pixels(prediction: Prediction, cutoff: Cutoff) -> np.ndarray:
+    if cutoff.level is None:
+        return prediction.above(cutoff.threshold)
+    return prediction.levels().astype(np.int16) >= cutoff.level
+
+
+def _binary_picture(sample: Sample, kind: PictureKind, submission: str | None, cutoff: Cutoff) -> np.ndarray:
     if submission is None:
         return sample.mask() * np.uint8(255)
     if kind == "kinds":
@@ -79,7 +84,7 @@ def _binary_picture(
     prediction = sample.prediction(submission)
     if kind == "map":
         return prediction.levels()
-    kept = prediction.above(threshold) if level is None else prediction.levels().astype(np.int16) >= level
+    kept = kept_pixels(prediction, cutoff)
     return _outlined(sample, kept) if kind == "contours" else error_colours(kept, sample.mask())
 
 
@@ -101,16 +106,15 @@ def picture(
     sample: Sample,
     kind: PictureKind,
     submission: str | None = None,
-    threshold: float = 0.5,
-    level: int | None = None,
+    cutoff: Cutoff = AT_HALF,
 ) -> np.ndarray:
-    """Errors are those at `level`, if one is given, and else above `threshold`. Ignored pixels are grey."""
+    """Errors and contours are those at the cutoff. Ignored pixels are grey."""
     if kind == "photo":
         return sample.photo()
     submission = None if kind == "mask" else submission
     if results.task != "binary":
         return _label_picture(results, sample, kind, submission)
-    pixels = _binary_picture(sample, kind, submission, threshold, level)
+    pixels = _binary_picture(sample, kind, submission, cutoff)
     if (ignored := sample.ignored()) is not None:
         pixels[ignored] = IGNORED_GREY if pixels.ndim == 3 else IGNORED_GREY[0]
     return pixels

@@ -1,9 +1,9 @@
 """Thumbnails that open their image."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, NoReturn
 
-from evaluator.analysis.thresholds import shared_level
+from evaluator.analysis.cuts import cutoff_of
 from evaluator.metrics.metric import Metric
 from evaluator.metrics.prediction import Box
 from evaluator.reports.html.rendering import render
@@ -12,8 +12,6 @@ from evaluator.results.results import Results
 from evaluator.ui.kit import frame, state
 from evaluator.ui.kit.components import clickable
 from evaluator.ui.server.routes import thumbnail_url
-
-Levels = Mapping[str, int | None]  # by method; None for the fixed threshold
 
 
 class Card(NamedTuple):
@@ -24,34 +22,46 @@ class Card(NamedTuple):
     kind: PictureKind = "errors"
 
 
-def levels_for(results: Results, dataset: str, metric: Metric) -> Levels:
-    return {method: shared_level(results, dataset, method, metric) for method in results.methods_on(dataset)}
-
-
-def _pictures(results: Results, dataset: str, card: Card, levels: Levels) -> list[tuple[str, str]]:
+def _pictures(
+    results: Results, dataset: str, card: Card, metric: Metric | None, pinned: int | None
+) -> list[tuple[str, str]]:
     """Titles and addresses."""
     sample = results.source.sample(dataset, card.row)
     first: PictureKind = "photo" if sample.has_photo else "mask"
-    errors = [
-        (results.pictured_label(dataset, name), thumbnail_url(results, sample, card.kind, name, levels[name], card.box))
-        for name in card.methods
-    ]
-    return [(first, thumbnail_url(results, sample, first, box=card.box)), *errors]
+    pictures: list[tuple[str, str]] = [(first, thumbnail_url(results, sample, first, box=card.box))]
+    for method in card.methods:
+        cutoff = cutoff_of(results, dataset, results.pictured(dataset, method), card.row, metric, pinned)
+        address = thumbnail_url(results, sample, card.kind, method, cutoff, card.box)
+        pictures.append((results.pictured_label(dataset, method), address))
+    return pictures
 
 
 def show_gallery(
-    results: Results, dataset: str, cards: Iterable[Card], key: str, levels: Levels, current: int | None = None
+    results: Results,
+    dataset: str,
+    cards: Iterable[Card],
+    key: str,
+    metric: Metric | None = None,
+    pinned: int | None = None,
+    current: int | None = None,
 ) -> int | None:
     """Returns the row of a card that was clicked."""
-    card = show_cards(results, dataset, cards, key, levels, current)
+    card = show_cards(results, dataset, cards, key, metric, pinned, current)
     return card.row if card else None
 
 
 def show_cards(
-    results: Results, dataset: str, cards: Iterable[Card], key: str, levels: Levels, current: int | None = None
+    results: Results,
+    dataset: str,
+    cards: Iterable[Card],
+    key: str,
+    metric: Metric | None = None,
+    pinned: int | None = None,
+    current: int | None = None,
 ) -> Card | None:
+    """The maps are cut as `cutoff_of` says. Returns a card that was clicked."""
     names = results.source.masks(dataset).image
-    shown = [(card, names[card.row], _pictures(results, dataset, card, levels)) for card in cards]
+    shown = [(card, names[card.row], _pictures(results, dataset, card, metric, pinned)) for card in cards]
     pictures = max((len(pictures) for _, _, pictures in shown), default=2)
     names_methods = len({method for card, _, _ in shown for method in card.methods}) > 1
     clicked = clickable(

@@ -11,7 +11,7 @@ from evaluator.reports.html.comparison import pairwise_html, ranks_html
 from evaluator.ui.kit import state
 from evaluator.ui.kit.components import clickable
 from evaluator.ui.kit.context import Context, choose_dataset
-from evaluator.ui.kit.gallery import Card, levels_for, open_samples, show_gallery
+from evaluator.ui.kit.gallery import Card, open_samples, show_gallery
 from evaluator.ui.kit.text import literal
 
 _HARDEST = 12
@@ -60,7 +60,6 @@ def show_hard_images(context: Context, metric: Metric, bar: DeltaGenerator) -> N
     }
     if len(results.methods_on(dataset)) < 2:
         questions = {"all fail": ("Hardest images", "The errors and the score. Check these images' masks too.")}
-    levels = levels_for(results, dataset, metric)
     for order, (title, about) in questions.items():
         table = failures.image_table(results, dataset, metric.key, order).dropna(how="all").head(_HARDEST)
         cards = {}
@@ -72,7 +71,7 @@ def show_hard_images(context: Context, metric: Metric, bar: DeltaGenerator) -> N
             caption = " · ".join(print_number(scores[method], metric.decimals) for method in methods)
             cards[row] = Card(row, caption, methods)
         st.markdown(f"**{title}**")
-        if (row := show_gallery(results, dataset, cards.values(), f"hard-{order}", levels)) is not None:
+        if (row := show_gallery(results, dataset, cards.values(), f"hard-{order}", metric)) is not None:
             image = results.source.masks(dataset).image[row]
             open_samples(dataset, order=order, image=image, shown=cards[row].methods if order != "all fail" else None)
         st.caption(about)

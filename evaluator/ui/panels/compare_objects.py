@@ -50,7 +50,7 @@ def _show_regions(results: Results, dataset: str, method: str, fate: str) -> Non
         Card(int(one.row), f"{one.pixels:,} px", [method], (one.top, one.bottom, one.left, one.right))
         for one in regions.iloc[(page - 1) * _PAGE : page * _PAGE].itertuples()
     ]
-    if card := show_cards(results.at_half(), dataset, cards, "regions", {method: None}):
+    if card := show_cards(results.at_half(), dataset, cards, "regions"):
         _open(results, dataset, card)
 
 

@@ -13,7 +13,7 @@ from evaluator.results.results import Results
 from evaluator.ui.kit import state, widgets
 from evaluator.ui.kit.components import clickable, clickable_chart
 from evaluator.ui.kit.context import Context, choose_pair
-from evaluator.ui.kit.gallery import Card, colour_key, levels_for, open_samples, show_gallery
+from evaluator.ui.kit.gallery import Card, colour_key, open_samples, show_gallery
 from evaluator.ui.kit.text import literal
 
 _EXTREMES = 4
@@ -28,7 +28,7 @@ def _extremes(results: Results, dataset: str, scores: pd.DataFrame, pair: list[s
         cards = [Card(row, print_number(gap, metric.decimals, signed=True), pair) for row, gap in gaps]
         with column:
             st.markdown(f"**{literal(f'Where {a} {verb} most')}**")
-            row = show_gallery(results, dataset, cards, f"largest-{verb}", levels_for(results, dataset, metric))
+            row = show_gallery(results, dataset, cards, f"largest-{verb}", metric)
             clicked = clicked if row is None else row
             st.caption(literal(f"Errors of {a}, then of {b}. {colour_key(results)}" if cards else "On no image."))
     return clicked

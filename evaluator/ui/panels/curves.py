@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from evaluator.analysis.cuts import level_above
 from evaluator.reports.export import FIGURES
 from evaluator.reports.models.closer_curves import MOST_SLICES, chart_for
 from evaluator.reports.models.curves import CurveChart, curve_title, judged_by
@@ -97,7 +98,7 @@ def show_curves(context: Context, bar: DeltaGenerator) -> None:
         st.space("stretch")
         _offer_downloads(context, charts, options)
     pin = stored_pin(results, kinds)
-    show_charts(charts, min(int(results.view.threshold * 255) + 1, 255), pin)
+    show_charts(charts, level_above(results.view.threshold), pin)
     markers = "A filled marker is a method's best threshold, and a ring is where the cursor stands."
     st.caption(literal(" ".join(dict.fromkeys(chart.caption or markers for chart in charts))))
     if pin:

@@ -75,7 +75,7 @@ def show_pin(results: Results, pin: Pin) -> None:
         with column:
             st.markdown(f"**{title}**")
             cards = [Card(row, caption, [pin.method]) for row, caption in captions.items()]
-            row = show_gallery(results, pin.dataset, cards, f"pinned-{index}", {pin.method: pin.level})
+            row = show_gallery(results, pin.dataset, cards, f"pinned-{index}", pinned=pin.level)
             if not cards:
                 st.caption("No image does.")
         if row is not None:

@@ -8,9 +8,9 @@ import pandas as pd
 import streamlit as st
 
 from evaluator import api
+from evaluator.analysis.cuts import Cut, cut_of, level_above
 from evaluator.analysis.digits import print_number
 from evaluator.analysis.failures import Order, image_table
-from evaluator.analysis.thresholds import Cut, cut_of
 from evaluator.inputs.names import fold
 from evaluator.metrics.metric import Metric
 from evaluator.reports.html.rendering import render
@@ -22,7 +22,7 @@ from evaluator.ui.kit import frame, state, widgets
 from evaluator.ui.kit.components import chart, clickable
 from evaluator.ui.kit.context import Context, choose_dataset, choose_metric, require
 from evaluator.ui.kit.downloads import csv_button, file_stem
-from evaluator.ui.kit.gallery import Card, colour_key, levels_for, show_gallery
+from evaluator.ui.kit.gallery import Card, colour_key, show_gallery
 from evaluator.ui.kit.text import literal
 from evaluator.ui.panels.samples_training import choose_seed_and_step
 
@@ -204,12 +204,10 @@ def _card(browse: Browse, row: int, scores: pd.Series) -> Card:
 def show_thumbnails(browse: Browse) -> None:
     rows, page, pages = _page(browse, _GALLERY_PAGE)
     cards = [_card(browse, row, rows.loc[row]) for row in rows.index]
-    levels = levels_for(browse.results, browse.dataset, browse.metric)
-    if browse.level is not None:
-        levels = dict.fromkeys(levels, browse.level)
     current = browse.sample.row if state.get("image") else None
-    if (row := show_gallery(browse.results, browse.dataset, cards, "gallery", levels, current)) is not None:
-        browse.open(row)
+    clicked = show_gallery(browse.results, browse.dataset, cards, "gallery", browse.metric, browse.level, current)
+    if clicked is not None:
+        browse.open(clicked)
         st.rerun()
     _show_foot(browse, page, pages, f"{colour_key(browse.results)} {_about_scores(browse)}")
 
@@ -219,7 +217,7 @@ def show_own_curves(browse: Browse) -> None:
     moved_to = widgets.number_in("cut", 0.0, 1.0, None)
     levels = {method: cut.level for method in browse.shown if (cut := browse.cut(method))}
     if moved_to is not None:
-        levels = dict.fromkeys(levels, min(int(255 * moved_to) + 1, 255))
+        levels = dict.fromkeys(levels, level_above(moved_to))
     charts = []
     for curves in (curve_chart(single, kind) for kind in ("pr", "f")):
         lines = [replace(line, best=levels[line.method.name]) for panel in curves.panels for line in panel.lines]

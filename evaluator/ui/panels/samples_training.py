@@ -52,7 +52,7 @@ def show_history(results: Results, sample: Sample, methods: list[str], metric: M
             {
                 "step": point.submission.step,
                 "score": print_number(point.value, metric.decimals),
-                "address": checkpoint_url(results, sample, point.submission, point.level),
+                "address": checkpoint_url(results, sample, point.submission, point.cutoff),
                 "is_current": point.submission == results.pictured(sample.dataset, method),
             }
             for point in (history[index] for index in evenly)

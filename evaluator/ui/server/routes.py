@@ -10,6 +10,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
+from evaluator.analysis.cuts import AT_HALF, Cutoff
 from evaluator.errors import MaskboardError
 from evaluator.inputs.submissions import Submission
 from evaluator.metrics.prediction import Box
@@ -34,8 +35,8 @@ def image_url(results: Results, sample: Sample, kind: PictureKind, method: str =
     return _url(results, sample, kind=kind, method=method and results.pictured(sample.dataset, method).name)
 
 
-def _as_thumbnail(results: Results, level: int | None) -> dict[str, float]:
-    return {"thumbnail": 1} | ({"threshold": results.view.threshold} if level is None else {"level": level})
+def _as_thumbnail(cutoff: Cutoff) -> dict[str, float]:
+    return {"thumbnail": 1} | ({"threshold": cutoff.threshold} if cutoff.level is None else {"level": cutoff.level})
 
 
 def thumbnail_url(
@@ -43,16 +44,16 @@ def thumbnail_url(
     sample: Sample,
     kind: PictureKind,
     method: str = "",
-    level: int | None = None,
+    cutoff: Cutoff = AT_HALF,
     box: Box | None = None,
 ) -> str:
-    query = _as_thumbnail(results, level) | ({"box": ",".join(map(str, box))} if box else {})
+    query = _as_thumbnail(cutoff) | ({"box": ",".join(map(str, box))} if box else {})
     return f"{image_url(results, sample, kind, method)}&{urlencode(query)}"
 
 
-def checkpoint_url(results: Results, sample: Sample, submission: Submission, level: int | None) -> str:
+def checkpoint_url(results: Results, sample: Sample, submission: Submission, cutoff: Cutoff) -> str:
     """A thumbnail of any step's errors."""
-    return _url(results, sample, kind="errors", method=submission.name, **_as_thumbnail(results, level))
+    return _url(results, sample, kind="errors", method=submission.name, **_as_thumbnail(cutoff))
 
 
 def _values(results: Results, sample: Sample, kind: PictureKind, submission: str) -> np.ndarray:
@@ -77,7 +78,8 @@ def _render(query: dict[str, Any]) -> Response:
     is_thumbnail = "thumbnail" in query
     if is_thumbnail or kind == "photo":
         level = int(query["level"]) if "level" in query else None
-        pixels = picture(results, sample, kind, method, float(query.get("threshold", View.threshold)), level)
+        cutoff = Cutoff(float(query.get("threshold", View.threshold)), level)
+        pixels = picture(results, sample, kind, method, cutoff)
         if "box" in query:
             top, bottom, left, right = map(int, query["box"].split(","))
             if not (0 <= top < bottom <= sample.shape[0] and 0 <= left < right <= sample.shape[1]):
