@@ -69,7 +69,9 @@ def print_outline(rows: Sequence["OutlineRow"]) -> None:
 
 
 def print_problems(groups: Iterable["ProblemGroup"], to_stdout: bool = False, in_full: bool = False) -> None:
-    for group in groups:
+    from evaluator.inputs.problems import joined_by_kind
+
+    for group in joined_by_kind(groups):
         say(f"{group.about.severity}: {group.headline}", _COLOURS[group.about.severity], to_stdout)
         lines = [problem.text for problem in group.problems] if in_full else group.examples
         say(indent("\n".join([*lines, group.about.remedy]), "    "), to_stdout=to_stdout)

@@ -107,10 +107,11 @@ KINDS: dict[ProblemKind, Kind] = {
 
 @dataclass(frozen=True)
 class ProblemGroup:
-    """Problems with one cause."""
+    """Problems with one cause, or with `causes` all those of a kind."""
 
     kind: ProblemKind
     problems: tuple[Problem, ...]
+    causes: tuple["ProblemGroup", ...] = ()
 
     @property
     def fails_strict(self) -> bool:
@@ -128,7 +129,9 @@ class ProblemGroup:
 
     @property
     def examples(self) -> list[str]:
-        """Up to three files, each with its message where that differs from the one before."""
+        """Up to three files for each cause, with the message where that differs from the one before."""
+        if self.causes:
+            return [line for cause in self.causes for line in cause.examples]
         shown = self.problems[:3]
         return [
             problem.path if index and problem.message == shown[index - 1].message else problem.text
@@ -143,6 +146,17 @@ def group_problems(problems: Iterable[Problem]) -> list[ProblemGroup]:
         cause = re.sub(r"[\d,.]+", "#", problem.message) if KINDS[problem.kind].by_message else ""
         groups[problem.kind].setdefault(cause, []).append(problem)
     return [ProblemGroup(kind, tuple(found)) for kind, causes in groups.items() for found in causes.values()]
+
+
+def joined_by_kind(groups: Iterable[ProblemGroup]) -> list[ProblemGroup]:
+    """For a report, in which each headline should stand once."""
+    by_kind: dict[ProblemKind, list[ProblemGroup]] = {}
+    for group in groups:
+        by_kind.setdefault(group.kind, []).append(group)
+    return [
+        ProblemGroup(kind, tuple(problem for cause in causes for problem in cause.problems), tuple(causes))
+        for kind, causes in by_kind.items()
+    ]
 
 
 def flags_by_cell(problems: Iterable[Problem], methods: Sequence[str]) -> dict[tuple[str, str], list[str]]:

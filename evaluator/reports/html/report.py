@@ -13,6 +13,7 @@ from evaluator.analysis.failures import image_table
 from evaluator.analysis.leaderboard import build_leaderboard
 from evaluator.analysis.paired import caveats, compare_with_each, tests_in_words
 from evaluator.errors import InputError
+from evaluator.inputs.problems import joined_by_kind
 from evaluator.metrics.metric import Metric
 from evaluator.reports.html.board import board_html
 from evaluator.reports.html.comparison import verdicts_html
@@ -85,6 +86,6 @@ def html_report(contents: Contents) -> str:
         tests=tests_in_words(results, leader.name, [metric]),
         caveats=caveats(results, metric.key),
         worst_cases=_worst_cases(results, metric),
-        problem_groups=results.problem_groups,
+        problem_groups=joined_by_kind(results.problem_groups),
         provenance=strict_json(provenance(results)),
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from evaluator import api
-from evaluator.inputs.problems import ProblemGroup
+from evaluator.inputs.problems import ProblemGroup, joined_by_kind
 from evaluator.reports.models.contents import problems_frame
 from evaluator.ui.kit.text import literal, message, with_controls
 
@@ -31,7 +31,7 @@ def _show_all(groups: Sequence[ProblemGroup]) -> None:
 
 
 def show_problems(groups: Sequence[ProblemGroup]) -> None:
-    for group in groups:
+    for group in joined_by_kind(groups):
         about = group.about
         alert = {"error": st.error, "warning": st.warning, "note": st.info}[about.severity]
         details = message("\n".join([*group.examples, about.remedy_on_pages or about.remedy]))
@@ -41,7 +41,8 @@ def show_problems(groups: Sequence[ProblemGroup]) -> None:
 
 
 def summary_line(groups: Sequence[ProblemGroup]) -> str:
-    return " · ".join([*(group.headline for group in groups[:3]), *(["…"] if len(groups) > 3 else [])])
+    headlines = [group.headline for group in joined_by_kind(groups)]
+    return " · ".join(headlines if len(headlines) <= 3 else [*headlines[:3], "…"])
 
 
 def show_run_problems(groups: Sequence[ProblemGroup]) -> None:

@@ -10,6 +10,7 @@ from evaluator import api
 from evaluator.errors import InputError
 from evaluator.inputs.layout.corrections import apply_corrections
 from evaluator.inputs.layout.recipe import Recipe, plan_of
+from evaluator.inputs.names import counted
 from evaluator.inputs.problems import ProblemGroup, group_problems
 from evaluator.metrics.registry import BY_TASK, standard_keys
 from evaluator.options import Settings
@@ -106,7 +107,9 @@ def check_and_start(recipe: Recipe, notes: Notes, top: DeltaGenerator) -> None:
             name = widgets.text("Name of the run", "run_name", placeholder=default_name, width=360)
             is_ready = check.can_score and is_answered
             waiting = None if is_answered else "Answer the question above first."
-            start = st.button(f"Score {plan.pairs:,} pairs", type="primary", disabled=not is_ready, help=waiting)
+            start = st.button(
+                f"Score {counted(plan.pairs, 'pair')}", type="primary", disabled=not is_ready, help=waiting
+            )
             st.button("Look again", on_click=draft.look_again, help="After you have changed the files.")
             if check.is_sample:
                 st.button("Check all files", on_click=st.session_state.update, args=({"check-all": of_reading},))

@@ -1,6 +1,5 @@
 """The layout on the Evaluate page: as a table to correct, as questions, and as patterns."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -16,7 +15,7 @@ from evaluator.inputs.layout.pairing import Plan
 from evaluator.inputs.layout.patterns import is_pattern
 from evaluator.inputs.layout.recipe import Recipe
 from evaluator.inputs.layout.restating import as_flags
-from evaluator.inputs.problems import KINDS, Problem
+from evaluator.inputs.problems import Problem, flags_by_cell
 from evaluator.ui.kit import state, widgets
 from evaluator.ui.kit.text import literal, message
 from evaluator.ui.panels import evaluate_draft as draft
@@ -39,15 +38,8 @@ def _apply_edits(key: str, rows: Sequence[Correction]) -> None:
 
 
 def _notes(problems: Sequence[Problem]) -> dict[tuple[str, str], str]:
-    counts = Counter(
-        (problem.dataset, problem.method, problem.kind)
-        for problem in problems
-        if KINDS[problem.kind].severity != "note" or problem.kind == "resized"
-    )
-    notes: dict[tuple[str, str], list[str]] = {}
-    for (dataset, method, kind), count in counts.items():
-        notes.setdefault((dataset, method), []).append(f"{count:,} {kind.replace('_', ' ')}")
-    return {cell: ", ".join(texts) for cell, texts in notes.items()}
+    """By dataset and method, where the masks' method is ""."""
+    return {cell: "; ".join(flags) for cell, flags in flags_by_cell(problems, [""]).items()}
 
 
 def show_table(layout: Layout, corrections: Sequence[Correction], problems: Sequence[Problem]) -> None:
