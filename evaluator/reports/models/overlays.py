@@ -26,6 +26,7 @@ _ERROR_COLOURS = np.array([(0, 0, 0), EXTRA, MISSED, HIT], np.uint8)
 
 _KIND_COLOURS = np.array([(0, 0, 0), HIT, *COLOURS_OF_KINDS], np.uint8)
 _LEAST_WINDOW = 32  # pixels
+_INSET_SHARE = 0.22  # of the side of a square with the image's area
 
 
 def kinds_map(sample: Sample, submission: str) -> np.ndarray:
@@ -138,9 +139,9 @@ def data_url(pixels: np.ndarray, is_photo: bool) -> str:
     return f"data:{media_type};base64,{base64.b64encode(data).decode()}"
 
 
-def busiest_window(wrong: np.ndarray, mask: np.ndarray, share: float = 0.22) -> tuple[slice, slice]:
+def busiest_window(wrong: np.ndarray, mask: np.ndarray) -> tuple[slice, slice]:
     """The square with the most errors along the object's outline. `wrong` is the share of methods that err."""
-    side = max(1, round(share * np.sqrt(mask.size)))
+    side = max(1, round(_INSET_SHARE * np.sqrt(mask.size)))
     side = min(side, *mask.shape)
     outline = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
     # Where half of the methods err they differ most, which is what a comparison should show.

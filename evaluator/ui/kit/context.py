@@ -117,12 +117,12 @@ def require(context: Context, metric: Metric) -> None:
         frame.end_page()
 
 
-def choose_dataset(results: Results, methods: Sequence[str] = ()) -> str:
-    """Of those with images in the view, and with all of `methods`."""
+def choose_dataset(results: Results) -> str:
+    """Of those with images in the view."""
     covered = {dataset for dataset, method in results.cells if len(results.rows(dataset, method))}
-    options = [name for name in results.datasets if name in covered and set(methods) <= set(results.methods_on(name))]
+    options = [name for name in results.datasets if name in covered]
     if not options:
-        st.warning("These methods have no dataset in common in this view.")
+        st.warning("No dataset has a scored image in this view.")
         frame.end_page()
     if len(options) == 1:
         return options[0]

@@ -23,8 +23,7 @@ _ENCODINGS = {
 }
 
 
-def choose_encoding(name: str, also: str | None = None) -> str | None:
-    """None asks for detection. `also` is offered besides the usual ones."""
-    labels = ({also: also} if also else {}) | _ENCODINGS
+def choose_encoding(name: str) -> str | None:
+    """None asks for detection."""
     about = "Choose one if names or values come out garbled."
-    return widgets.select("Encoding", name, list(labels), "", labels.__getitem__, help=about) or None
+    return widgets.select("Encoding", name, list(_ENCODINGS), "", _ENCODINGS.__getitem__, help=about) or None
