@@ -83,3 +83,8 @@ def split_renames(renames: Sequence[str] | None, known: Sequence[str], flag: str
         old = max(fitting, key=len)
         names[old] = text.removeprefix(f"{old}=")
     return names
+
+
+def group_of(image: str) -> str:
+    """The sub-folder in an image's name, such as its clip; "" without one."""
+    return image.rpartition("/")[0]

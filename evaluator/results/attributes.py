@@ -11,7 +11,7 @@ import numpy as np
 from evaluator.errors import InputError
 from evaluator.inputs.formats.numbers import NO_NUMBER, ambiguous_number, plain_spelling, value_of
 from evaluator.inputs.formats.tables import Key, Row, Table, read_table
-from evaluator.inputs.names import counted, fold, folder_key, some_of, split_extension
+from evaluator.inputs.names import counted, fold, folder_key, group_of, some_of, split_extension
 from evaluator.results.slices import FACETS
 
 Attributes = dict[str, dict[str, dict[str, str]]]  # attribute -> dataset -> image -> value
@@ -61,7 +61,7 @@ def _images_and_groups(names: Mapping[str, Sequence[str]]) -> tuple[_Subjects, _
     members: dict[tuple[str, str], list[str]] = {}
     for dataset, images in names.items():
         for image in images:
-            members.setdefault((dataset, image.rpartition("/")[0]), []).append(image)
+            members.setdefault((dataset, group_of(image)), []).append(image)
     return (
         _Subjects(_Subject(dataset, image, (image,)) for dataset, images in names.items() for image in images),
         _Subjects(_Subject(dataset, group, tuple(images)) for (dataset, group), images in members.items() if group),

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from evaluator.errors import InputError
-from evaluator.inputs.names import natural_key
+from evaluator.inputs.names import group_of, natural_key
 from evaluator.memo import Memo
 from evaluator.results.source import RecordSource
 
@@ -79,7 +79,7 @@ def check_subset(
         if facet in attributes:
             values = {value for by_image in attributes[facet].values() for value in by_image.values()}
         elif facet == "group":
-            values = {image.rpartition("/")[0] for images in names.values() for image in images}
+            values = {group_of(image) for images in names.values() for image in images}
         else:
             return FACETS[facet].values
         return sorted(values - {""}, key=natural_key)

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from evaluator.errors import StorageError
 from evaluator.inputs.files.roots import ANYWHERE, Roots
+from evaluator.inputs.names import group_of
 from evaluator.inputs.problems import Problem
 from evaluator.inputs.submissions import Submission
 from evaluator.memo import Memo
@@ -127,7 +128,7 @@ class StoredRun:
             with tables.reading(self._masks_path(dataset)):
                 facts = {name: table[name].to_numpy().astype(np.int64) for name in tables.FACTS}
                 images = table["image"].cast("string").to_pylist()
-            groups = pd.Series([image.rpartition("/")[0] for image in images])
+            groups = pd.Series([group_of(image) for image in images])
             names = {"image": images, "group": groups, "group_code": groups.factorize()[0]}
             return pd.DataFrame(facts | names | {"readable": facts["height"] > 0})
 

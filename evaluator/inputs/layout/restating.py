@@ -11,6 +11,7 @@ from evaluator.inputs.layout.file_sets import FileSet, Layout
 from evaluator.inputs.layout.pairing import Plan
 from evaluator.inputs.layout.patterns import is_pattern
 from evaluator.inputs.layout.recipe import Recipe, Source, make_plan
+from evaluator.inputs.names import group_of
 
 _FLAGS = {"mask": "--gt", "prediction": "--pred", "photo": "--images"}
 _MOST_PATTERNS = 40
@@ -50,7 +51,7 @@ def attempts(sets: Sequence[FileSet]) -> Iterator[tuple[Source, ...]]:
 def _essence(plan: Plan) -> set[tuple[object, ...]]:
     """What the scores depend on. The images' names may differ."""
     return {
-        (dataset.name, submission, image.rpartition("/")[0], mask and mask.identity, file and file.identity)
+        (dataset.name, submission, group_of(image), mask and mask.identity, file and file.identity)
         for dataset in plan.datasets
         for submission, files in dataset.predictions.items()
         for image, mask, file in zip(dataset.images, dataset.masks, files, strict=True)

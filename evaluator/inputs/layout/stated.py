@@ -11,7 +11,7 @@ from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.layout.detection.vocabulary import meaning, without_mask_word
 from evaluator.inputs.layout.file_sets import FileSet, Layout, NamedFile
 from evaluator.inputs.layout.patterns import OF_TRAINING, Fields, Matched, Pattern
-from evaluator.inputs.names import counted, fold, folder_key, natural_key, some_of, split_extension
+from evaluator.inputs.names import counted, fold, folder_key, group_of, natural_key, some_of, split_extension
 from evaluator.inputs.problems import Problem
 from evaluator.inputs.submissions import Submission
 
@@ -123,7 +123,7 @@ def _place(pattern: Pattern, fields: Fields, file: FileRef, index: _MaskIndex, d
     places = index.places(dataset, fields)
     if not places:
         return dataset or next(iter(index.datasets.values())), _image(fields)
-    folders = {(dataset, image.rpartition("/")[0]) for dataset, image in places}
+    folders = {(dataset, group_of(image)) for dataset, image in places}
     if len(folders) > 1:
         field = "dataset" if len({dataset for dataset, _ in folders}) > 1 else "group"
         raise InputError(f"{file.shown} fits a mask in several {field}s. Put {{{field}}} into {pattern.text}.")

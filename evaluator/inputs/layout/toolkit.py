@@ -12,7 +12,7 @@ from evaluator.inputs.files.listing import Role
 from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.files.roots import Roots
 from evaluator.inputs.layout.file_sets import FileSet, Layout, NamedFile
-from evaluator.inputs.names import fold, folder_key, is_clutter, split_extension
+from evaluator.inputs.names import fold, folder_key, group_of, is_clutter, split_extension
 from evaluator.inputs.problems import Problem, ProblemKind
 from evaluator.inputs.text import decode_text, printable, read_small_file
 
@@ -107,7 +107,7 @@ def _listed(masks: FileSet, index: Path, text: str, entry: dict[str, Any], probl
     """The images that an index file names: one a line, with or without prefix and suffix."""
     images: dict[str, list[str]] = {}
     for image, _ in masks.files:
-        group, _, _ = image.rpartition("/")
+        group = group_of(image)
         for key in {image, group} - {""}:  # A line may name a whole sequence.
             images.setdefault(fold(key), []).append(image)
     kept = set()
