@@ -14,7 +14,7 @@ from evaluator.analysis.remarks import remarks
 from evaluator.inputs.names import counted
 from evaluator.metrics.metric import Metric
 from evaluator.results.results import Results
-from evaluator.results.seeds import seed_values
+from evaluator.results.seeds import mean_of_seeds, seed_values
 
 Cell = tuple[str, str]  # a dataset and a method's name
 Standings = Mapping[tuple[str, str], Standing]  # by method and key
@@ -90,7 +90,7 @@ def _measured_row(results: Results, columns: Sequence[Column], dataset: str, met
     entries = {}
     for metric, digits in ((column.metric, column.digits) for column in columns):
         values = seed_values(seeds, metric, results.view)
-        value = sum(values) / len(values)
+        value = mean_of_seeds(values)
         entries[metric.key] = Entry(
             value,
             digits.print(value),

@@ -10,14 +10,13 @@ import pandas as pd
 
 from evaluator.analysis.bootstrap import FEWEST_UNITS, Units
 from evaluator.analysis.resampling import resample
-from evaluator.analysis.significance import LEVEL, holm, signed_rank_sum, wilcoxon_p
+from evaluator.analysis.significance import LEVEL, TIE, holm, signed_rank_sum, wilcoxon_p
 from evaluator.errors import InputError
 from evaluator.inputs.names import some_of
 from evaluator.metrics.metric import Metric
 from evaluator.results.frames import images_by_methods
 from evaluator.results.results import Results
 
-_TIE = 1e-12  # Smaller differences are rounding.
 _Outcome = Literal["too few", "within chance", "not confirmed", "mixed", "better"]
 
 
@@ -43,7 +42,7 @@ class _Comparison:
 def paired_scores(results: Results, dataset: str, a: str, b: str, key: str) -> pd.DataFrame:
     """A row per image that both have: image, a, b, difference (A − B) and gain (positive where A is better)."""
     both = images_by_methods(results.only([dataset], [a, b]), dataset, key).dropna()
-    difference = (both[a] - both[b]).where(lambda values: values.abs() > _TIE, 0.0)
+    difference = (both[a] - both[b]).where(lambda values: values.abs() > TIE, 0.0)
     return pd.DataFrame(
         {
             "image": results.source.masks(dataset).image[both.index],
@@ -132,7 +131,7 @@ def _compare_on(results: Results, dataset: str, a: str, b: str, metric: Metric) 
 
 
 def _unless_rounding(difference: float) -> float:
-    return 0.0 if abs(difference) <= _TIE else difference
+    return 0.0 if abs(difference) <= TIE else difference
 
 
 class _Verdict(NamedTuple):
@@ -246,7 +245,7 @@ def _rank_tests(results: Results, dataset: str, metric: Metric) -> list[_Pair]:
         differences = scores[a] - scores[b]
         in_both = ~np.isnan(differences)
         rows = matrix.index.to_numpy()[in_both]
-        values = np.where(np.abs(differences) > _TIE, differences, 0.0)[in_both, None]
+        values = np.where(np.abs(differences) > TIE, differences, 0.0)[in_both, None]
         units = Units.in_view(results, dataset, rows, values)
         samples.append(units.unit_means[:, 0])
         pair = _Pair(matrix.columns[a], matrix.columns[b], len(rows))

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from evaluator.analysis.bootstrap import Units
+from evaluator.analysis.significance import TIE
 from evaluator.errors import InputError
 from evaluator.metrics.metric import Metric
 from evaluator.metrics.registry import METRICS
@@ -109,7 +110,7 @@ def explain(results: Results, dataset: str, method: str, key: str, published: st
     if table.empty:
         raise InputError(f"{method} has no {chosen.label} on {dataset} in this view.")
     table["gap"] = table.value - target
-    table["matches"] = table.gap.abs() <= tolerance + 1e-12
+    table["matches"] = table.gap.abs() <= tolerance + TIE
     table = table.sort_values("gap", key=abs, kind="stable", ignore_index=True)
     lacking = [metric.key for metric in _family(chosen) if metric.key not in results.keys]
     untried = f" This run was scored without {lacking[0]}, which papers call the same." if lacking else ""

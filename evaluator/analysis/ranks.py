@@ -8,6 +8,7 @@ import pandas as pd
 
 from evaluator.analysis.bootstrap import FEWEST_UNITS
 from evaluator.analysis.resampling import Resampled, resample
+from evaluator.analysis.significance import TIE
 from evaluator.metrics.metric import Metric
 from evaluator.metrics.scores import arithmetic_of
 from evaluator.results.results import Results
@@ -55,7 +56,7 @@ def _standings(by_method: Mapping[str, Resampled], metric: Metric) -> dict[str, 
 
     def standing(score: Resampled) -> Standing:
         gap_low, gap_high = (score - best).interval()
-        includes_zero = gap_low <= 1e-12 and gap_high >= -1e-12
+        includes_zero = gap_low <= TIE and gap_high >= -TIE
         return Standing(*score.interval(), like_the_best=score is not best and includes_zero)
 
     return {method: standing(score) for method, score in by_method.items()}

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evaluator.analysis.bootstrap import Units, draw_seeds
-from evaluator.analysis.significance import LEVEL
+from evaluator.analysis.significance import LEVEL, TIE
 from evaluator.metrics.metric import Metric
 from evaluator.metrics.scores import from_terms
 from evaluator.results.results import Results
@@ -81,7 +81,7 @@ class Resampled:
 
         if np.isnan(self.interval()[0]):
             return np.nan
-        if abs(self.value) < _LEAST_P:
+        if abs(self.value) <= TIE:
             return 1.0
         if self._margin(_LEAST_P) <= abs(self.value):
             return _LEAST_P

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 LEVEL = 0.05
+TIE = 1e-12  # Smaller differences between scores are rounding.
 
 
 def wilcoxon_p(samples: Sequence[np.ndarray]) -> np.ndarray:

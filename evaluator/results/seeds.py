@@ -10,6 +10,11 @@ from evaluator.metrics.scores import Scores
 from evaluator.options import View
 
 
+def mean_of_seeds(values: Sequence[float]) -> float:
+    """Of `seed_values`. Every table adds them up alike, so that all agree to the last bit."""
+    return sum(values) / len(values)
+
+
 def deviation(values: Sequence[float]) -> float:
     """The sample deviation; NaN for one value."""
     return float(np.std(values, ddof=1)) if len(values) > 1 else np.nan
@@ -34,8 +39,7 @@ class MeanOfSeeds:
         return np.asarray(sum(map(of_seed, self._seeds))) / len(self._seeds)
 
     def value(self, metric: Metric, view: View) -> float:
-        values = seed_values(self._seeds, metric, view)
-        return sum(values) / len(values)
+        return mean_of_seeds(seed_values(self._seeds, metric, view))
 
     def per_image(self, metric: Metric, view: View) -> np.ndarray:
         return self._mean(lambda seed: seed.per_image(metric, view))

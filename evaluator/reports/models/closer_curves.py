@@ -6,6 +6,7 @@ import numpy as np
 
 from evaluator.analysis import thresholds
 from evaluator.analysis.bootstrap import FEWEST_UNITS
+from evaluator.analysis.significance import TIE
 from evaluator.errors import InputError
 from evaluator.inputs.names import counted
 from evaluator.metrics.registry import CURVES
@@ -47,8 +48,8 @@ def _where(word: str, is_true: np.ndarray) -> list[str]:
 
 def _difference_line(method: Method, estimate: thresholds.Estimate, sign: int) -> Line:
     can_judge = estimate.units >= FEWEST_UNITS
-    is_above = can_judge & (estimate.low > 1e-12)
-    is_below = can_judge & (estimate.high < -1e-12)
+    is_above = can_judge & (estimate.low > TIE)
+    is_below = can_judge & (estimate.high < -TIE)
     is_ahead, is_behind = (is_above, is_below) if sign > 0 else (is_below, is_above)
     findings = [*_where("ahead", is_ahead), *_where("behind", is_behind)]
     remark = "; ".join(findings) or (
