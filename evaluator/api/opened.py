@@ -18,7 +18,7 @@ from evaluator.inputs.sheets.sheet import Sheet
 from evaluator.metrics.registry import parse_keys
 from evaluator.options import View
 from evaluator.reports import export
-from evaluator.reports.models.contents import problems_frame
+from evaluator.reports.models.frames import problems_frame
 from evaluator.reports.options import ExportOptions
 from evaluator.reports.tables.csv import safe_csv
 from evaluator.results.attributes import AttributeFile, facet_name, read_attributes

@@ -6,7 +6,7 @@ import streamlit as st
 
 from evaluator import api
 from evaluator.inputs.problems import ProblemGroup, joined_by_kind
-from evaluator.reports.models.contents import problems_frame
+from evaluator.reports.models.frames import problems_frame
 from evaluator.ui.kit.text import literal, message, with_controls
 
 _ICONS = {"error": ":material/error:", "warning": ":material/warning:", "note": ":material/info:"}

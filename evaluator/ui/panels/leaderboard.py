@@ -10,7 +10,7 @@ from evaluator.analysis.leaderboard import build_leaderboard
 from evaluator.analysis.published import explain
 from evaluator.errors import InputError
 from evaluator.reports.html.board import board_html
-from evaluator.reports.models.contents import board_frame
+from evaluator.reports.models.frames import board_frame
 from evaluator.storage.presets import BUILT_IN, Preset, save_preset
 from evaluator.ui.kit import controls, frame, state, widgets
 from evaluator.ui.kit.components import clickable
