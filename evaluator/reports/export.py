@@ -8,7 +8,7 @@ from evaluator.analysis.classes import class_keys
 from evaluator.errors import InputError
 from evaluator.reports.models.contents import Contents
 from evaluator.reports.models.page_fit import fit_table
-from evaluator.reports.options import PAGE_INCHES, ExportOptions
+from evaluator.reports.options import OTHER_FIGURES, PAGE_INCHES, ExportOptions, OtherFigure
 from evaluator.reports.tables import csv, json, latex, markdown, toolkit, workbook
 from evaluator.results.results import Results
 
@@ -22,17 +22,23 @@ class Export(NamedTuple):
 
 def _drawn(contents: Contents, extension: str, dpi: int) -> tuple[bytes, float]:
     """The file, and its height in inches."""
+    from matplotlib.figure import Figure
+
     from evaluator.reports.matplotlib import classes, curves, errors, qualitative, spread, style, training
 
-    by_kind = {
-        "qualitative": qualitative.qualitative_figure,
-        "classes": classes.classes_figure,
-        "errors": errors.errors_figure,
-        "box": spread.box_figure,
-        "fact": spread.fact_figure,
-        "progress": training.training_figure,
-    }
-    draw = by_kind.get(contents.options.figure, curves.curves_figure)
+    kind = contents.options.figure
+    draw: Callable[[Contents], Figure] = curves.curves_figure
+    if kind in OTHER_FIGURES:
+        # The type checker refuses a kind here that the options do not list.
+        by_kind: dict[OtherFigure, Callable[[Contents], Figure]] = {
+            "qualitative": qualitative.qualitative_figure,
+            "box": spread.box_figure,
+            "fact": spread.fact_figure,
+            "progress": training.training_figure,
+            "errors": errors.errors_figure,
+            "classes": classes.classes_figure,
+        }
+        draw = by_kind[kind]
     return style.render(lambda: draw(contents), contents.results, extension, dpi)
 
 

@@ -1,6 +1,7 @@
 """The choices that shape an export."""
 
 from dataclasses import dataclass
+from typing import Literal, get_args
 
 from evaluator.declaring import Choice, Limits, Number, Options, Switch, Text, Texts, option
 
@@ -17,6 +18,8 @@ TABLES = (
     "per-object",
     "problems",
 )
+OtherFigure = Literal["qualitative", "box", "fact", "progress", "errors", "classes"]  # than a curve
+OTHER_FIGURES: tuple[OtherFigure, ...] = get_args(OtherFigure)
 PAPER_TABLE_OPTIONS = (
     "percent", "colours", "rank_in_groups", "order", "facts", "with_average", "gains", "spread", "against", "caption",
     "rename_dataset",
@@ -65,7 +68,7 @@ class ExportOptions(Options):
         Text(),
         "pr",
         "Curve",
-        "pr, roc, a curve such as f or e, qualitative, box, fact, progress, errors or classes.",
+        f"pr, roc, a curve such as f or e, {', '.join(OTHER_FIGURES[:-1])} or {OTHER_FIGURES[-1]}.",
         metavar="KIND",
     )
     width: str = option(Choice(tuple(COLUMN_INCHES)), "two", "Width in columns", "The width, in columns of the paper.")

@@ -6,6 +6,7 @@ from PIL import Image
 
 import evaluator
 from evaluator import api
+from evaluator.errors import InputError
 from evaluator.reports.matplotlib.curves import curves_figure
 from evaluator.reports.matplotlib.qualitative import chosen_samples
 from evaluator.reports.models.contents import Contents
@@ -102,3 +103,8 @@ def test_zooming_on_the_leaders_keeps_their_best_points(sample, sample_results):
 )
 def test_closer_looks_can_be_exported(sample_results, options, labels):
     assert {text.get_text() for text in drawn(sample_results, **options).legends[0].texts} == labels
+
+
+def test_an_unknown_figure_is_answered_with_every_kind(sample, exported):
+    with pytest.raises(InputError, match="pr, roc, qualitative, box, fact, progress, errors, classes, "):
+        exported(sample, "a.pdf", figure="boxes")

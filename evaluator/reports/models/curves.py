@@ -9,6 +9,7 @@ import numpy as np
 from evaluator.analysis.thresholds import seed_curves
 from evaluator.errors import InputError
 from evaluator.metrics.registry import CURVES, METRICS
+from evaluator.reports.options import OTHER_FIGURES
 from evaluator.results.methods import Method
 from evaluator.results.results import Results
 
@@ -144,7 +145,7 @@ def check_kind(results: Results, kind: str) -> None:
             "Labels have no threshold, so this run has no curves. Try --figure classes, box or qualitative."
         )
     if kind not in _AXES and kind not in results.curve_names:
-        kinds = ", ".join([*_AXES, "qualitative", *results.curve_names])
+        kinds = ", ".join([*_AXES, *OTHER_FIGURES, *results.curve_names])
         raise InputError(f"There is no figure {kind!r}. Choose from {kinds}.")
 
 
