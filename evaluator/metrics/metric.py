@@ -49,6 +49,7 @@ class Metric:
     family: str = ""  # what its modes have in common, as a label
     is_cut_at_half: bool = False  # Its record is of the map above 0.5, whatever the view's threshold.
     is_in_millionths: bool = False  # in tables
+    skips_undefined_seeds: bool = False  # A class that only some seeds predict has a score only for those.
     derivation: Derivation | None = None
 
     @property

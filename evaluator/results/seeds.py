@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from evaluator.metrics.classes.measures import confusion
 from evaluator.metrics.metric import Metric
 from evaluator.metrics.scores import Scores
 from evaluator.options import View
@@ -23,7 +22,7 @@ def deviation(values: Sequence[float]) -> float:
 def seed_values(seeds: Sequence[Scores], metric: Metric, view: View) -> list[float]:
     """Those that a method's mean and SD are taken over."""
     values = [seed.value(metric, view) for seed in seeds]
-    if metric.measure == confusion.name:  # A class that only some seeds predict has a score only for those.
+    if metric.skips_undefined_seeds:
         return [value for value in values if not np.isnan(value)] or values
     return values
 

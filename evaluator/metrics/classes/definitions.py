@@ -70,7 +70,17 @@ def _right_and_all(records: Records, view: View) -> np.ndarray:
 
 def _summed(key: str, label: str, latex: str, definition: str, derivation: Derivation) -> Metric:
     edge_cases = "Ignored pixels count for nothing. --exclude-class leaves classes out of a mean."
-    return Metric(key, label, latex, definition, edge_cases, measure="confusion", mode="summed", derivation=derivation)
+    return Metric(
+        key,
+        label,
+        latex,
+        definition,
+        edge_cases,
+        measure="confusion",
+        mode="summed",
+        skips_undefined_seeds=True,
+        derivation=derivation,
+    )
 
 
 def _class_mean(name: str, label: str, definition: str) -> Metric:
@@ -133,5 +143,6 @@ def cell_metric(actual: int, predicted: int, label: str) -> Metric:
         bounds=(0, np.inf),
         measure="confusion",
         mode="averaged",
+        skips_undefined_seeds=True,
         derivation=_of_one_cell(actual, predicted),
     )

@@ -6,15 +6,15 @@ from functools import cached_property, partial
 
 import pandas as pd
 
-from evaluator.analysis import paper
+from evaluator.analysis import objects, paper
 from evaluator.analysis.classes import confusion_table, per_class
 from evaluator.analysis.entries import Leaderboard
 from evaluator.analysis.errors import error_shares
 from evaluator.analysis.leaderboard import build_leaderboard
-from evaluator.analysis.objects import object_counts
 from evaluator.analysis.reliability import reliability
 from evaluator.analysis.tracks import per_object
 from evaluator.analysis.training import progress
+from evaluator.metrics import error_kinds
 from evaluator.metrics.metric import Metric
 from evaluator.reports.models.frames import paper_frame, problems_frame
 from evaluator.reports.models.paper import PaperTable, paper_table
@@ -85,8 +85,8 @@ class Contents:
             "classes": self.results.task != "classes",
             "confusion": self.results.task != "classes",
             "per-object": self.results.task != "objects",
-            "errors": "errors" not in self.results.source.measures,
-            "objects": "objects" not in self.results.source.measures,
+            "errors": error_kinds.KEYS[0] not in self.results.keys,
+            "objects": objects.KEYS[0] not in self.results.keys,
         }
         return [table for table in TABLES if not lacks.get(table)]
 
@@ -101,7 +101,7 @@ class Contents:
             "curves": frames.curves,
             "progress": partial(progress, keys=self.keys),
             "errors": error_shares,
-            "objects": object_counts,
+            "objects": objects.object_counts,
             "calibration": reliability,
             "classes": per_class,
             "confusion": confusion_table,

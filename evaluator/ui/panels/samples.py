@@ -12,6 +12,7 @@ from evaluator.analysis.cuts import Cut, cut_of, level_above
 from evaluator.analysis.digits import print_number
 from evaluator.analysis.failures import Order, image_table
 from evaluator.inputs.names import fold
+from evaluator.metrics import error_kinds
 from evaluator.metrics.metric import Metric
 from evaluator.reports.html.rendering import render
 from evaluator.reports.models.curves import Panel, curve_chart
@@ -198,7 +199,7 @@ def _card(browse: Browse, row: int, scores: pd.Series) -> Card:
     elif browse.order == "disagreement" and len(best_first) > 1:
         methods = [best_first[0], best_first[-1]]
     caption = " · ".join(print_number(scores[name], browse.metric.decimals) or "–" for name in methods)
-    return Card(row, caption, methods, kind="kinds" if browse.metric.measure == "errors" else "errors")
+    return Card(row, caption, methods, kind="kinds" if browse.metric.key in error_kinds.KEYS else "errors")
 
 
 def show_thumbnails(browse: Browse) -> None:
