@@ -4,6 +4,7 @@ A value in the URL that is not on offer falls back to the default. What the user
 touched follows its default and stays out of the URL.
 """
 
+import math
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -176,3 +177,10 @@ def text(label: str, name: str, resets: Sequence[str] = (), **extra: Any) -> str
 
 def toolbar() -> Any:
     return st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")
+
+
+def page_of(count: int, size: int, key: str) -> slice:
+    """Which of `count` items to show. It starts afresh when the number of pages changes."""
+    pages = math.ceil(count / size)
+    page = st.pagination(pages, key=f"{key}-{pages}") if pages > 1 else 1
+    return slice((page - 1) * size, page * size)

@@ -26,11 +26,6 @@ def _choose_score() -> str:
     )
 
 
-def _page(count: int, key: str) -> slice:
-    page = st.pagination(-(-count // _PAGE), key=f"{key}-{count}") if count > _PAGE else 1
-    return slice((page - 1) * _PAGE, page * _PAGE)
-
-
 def _open_class(dataset: str, method: str, key: str) -> None:
     open_samples(dataset, method=method, metric=key, order="worst", view="errors", label=key.partition(":")[2] or None)
 
@@ -41,7 +36,7 @@ def show_class_table(context: Context) -> None:
         dataset = choose_dataset(context.results)
         results = context.results.only([dataset])
         keys = classes.class_keys(results, _choose_score())
-        shown = keys[_page(len(keys), "class-columns")]
+        shown = keys[widgets.page_of(len(keys), _PAGE, "class-columns")]
         st.space("stretch")
         stem = file_stem(context.run, dataset, "classes")
         options = ExportOptions(table="classes", percent=True)
@@ -60,7 +55,9 @@ def show_class_chart(context: Context, bar: DeltaGenerator) -> None:
         results = context.results.only([dataset])
         score = _choose_score()
         labels = classes.labels_on(results, dataset)
-        names = {label: results.classes.name(label) for label in labels[_page(len(labels), "class-rows")]}
+        names = {
+            label: results.classes.name(label) for label in labels[widgets.page_of(len(labels), _PAGE, "class-rows")]
+        }
         st.space("stretch")
         name = f"{file_stem(context.run, dataset, 'classes')}.pdf"
         download_button(

@@ -1,7 +1,5 @@
 """The Compare page's panel on whole objects: found, missed and invented."""
 
-import math
-
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -40,15 +38,14 @@ def _open(results: Results, dataset: str, card: Card) -> None:
 
 def _show_regions(results: Results, dataset: str, method: str, fate: str) -> None:
     regions = _regions(results, dataset, method, fate)
-    pages = math.ceil(len(regions) / _PAGE)
     whose = "" if fate == "all" else f" of {results.pictured_label(dataset, method)}"
     with st.container(horizontal=True, vertical_alignment="center"):
         about = f"{_FATES[fate]}{whose}: {len(regions):,}, the largest first. Orange is extra, blue is missed."
         st.caption(literal(about), width="stretch")
-        page = st.pagination(pages, key=f"regions-{dataset}-{method}-{fate}-{pages}") if pages > 1 else 1
+        page = widgets.page_of(len(regions), _PAGE, f"regions-{dataset}-{method}-{fate}")
     cards = [
         Card(int(one.row), f"{one.pixels:,} px", [method], (one.top, one.bottom, one.left, one.right))
-        for one in regions.iloc[(page - 1) * _PAGE : page * _PAGE].itertuples()
+        for one in regions.iloc[page].itertuples()
     ]
     if card := show_cards(results.at_half(), dataset, cards, "regions"):
         _open(results, dataset, card)

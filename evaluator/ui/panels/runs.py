@@ -99,8 +99,8 @@ def show_runs() -> None:
         st.page_link(frame.page_path("evaluate"), label="Evaluate results", icon=":material/arrow_forward:")
     runs = _searched(runs)
     cards = st.container()
-    page = st.pagination(-(-len(runs) // _PAGE)) if len(runs) > _PAGE else 1
-    for info in runs[(page - 1) * _PAGE : page * _PAGE]:
+    page = widgets.page_of(len(runs), _PAGE, "runs-page")
+    for info in runs[page]:
         with cards.container(border=True, key=f"run-{info.id}"):
             with st.container(horizontal=True, vertical_alignment="center"):
                 with st.container(gap=None):
