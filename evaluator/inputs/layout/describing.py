@@ -1,6 +1,7 @@
 """A layout in few words: an outline of its folders, and a set's files as a pattern."""
 
 import os
+import re
 import shlex
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -15,6 +16,7 @@ from evaluator.inputs.problems import Problem
 
 _HEADINGS: dict[Role, str] = {"mask": "Masks", "prediction": "Methods", "photo": "Photos", "ignored": "Left out"}
 _MOST_LINES = 3  # for each role
+_CHOICE = " Choose with "
 
 
 @dataclass(frozen=True)
@@ -126,9 +128,14 @@ def rivalry_problems(layout: Layout) -> list[Problem]:
         message = f"Taken as the masks, but {some_of([other.where for other in others])} may be just as well."
         patterns = [mask_pattern(candidate) for candidate in (chosen_set, *others[:3])]
         flags = [as_flag("--gt", chosen_set.dataset, pattern) for pattern in patterns if pattern]
-        choice = f" Choose with {' or '.join(flags)}." if flags else ""
+        choice = f"{_CHOICE}{' or '.join(flags)}." if flags else ""
         problems.append(Problem("guess", chosen_set.where, message + choice, chosen_set.dataset, is_rivalry=True))
     return problems
+
+
+def without_choice(text: str) -> str:
+    """Drops the flags of `rivalry_problems`, for a page that asks instead. Stored runs have them in their messages."""
+    return re.sub(f"{_CHOICE}--gt .*", "", text)
 
 
 def mask_pattern(file_set: FileSet) -> str | None:

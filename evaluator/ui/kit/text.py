@@ -3,6 +3,7 @@
 import re
 
 from evaluator.declaring import Choice
+from evaluator.inputs.layout.describing import without_choice
 from evaluator.options import Settings, View
 
 _DECLARED = {option.flag: option for group in (Settings, View) for option in group.declared().values()}
@@ -46,7 +47,7 @@ def with_controls(text: str) -> str:
             f"“{_CONTROLS[name]}: {following.strip().capitalize()}”" if is_choice else f"“{_CONTROLS[name]}”{following}"
         )
 
-    text = re.sub(r" Choose with --gt .*", "", text)  # The Evaluate page asks instead.
+    text = without_choice(text)  # The Evaluate page asks instead.
     return re.sub(r"(?<![\w/.-])(--[a-z][a-z0-9-]*)( [a-z]+)?", control, text)
 
 
