@@ -1,4 +1,4 @@
-"""For work on hundreds of thousands of names."""
+"""For work that makes hundreds of thousands of lasting objects, such as the records of file names."""
 
 import gc
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def without_collecting() -> Iterator[None]:
-    """Python's collector would go over all the records of the names again and again, and double the time."""
+    """Python's collector would go over all of them again and again, and double the time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
