@@ -8,6 +8,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
+NEWEST_TESTED_NUMBA = (0, 68)
+
 
 class ZipDirectory(NamedTuple):
     entries: int
@@ -38,6 +40,26 @@ def streamlit_chart_scripts() -> list[str]:
 def forget_upload(script_context: Any, file_id: str) -> None:
     """Streamlit keeps an uploaded file in memory until its session ends, even after its widget is gone."""
     script_context.uploaded_file_mgr.remove_file(script_context.session_id, file_id)
+
+
+def load_without_compiler(kernel: Any) -> None:
+    """Before it loads a cached kernel, Numba sets up its whole compiler and SciPy's BLAS, for a third of a second.
+
+    Kernels of plain loops over arrays need only its runtime. A missing symbol would end the process, so a version
+    that the tests have not seen takes the long way.
+    """
+    import numba
+    from numba.core.runtime import rtsys
+
+    if numba.version_info.short > NEWEST_TESTED_NUMBA:
+        return
+    cache = kernel._cache
+
+    def load(signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        return cache._load_overload(signature, context)
+
+    cache.load_overload = load
 
 
 def recompile_if_damaged(kernel: Any) -> None:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
-from evaluator.internals import recompile_if_damaged
+from evaluator.internals import load_without_compiler, recompile_if_damaged
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -26,6 +26,7 @@ def _compile(function: Function, **options: Any) -> Function:
     except RuntimeError:  # Numba found no writable cache folder.
         return cast(Function, numba.njit(**options)(function))
     if not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        load_without_compiler(compiled)
         recompile_if_damaged(compiled)
     return cast(Function, compiled)
 

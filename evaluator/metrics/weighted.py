@@ -26,12 +26,14 @@ def _halo(distances: np.ndarray) -> np.ndarray:
     """(row, column, nearest row, nearest column) of each background pixel that the blur reads."""
     height, width = distances.shape
     per_row = np.zeros(height, np.int64)
+    total = 0  # With `per_row.sum()`, loading this kernel would import SciPy's BLAS.
     for y in range(height):
         row, count = distances[y], np.int32(0)
         for x in range(width):
             count = np.int32(count + (np.uint16(row[x] - 1) < np.uint16(_REACH)))
         per_row[y] = count
-    halo = np.empty((per_row.sum(), 4), np.int32)
+        total += int(count)
+    halo = np.empty((total, 4), np.int32)
     found = 0
     for y in range(height):
         row, stop, x = distances[y], found + per_row[y], 0
