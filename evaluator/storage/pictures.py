@@ -67,7 +67,7 @@ class StoredSample:
         if file is None:
             raise InputError(if_absent)
         if not file.location and self.run.manifest.is_recorded:
-            raise InputError("The recorder kept no picture of this image.")
+            raise InputError(f"The recorder kept no picture of {self.image}.")
         if not file.location:
             raise InputError("This run was shared without its images.")
         location = self.run.folder / BUNDLED if file.location == BUNDLED else self.run.roots.check(file.location)

@@ -13,6 +13,7 @@ import pytest
 
 import evaluator
 from evaluator import api, workspace
+from evaluator.analysis.failures import best_median_worst
 from evaluator.engine.saving import RunWriter
 from evaluator.errors import InputError
 from tests.support import encoded, kinds, make_map, make_mask, write
@@ -146,6 +147,14 @@ def test_it_keeps_the_worst_maps_and_a_fixed_few_and_shares_them(tmp_path):
             assert (sample.mask() == (MASKS[row] > 0)).all()
         with pytest.raises(InputError, match="kept no picture"):
             source.sample("val", min(set(range(10)) - kept[0])).prediction("exp (step 1)")
+
+
+def test_the_qualitative_figure_chooses_among_the_kept_maps(tmp_path):
+    recorded(keep=1, method="A")
+    run = recorded(keep=1, method="B", maps=PROBABILITIES[::-1]).run
+    run.export(tmp_path / "figure.png", figure="qualitative", inset=True)
+    results = api.open_run(run.id).results()
+    assert set() < set(best_median_worst(results, "val", "s")) <= set(results.rows_with_maps("val", "AB"))
 
 
 def test_a_recorder_holds_nothing_of_committed_steps():

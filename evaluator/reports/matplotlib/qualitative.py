@@ -86,7 +86,8 @@ def _load(sample: Sample, contents: Contents, with_photo: bool) -> _Row:
     results, options = contents.results.one_seed(), contents.options
     metric = contents.first_per_image_metric
     scores = images_by_methods(results, sample.dataset, metric.key).loc[sample.row]
-    present = [method for method in scores.index if sample.row in results.rows(sample.dataset, method)]
+    scored = [method for method in scores.index if sample.row in results.rows(sample.dataset, method)]
+    present = [method for method in scored if sample.row in results.rows_with_maps(sample.dataset, [method])]
     submissions = {method: results.pictured(sample.dataset, method) for method in present}
     names = {method: submission.name for method, submission in submissions.items()}
     printed_metric = metric if options.scores else None
