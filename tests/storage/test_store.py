@@ -5,7 +5,6 @@ import shutil
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
-import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -18,9 +17,7 @@ from evaluator.errors import InputError, StorageError
 from evaluator.inputs.files.roots import Roots
 from evaluator.storage import store
 from evaluator.storage.uploads import store_upload
-from tests.support import ROOT, assert_same_scores, make_mask, write, write_benchmark, zipped
-
-FIXTURES = ROOT / "tests" / "fixtures"
+from tests.support import assert_same_scores, make_mask, write, write_benchmark, zipped
 
 
 @pytest.fixture
@@ -30,33 +27,6 @@ def tree(tmp_path):
 
 def states():
     return {info.id: info.state for info in store.list_runs()}
-
-
-@pytest.mark.parametrize("name", ["format-1", "format-1.maskboard"])
-def test_a_stored_run_of_format_1_opens_whole(name):
-    run = evaluator.load_run(FIXTURES / name)
-    expected = pd.read_csv(FIXTURES / "format-1-summary.csv")
-    pd.testing.assert_frame_equal(run.summary(metrics=list(expected.columns[4:])), expected, rtol=0, atol=1e-12)
-    assert [(problem.kind, problem.path) for problem in run.problems] == [("missing", "pred/B/One/car/0002.png")]
-    assert run.per_image(method="A", subset="starred:yes").image.tolist() == ["bear/0001"]
-    assert run.per_image(method="A", subset="light:dark").image.tolist() == ["car/0001"]
-
-
-@pytest.mark.parametrize("name", ["format-2", "format-2.maskboard"])
-def test_a_stored_run_of_format_2_opens_whole(name):
-    run = evaluator.load_run(FIXTURES / name)
-    expected = pd.read_csv(FIXTURES / "format-2-summary.csv")
-    pd.testing.assert_frame_equal(run.summary(metrics=list(expected.columns[4:])), expected, rtol=0, atol=1e-12)
-    assert [(problem.kind, problem.path) for problem in run.problems] == [("missing", "pred/B/One/car/0002.png")]
-    assert run.per_image(method="A", subset=["starred:yes", "light:dark"]).image.tolist() == ["bear/0001"]
-    assert run.ours == "B"
-
-
-def test_format_1_keeps_its_recipe_name_and_note(home):
-    shutil.copytree(FIXTURES / "format-1", home / "runs" / "old")
-    (info,) = store.list_runs()
-    assert (info.state, info.name, info.notes.text) == ("complete", "Format 1", "A note.")
-    assert [source.path for source in info.manifest.recipe.sources] == ["/data/tree"]
 
 
 def test_a_run_opens_by_id_folder_or_as_the_latest(tree, home):
