@@ -19,6 +19,7 @@ _G3, _G2, _G1, _G0 = (float(weight) for weight in _GAUSSIAN[:4] / _GAUSSIAN.sum(
 # A background error's weight by squared distance; object pixels, at 0, have none.
 _WEIGHTS = 2 - 0.5 ** (np.sqrt(np.arange(65536)) / 5)
 _WEIGHTS[0] = 0
+_BLOCK = 32  # Most of a map is blank, and so many pixels are skipped at once.
 
 
 @kernel
@@ -52,20 +53,25 @@ def _halo(distances: np.ndarray) -> np.ndarray:
     return halo
 
 
-@summing_kernel
+@kernel  # As a `summing_kernel` it would look weights up with vector gathers, which Intel's processors do slowly.
 def _background_error(values: np.ndarray, low: float, distances: np.ndarray, weights: np.ndarray) -> float:
+    flat, distance = values.ravel(), distances.ravel()
+    blank = values.dtype.type(low)
+    in_blocks = flat.size - flat.size % _BLOCK
     total = 0.0
-    for y in range(values.shape[0]):
-        row, distance = values[y], distances[y]
-        a, b, c, d = 0.0, 0.0, 0.0, 0.0
-        for quad in range(row.size // 4):
-            a += (row[4 * quad] - low) * weights[distance[4 * quad]]
-            b += (row[4 * quad + 1] - low) * weights[distance[4 * quad + 1]]
-            c += (row[4 * quad + 2] - low) * weights[distance[4 * quad + 2]]
-            d += (row[4 * quad + 3] - low) * weights[distance[4 * quad + 3]]
-        for x in range(row.size - row.size % 4, row.size):
-            a += (row[x] - low) * weights[distance[x]]
-        total += a + b + c + d
+    for start in range(0, in_blocks, _BLOCK):
+        first = np.uint64(start)  # Unsigned indices spare Numba its checks for negative ones.
+        is_lit = False
+        for step in range(_BLOCK):
+            is_lit |= flat[first + np.uint64(step)] != blank
+        if is_lit:
+            of_block = 0.0
+            for step in range(_BLOCK):
+                at = first + np.uint64(step)
+                of_block += (flat[at] - low) * weights[distance[at]]
+            total += of_block
+    for rest in range(in_blocks, flat.size):
+        total += (flat[rest] - low) * weights[distance[rest]]
     return total
 
 
