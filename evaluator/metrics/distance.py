@@ -15,12 +15,14 @@ def _column_gaps(target: np.ndarray, gaps: np.ndarray, cap: int) -> None:
     most = narrow(cap)
     for x in range(width):
         gaps[0, x] = 0 if target[0, x] else cap
-    for y in range(1, height):
+    # Over a `range`, LLVM asks once whether any two rows overlap, and then takes its slow loop: ten times the time.
+    later_rows = np.arange(1, height)
+    for y in later_rows:
         row, above, hit = gaps[y], gaps[y - 1], target[y]
         for x in range(width):
             row[x] = min(narrow(above[x] + 1), most) * narrow(hit[x] == 0)
-    for y in range(height - 2, -1, -1):
-        row, below = gaps[y], gaps[y + 1]
+    for y in later_rows[::-1]:
+        row, below = gaps[y - 1], gaps[y]
         for x in range(width):
             row[x] = min(row[x], narrow(below[x] + 1))
 
@@ -63,7 +65,8 @@ def squared_distances(target: np.ndarray) -> np.ndarray:
         current = np.uint32(0)
         for x in range(width):
             current, pieces[x] = max(current, pieces[x]), 0
-            row[x] = min(offsets[current] + x * (x - 2 * columns[current]), 65535) * (row[x] != 0)
+            if row[x]:
+                row[x] = min(offsets[current] + x * (x - 2 * columns[current]), 65535)
     return result
 
 
