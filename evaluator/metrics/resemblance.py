@@ -23,10 +23,15 @@ class Sketch(NamedTuple):
     greys: int  # how many different values the image has
 
 
+def shrunk_to_sketch(pixels: np.ndarray) -> np.ndarray:
+    """Averaging keeps thin and tiny objects, which sampling would miss."""
+    return cv2.resize(pixels, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+
+
 def sketch_of(pixels: np.ndarray) -> Sketch:
-    """Of a uint8 image. Averaging keeps thin and tiny objects, which sampling would miss."""
+    """Of a uint8 image."""
     counts = cv2.calcHist([pixels], [0], None, [256], [0, 256])
-    return Sketch(cv2.resize(pixels, (SIDE, SIDE), interpolation=cv2.INTER_AREA), int(np.count_nonzero(counts)))
+    return Sketch(shrunk_to_sketch(pixels), int(np.count_nonzero(counts)))
 
 
 class Fit(IntEnum):
@@ -96,14 +101,18 @@ class Likeness:
         return None
 
 
-def _standardised(rows: np.ndarray) -> np.ndarray:
-    """Rows whose dot products are correlations."""
-    centred = rows - rows.mean(axis=1, keepdims=True)
-    return centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-9)
+def _dots(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Row by row."""
+    return np.einsum("ij,ij->i", first, second)
 
 
-def _mean_correlation(first: np.ndarray, second: np.ndarray) -> float:
-    return float((_standardised(first) * _standardised(second)).sum(axis=1).mean())
+def _centred(rows: np.ndarray) -> np.ndarray:
+    return rows - rows.mean(axis=1, keepdims=True)
+
+
+def _normalised(rows: np.ndarray) -> np.ndarray:
+    """The dot products of centred rows are then correlations."""
+    return rows * (1 / np.maximum(np.sqrt(_dots(rows, rows)), 1e-9))[:, None]
 
 
 def compare_sketches(pairs: Iterable[tuple[Sketch, Sketch]]) -> Likeness:
@@ -113,21 +122,24 @@ def compare_sketches(pairs: Iterable[tuple[Sketch, Sketch]]) -> Likeness:
     if not telling:
         return Likeness()
     count = len(telling)
-    maps = np.array([of_map.pixels.ravel() for of_map, _ in telling]) / 255
-    masks = np.array([of_mask.pixels.ravel() for _, of_mask in telling]) / 255
-    map_shapes = _standardised(maps)
-    mask_shapes = _standardised(masks)
+    maps = np.array([of_map.pixels.ravel() for of_map, _ in telling])
+    masks = np.array([of_mask.pixels.ravel() for _, of_mask in telling])
+    centred_masks = _centred(masks)
+    slopes = _dots(maps, centred_masks) / _dots(centred_masks, centred_masks)
+    map_shapes = _normalised(_centred(maps))
+    mask_shapes = _normalised(centred_masks)
+    correlations = _dots(map_shapes, mask_shapes)
     between_masks = np.square(mask_shapes.sum(axis=0)).sum() - count
-    centred_masks = masks - masks.mean(axis=1, keepdims=True)
-    slopes = (maps * centred_masks).sum(axis=1) / np.square(centred_masks).sum(axis=1)
+    map_shapes -= map_shapes.mean(axis=0)
+    mask_shapes -= mask_shapes.mean(axis=0)
     off_object = maps[masks == 0]
     return Likeness(
         pairs=count,
-        resemblance=_mean_correlation(map_shapes - map_shapes.mean(axis=0), mask_shapes - mask_shapes.mean(axis=0)),
-        correlation=_mean_correlation(maps, masks),
+        resemblance=float(_dots(_normalised(map_shapes), _normalised(mask_shapes)).mean()),
+        correlation=float(correlations.mean()),
         masks_alike=float(between_masks / max(count * (count - 1), 1)),
         contrast=float(slopes.mean()),
-        background=float(off_object.mean()) if off_object.size else 0.0,
+        background=float(off_object.mean()) / 255 if off_object.size else 0.0,
         greys=max(of_map.greys for of_map, _ in telling),
         is_copy=all(np.array_equal(of_map.pixels, of_mask.pixels) for of_map, of_mask in pairs),
     )

@@ -22,7 +22,7 @@ from evaluator.metrics.histograms import ranking_scores
 from evaluator.metrics.mask import Mask, per_mask
 from evaluator.metrics.measure import Case, Computed, Fields, Measure, floats, per_case
 from evaluator.metrics.prediction import Tally
-from evaluator.metrics.resemblance import SIDE, sketch_of
+from evaluator.metrics.resemblance import SIDE, shrunk_to_sketch
 from evaluator.metrics.weighted import weighted_f
 
 MEASURES: dict[str, Measure] = {}
@@ -186,10 +186,10 @@ def nsd(case: Case) -> Fields:
 @measure([("map", "u1", (SIDE, SIDE)), ("mask", "u1", (SIDE, SIDE)), ("greys", "<u2")], libraries=("cv2",))
 def sketch(case: Case) -> Fields:
     """Taken of a few pairs only, to check that they belong together. It is cached but not stored."""
-    of_map = sketch_of(case.prediction.values)
-    return {"map": of_map.pixels, "mask": _sketch_of_mask(case.mask), "greys": of_map.greys}
+    greys = np.count_nonzero(_quadrant_histograms(case).any(axis=(0, 1)))
+    return {"map": shrunk_to_sketch(case.prediction.values), "mask": _sketch_of_mask(case.mask), "greys": greys}
 
 
 @per_mask
 def _sketch_of_mask(mask: Mask) -> np.ndarray:
-    return sketch_of(mask.bytes * np.uint8(255)).pixels
+    return shrunk_to_sketch(mask.bytes * np.uint8(255))
