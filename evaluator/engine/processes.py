@@ -18,9 +18,10 @@ from typing import Any
 
 import cv2
 
+from evaluator.engine.budget import OverBudget, share_budget
 from evaluator.engine.cache import Cache
 from evaluator.engine.reuse import score_with_cache
-from evaluator.engine.units import OverBudget, Unit, UnitResult, score_unit, share_budget
+from evaluator.engine.units import Unit, UnitResult, score_unit
 from evaluator.engine.warmup import warm_up
 from evaluator.inputs.files.zips import close_zips
 

@@ -1,12 +1,12 @@
 """The unit of work: one mask with all its predictions, so that work on the mask is done once."""
 
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from evaluator.engine import budget
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef, digest, read_bytes
 from evaluator.inputs.formats.readers import decode, read_header, read_image
@@ -26,6 +26,7 @@ from evaluator.metrics.registry import MEASURES
 from evaluator.options import Settings
 
 Load = Callable[[FileRef], bytes]
+_FAINTEST_SPAN = 3  # A map that spans no more values than this is rounding noise, or labels.
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,46 +74,6 @@ class UnitResult:
     region_digest: str = ""
 
 
-class OverBudget(Exception):
-    """An image is too large for a worker process, and is left to the parent's threads."""
-
-
-class _PixelBudget:
-    """Holds workers back while large images are in memory. One image alone may always go ahead."""
-
-    def __init__(self, pixels: int) -> None:
-        self._limit = pixels
-        self._used = 0
-        self.processes = 1  # that share it, each of which has one thread
-        self._changed = threading.Condition()
-
-    @contextmanager
-    def holding(self, pixels: int) -> Iterator[None]:
-        if self.processes > 1 and pixels * self.processes > self._limit:
-            raise OverBudget
-        with self._changed:
-            self._changed.wait_for(lambda: not self._used or self._used + pixels <= self._limit)
-            self._used += pixels
-        try:
-            yield
-        finally:
-            with self._changed:
-                self._used -= pixels
-                self._changed.notify_all()
-
-
-# The standard metrics need about 10 bytes a pixel, and the extra ones up to four times that.
-_MASKS = _PixelBudget(64_000_000)
-_OVERSIZED_MAPS = _PixelBudget(32_000_000)
-_EXTRA_WEIGHT = 4
-_FAINTEST_SPAN = 3  # A map that spans no more values than this is rounding noise, or labels.
-
-
-def share_budget(processes: int) -> None:
-    """In one of so many worker processes."""
-    _MASKS.processes = _OVERSIZED_MAPS.processes = processes
-
-
 class _BinaryMask:
     """A mask that has been read, and reads its maps."""
 
@@ -151,7 +112,7 @@ def _score_map(map_to_score: MapToScore, truth: _BinaryMask | _LabelMask, load: 
         data = load(map_to_score.file)
         header = read_header(data)
         pixels = header.height * header.width * header.depth
-        with _OVERSIZED_MAPS.holding(pixels) if pixels > truth.mask.size else nullcontext():
+        with budget.OVERSIZED_MAPS.holding(pixels) if pixels > truth.mask.size else nullcontext():
             case, result = truth.case(decode(header), map_to_score.range)
     except InputError as error:
         return FileResult(error=str(error))
@@ -188,7 +149,7 @@ def score_unit(unit: Unit, load: Load = read_bytes) -> UnitResult:
     try:
         data = load(unit.mask)
         header = read_header(data)
-        with _MASKS.holding((1 if is_light else _EXTRA_WEIGHT) * header.height * header.width):
+        with budget.MASKS.holding((1 if is_light else budget.EXTRA_WEIGHT) * header.height * header.width):
             stored = decode(header)
             region, region_digest = _read_region(unit.region, stored)
             truth = (_BinaryMask if unit.settings.task == "binary" else _LabelMask)(stored, region, unit)

@@ -4,7 +4,7 @@ import pytest
 
 import evaluator
 from evaluator.api.requests import make_recipe
-from evaluator.engine import passes, units
+from evaluator.engine import budget, passes, units
 from evaluator.engine.jobs import Jobs
 from evaluator.engine.progress import Monitor
 from evaluator.engine.scoring import WAITING, Resources, Scoring, taking_turn
@@ -59,7 +59,7 @@ def test_a_fault_in_a_worker_is_never_swallowed(tree, monkeypatch):
 
 
 def test_more_workers_hold_no_more_large_images(tree, monkeypatch):
-    monkeypatch.setattr(units, "_MASKS", units._PixelBudget(2 * 40 * 48))
+    monkeypatch.setattr(budget, "MASKS", budget.PixelBudget(2 * 40 * 48))
     inside, peak, lock, real = set(), [0], threading.Lock(), units._score_map
 
     def watched(*arguments):
