@@ -46,9 +46,10 @@ def image_table(
 def best_median_worst(results: Results, dataset: str, key: str, method: str | None = None) -> list[int]:
     """Of the images that have a picture and an object: an empty mask would make a black row."""
     table = image_table(results.with_view(empty="skip"), dataset, key, "best", method)
-    rows = table.dropna(subset=[method] if method in table else None, how="all").index
+    methods = [method] if method and method in table else list(table.columns)
+    rows = table.dropna(subset=methods, how="all").index
     if len(rows):
-        rows = rows[rows.isin(results.rows_with_maps(dataset, [method] if method in table else table.columns))]
+        rows = rows[rows.isin(results.rows_with_maps(dataset, methods))]
     return list(dict.fromkeys(int(rows[at]) for at in (0, len(rows) // 2, -1))) if len(rows) else []
 
 
