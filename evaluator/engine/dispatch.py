@@ -1,24 +1,26 @@
-"""Handing units to threads, or in batches to worker processes, and taking their results back in order."""
+"""Getting units scored: by a pool of threads, or by the job's own thread and in batches by worker processes."""
 
 import time
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
 from itertools import islice
 from typing import Any
 
-from evaluator.engine import processes as of_processes
 from evaluator.engine.processes import Processes
 from evaluator.engine.progress import Monitor
 from evaluator.engine.units import Unit, UnitResult
+from evaluator.inputs.formats.pictures import decode_without_gil
 
-_BATCH_SECONDS = 0.05  # A cancel waits for a few batches, and each costs a tenth of a millisecond to send.
-_SECONDS_TO_JUDGE = 0.25
-_QUEUED = 8  # tasks for each worker
+RowUnit = tuple[int, Unit]  # a unit with its mask's row
+RowResult = tuple[int, UnitResult]
+_QUEUED = 3  # tasks for each worker
+_BATCH_SECONDS = 0.015  # for each worker, since the job's thread spends a fifth of a millisecond on every batch
+_LONGEST_BATCH_SECONDS = 0.1  # A cancel waits for a few batches.
+_FEWEST_TO_JUDGE = 8  # units for each worker
 
 
 class Dispatch:
-    """`work` scores a unit on a thread. With `processes`, a job that has long to go moves there."""
+    """`work` scores a unit in this process. With `processes`, a job that has long to go moves there."""
 
     def __init__(
         self, work: Callable[[Unit], UnitResult], workers: int, monitor: Monitor, processes: Processes | None
@@ -27,73 +29,85 @@ class Dispatch:
         self._workers = workers
         self._monitor = monitor
         self._processes = processes
-        self._threads = ThreadPoolExecutor(workers, "maskboard")
+        self._threads = ThreadPoolExecutor(workers, "maskboard", decode_without_gil)
+        self._pending: dict[Future[Any], Sequence[RowUnit]] = {}
         self._started = time.monotonic()
         self._done = 0
         self._taken_back = 0
+
+    @property
+    def _has_sample(self) -> bool:
+        return self._done >= _FEWEST_TO_JUDGE * self._workers
+
+    @property
+    def _room(self) -> int:
+        return max(_QUEUED * self._workers - len(self._pending), 0)
 
     def _on_a_thread(self, unit: Unit) -> list[UnitResult]:
         self._monitor.check()
         return [self._work(unit)]
 
+    def _give_to_threads(self, units: Iterable[RowUnit]) -> None:
+        for row, unit in units:
+            self._pending[self._threads.submit(self._on_a_thread, unit)] = [(row, unit)]
+
     def _batch_size(self) -> int:
         units_a_second = self._done / self._workers / (time.monotonic() - self._started + 1e-6)
-        return max(int(_BATCH_SECONDS * units_a_second), 1)
+        return max(int(min(_BATCH_SECONDS * self._workers, _LONGEST_BATCH_SECONDS) * units_a_second), 1)
 
-    def _submit(self, waiting: Iterator[Unit]) -> tuple[Sequence[Unit], Future[Any]] | None:
-        processes = self._processes if self._processes and self._processes.are_ready else None
-        if not (batch := list(islice(waiting, self._batch_size() if processes else 1))):
-            return None
-        if processes is None:
-            return batch, self._threads.submit(self._on_a_thread, batch[0])
-        try:
-            return batch, processes.submit(batch)
-        except BrokenExecutor as error:
-            failed: Future[Any] = Future()
-            failed.set_exception(error)
-            return batch, failed
+    def _give_to_processes(self, waiting: Iterator[RowUnit], processes: Processes) -> None:
+        """The job's own thread is one of the workers, and needs no queue."""
+        while self._room > _QUEUED and (batch := list(islice(waiting, self._batch_size()))):
+            self._pending[processes.submit([unit for _, unit in batch])] = batch
 
-    def _results(self, batch: Sequence[Unit], future: Future[Any]) -> list[UnitResult]:
-        """What a process could not do, because it died or the image was too large for it, is done on threads."""
+    def _take_back(self, units: Sequence[RowUnit]) -> None:
+        """What a process could not do, because it died or the image was too large for it."""
+        assert self._processes is not None
+        self._give_to_threads(units)
+        self._taken_back += len(units)
+        if self._taken_back > max(self._done / 2, _FEWEST_TO_JUDGE * self._workers):
+            self._processes.give_up()  # Large images hardly hold the GIL.
+
+    def _collect(self, future: Future[Any]) -> list[RowResult]:
+        batch = self._pending.pop(future)
         try:
             results = future.result()
         except BrokenExecutor:
             assert self._processes is not None
             self._processes.give_up()
             results = [None] * len(batch)
-        left = {
-            index: self._threads.submit(self._on_a_thread, batch[index]) for index, one in enumerate(results) if not one
-        }
-        self._taken_back += len(left)
-        is_mostly_too_large = self._taken_back > max(self._done / 2, _QUEUED * self._workers)
-        if self._processes and is_mostly_too_large:  # Large images hardly hold the GIL.
-            self._processes.give_up()
-        return [result or left[index].result()[0] for index, result in enumerate(results)]
+        if left := [row_unit for row_unit, result in zip(batch, results, strict=True) if not result]:
+            self._take_back(left)
+        return [(row, result) for (row, _), result in zip(batch, results, strict=True) if result]
 
-    def _consider_processes(self) -> None:
-        if self._processes and time.monotonic() - self._started > _SECONDS_TO_JUDGE:
-            seconds_left = self._monitor.progress.seconds_left or 0
-            if seconds_left > of_processes.WORTH_STARTING and self._done >= _QUEUED * self._workers:
-                self._processes.start()
+    def _step(self, waiting: Iterator[RowUnit]) -> list[RowResult] | None:
+        """Hand out work, and do some or wait for some. None when all is done."""
+        processes = self._processes if self._processes and self._processes.are_started else None
+        if processes and processes.are_ready:
+            self._give_to_processes(waiting, processes)
+        results = []
+        if processes or self._workers == 1:
+            results = [(row, self._work(unit)) for row, unit in islice(waiting, 1)]
+        else:
+            self._give_to_threads(islice(waiting, self._room))
+        if not results and not self._pending:
+            return None
+        finished, _ = wait(self._pending, 0 if results else None, FIRST_COMPLETED)
+        return results + [result for future in finished for result in self._collect(future)]
 
-    def in_order(self, units: Iterable[Unit]) -> Iterator[UnitResult]:
+    def as_finished(self, units: Iterable[RowUnit]) -> Iterator[RowResult]:
         waiting = iter(units)
-        queue: deque[tuple[Sequence[Unit], Future[Any]]] = deque()
         try:
-            while True:
-                self._monitor.check()
-                while len(queue) < _QUEUED * self._workers and (task := self._submit(waiting)):
-                    queue.append(task)
-                if not queue:
-                    return
-                results = self._results(*queue.popleft())
+            while (results := self._step(waiting)) is not None:
                 self._done += len(results)
                 yield from results
-                self._consider_processes()
+                self._monitor.check()
+                if self._processes and self._has_sample:
+                    self._processes.start_if_long(self._monitor.progress.seconds_left or 0)
         except BaseException:
             self._monitor.cancel()  # Stops threads that wait on a cluster.
             raise
         finally:
-            for _, future in queue:
+            for future in self._pending:
                 future.cancel()
             self._threads.shutdown(cancel_futures=True)

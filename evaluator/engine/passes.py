@@ -97,10 +97,8 @@ class Pass:
         for _ in range(5):
             again = []
             undecided = set()
-            units = (self._unit(dataset, row, ranges, sketched) for row in rows)
-            for result, row in zip(
-                Dispatch(self.work, self.workers, self.monitor, self.processes).in_order(units), rows, strict=True
-            ):
+            units = ((row, self._unit(dataset, row, ranges, sketched)) for row in rows)
+            for row, result in Dispatch(self.work, self.workers, self.monitor, self.processes).as_finished(units):
                 files = {MASKS: result.mask, **result.maps}
                 if waiting := {(name, file.undecided) for name, file in files.items() if file.undecided}:
                     again.append(row)
@@ -108,7 +106,7 @@ class Pass:
                 else:
                     outcomes[row] = result
                     self.monitor.advance(sum(bool(maps[row]) for maps in dataset.predictions.values()))
-            if not (rows := again):
+            if not (rows := sorted(again)):
                 return outcomes, ranges
             for name, form in undecided:
                 ranges[name] = scan(name, form)

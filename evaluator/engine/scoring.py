@@ -130,7 +130,8 @@ class Scoring:
         needy = keys_needing_photos(recipe.metrics)
         if needy and not any(any(dataset.photos) for dataset in plan.datasets):
             raise InputError(f"{needy[0]} needs the photos, and none were found. Give them with --images.")
-        warm_up([measure.name for measure in measures], lambda: monitor.begin(COMPILING))
+        names = [measure.name for measure in measures]
+        warm_up(names, lambda: monitor.begin(COMPILING))
         with ExitStack() as stack:
             work: Any = score_unit
             workers = resources.workers or default_workers()
@@ -139,8 +140,9 @@ class Scoring:
                 workers = min(max(3 * cluster.cluster_threads(resources.client), workers), 256)
             scoring = Pass(work, recipe.settings, measures, workers, monitor)
             if resources.client is None and workers > 1:
-                names = [measure.name for measure in measures]
-                scoring = replace(scoring, processes=Processes(self.id, workers, names, resources.cache))
+                processes = Processes(self.id, workers, names, resources.cache)
+                processes.start_if_large(plan.pairs)
+                scoring = replace(scoring, processes=processes)
             if resources.cache:
                 cache = stack.enter_context(closing(Cache()))
                 scoring = replace(

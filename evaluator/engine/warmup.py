@@ -46,9 +46,14 @@ def _exercise_formulas() -> None:
     score_case(Case(Prediction(pixels), Mask(pixels)), STANDARD_KEYS, View())
 
 
+def load_measures(measures: Sequence[str]) -> None:
+    for measure in measures:
+        _exercise(measure)
+
+
 def warm_up(measures: Sequence[str] = STANDARD_MEASURES, on_compile: Callable[[], None] = lambda: None) -> None:
+    """The measures' kernels, and those that turn their records into scores."""
     with event.install_listener("numba:compile", _OnCompile(on_compile)):
-        for measure in measures:
-            _exercise(measure)
+        load_measures(measures)
         if set(measures) >= set(STANDARD_MEASURES):
             _exercise_formulas()

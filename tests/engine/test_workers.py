@@ -16,7 +16,7 @@ import psutil
 import evaluator
 from evaluator.engine import dispatch, processes, units
 multiprocessing.set_start_method("spawn")
-started = processes.Processes("", 2, ["counts", "saliency"], False)
+started = processes.Processes("", 3, ["counts", "saliency"], False)
 started.start()
 while not started.are_ready:
     time.sleep(0.05)
@@ -30,7 +30,7 @@ def watch(progress):
     if progress.done == 2 and sys.argv[2] == "die":
         print(json.dumps([worker.pid for worker in workers]), flush=True)
         psutil.Process().kill()
-run = evaluator.evaluate(sys.argv[1], workers=2, progress=watch)
+run = evaluator.evaluate(sys.argv[1], workers=3, progress=watch)
 print(json.dumps([run.id, on_threads]))
 """
 
@@ -49,10 +49,10 @@ def tree(tmp_path):
 def test_processes_give_the_same_scores_fill_the_cache_and_leave_huge_images_to_threads(tmp_path, tree):
     huge = make_mask(0, (60, 60)).repeat(100, 0).repeat(100, 1)
     for folder in ("gt", "pred/A", "pred/B"):
-        write(tree / folder / "One/9999.png", huge)
+        write(tree / folder / "One/0002.png", huge)
     run_id, on_threads = run_script(tmp_path, "finish")
-    assert on_threads == ["gt/One/9999.png"]
-    assert evaluator.evaluate(tree)._opened.reused_pairs == 122
+    assert on_threads == ["gt/One/0002.png"]
+    assert evaluator.evaluate(tree)._opened.reused_pairs == 120
     assert_same_scores(evaluator.load_run(run_id), evaluator.evaluate(tree, cache=False))
 
 
@@ -73,6 +73,15 @@ def test_workers_end_with_their_parent(tmp_path, tree):
 
     assert len(pids) == 2
     wait_until(lambda: all(map(is_gone, pids)), seconds=20)
+
+
+def test_a_job_of_many_pairs_starts_processes_by_itself(tmp_path):
+    tree = write_benchmark(tmp_path, images=600, shape=(8, 8))
+    script = "import sys, evaluator, psutil; print(evaluator.evaluate(sys.argv[1], workers=2).id); "
+    script += "print(sum('LokyProcess' in ' '.join(child.cmdline()) for child in psutil.Process().children()))"
+    run_id, started = subprocess.run([sys.executable, "-c", script, tree], stdout=subprocess.PIPE).stdout.split()
+    assert started == b"1"
+    assert_same_scores(evaluator.load_run(run_id.decode()), evaluator.evaluate(tree, cache=False, workers=1))
 
 
 def test_a_small_job_starts_no_process(tree):

@@ -1,11 +1,11 @@
 """The everyday picture formats. Pillow reads their headers and palettes, and OpenCV most of their pixels.
 
-The commonest form, a PNG of one byte a pixel, goes to kornia-rs, which is three times as fast.
+The commonest form, a PNG of one byte a pixel, goes to kornia-rs, which is two or three times as fast.
 """
 
 import io
 import re
-import threading
+from contextvars import ContextVar
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -32,6 +32,7 @@ _LONGEST_KEPT_HEADER = 16_384
 _STRAY_BYTES = re.compile(r"(\d+) extraneous bytes before marker 0x(\w\w)")
 _END_OF_IMAGE = 0xD9
 _RESTARTS = range(0xD0, 0xD8)
+_AMONG_THREADS = ContextVar("among_threads", default=False)
 
 
 def _open(plugin: type[ImageFile], data: bytes) -> ImageFile:
@@ -112,9 +113,13 @@ def _as_bytes_png(before_pixels: bytes) -> _BytesPng | None:
     return _BytesPng((image.height, image.width), _orientation(image), _png_palette(image))
 
 
+def decode_without_gil() -> None:
+    """On this thread from now on. kornia-rs holds the GIL, which among busy threads costs more than its speed saves."""
+    _AMONG_THREADS.set(True)
+
+
 def _decode_bytes_png(header: _BytesPng, data: bytes) -> Stored:
-    """kornia-rs is twice as fast as OpenCV but holds the GIL, which on a pool's threads costs more than it saves."""
-    if header.palette is None and threading.current_thread() is not threading.main_thread():
+    if header.palette is None and _AMONG_THREADS.get():
         return Stored(with_opencv(data))
     try:
         pixels = kornia_rs.io.decode_image_png_u8(data, header.shape, "mono")[..., 0]
