@@ -7,10 +7,11 @@ mean of x and the sum of squared deviations. Constant regions get a deviation of
 import numpy as np
 
 from evaluator.metrics.jit import EPS, brief_kernel, kernel
-from evaluator.metrics.mask import Mask
+from evaluator.metrics.mask import Mask, per_mask
 from evaluator.metrics.prediction import Box, Prediction
 
 
+@per_mask
 def quadrants(mask: Mask) -> list[Box]:
     row, column = (position + 1 for position in mask.centroid)
     return [
