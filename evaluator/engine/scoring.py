@@ -19,7 +19,7 @@ from evaluator.engine.progress import Monitor
 from evaluator.engine.reuse import file_range_with_cache, score_with_cache
 from evaluator.engine.saving import RunWriter
 from evaluator.engine.units import score_unit
-from evaluator.engine.warmup import COMPILING, warm_up
+from evaluator.engine.warmup import COMPILING, load_measures
 from evaluator.errors import Cancelled, InputError, StorageError
 from evaluator.inputs.files.roots import ANYWHERE, Roots
 from evaluator.inputs.files.zips import close_zips
@@ -131,7 +131,7 @@ class Scoring:
         if needy and not any(any(dataset.photos) for dataset in plan.datasets):
             raise InputError(f"{needy[0]} needs the photos, and none were found. Give them with --images.")
         names = [measure.name for measure in measures]
-        warm_up(names, lambda: monitor.begin(COMPILING))
+        load_measures(names, lambda: monitor.begin(COMPILING))
         with ExitStack() as stack:
             work: Any = score_unit
             workers = resources.workers or default_workers()

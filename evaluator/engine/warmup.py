@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 from numba.core import event
 
+from evaluator.metrics.formulas import FEWEST_FOR_KERNEL, FORMULAS
 from evaluator.metrics.labels import LabelCase, LabelImage
 from evaluator.metrics.mask import Mask
 from evaluator.metrics.measure import Case
@@ -20,8 +21,10 @@ COMPILING = "Compiling the pixel kernels; this happens once after installing"
 class _OnCompile(event.Listener):
     def __init__(self, notify: Callable[[], None]) -> None:
         self._notify = notify
+        self.has_compiled = False
 
     def on_start(self, event: object) -> None:
+        self.has_compiled = True
         self._notify()
 
     def on_end(self, event: object) -> None:
@@ -44,16 +47,21 @@ def _exercise(measure: str) -> None:
 def _exercise_formulas() -> None:
     pixels = np.array([[0, 255]], np.uint8)
     score_case(Case(Prediction(pixels), Mask(pixels)), STANDARD_KEYS, View())
+    for formula in FORMULAS.values():
+        formula(*np.ones((4, FEWEST_FOR_KERNEL)))
 
 
-def load_measures(measures: Sequence[str]) -> None:
-    for measure in measures:
-        _exercise(measure)
+def load_measures(measures: Sequence[str], on_compile: Callable[[], None] = lambda: None) -> None:
+    """On a first run it compiles the formulas too, so that all the waiting is explained. Later they load on use."""
+    listener = _OnCompile(on_compile)
+    with event.install_listener("numba:compile", listener):
+        for measure in measures:
+            _exercise(measure)
+    if listener.has_compiled and set(measures) >= set(STANDARD_MEASURES):
+        _exercise_formulas()
 
 
-def warm_up(measures: Sequence[str] = STANDARD_MEASURES, on_compile: Callable[[], None] = lambda: None) -> None:
-    """The measures' kernels, and those that turn their records into scores."""
-    with event.install_listener("numba:compile", _OnCompile(on_compile)):
-        load_measures(measures)
-        if set(measures) >= set(STANDARD_MEASURES):
-            _exercise_formulas()
+def warm_up() -> None:
+    """All that the standard metrics need."""
+    load_measures(STANDARD_MEASURES)
+    _exercise_formulas()

@@ -14,6 +14,7 @@ from numba.extending import register_jitable
 from evaluator.metrics.jit import EPS, kernel, plain
 
 CountFormula = Callable[[float, float, float, float, float], float]
+FEWEST_FOR_KERNEL = 16  # Fewer counts take Python microseconds, where loading a kernel takes milliseconds.
 
 
 @register_jitable
@@ -81,7 +82,7 @@ def kappa_legacy(tp: float, fp: float, tn: float, fn: float, beta2: float) -> fl
 
 @register_jitable
 def mcc(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
-    return ratio(tp * tn - fp * fn, ((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)) ** 0.5)
+    return ratio(tp * tn - fp * fn, np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)))
 
 
 @register_jitable
@@ -210,7 +211,10 @@ class Formula:
             table = np.array(np.broadcast_arrays(*counts), np.float64)
         rows = plain(table.reshape(4, -1))
         out = np.empty(rows.shape[1])
-        self._each(rows[0], rows[1], rows[2], rows[3], float(beta2), out)
+        if out.size < FEWEST_FOR_KERNEL:
+            out[:] = [self._one(tp, fp, tn, fn, float(beta2)) for tp, fp, tn, fn in rows.T.tolist()]
+        else:
+            self._each(rows[0], rows[1], rows[2], rows[3], float(beta2), out)
         return out.reshape(table.shape[1:])
 
     def sweep(
