@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
 from itertools import islice
+from queue import SimpleQueue
 from typing import Any
 
 from evaluator.engine.processes import Processes
@@ -14,8 +15,7 @@ from evaluator.inputs.formats.pictures import decode_without_gil
 RowUnit = tuple[int, Unit]  # a unit with its mask's row
 RowResult = tuple[int, UnitResult]
 _QUEUED = 3  # tasks for each worker
-_BATCH_SECONDS = 0.015  # for each worker, since the job's thread spends a fifth of a millisecond on every batch
-_LONGEST_BATCH_SECONDS = 0.1  # A cancel waits for a few batches.
+_BATCH_SECONDS = 0.25  # The job's thread spends most of a millisecond on each batch, and a cancel lets a few finish.
 _FEWEST_TO_JUDGE = 8  # units for each worker
 
 
@@ -31,7 +31,9 @@ class Dispatch:
         self._processes = processes
         self._threads = ThreadPoolExecutor(workers, "maskboard", decode_without_gil)
         self._pending: dict[Future[Any], Sequence[RowUnit]] = {}
+        self._finished: SimpleQueue[Future[Any]] = SimpleQueue()
         self._started = time.monotonic()
+        self._total = 0
         self._done = 0
         self._taken_back = 0
 
@@ -47,18 +49,24 @@ class Dispatch:
         self._monitor.check()
         return [self._work(unit)]
 
+    def _await(self, future: Future[Any], batch: Sequence[RowUnit]) -> None:
+        self._pending[future] = batch
+        future.add_done_callback(self._finished.put)
+
     def _give_to_threads(self, units: Iterable[RowUnit]) -> None:
         for row, unit in units:
-            self._pending[self._threads.submit(self._on_a_thread, unit)] = [(row, unit)]
+            self._await(self._threads.submit(self._on_a_thread, unit), [(row, unit)])
 
     def _batch_size(self) -> int:
+        """Batches shrink towards the end, so that all workers finish together."""
         units_a_second = self._done / self._workers / (time.monotonic() - self._started + 1e-6)
-        return max(int(min(_BATCH_SECONDS * self._workers, _LONGEST_BATCH_SECONDS) * units_a_second), 1)
+        share_of_the_rest = (self._total - self._done) / (2 * _QUEUED * self._workers)
+        return max(int(min(_BATCH_SECONDS * units_a_second, share_of_the_rest)), 1)
 
     def _give_to_processes(self, waiting: Iterator[RowUnit], processes: Processes) -> None:
         """The job's own thread is one of the workers, and needs no queue."""
         while self._room > _QUEUED and (batch := list(islice(waiting, self._batch_size()))):
-            self._pending[processes.submit([unit for _, unit in batch])] = batch
+            self._await(processes.submit([unit for _, unit in batch]), batch)
 
     def _take_back(self, units: Sequence[RowUnit]) -> None:
         """What a process could not do, because it died or the image was too large for it."""
@@ -92,10 +100,14 @@ class Dispatch:
             self._give_to_threads(islice(waiting, self._room))
         if not results and not self._pending:
             return None
-        finished, _ = wait(self._pending, 0 if results else None, FIRST_COMPLETED)
-        return results + [result for future in finished for result in self._collect(future)]
+        if not results:
+            results = self._collect(self._finished.get())
+        while not self._finished.empty():
+            results += self._collect(self._finished.get())
+        return results
 
-    def as_finished(self, units: Iterable[RowUnit]) -> Iterator[RowResult]:
+    def as_finished(self, units: Iterable[RowUnit], total: int) -> Iterator[RowResult]:
+        self._total = total
         waiting = iter(units)
         try:
             while (results := self._step(waiting)) is not None:

@@ -98,7 +98,8 @@ class Pass:
             again = []
             undecided = set()
             units = ((row, self._unit(dataset, row, ranges, sketched)) for row in rows)
-            for row, result in Dispatch(self.work, self.workers, self.monitor, self.processes).as_finished(units):
+            dispatch = Dispatch(self.work, self.workers, self.monitor, self.processes)
+            for row, result in dispatch.as_finished(units, len(rows)):
                 files = {MASKS: result.mask, **result.maps}
                 if waiting := {(name, file.undecided) for name, file in files.items() if file.undecided}:
                     again.append(row)

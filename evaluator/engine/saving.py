@@ -12,6 +12,7 @@ from evaluator.engine.passes import MASKS
 from evaluator.engine.plausibility import ScoredCell, pairing_problems, score_problems
 from evaluator.engine.settling import settle
 from evaluator.errors import InputError
+from evaluator.inputs.bulk import without_collecting
 from evaluator.inputs.layout.pairing import DatasetPlan, Plan
 from evaluator.inputs.pixels.ranges import SetRange
 from evaluator.inputs.problems import group_problems
@@ -45,6 +46,7 @@ class RunWriter:
     def _write(self, name: str, table: pa.Table) -> None:
         self._files[name] = tables.write(self._folder / name, table)
 
+    @without_collecting()
     def add(self, dataset: DatasetPlan, outcomes: Outcomes, ranges: dict[str, SetRange]) -> None:
         settings = self._manifest.recipe.settings
         settled = settle(dataset, outcomes, ranges, settings)

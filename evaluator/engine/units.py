@@ -29,7 +29,8 @@ Load = Callable[[FileRef], bytes]
 _FAINTEST_SPAN = 3  # A map that spans no more values than this is rounding noise, or labels.
 
 
-@dataclass(frozen=True, slots=True)
+# These have no slots, with which pickling them for worker processes takes several times as long.
+@dataclass(frozen=True)
 class MapToScore:
     method: str
     file: FileRef
@@ -37,7 +38,7 @@ class MapToScore:
     measures: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Unit:
     mask: FileRef
     range: SetRange
@@ -51,7 +52,7 @@ class Unit:
         return {name for map_to_score in self.maps for name in map_to_score.measures}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class FileResult:
     """How reading one file went."""
 
@@ -65,7 +66,7 @@ class FileResult:
     reused: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class UnitResult:
     mask: FileResult
     facts: MaskFacts | None = None
