@@ -3,7 +3,9 @@ import re
 import socket
 import subprocess
 import urllib.request
+from contextlib import contextmanager
 
+import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -36,6 +38,16 @@ class Server:
             return urllib.request.urlopen(f"{self.url}/_stcore/health", timeout=5).status == 200
         except OSError:
             return False
+
+    @contextmanager
+    def paused(self):
+        """What a page does meanwhile, it does without an answer."""
+        process = psutil.Process(self.process.pid)
+        process.suspend()
+        try:
+            yield
+        finally:
+            process.resume()
 
     def kill(self):
         self.process.kill()

@@ -108,3 +108,25 @@ def test_zoom_is_shared_kept_and_exported_without_hidden_methods(serve, visit, s
         if tick
     ]
     assert ticks and all(min(limits) <= tick <= max(limits) for tick in ticks)
+
+
+def test_an_unticked_method_leaves_the_chart_before_the_server_answers(serve, visit, sample):
+    server = serve()
+    page = visit(f"{server.url}/curves?curve=f&datasets=Meadow&axes_f=0,1,0,1")
+    lines, names = page.locator(".curves .sheet path"), page.locator(".curves tbody td:nth-child(1)")
+    expect(lines).to_have_count(4)
+    settle(page)
+    curves = f_curves(sample)
+    ranked = list(curves.max().sort_values(ascending=False).index)
+    height = float(page.locator(".curves .sheet > svg").get_attribute("height"))
+    drawn = np.array(re.findall(r",([\d.]+)", lines.last.get_attribute("d")), float)
+    assert drawn == pytest.approx((1 - curves[ranked[0]].to_numpy()) * height, abs=0.051)
+
+    with server.paused():
+        page.get_by_role("checkbox", name=ranked[0]).click()
+        expect(names).to_have_text(ranked[1:])
+        expect(lines).to_have_count(3)
+        expect(page.locator(".curves .scatterlayer .point")).to_have_count(3)
+    assert sorted(query_of(page)["methods"]) == sorted(ranked[1:])
+    page.go_back()
+    expect(names).to_have_text(ranked)

@@ -1,4 +1,4 @@
-"""Interactive curves: the traces of a panel, and a figure of several for the report and the viewer."""
+"""Interactive curves: a figure of several panels, for the report and the viewer."""
 
 import math
 from collections.abc import Iterator
@@ -65,7 +65,7 @@ def _best_points(lines: list[Line]) -> Trace:
     }
 
 
-def panel_traces(chart: CurveChart, panel: Panel, points_apart: bool = False) -> list[Trace]:
+def _panel_traces(chart: CurveChart, panel: Panel, points_apart: bool) -> list[Trace]:
     """The best lines are drawn last, and ours on top. With `points_apart`, a point hides with its line."""
     worst_first = panel.lines[::-1]
     lines = sorted(worst_first, key=lambda line: line.method.is_ours)
@@ -128,7 +128,7 @@ def curves_figure(*charts: CurveChart, panel_height: int = 480) -> go.Figure:
         number = str(index + 1) if index else ""  # Plotly calls its axes x, x2, x3.
         ranks = {line.method.name: rank for rank, line in enumerate(panel.lines)}
         # A trace for each point lets it hide with its curve, but is too slow for a crowd.
-        for trace in panel_traces(chart, panel, count * len(panel.lines) <= _MOST_POINT_TRACES):
+        for trace in _panel_traces(chart, panel, count * len(panel.lines) <= _MOST_POINT_TRACES):
             group = trace.get("legendgroup")
             legend = {"showlegend": group not in in_legend, "legendrank": ranks.get(group or "", 0)}
             traces.append(legend | _with_hover(trace, chart) | {"xaxis": f"x{number}", "yaxis": f"y{number}"})

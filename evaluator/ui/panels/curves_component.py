@@ -1,16 +1,15 @@
 """The curves component's side in Python: what it is sent, and what it reports."""
 
-import json
+import base64
 import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
-from evaluator.inputs.files.refs import digest
 from evaluator.internals import streamlit_chart_scripts
 from evaluator.reports.models.curves import CurveChart, Line, Panel, curve_title
-from evaluator.reports.plotly.curves import panel_traces
 from evaluator.reports.plotly.style import numbers, text
 from evaluator.ui.kit import state
 from evaluator.ui.kit.axes import choose_axes, chosen_axes
@@ -18,7 +17,12 @@ from evaluator.ui.kit.components import mount
 from evaluator.ui.panels.curves_pin import Pin
 
 
-def _line(chart: CurveChart, line: Line) -> dict[str, Any]:
+def _packed(values: np.ndarray) -> str:
+    """Written as JSON numbers, the curves of a large run would take a fifth of a second."""
+    return base64.b64encode(np.asarray(values, "<f8").tobytes()).decode()
+
+
+def _line(chart: CurveChart, panel: Panel, line: Line) -> dict[str, Any]:
     return {
         "id": line.subset or line.method.name,
         "method": line.method.name,
@@ -26,11 +30,14 @@ def _line(chart: CurveChart, line: Line) -> dict[str, Any]:
         "label": line.label,
         "colour": line.method.look.colour,
         "dash": "solid" if chart.is_difference else line.method.look.dash,
+        "symbol": line.method.look.symbol,
         "isOurs": line.method.is_ours,
-        "x": None if chart.is_by_threshold else numbers(line.x),
-        "y": numbers(line.y),
-        "values": None if chart.is_by_threshold else numbers(line.values),
-        "bands": [[numbers(band.low), numbers(band.high)] for band in line.bands],
+        "x": None if chart.is_by_threshold else _packed(line.x),
+        "y": _packed(line.y),
+        "values": None if chart.is_by_threshold else _packed(line.values),
+        "sure": None if line.is_sure is None else _packed(np.where(line.is_sure, line.y, np.nan)),
+        "bands": [[_packed(band.low), _packed(band.high)] for band in line.bands],
+        "showsBands": bool(chart.bands(panel, line)),
         "best": line.best,
         "score": None if math.isnan(line.score) else line.score,
         "remark": line.remark,
@@ -58,8 +65,7 @@ def _panel(chart: CurveChart, panel: Panel, names_the_kind: bool) -> dict[str, A
         "all": [end for axis in chart.whole(panel) for end in axis],
         "leaders": [end for axis in chart.on_leaders(panel) for end in axis],
         "isoLines": [{"f": f, "x": numbers(x), "y": numbers(y)} for f, x, y in chart.iso_lines()],
-        "lines": [_line(chart, line) for line in panel.lines],
-        "traces": panel_traces(chart, panel),
+        "lines": [_line(chart, panel, line) for line in panel.lines],
     }
 
 
@@ -79,14 +85,12 @@ def show_charts(charts: Sequence[CurveChart], level: int, pin: Pin | None) -> No
     datasets = list(dict.fromkeys(panel.dataset for _, panel in placed))
     placed.sort(key=lambda pair: datasets.index(pair[1].dataset))
     panels = [_panel(chart, panel, len(charts) > 1) for chart, panel in placed]
-    drawn = [(panel["id"], panel["lines"], panel["yLabel"], panel["isoLines"]) for panel in panels]
     look = {
         "axes": {chart.kind: chosen_axes(chart.kind, chart.is_difference) for chart in charts},
         "enlarged": state.get("panel") or None,
     }
     data = {
         "panels": panels,
-        "revision": digest(json.dumps(drawn).encode()),
         "look": look,
         "level": level,
         "pin": vars(pin) if pin else None,

@@ -22,13 +22,16 @@ class Curves {
     }
     this.find("select").onchange = (event) => this.activate(this.panels[event.target.selectedIndex]);
     this.onLift = (event) => this.lift(event.detail);
+    this.onHide = (event) => this.hide(event.detail);
     addEventListener("maskboard-lift", this.onLift);
+    addEventListener("maskboard-hide", this.onHide);
     this.resizes = new ResizeObserver(() => this.draw());
     this.resizes.observe(root);
   }
 
   close() {
     removeEventListener("maskboard-lift", this.onLift);
+    removeEventListener("maskboard-hide", this.onHide);
     this.resizes.disconnect();
     for (const panel of this.panels) panel.close();
   }
@@ -37,17 +40,32 @@ class Curves {
     const old = this.data;
     Object.assign(this, { data, send, look: data.look, kinds: [...new Set(data.panels.map((panel) => panel.kind))] });
     if (!old || JSON.stringify(old.pin) !== JSON.stringify(data.pin)) this.level = data.pin?.level ?? this.level ?? window.maskboardLevel ?? data.level;
-    if (old?.revision !== data.revision) {
-      const dataset = this.active?.data.dataset ?? data.pin?.dataset;
-      for (const panel of this.panels) panel.close();
-      this.panels = data.panels.map((panel) => new Panel(panel, this));
-      this.active = this.panels.find((panel) => panel.data.dataset === dataset) ?? this.panels[0];
-      Object.assign(this, { hovered: null, listed: null });
-      this.find(".panels").replaceChildren(...this.panels.map((panel) => panel.node));
-      this.find("select").replaceChildren(...this.panels.map((panel) => element("option", { textContent: panel.data.title })));
-    }
+    this.updatePanels(data.panels);
     const loading = window.Plotly ? [] : data.scripts.map((address) => import(new URL(address, location)));
     Promise.all(loading).then(() => this.draw(), () => (this.find(".readout").textContent = "The server did not answer."));
+  }
+
+  // Panels are kept where they can be, since a new one costs Plotly far more than a changed one.
+  updatePanels(wanted) {
+    const before = this.panels;
+    const dataset = this.active?.data.dataset ?? this.data.pin?.dataset;
+    this.panels = wanted.map(({ id }) => before.find((panel) => panel.data.id === id) ?? new Panel(this));
+    const changed = this.panels.filter((panel, index) => panel.update(wanted[index]));
+    const isRearranged = !isSameList(this.panels, before);
+    if (!changed.length && !isRearranged) return;
+    for (const panel of before) if (!this.panels.includes(panel)) panel.close();
+    if (isRearranged) this.find(".panels").replaceChildren(...this.panels.map((panel) => panel.node));
+    if (!this.panels.includes(this.active)) this.active = this.panels.find((panel) => panel.data.dataset === dataset) ?? this.panels[0];
+    Object.assign(this, { hovered: null, listed: null });
+    this.find("select").replaceChildren(...this.panels.map((panel) => element("option", { textContent: panel.data.title })));
+  }
+
+  // Ahead of the server's answer.
+  hide(methods) {
+    const changed = this.panels.filter((panel) => panel.hide(methods));
+    if (!changed.length) return;
+    this.listed = null;
+    this.draw();
   }
 
   change(look) {
@@ -123,7 +141,7 @@ class Curves {
     const isLifted = (line) => line.id === this.lifted;
     this.find(".cursor").value = level;
     this.find("output").textContent = levelAsText(level);
-    this.root.classList.toggle("lifting", this.shown.some((panel) => panel.data.lines.length > 1 && panel.data.lines.some(isLifted)));
+    this.root.classList.toggle("lifting", this.shown.some((panel) => panel.lines.length > 1 && panel.lines.some(isLifted)));
     for (const panel of this.shown) {
       panel.node.classList.toggle("active", panel === active && this.shown.length > 1);
       panel.mark(level, isLifted);
@@ -148,11 +166,12 @@ class Curves {
   }
 
   print(panel, value) {
-    return value === null ? "–" : `${panel.data.isDifference && value > 0 ? "+" : ""}${value.toFixed(3)}`;
+    return value === null || Number.isNaN(value) ? "–" : `${panel.data.isDifference && value > 0 ? "+" : ""}${value.toFixed(3)}`;
   }
 
   showLegend(panel, level) {
-    const { lines, sign, valueLabel, scoreLabel, isDifference } = panel.data;
+    const { lines } = panel;
+    const { sign, valueLabel, scoreLabel, isDifference } = panel.data;
     const table = this.find("table");
     if (this.listed !== panel) {
       this.listed = panel;
@@ -185,9 +204,9 @@ class Curves {
   readout(panel, line, level) {
     if (!line) return "Click a curve or a name to see its images at that threshold. Drag to zoom.";
     const { xLabel, yLabel } = panel.data;
-    const across = line.x ? `, ${xLabel.toLowerCase()} ${line.x[level].toFixed(3)}` : "";
+    const ofX = line.x ? `, ${xLabel.toLowerCase()} ${line.x[level].toFixed(3)}` : "";
     const band = line.bands.slice(-1).map((ends) => ` (${ends.map((end) => this.print(panel, end[level])).join(" to ")})`);
-    return `${line.label} at ${levelAsText(level)}\n${yLabel} ${this.print(panel, line.y[level])}${band}${across}`;
+    return `${line.label} at ${levelAsText(level)}\n${yLabel} ${this.print(panel, line.y[level])}${band}${ofX}`;
   }
 }
 

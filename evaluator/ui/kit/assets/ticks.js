@@ -68,6 +68,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
     const all = count < names.length ? [button("all", `${count} of ${names.length} · show all`, `Show all ${data.title.toLowerCase()}`, () => change({ shown: names }))] : [];
     root.replaceChildren(element("header", {}, data.title, ...all), element("ul", {}, ...data.items.map(row)));
     controls()[focused]?.focus({ preventScroll: true });
+    const hidden = names.filter((name) => !root.state.shown.includes(name));
+    if (data.title === "Methods") dispatchEvent(new CustomEvent("maskboard-hide", { detail: hidden }));
   }
   draw();
 }
