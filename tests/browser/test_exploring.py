@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 import numpy as np
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 import evaluator
@@ -224,3 +225,26 @@ def test_names_appear_as_typed_on_every_page(serve, visit, tmp_path):
     press(page, "All methods", "radio")
     assert_shown(page, ".grid tbody th", names)
     assert_shown(page, ".grid thead span", names)
+
+
+def test_the_next_image_shows_and_takes_a_star_before_the_server_answers(serve, visit, sample):
+    server = serve()
+    page = visit(f"{server.url}/samples?dataset=Meadow&methods=BorderPrior&metric=dice_bin")
+    images = sample.per_image(dataset="Meadow", method="BorderPrior", metrics=["dice_bin"])
+    expect(page.locator(".title")).to_have_text(images.image[0])
+    page.wait_for_function(
+        "performance.getEntriesByType('resource').some((one) => one.name.includes('row=1&kind=map'))"
+    )
+    settle(page)
+    with server.paused():
+        page.keyboard.press("ArrowRight")
+        page.keyboard.press("s")
+        expect(page.locator(".title")).to_have_text(images.image[1])
+        expect(page.locator(".panels figcaption").last).to_contain_text(f"{images.dice_bin[1]:.3f}")
+        expect(page.locator(".notice:not(:empty)")).to_have_count(0)
+        tp, fp, fn = map(int, re.findall(r"\d+", page.locator(".counts").last.inner_text().replace(",", "")))
+        assert 2 * tp / (2 * tp + fp + fn) == pytest.approx(images.dice_bin[1])
+    expect(page.get_by_label("Star", exact=True)).to_have_text("★")
+    expect(page.locator(".title")).to_have_text(images.image[1])
+    assert query_of(page)["image"] == [images.image[1]]
+    assert store.open_run(sample.id).notes.stars == (("Meadow", images.image[1]),)

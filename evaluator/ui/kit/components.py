@@ -24,17 +24,17 @@ _SOURCES: dict[str, dict[str, Any]] = {
     },
     "viewer": {
         "css": _read("viewer.css"),
-        "js": _read("viewer_paint.js", "viewer_labels.js", "viewer.js"),
+        "js": _read("dom.js", "viewer_files.js", "viewer_paint.js", "viewer_labels.js", "viewer.js"),
         "html": _read("viewer.html"),
     },
     "ticks": {
         "css": _read("swatch.css", "ticks.css"),
-        "js": _read("ticks.js"),
+        "js": _read("dom.js", "ticks.js"),
         "html": '<div class="ticks"></div>\n',
     },
     "curves": {
         "css": _read("swatch.css", "curves.css"),
-        "js": _read("curves_panel.js", "curves.js"),
+        "js": _read("dom.js", "curves_panel.js", "curves.js"),
         "html": _read("curves.html"),
         "isolate_styles": False,
     },

@@ -1,6 +1,7 @@
 """The sample viewer's side in Python: what it is sent, and what it reports."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -63,13 +64,12 @@ def _labels(browse: Browse) -> list[dict[str, Any]] | None:
     ]
 
 
-def _data(browse: Browse) -> dict[str, Any]:
+def _image(browse: Browse) -> dict[str, Any]:
     results, sample = browse.results, browse.sample
     height, width = sample.shape
     return {
         "title": sample.image,
         "position": browse.position,
-        "count": len(browse.table),
         "row": sample.row,
         "starred": (sample.dataset, sample.image) in browse.run.notes.stars,
         "width": width,
@@ -78,6 +78,15 @@ def _data(browse: Browse) -> dict[str, Any]:
         "mask": image_url(results, sample, "mask"),
         "methods": [_method(browse, name) for name in browse.shown],
         "labels": _labels(browse),
+    }
+
+
+def _data(browse: Browse) -> dict[str, Any]:
+    """With the images next to the open one, so that a step need not wait for the server."""
+    positions = [browse.position + step for step in (0, 1, -1)]
+    return {
+        "images": [_image(replace(browse, position=at)) for at in positions if 0 <= at < len(browse.table)],
+        "count": len(browse.table),
         "isPinned": browse.level is not None,
         "colours": COLOURS_OF_ERRORS,
         "kinds": [[colour, kind.label] for colour, kind in zip(COLOURS_OF_KINDS, KINDS, strict=True)],
@@ -95,13 +104,14 @@ def _heard(browse: Browse) -> None:
     if not (event := st.session_state["viewer"].get("event")):
         return
     look = event["look"]
-    sample = browse.sample
     state.update(view=look["mode"], cut=look["cut"], label=look["label"])
     if "unpin" in event:
         state.update(level=None)
     if "position" in event:
-        browse.open(int(browse.table.index[min(max(event["position"], 0), len(browse.table) - 1)]))
-    elif event["shown"] == sample.row:
+        browse = replace(browse, position=min(max(event["position"], 0), len(browse.table) - 1))
+        browse.open(browse.sample.row)
+    sample = browse.sample
+    if event["shown"] == sample.row:
         state.update(image=sample.image, zoom=look["zoom"] and ",".join(map(str, look["zoom"])))
         if "star" in event:
             browse.run.set_star(sample.dataset, sample.image, bool(event["star"]))

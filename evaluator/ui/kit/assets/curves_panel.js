@@ -9,12 +9,6 @@ const CLEAR = "rgba(0,0,0,0)";
 const isSameList = (a, b) => a.length === b.length && a.every((item, index) => item === b[index]);
 const levelAsText = (level) => (level / 255).toFixed(3);
 
-function element(tag, properties = {}, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
-}
-
 function shape(tag, attributes = {}, text = "") {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);

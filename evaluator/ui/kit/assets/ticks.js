@@ -1,12 +1,6 @@
 // The sidebar's list of methods or datasets. It answers a click at once, and reports its whole state,
 // so that quick clicks cannot get lost. Names are only ever set as textContent.
 
-function element(tag, properties = {}, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
-}
-
 function button(className, textContent, label, onclick) {
   const node = element("button", { className, textContent, title: label, onclick });
   node.setAttribute("aria-label", label);

@@ -6,15 +6,10 @@ const PATIENCE = 3000; // for the answer to a step
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const rounded = (value) => Math.round(value * 100) / 100; // short enough for the URL
 
-function element(tag, className = "", text = "") {
-  return Object.assign(document.createElement(tag), { className, textContent: text });
-}
-
 function swatch(tag, rgb, text) {
-  const entry = element(tag, "", text);
-  entry.prepend(element("i"));
-  entry.firstChild.style.background = `rgb(${rgb})`;
-  return entry;
+  const colour = element("i");
+  colour.style.background = `rgb(${rgb})`;
+  return element(tag, {}, colour, text);
 }
 
 const printCounts = (counts) =>
@@ -25,6 +20,7 @@ class Viewer {
     this.root = root;
     this.find = (selector) => root.querySelector(selector);
     this.panels = [];
+    this.files = new Files((image) => image.mask === this.data.mask && this.redraw());
     this.actions = {
       ArrowLeft: () => this.step(-1),
       ArrowRight: () => this.step(1),
@@ -70,56 +66,69 @@ class Viewer {
   close() {
     document.removeEventListener("keydown", this.onKey);
     this.resizes.disconnect();
-    this.loading?.abort();
+    this.files.keepOnly([]);
     clearTimeout(this.timer);
+    clearTimeout(this.waiting);
   }
 
-  update(data, send) {
+  // `told.images` are the server's open image, and then those next to it.
+  update(told, send) {
+    Object.assign(this, { told, send });
+    const [open] = told.images;
+    // While presses are under way, the position that they lead to is the newer one.
+    if (open.position === this.position) this.stopWaiting();
+    if (!this.waiting) this.position = open.position;
     const old = this.data;
-    Object.assign(this, { data, send });
-    const isNewImage = old?.mask !== data.mask;
-    // While a report is pending, or when it merely comes back, the browser's state is the newer one.
-    if (isNewImage || !(this.timer || JSON.stringify(data.look) === this.reported)) {
-      const [x, y, zoom] = data.look.zoom ?? [data.width / 2, data.height / 2, 1];
-      Object.assign(this, { mode: data.look.mode, cut: data.look.cut, label: data.look.label });
-      this.place = { width: data.width, height: data.height, x, y, zoom };
+    this.show(told.images.find((image) => image.position === this.position) ?? open);
+    const isNewImage = old?.mask !== this.data.mask;
+    // While a report is pending, or when it merely comes back, the browser's look is the newer one.
+    const isNewLook = isNewImage || !(this.timer || JSON.stringify(told.look) === this.reported);
+    if (isNewLook && !this.waiting) {
+      Object.assign(this, { mode: told.look.mode, cut: told.look.cut, label: told.look.label });
+      this.placeAt(told.look.zoom);
     }
-    if (isNewImage) {
-      this.loading?.abort();
-      Object.assign(this, { loading: new AbortController(), files: new Map(), cursor: null });
-      if (old && !this.stepped) this.root.scrollIntoView({ block: "nearest", behavior: "smooth" });
+    if (isNewImage && old && !this.waiting) this.root.scrollIntoView({ block: "nearest", behavior: "smooth" });
+    this.offerModes();
+    this.arrange();
+  }
+
+  stopWaiting() {
+    clearTimeout(this.waiting);
+    this.waiting = null;
+  }
+
+  placeAt(centreAndZoom) {
+    const { width, height } = this.data;
+    const [x, y, zoom] = centreAndZoom ?? [width / 2, height / 2, 1];
+    this.place = { width, height, x, y, zoom };
+  }
+
+  show(image) {
+    const isNew = this.data?.mask !== image.mask;
+    const data = (this.data = { ...this.told, ...image });
+    if (isNew) {
+      this.files.keepOnly(this.told.images);
+      this.cursor = null;
+      this.placeAt(null);
     }
     this.find(".title").textContent = this.find(".title").title = data.title;
-    // While presses are under way, the position that they lead to is the newer one.
-    if (data.position === this.position || Date.now() > (this.stepped ?? 0) + PATIENCE) this.stepped = null;
-    if (!this.stepped) this.position = data.position;
-    this.showPosition();
     this.find(".star").textContent = data.starred ? "★" : "☆";
     this.find(".star").setAttribute("aria-pressed", data.starred);
+    this.showPosition();
+  }
+
+  offerModes() {
+    const { data } = this;
     this.find("[value=photo]").disabled = !data.photo;
     for (const name of ["contours", "kinds", "versus"]) this.find(`[value=${name}]`).disabled = this.find(`[value=${name}]`).hidden = !!data.labels;
     this.find("[value=versus]").disabled ||= data.methods.length < 2;
     this.find("[value=errors]").textContent = data.labels ? "Errors" : "TP / FP / FN";
     this.find(".threshold").hidden = !!data.labels;
     if (this.find(`[value=${this.mode}]`).disabled) this.mode = "errors";
-    this.arrange();
   }
 
-  // A file of the current image: { content } once loaded, { error } if the server cannot show it.
   file(url) {
-    if (!this.files.has(url)) {
-      const file = {};
-      this.files.set(url, file);
-      fetch(url, { signal: this.loading.signal })
-        .then(async (response) => {
-          if (!response.ok) file.error = await response.text();
-          else if (url === this.data.photo) file.content = await createImageBitmap(await response.blob());
-          else file.content = new (this.data.labels ? Int32Array : Uint8Array)(await response.arrayBuffer());
-        })
-        .catch(() => (file.error = "The server did not answer."))
-        .finally(() => this.redraw());
-    }
-    return this.files.get(url);
+    return this.files.get(url, this.data);
   }
 
   arrange() {
@@ -180,11 +189,10 @@ class Viewer {
   }
 
   newPanel() {
-    const node = element("figure");
     const canvas = element("canvas");
-    const caption = element("figcaption");
-    caption.append(element("b"), element("span"));
-    node.append(caption, canvas, element("div", "counts"), element("div", "where"), element("div", "notice"), element("div", "value"));
+    const caption = element("figcaption", {}, element("b"), element("span"));
+    const lines = ["counts", "where", "notice", "value"].map((className) => element("div", { className }));
+    const node = element("figure", {}, caption, canvas, ...lines);
     const scale = () => this.place.zoom * Math.min(canvas.clientWidth / this.place.width, canvas.clientHeight / this.place.height);
     const point = (event) => {
       const box = canvas.getBoundingClientRect();
@@ -232,9 +240,17 @@ class Viewer {
   step(by) {
     const position = clamp(this.position + by, 0, this.data.count - 1);
     if (position === this.position) return;
-    Object.assign(this, { position, stepped: Date.now() });
-    this.showPosition();
-    this.report({ position });
+    this.position = position;
+    this.stopWaiting();
+    // Another action may overtake the step, which then gets no answer.
+    this.waiting = setTimeout(() => {
+      this.stopWaiting();
+      this.update(this.told, this.send);
+    }, PATIENCE);
+    this.show(this.told.images.find((image) => image.position === position) ?? this.data);
+    this.offerModes();
+    this.arrange();
+    this.report({});
   }
 
   showPosition() {
@@ -264,12 +280,16 @@ class Viewer {
     const { x, y, zoom } = this.place;
     const look = { mode: this.mode, cut: this.cut, zoom: zoom > 1 ? [x, y, zoom] : null, label: this.label };
     this.reported = JSON.stringify(look);
-    this.send("event", { ...event, look, shown: this.data.row });
+    const step = this.waiting ? { position: this.position } : {};
+    this.send("event", { ...event, ...step, look, shown: this.data.row });
   }
 
   redraw() {
     cancelAnimationFrame(this.frame);
-    this.frame = requestAnimationFrame(() => this.draw());
+    this.frame = requestAnimationFrame(() => {
+      this.draw();
+      this.files.fetchAhead(this.told.images);
+    });
   }
 
   drawLabels() {
