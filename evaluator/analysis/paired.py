@@ -114,7 +114,7 @@ def _compare_on(results: Results, dataset: str, a: str, b: str, metric: Metric) 
     comparison = _Comparison(
         dataset=dataset,
         metric=metric.key,
-        n=len(np.intersect1d(results.rows(dataset, a), results.rows(dataset, b))) if metric.is_pooled else len(scores),
+        n=len(results.common_rows(dataset, [a, b])) if metric.is_pooled else len(scores),
         difference=difference,
         low=low,
         high=high,
@@ -270,7 +270,7 @@ def _bootstrap_tests(results: Results, dataset: str, metric: Metric) -> list[_Pa
     pairs = []
     for a, b in combinations(methods, 2):
         both = shared if a in shared and b in shared else resample(results, dataset, [a, b], [metric]).get(metric)
-        images = len(np.intersect1d(results.rows(dataset, a), results.rows(dataset, b)))
+        images = len(results.common_rows(dataset, [a, b]))
         if not both:
             pairs.append(_Pair(a, b, images))
             continue

@@ -6,7 +6,6 @@ recipe has nothing in common with seed 0 of another.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -105,7 +104,9 @@ def _terms(results: Results, dataset: str, method: str, metric: Metric, rows: np
     by_seed = [seed.terms(metric, results.view) for seed in results.seed_scores(dataset, method)]
     # Seeds may predict different classes. A class that does not occur has terms of 0, and changes no score.
     width = max(own.shape[1] for own in by_seed)
-    terms = np.stack([np.pad(own, ((0, 0), (0, width - own.shape[1]))) for own in by_seed], axis=1)
+    terms = np.zeros((len(by_seed[0]), len(by_seed), width), np.result_type(*by_seed))
+    for seed, own in enumerate(by_seed):
+        terms[:, seed, : own.shape[1]] = own
     return terms if len(terms) == len(rows) else terms[np.isin(results.rows(dataset, method), rows)]
 
 
@@ -113,7 +114,7 @@ def resample(
     results: Results, dataset: str, methods: Sequence[str], metrics: Sequence[Metric]
 ) -> Mapping[Metric, Mapping[str, Resampled]]:
     """On the images that all the methods have, and where the metric is defined. Without any, it is left out."""
-    rows = reduce(np.intersect1d, (results.rows(dataset, method) for method in methods))
+    rows = results.common_rows(dataset, methods)
 
     # Metrics that are averaged alike over the same images are resampled in one go.
     batches: dict[tuple[bytes, bool, str], dict[tuple[Metric, str], np.ndarray]] = {}

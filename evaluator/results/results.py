@@ -50,6 +50,11 @@ def _within_trim(masks: pd.DataFrame, trim: tuple[int, int]) -> np.ndarray:
     return (is_after_start & is_before_end).to_numpy()
 
 
+def _in_all(rows: Sequence[np.ndarray]) -> np.ndarray:
+    """Counting is many times faster than `np.intersect1d`, which sorts."""
+    return np.flatnonzero(np.bincount(np.concatenate(rows)) == len(rows))
+
+
 class Results:
     """Results never change, and threads may share them. Those made from one another share what they have computed.
 
@@ -335,7 +340,7 @@ class Results:
         if not picks:
             raise InputError(f"{method} has no results on {dataset}.")
         if len(picks) > 1:
-            shared = reduce(np.intersect1d, (self.source.rows(dataset, pick.submission.name) for pick in picks))
+            shared = _in_all([self.source.rows(dataset, pick.submission.name) for pick in picks])
             kept = kept & np.isin(np.arange(len(kept)), shared)
         return [self._scores_on(dataset, pick.submission, pick.level, kept) for pick in picks]
 
@@ -347,6 +352,10 @@ class Results:
         """The rows of the dataset's masks that the method's scores cover."""
         pairs = self.scores(dataset, method).rows
         return self.source.rows(dataset, self.pictured(dataset, method).name)[pairs]
+
+    def common_rows(self, dataset: str, methods: Sequence[str]) -> np.ndarray:
+        """Those that all of the methods cover."""
+        return _in_all([self.rows(dataset, method) for method in methods])
 
     def is_whole(self, dataset: str, method: str) -> bool:
         """Whether the method has every kept image that any method could have."""
