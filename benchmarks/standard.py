@@ -13,11 +13,12 @@ from statistics import mean
 import evaluator
 from benchmarks import common
 from evaluator.engine.passes import default_workers
+from evaluator.inputs.formats.pictures import decode_without_gil
 from evaluator.inputs.formats.readers import read_image
 
 
 def decode_only(pairs: list[list[str]]) -> None:
-    with ThreadPoolExecutor(default_workers()) as pool:
+    with ThreadPoolExecutor(default_workers(), initializer=decode_without_gil) as pool:
         files = dict.fromkeys(path for pair in pairs for path in pair[1:3])
         for _ in pool.map(lambda path: read_image(Path(path).read_bytes()) is None, files):
             pass
@@ -30,7 +31,7 @@ def in_process(folder: Path, scratch: Path) -> dict[str, Callable[[], object]]:
         "Maskboard, kernels loaded": lambda: evaluator.evaluate(folder, cache=False).summary(),
         "the same from a zip": lambda: evaluator.evaluate(archive, cache=False).summary(),
         "the same from the cache": lambda: evaluator.evaluate(folder).summary(),
-        "only decoding": lambda: decode_only(pairs),
+        "only decoding, on threads": lambda: decode_only(pairs),
     }
 
 
