@@ -1,10 +1,13 @@
 """The dashboard on a run of 20 methods × 5 datasets × 3,000 images, timed in Chromium.
 
-Usage: python -m benchmarks.dashboard [FOLDER] [--tours N]
-Each tour has a new server and a new browser.
+Usage: python -m benchmarks.dashboard [FOLDER] [--tours N] [--against CHECKOUT PYTHON]
+
+Each tour has a new server and a new browser. With --against, another version takes turns with this one, on its own
+tour. PYTHON is the interpreter of an environment in which it is installed.
 """
 
 import argparse
+import re
 import shutil
 import socket
 import subprocess
@@ -12,9 +15,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from statistics import median
 from typing import Literal
 
+import pandas as pd
 import psutil
 from playwright.sync_api import Locator, Page, sync_playwright
 
@@ -39,18 +42,36 @@ _MILLISECONDS = """(selector) => { if (!window.finished) return window.shown = 0
         .some((root) => root?.querySelector(selector)) && performance.now();
     const end = Math.max(window.shown, window.busy);
     return window.shown && performance.now() - end > 400 && end - window.start; }"""
+_WATCH_EVENTS = """() => { window.painted = 16;
+    new PerformanceObserver((list) => list.getEntries().forEach((entry) => {
+        if (entry.interactionId) window.painted = Math.max(window.painted, entry.duration); }))
+    .observe({ type: 'event', durationThreshold: 16 }); }"""
 
 
-def timed(page: Page, target: Locator | str, shows: str) -> float:
-    """From a click, or a key, until `shows` is on the page and the script, downloads and drawing have ended."""
+def _act(page: Page, target: Locator | str, watch: str) -> None:
+    """Click a target, or press a key. Finding it is not the page's time."""
+    if not isinstance(target, str):
+        target.first.scroll_into_view_if_needed()
     page.wait_for_timeout(1100)
-    box = None if isinstance(target, str) else target.first.bounding_box()  # Finding it is not the page's time.
-    page.evaluate(_WATCH)
+    box = None if isinstance(target, str) else target.first.bounding_box()
+    page.evaluate(watch)
     if box:
         page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     else:
         page.keyboard.press(str(target))
+
+
+def timed(page: Page, target: Locator | str, shows: str) -> float:
+    """Until `shows` is on the page and the script, downloads and drawing have ended."""
+    _act(page, target, _WATCH)
     return float(page.wait_for_function(_MILLISECONDS, arg=shows, polling=30).json_value()) / 1000
+
+
+def painted(page: Page, target: Locator | str) -> float:
+    """Until the next frame, for what the browser does without the server. Chromium reports nothing below 16 ms."""
+    _act(page, target, _WATCH_EVENTS)
+    page.wait_for_timeout(1500)
+    return float(page.evaluate("window.painted")) / 1000
 
 
 def tour(page: Page, url: str) -> Iterator[Timing]:
@@ -81,12 +102,16 @@ def tour(page: Page, url: str) -> Iterator[Timing]:
     yield choose("Preset", "polyp", ".board")
     yield choose("Slice", "Object size: small", ".board")
     yield "  Reset", timed(page, page.get_by_role("button", name="Reset", exact=True), ".board")
-    yield go("Curves", ".scatterlayer path")
-    yield "  F as well", timed(page, page.get_by_role("button", name="F", exact=True), ".scatterlayer path")
+    yield go("Curves", ".sheet path")
+    yield "  F as well", timed(page, page.get_by_role("button", name="F", exact=True), ".sheet path")
+    yield "  hide a method", timed(page, page.get_by_role("checkbox"), ".sheet path")
+    yield "in sight: a hidden method", painted(page, page.get_by_role("checkbox").nth(1))
+    yield "in sight: a moved cursor", painted(page, page.locator("input.cursor"))
     yield "  pin a point", timed(page, page.locator(".curves tbody"), ".gallery")
-    yield "  hide a method", timed(page, page.get_by_role("checkbox"), ".scatterlayer path")
+    page.get_by_role("button", name="Show all methods").click()
     yield go("Samples", ".counts:not(:empty)")
     yield press("Next image", ".counts:not(:empty)", "button")
+    yield "in sight: the next image", painted(page, "ArrowRight")
     yield choose("Order", "Worst first", ".counts:not(:empty)")
     yield go("Compare", ".verdicts")
     yield press("All methods", ".grid [data-action]")
@@ -110,12 +135,31 @@ def serving(root: Path) -> Iterator[tuple[psutil.Process, str]]:
         server.kill()
 
 
+def tour_of_other(checkout: str, python: str, folder: Path) -> dict[str, float]:
+    """It has its own controls, and its own format for the large run."""
+    command = [python, "-m", "benchmarks.dashboard", str(folder.resolve()), "--tours=1"]
+    printed = subprocess.run(command, cwd=checkout, stdout=subprocess.PIPE, text=True, check=True).stdout
+    return {action: float(seconds) for action, seconds in re.findall(r"^(.+?) +([\d.]+) +[\d.]+$", printed, re.M)}
+
+
+def report(ours: list[dict[str, float]], theirs: list[dict[str, float]]) -> None:
+    own, other = (pd.DataFrame(tours).median() for tours in (ours, theirs))
+    table = pd.DataFrame({"median": own, "slowest": pd.DataFrame(ours).max()})
+    if theirs:
+        table = table.assign(other=other, ratio=own / other)
+    print(table.to_string(float_format="%.2f", na_rep=""))
+    if theirs:
+        heaviest = [times[times.index.str.startswith(" ")].max() for times in (own, other)]
+        print(f"the heaviest control: {heaviest[0]:.2f} s, and the other version's {heaviest[1]:.2f} s")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path)
     parser.add_argument("--tours", type=int, default=5)
+    parser.add_argument("--against", nargs=2, metavar=("CHECKOUT", "PYTHON"))
     arguments = parser.parse_args()
-    tours, memory = [], 0
+    ours, theirs, memory = [], [], 0
     with common.scratch_folder() as scratch, sync_playwright() as playwright:
         folder = common.given_or_generated(arguments.folder, scratch)
         make_large_run(folder)
@@ -123,13 +167,13 @@ def main() -> None:
         for _ in range(arguments.tours):
             with serving(folder) as (server, url):
                 browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-                tours.append(dict(tour(browser.new_page(viewport={"width": 1440, "height": 1500}), url)))
+                ours.append(dict(tour(browser.new_page(viewport={"width": 1366, "height": 800}), url)))
                 memory = max(memory, common.peak_memory(server))
                 browser.close()
-    print(f"{'seconds':48}median  slowest")
-    for action in tours[0]:
-        times = [one[action] for one in tours]
-        print(f"{action:48}{median(times):6.2f}{max(times):9.2f}")
+            if arguments.against:
+                checkout, python = arguments.against
+                theirs.append(tour_of_other(checkout, python, folder))
+    report(ours, theirs)
     print(f"peak memory of the server: {memory / 1e9:.2f} GB")
 
 
