@@ -114,6 +114,11 @@ class Leaderboard:
         return any(row.is_quoted for row in self.rows.values())
 
     @property
+    def has_places(self) -> bool:
+        """Whether any score is marked as the best. A method alone has no place."""
+        return any(entry.place for row in self.rows.values() for entry in row.entries.values())
+
+    @property
     def disagreements(self) -> list[str]:
         """Where the sheet quotes another score than was measured."""
         return [

@@ -116,3 +116,11 @@ def test_a_failed_export_keeps_the_old_file(sample, exported):
     with pytest.raises(InputError, match="No image in this view is starred"):
         exported(sample, "a.pdf", figure="qualitative", rows="starred")
     assert path.read_bytes() == before and [file.name for file in path.parent.iterdir()] == ["a.pdf"]
+
+
+@pytest.mark.parametrize("extension", ["tex", "md", "html"])
+def test_the_marks_for_the_best_are_explained_only_where_there_are_rivals(sample, tmp_path, extension):
+    path = tmp_path / f"table.{extension}"
+    for methods, is_explained in ((sample.methods[:2], True), (sample.methods[:1], False)):
+        sample.export(path, method=methods)
+        assert ("second best" in path.read_text("utf-8")) == is_explained

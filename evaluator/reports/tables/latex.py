@@ -128,10 +128,10 @@ def _note(text: str) -> str:
 
 def _caption(table: PaperTable, options: ExportOptions) -> str:
     parts = [escape(options.caption or "Quantitative comparison.")]
-    if table.is_coloured:
+    if table.board.has_places and table.is_coloured:
         first, second, third = (_placed(colour, place, True) for place, colour in COLOURS.items())
         parts.append(f"The best three results are in {first}, {second} and {third}.")
-    else:
+    elif table.board.has_places:
         parts.append(r"The best result is in \textbf{bold}, the second best \underline{underlined}.")
     parts += map(_note, table.notes)
     if table.board.guesses:

@@ -78,18 +78,24 @@ def _frame_table(frame: pd.DataFrame, decimals: int) -> str:
     return _table(frame.columns, alignments, (list(map(cell, row)) for row in frame.itertuples(index=False)))
 
 
+def _marks(board: Leaderboard, is_coloured: bool = False) -> list[str]:
+    if not board.has_places:
+        return []
+    return ["¹, ² and ³ mark the best three." if is_coloured else "Best in bold, second best in italics."]
+
+
 def markdown_file(contents: Contents) -> str:
     if contents.options.table == "summary" and contents.is_for_a_paper:
         paper = contents.paper_table
         table = _paper_table(paper)
-        marks = "¹, ² and ³ mark the best three." if paper.is_coloured else "Best in bold, second best in italics."
-        notes = [*filter(None, [contents.options.caption]), marks, *paper.notes, *paper.board.disagreements]
+        marks = _marks(paper.board, paper.is_coloured)
+        notes = [*filter(None, [contents.options.caption]), *marks, *paper.notes, *paper.board.disagreements]
         notes += [f"Guess: {text}" for text in paper.board.guesses]
     elif contents.options.table == "summary":
         board = contents.leaderboard()
         table = leaderboard_table(board)
         notes = [
-            "Best in bold, second best in italics.",
+            *_marks(board),
             *board.footnotes,
             *board.remarks,
             *(f"Guess: {text}" for text in board.guesses),
