@@ -15,6 +15,7 @@ from evaluator.engine.saving import RunWriter
 from evaluator.engine.units import score_unit
 from evaluator.inputs.layout.pairing import DatasetPlan, Plan
 from evaluator.inputs.layout.recipe import make_plan
+from evaluator.inputs.pixels.ranges import SetRange
 from evaluator.inputs.submissions import Submission
 from evaluator.metrics.registry import measures_for
 from evaluator.storage import store
@@ -49,6 +50,6 @@ def make_large_run(folder: Path) -> None:
             files,
             {method: Submission(method) for method in METHODS},
         )
-        writer.add(dataset, copies, dict.fromkeys([MASKS, *METHODS], ranges[MASKS]))
+        writer.add(dataset, copies, {MASKS: ranges[MASKS]} | dict.fromkeys(METHODS, SetRange(grey=255)))
     writer.finish()
     lock.release()
