@@ -9,7 +9,6 @@ from playwright.sync_api import expect
 from tests.browser.actions import centre, choose, downloaded, go, legend_entry, press, query_of, set_option, settle
 
 MOVE = "(slider, level) => { slider.value = level; slider.dispatchEvent(new Event('input')); }"
-X_RANGES = "(plots) => plots.map((plot) => plot.layout.xaxis.range)"
 
 
 def f_curves(run, **options):
@@ -92,8 +91,12 @@ def test_zoom_is_shared_kept_and_exported_without_hidden_methods(serve, visit, s
     go(page, "Leaderboard")
     go(page, "Curves")
     page.reload()
-    expect(page.locator(".curves .scatterlayer")).to_have_count(2)
-    assert page.locator(".curves .plot").evaluate_all(X_RANGES) == [pytest.approx(limits[:2])] * 2
+    expect(page.locator(".curves .lines")).to_have_count(2)
+    for sheet in page.locator(".curves .sheet").all():
+        width = float(sheet.locator("svg").get_attribute("width"))
+        ticks = {float(tick.text_content()): float(tick.get_attribute("x")) for tick in sheet.locator(".x-tick").all()}
+        assert len(ticks) > 1
+        assert list(ticks) == pytest.approx(np.interp(list(ticks.values()), [0, width], limits[:2]))
 
     page.get_by_label("Enlarge Seabed").click()
     press(page, "Export")
@@ -113,7 +116,7 @@ def test_zoom_is_shared_kept_and_exported_without_hidden_methods(serve, visit, s
 def test_an_unticked_method_leaves_the_chart_before_the_server_answers(serve, visit, sample):
     server = serve()
     page = visit(f"{server.url}/curves?curve=f&datasets=Meadow&axes_f=0,1,0,1")
-    lines, names = page.locator(".curves .sheet path"), page.locator(".curves tbody td:nth-child(1)")
+    lines, names = page.locator(".curves .line:visible"), page.locator(".curves tbody td:nth-child(1)")
     expect(lines).to_have_count(4)
     settle(page)
     curves = f_curves(sample)
@@ -126,7 +129,7 @@ def test_an_unticked_method_leaves_the_chart_before_the_server_answers(serve, vi
         page.get_by_role("checkbox", name=ranked[0]).click()
         expect(names).to_have_text(ranked[1:])
         expect(lines).to_have_count(3)
-        expect(page.locator(".curves .scatterlayer .point")).to_have_count(3)
+        expect(page.locator(".curves .point:visible")).to_have_count(3)
     assert sorted(query_of(page)["methods"]) == sorted(ranked[1:])
     page.go_back()
     expect(names).to_have_text(ranked)

@@ -59,7 +59,7 @@ def test_upload_leaderboard_curve_sample_and_a_deep_link_after_a_restart(serve, 
 
     go(page, "Curves")
     expect(legend_entry(page, "BorderPrior")).to_contain_text(f"{run.summary(beta2=1).f_max[0]:.3f}")
-    expect(page.locator(".curves .scatterlayer")).to_have_count(2)
+    expect(page.locator(".curves .lines")).to_have_count(2)
 
     go(page, "Leaderboard")
     board_row(page, "CentreRarity").locator("td[data-action]").nth(5).click()

@@ -34,9 +34,8 @@ _SOURCES: dict[str, dict[str, Any]] = {
     },
     "curves": {
         "css": _read("swatch.css", "curves.css"),
-        "js": _read("dom.js", "curves_panel.js", "curves.js"),
+        "js": _read("dom.js", "curves_axes.js", "curves_shapes.js", "curves_panel.js", "curves.js"),
         "html": _read("curves.html"),
-        "isolate_styles": False,
     },
 }
 _CLEAR, _GRID = "rgba(0,0,0,0)", "rgba(128,128,128,0.16)"

@@ -8,9 +8,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from evaluator.internals import streamlit_chart_scripts
 from evaluator.reports.models.curves import CurveChart, Line, Panel, curve_title
-from evaluator.reports.plotly.style import numbers, text
 from evaluator.ui.kit import state
 from evaluator.ui.kit.axes import choose_axes, chosen_axes
 from evaluator.ui.kit.components import mount
@@ -56,15 +54,14 @@ def _panel(chart: CurveChart, panel: Panel, names_the_kind: bool) -> dict[str, A
         "title": f"{panel.dataset} · {curve_title(chart.kind)}" if names_the_kind else panel.dataset,
         "xLabel": chart.x_label,
         "yLabel": chart.y_label,
-        "xTitle": text(chart.x_label),
-        "yTitle": text(chart.y_label),
+        "isByThreshold": chart.is_by_threshold,
         "valueLabel": chart.value_label,
         "scoreLabel": chart.score_label,
         "sign": chart.sign,
         "isDifference": chart.is_difference,
         "all": [end for axis in chart.whole(panel) for end in axis],
         "leaders": [end for axis in chart.on_leaders(panel) for end in axis],
-        "isoLines": [{"f": f, "x": numbers(x), "y": numbers(y)} for f, x, y in chart.iso_lines()],
+        "isoLines": [{"f": f, "x": x.tolist(), "y": y.tolist()} for f, x, y in chart.iso_lines()],
         "lines": [_line(chart, panel, line) for line in panel.lines],
     }
 
@@ -94,6 +91,5 @@ def show_charts(charts: Sequence[CurveChart], level: int, pin: Pin | None) -> No
         "look": look,
         "level": level,
         "pin": vars(pin) if pin else None,
-        "scripts": streamlit_chart_scripts(),
     }
     mount("curves", data, "curves", lambda: _heard(charts))

@@ -33,7 +33,6 @@ class Curves {
     removeEventListener("maskboard-lift", this.onLift);
     removeEventListener("maskboard-hide", this.onHide);
     this.resizes.disconnect();
-    for (const panel of this.panels) panel.close();
   }
 
   update(data, send) {
@@ -41,11 +40,10 @@ class Curves {
     Object.assign(this, { data, send, look: data.look, kinds: [...new Set(data.panels.map((panel) => panel.kind))] });
     if (!old || JSON.stringify(old.pin) !== JSON.stringify(data.pin)) this.level = data.pin?.level ?? this.level ?? window.maskboardLevel ?? data.level;
     this.updatePanels(data.panels);
-    const loading = window.Plotly ? [] : data.scripts.map((address) => import(new URL(address, location)));
-    Promise.all(loading).then(() => this.draw(), () => (this.find(".readout").textContent = "The server did not answer."));
+    this.draw();
   }
 
-  // Panels are kept where they can be, since a new one costs Plotly far more than a changed one.
+  // Panels are kept where they can be, so that only those that changed are drawn again.
   updatePanels(wanted) {
     const before = this.panels;
     const dataset = this.active?.data.dataset ?? this.data.pin?.dataset;
@@ -53,7 +51,6 @@ class Curves {
     const changed = this.panels.filter((panel, index) => panel.update(wanted[index]));
     const isRearranged = !isSameList(this.panels, before);
     if (!changed.length && !isRearranged) return;
-    for (const panel of before) if (!this.panels.includes(panel)) panel.close();
     if (isRearranged) this.find(".panels").replaceChildren(...this.panels.map((panel) => panel.node));
     if (!this.panels.includes(this.active)) this.active = this.panels.find((panel) => panel.data.dataset === dataset) ?? this.panels[0];
     Object.assign(this, { hovered: null, listed: null });
@@ -65,7 +62,7 @@ class Curves {
     const changed = this.panels.filter((panel) => panel.hide(methods));
     if (!changed.length) return;
     this.listed = null;
-    this.draw();
+    this.mark();
   }
 
   change(look) {
@@ -75,7 +72,9 @@ class Curves {
   }
 
   zoom(panel, limits) {
-    this.change({ axes: { ...this.look.axes, [panel.data.kind]: limits.map((value) => Number(value.toPrecision(4))) } });
+    const [x0, x1, y0, y1] = limits.map((value) => Number(value.toPrecision(4))); // short enough for the URL
+    if (x0 < x1 && y0 < y1) this.change({ axes: { ...this.look.axes, [panel.data.kind]: [x0, x1, y0, y1] } });
+    else this.mark();
   }
 
   enlarge(panel) {
@@ -106,7 +105,7 @@ class Curves {
   }
 
   draw() {
-    if (!window.Plotly || !this.data) return;
+    if (!this.data) return;
     const enlarged = this.panels.find((panel) => panel.data.id === this.look.enlarged);
     this.shown = enlarged ? [enlarged] : this.panels;
     this.active = enlarged ?? this.active;
@@ -124,7 +123,8 @@ class Curves {
       panel.enlarge.setAttribute("aria-label", panel.enlarge.title);
     }
     const axesOf = (panel) => this.look.axes[panel.data.kind] ?? "leaders";
-    for (const panel of this.shown) panel.draw(Array.isArray(axesOf(panel)) ? axesOf(panel) : panel.data[axesOf(panel)]);
+    const { clientWidth: width, clientHeight: height } = this.shown[0].frame; // Asking each would lay out the page each time.
+    for (const panel of this.shown) panel.draw(Array.isArray(axesOf(panel)) ? axesOf(panel) : panel.data[axesOf(panel)], width, height);
     const hasLeaders = this.shown.some(({ data }) => String(data.leaders) !== String(data.all));
     for (const button of this.root.querySelectorAll("[data-axes]")) {
       const fits = (axes) => (axes === "leaders" && !hasLeaders ? "all" : axes) === button.dataset.axes;
@@ -188,7 +188,7 @@ class Curves {
     this.find("th.best").textContent = "best at";
     this.find("th.best").hidden = isDifference;
 
-    const valueOf = (line) => (line.values ?? line.y)[level];
+    const valueOf = (line) => line.values[level];
     const ordered = sortsByValue ? lines.toSorted((a, b) => sign * (valueOf(b) - valueOf(a))) : lines;
     const pin = this.data.pin;
     ordered.forEach((line, place) => {
@@ -203,8 +203,8 @@ class Curves {
 
   readout(panel, line, level) {
     if (!line) return "Click a curve or a name to see its images at that threshold. Drag to zoom.";
-    const { xLabel, yLabel } = panel.data;
-    const ofX = line.x ? `, ${xLabel.toLowerCase()} ${line.x[level].toFixed(3)}` : "";
+    const { xLabel, yLabel, isByThreshold } = panel.data;
+    const ofX = isByThreshold ? "" : `, ${xLabel.toLowerCase()} ${line.x[level].toFixed(3)}`;
     const band = line.bands.slice(-1).map((ends) => ` (${ends.map((end) => this.print(panel, end[level])).join(" to ")})`);
     return `${line.label} at ${levelAsText(level)}\n${yLabel} ${this.print(panel, line.y[level])}${band}${ofX}`;
   }

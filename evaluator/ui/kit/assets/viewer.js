@@ -3,7 +3,6 @@
 
 const REPORT_DELAY = 500;
 const PATIENCE = 3000; // for the answer to a step
-const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const rounded = (value) => Math.round(value * 100) / 100; // short enough for the URL
 
 function swatch(tag, rgb, text) {
