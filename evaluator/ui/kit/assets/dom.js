@@ -14,3 +14,6 @@ function shape(tag, attributes = {}, ...children) {
 }
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
+// Telling the server makes Streamlit go over the whole page, which should not hold up what the user did.
+const afterPaint = (action) => requestAnimationFrame(() => setTimeout(action));

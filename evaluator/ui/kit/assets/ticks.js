@@ -26,7 +26,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
   function change(changes) {
     Object.assign(root.state, changes);
     root.unanswered.push(JSON.stringify(root.state));
-    setTriggerValue("event", { ...root.state });
+    const event = { ...root.state };
+    afterPaint(() => setTriggerValue("event", event));
     draw();
   }
 

@@ -280,7 +280,8 @@ class Viewer {
     const look = { mode: this.mode, cut: this.cut, zoom: zoom > 1 ? [x, y, zoom] : null, label: this.label };
     this.reported = JSON.stringify(look);
     const step = this.waiting ? { position: this.position } : {};
-    this.send("event", { ...event, ...step, look, shown: this.data.row });
+    const shown = this.data.row;
+    afterPaint(() => this.send("event", { ...event, ...step, look, shown }));
   }
 
   redraw() {
