@@ -82,7 +82,10 @@ def tour(page: Page, url: str) -> Iterator[Timing]:
         return f"  {name}", timed(page, page.get_by_role(role, name=name), shows)
 
     def choose(label: str, option: str, shows: str) -> Timing:
-        page.get_by_role("combobox", name=label).first.click()
+        box = page.get_by_role("combobox", name=label).first
+        box.scroll_into_view_if_needed()
+        page.wait_for_timeout(300)  # Scrolling would close the list.
+        box.click()
         elapsed = timed(page, page.get_by_role("option", name=option), shows)
         page.keyboard.press("Escape")
         return f"  {label}: {option}", elapsed
