@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from evaluator.analysis.significance import holm, wilcoxon_p
+from evaluator.analysis.significance import holm, signed_rank_sum, wilcoxon_p
 
 
 def test_batched_tests_equal_single_ones():
@@ -36,3 +36,10 @@ def test_holm_leaves_its_input_alone():
 
     assert holm(Column()).tolist() == [0.02, 0.04]
     assert p_values.tolist() == [0.01, 0.04]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_signed_ranks_add_up_as_scipys_with_ties_and_zeros(seed):
+    differences = np.random.default_rng(seed).integers(-6, 7, 3 * seed) / 7
+    untied = differences[differences != 0]
+    assert signed_rank_sum(differences) == np.sign(untied) @ stats.rankdata(np.abs(untied))
