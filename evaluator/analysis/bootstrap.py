@@ -1,11 +1,12 @@
 """A seeded bootstrap of means, over images or over whole groups."""
 
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from evaluator.results.results import Results
 
@@ -14,6 +15,7 @@ FEWEST_UNITS = 10  # Below it, an interval says little and gets a caution instea
 _SEED = 0
 _BLOCK = 100  # resamples that are drawn at once
 _LARGEST_KEPT = 8000  # The draws for more units are not kept in memory.
+_MOST_KEPT = 50_000  # units in all, at 2 KB each; a dataset's slices are many and small
 
 
 def _draw(units: int) -> Iterator[np.ndarray]:
@@ -24,7 +26,7 @@ def _draw(units: int) -> Iterator[np.ndarray]:
         yield np.array([np.bincount(draw, minlength=units) for draw in draws], np.uint8)
 
 
-@lru_cache(maxsize=12)
+@cached(LRUCache(_MOST_KEPT, getsizeof=lambda blocks: blocks[0].shape[1]), condition=threading.Condition())
 def _kept_draws(units: int) -> list[np.ndarray]:
     return list(_draw(units))
 

@@ -1,6 +1,7 @@
 """Where methods win and fail: by image, by slice and by sequence."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from evaluator.analysis.ranks import standings
 from evaluator.analysis.thresholds import images_at
 from evaluator.errors import InputError
+from evaluator.metrics.metric import Metric
 from evaluator.results.frames import images_by_methods
 from evaluator.results.results import Results
 
@@ -53,26 +55,29 @@ def best_median_worst(results: Results, dataset: str, key: str, method: str | No
     return list(dict.fromkeys(int(rows[at]) for at in (0, len(rows) // 2, -1))) if len(rows) else []
 
 
+def _rows_of_slice(results: Results, dataset: str, metric: Metric, name: str) -> list[tuple[object, ...]]:
+    sliced = results.only([dataset]).in_slice(name)
+    label = results.slices.label(name)
+    intervals = standings(sliced, dataset, [metric.key])
+    rows: list[tuple[object, ...]] = []
+    for method in sliced.methods_on(dataset):
+        scores = sliced.scores(dataset, method)
+        standing = intervals.get((method, metric.key))
+        ends = (standing.low, standing.high) if standing else (np.nan, np.nan)
+        counts = (len(scores.rows), sliced.expected(dataset))
+        rows.append((dataset, name, label, method, *counts, scores.value(metric, sliced.view), *ends))
+    return rows
+
+
 def by_slice(results: Results, dataset: str, key: str, facets: Sequence[str]) -> pd.DataFrame:
     """A row per slice and method, within the current view. `low` and `high` are the 95% interval, if there is one."""
     metric = results.metric(key)
-    rows = []
-    for facet in facets:
-        if facet not in results.slices.facets:
-            raise InputError(f"There is no facet {facet!r}. Choose from {', '.join(results.slices.facets)}.")
-        for value in results.slices.present(facet, [dataset]):
-            name = f"{facet}:{value}"
-            sliced = results.only([dataset]).in_slice(name)
-            intervals = standings(sliced, dataset, [key])
-            for method in sliced.methods_on(dataset):
-                scores = sliced.scores(dataset, method)
-                standing = intervals.get((method, key))
-                ends = (standing.low, standing.high) if standing else (np.nan, np.nan)
-                counts = (len(scores.rows), sliced.expected(dataset))
-                label = results.slices.label(name)
-                rows.append((dataset, name, label, method, *counts, scores.value(metric, sliced.view), *ends))
+    if unknown := [facet for facet in facets if facet not in results.slices.facets]:
+        raise InputError(f"There is no facet {unknown[0]!r}. Choose from {', '.join(results.slices.facets)}.")
+    names = [f"{facet}:{value}" for facet in facets for value in results.slices.present(facet, [dataset])]
+    by_name = results.for_each(partial(_rows_of_slice, results, dataset, metric), names)
     columns = ["dataset", "slice", "label", "method", "n", "n_expected", "value", "low", "high"]
-    return pd.DataFrame(rows, columns=columns).query("n > 0")
+    return pd.DataFrame([row for rows in by_name for row in rows], columns=columns).query("n > 0")
 
 
 def by_sequence(results: Results, dataset: str, key: str) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -1,11 +1,9 @@
 """A run seen through view options: summaries, per-image scores and curves."""
 
 import copy
-import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -29,11 +27,11 @@ from evaluator.results.methods import Method, describe_methods
 from evaluator.results.seeds import MeanOfSeeds
 from evaluator.results.slices import Slices, check_unit
 from evaluator.results.source import RecordSource
+from evaluator.results.threads import map_on_threads_if_slow
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _WORTH_THREADS = 50_000  # pairs
-_THREADS = min(os.cpu_count() or 1, 4)
 _VIEWS_KEPT = 6  # The last few selections of images remember their curves.
 
 
@@ -229,7 +227,8 @@ class Results:
     def rows_with_maps(self, dataset: str, methods: Iterable[str]) -> np.ndarray:
         """The images of which any of these methods has a picture."""
         names = (self.pictured(dataset, method).name for method in methods)
-        return reduce(np.union1d, (self.source.rows_with_maps(dataset, name) for name in names))
+        rows = np.concatenate([self.source.rows_with_maps(dataset, name) for name in names])
+        return np.flatnonzero(np.bincount(rows))
 
     def lacking_seeds(self, dataset: str, method: str) -> list[str]:
         present = {pick.submission.seed for pick in self.choices.picks(dataset, method)}
@@ -419,15 +418,13 @@ class Results:
         flags += [f"seed {seed} is lacking" for seed in self.lacking_seeds(dataset, method)]
         return tuple(dict.fromkeys(flags))
 
-    def _for_each(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-        """On threads, if the view is large."""
-        if sum(map(self.expected, self.datasets)) * len(self.methods) < _WORTH_THREADS:
-            return list(map(work, items))
-        with ThreadPoolExecutor(_THREADS) as pool:
-            return list(pool.map(work, items))
+    def for_each(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """On threads, if the view is large and they help."""
+        is_large = sum(map(self.expected, self.datasets)) * len(self.methods) >= _WORTH_THREADS
+        return map_on_threads_if_slow(work, items) if is_large else list(map(work, items))
 
     def for_cells(self, work: Callable[[str, str], Result]) -> list[Result]:
-        return self._for_each(lambda cell: work(*cell), self.cells)
+        return self.for_each(lambda cell: work(*cell), self.cells)
 
     def for_datasets(self, work: Callable[[str], Result]) -> dict[str, Result]:
-        return dict(zip(self.datasets, self._for_each(work, self.datasets), strict=True))
+        return dict(zip(self.datasets, self.for_each(work, self.datasets), strict=True))
