@@ -248,3 +248,34 @@ def test_the_next_image_shows_and_takes_a_star_before_the_server_answers(serve, 
     expect(page.locator(".title")).to_have_text(images.image[1])
     assert query_of(page)["image"] == [images.image[1]]
     assert store.open_run(sample.id).notes.stars == (("Meadow", images.image[1]),)
+
+
+def test_the_table_of_images_follows_the_viewer_and_keeps_its_names_in_sight(serve, visit, tmp_path):
+    random = np.random.default_rng(0)
+    for image in range(102):
+        write(tmp_path / f"gt/One/{image:04}.png", np.pad(np.full((6, 4 + image % 9), 255, np.uint8), 5))
+        for method in ("A method with a long name", "Another with a long name", "A third with a long name"):
+            write(
+                tmp_path / f"pred/{method}/One/{image:04}.png", random.integers(0, 256, (16, 14 + image % 9), np.uint8)
+            )
+    run = evaluator.evaluate(tmp_path)
+    page = visit(f"{serve().url}/samples?{urlencode({'run': run.id, 'image': '0098'})}")
+    current = page.locator(".list .current th")
+    expect(current).to_have_text("0098")
+    for key, image in (("ArrowRight", "0099"), ("ArrowRight", "0100"), ("ArrowLeft", "0099")):  # over a page's end
+        settle(page)
+        page.keyboard.press(key)
+        expect(current).to_have_text(image)
+        expect(current).to_be_in_viewport()
+
+    table = page.locator(".board.list")
+    table.evaluate("(board) => { board.style.width = '200px'; board.scrollLeft = 120; }")
+    expect(current).to_have_css("position", "sticky")
+    assert current.bounding_box()["x"] == pytest.approx(table.bounding_box()["x"], abs=2)
+
+    expect(page.locator(".stPlotlyChart")).to_have_count(0)
+    page.get_by_text("This image's curves").click()
+    expect(page.locator(".stPlotlyChart .annotation-text", has_text="0099")).to_have_count(2)
+    settle(page)
+    page.get_by_role("button", name="Next image").click()
+    expect(page.locator(".stPlotlyChart .annotation-text", has_text="0100")).to_have_count(2)

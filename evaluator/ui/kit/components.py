@@ -55,9 +55,12 @@ def mount(name: str, data: Any, key: str, on_event: Callable[[], None] = lambda:
     return component(data=data, key=key, on_event_change=on_event).event
 
 
-def clickable(html: Markup, key: str) -> dict[str, Any] | None:
-    """Show a rendered template. Returns the `action` of the element that was clicked."""
-    return mount("clickable", {"html": str(html)}, key)
+def clickable(html: Markup, key: str, current: int | None = None) -> dict[str, Any] | None:
+    """Show a rendered template. Returns the `action` of the element that was clicked.
+
+    `current` is the place of a table's row to mark. Unlike a mark in the HTML, it moves without a new table.
+    """
+    return mount("clickable", {"html": str(html), "current": current}, key)
 
 
 def _show_chart(figure: go.Figure, key: str, **options: Any) -> Any:

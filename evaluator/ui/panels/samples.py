@@ -176,10 +176,9 @@ def show_table(browse: Browse) -> None:
         methods=[browse.results.methods[name] for name in rows],
         stars={image for dataset, image in browse.run.notes.stars if dataset == browse.dataset},
         metric=browse.metric,
-        current=browse.sample.row,
         sorting=browse.method if browse.order != "name" else None,
     )
-    if clicked := clickable(html, "scores"):
+    if clicked := clickable(html, "scores", current=browse.position - (page - 1) * _TABLE_PAGE):
         if "row" in clicked:
             browse.open(int(clicked["row"]))
         else:
@@ -214,6 +213,9 @@ def show_thumbnails(browse: Browse) -> None:
 
 
 def show_own_curves(browse: Browse) -> None:
+    """On request, since a new chart takes longer than all the rest of a step to the next image."""
+    if not widgets.toggle("This image's curves", "own_curves"):
+        return
     single = browse.results.only(methods=browse.shown).at_image(browse.dataset, browse.sample.row)
     moved_to = widgets.number_in("cut", 0.0, 1.0, None)
     levels = {method: cut.level for method in browse.shown if (cut := browse.cut(method))}
@@ -223,6 +225,5 @@ def show_own_curves(browse: Browse) -> None:
     for curves in (curve_chart(single, kind) for kind in ("pr", "f")):
         lines = [replace(line, best=levels[line.method.name]) for panel in curves.panels for line in panel.lines]
         charts.append(replace(curves, panels=[Panel(browse.sample.image, lines)] if lines else []))
-    st.subheader("This image's curves", anchor=False)
     chart(curves_figure(*charts, panel_height=330), "own-curves", file_stem(browse.run, browse.sample.image, "curves"))
     st.caption("Markers show the viewer's thresholds.")
