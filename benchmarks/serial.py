@@ -2,23 +2,27 @@
 
 Usage: python -m benchmarks.serial [FOLDER] [--pairs N]
 
-Any worker process can score a unit; all else is the parent's. So this takes the parent's processor time outside
-`score_unit`, over that of all processes. A first run loads the libraries and kernels, and is not counted.
+This takes the parent's processor time over that of all processes, less what any number of cores can share: units,
+which any worker process can score, and the sweeps and compression of the cells, which run on threads without the GIL.
+A first run loads the libraries and kernels, and is not counted.
 """
 
 import argparse
 import gc
 import time
+from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from unittest.mock import patch
 
 import psutil
+import pyarrow.parquet as pq
 
 import evaluator
 from benchmarks import common
 from evaluator.engine.progress import Progress
-from evaluator.engine.units import Unit, UnitResult, score_unit
+from evaluator.engine.units import score_unit
+from evaluator.metrics.formulas import Formula
 
 _WORKERS = 8  # whatever the cores, so that most units are sent to a process, as on a large machine
 
@@ -33,16 +37,21 @@ def seconds_of_children() -> float:
     return sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
 
 
+def timed(function: Callable[..., Any], seconds: list[float]) -> Callable[..., Any]:
+    def timing(*arguments: Any, **options: Any) -> Any:
+        start = time.thread_time()
+        result = function(*arguments, **options)
+        seconds.append(time.thread_time() - start)
+        return result
+
+    return timing
+
+
 def measure(folder: Path) -> Seconds:
     """The folder has one dataset, so nothing is written between two units."""
-    scoring = []
+    scoring: list[float] = []
+    writing: list[float] = []
     moments = []
-
-    def timed(unit: Unit) -> UnitResult:
-        start = time.thread_time()
-        result = score_unit(unit)
-        scoring.append(time.thread_time() - start)
-        return result
 
     def note_ends(progress: Progress) -> None:
         if progress.total and progress.done in (0, progress.total):
@@ -51,12 +60,16 @@ def measure(folder: Path) -> Seconds:
     gc.freeze()  # as the command does once it has loaded its libraries
     parent_before = time.process_time()
     children_before = seconds_of_children()
-    with patch("evaluator.engine.scoring.score_unit", timed):
+    with (
+        patch("evaluator.engine.scoring.score_unit", timed(score_unit, scoring)),
+        patch.object(Formula, "sweep", timed(Formula.sweep, writing)),
+        patch.object(pq, "write_table", timed(pq.write_table, writing)),
+    ):
         evaluator.evaluate(folder, cache=False, workers=_WORKERS, progress=note_ends)
     parent = time.process_time() - parent_before
     while_scoring = moments[-1] - moments[0]
     children = seconds_of_children() - children_before
-    return Seconds(parent - while_scoring, while_scoring - sum(scoring), parent + children)
+    return Seconds(parent - while_scoring - sum(writing), while_scoring - sum(scoring), parent + children)
 
 
 def main() -> None:

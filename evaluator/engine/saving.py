@@ -1,5 +1,7 @@
 """Writing a run's tables, one dataset at a time."""
 
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,8 +13,10 @@ from evaluator.engine.findings import Outcomes, ambiguous_masks, file_problems
 from evaluator.engine.passes import MASKS
 from evaluator.engine.plausibility import ScoredCell, pairing_problems, score_problems
 from evaluator.engine.settling import settle
+from evaluator.engine.units import FileResult
 from evaluator.errors import InputError
 from evaluator.inputs.bulk import without_collecting
+from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.layout.pairing import DatasetPlan, Plan
 from evaluator.inputs.pixels.ranges import SetRange
 from evaluator.inputs.problems import group_problems
@@ -26,12 +30,18 @@ from evaluator.storage.overview import write_cell_overview
 
 class RunWriter:
     def __init__(
-        self, manifest: Manifest, plan: Plan, measures: tuple[Measure, ...], folder: Path | None = None
+        self,
+        manifest: Manifest,
+        plan: Plan,
+        measures: tuple[Measure, ...],
+        folder: Path | None = None,
+        workers: int = 1,
     ) -> None:
         """`folder` is for a run that is only a step towards the manifest's."""
         self._manifest = manifest
         self._plan = plan
         self._measures = measures
+        self._workers = workers
         self._folder = folder or store.folder_of(manifest.id)
         self._problems = list(plan.problems)
         self._reused = 0
@@ -67,16 +77,27 @@ class RunWriter:
         self._write(tables.masks_name(len(self._datasets)), masks)
         fingerprint = tables.fingerprint(masks)
         self._datasets.append(DatasetEntry(dataset.name, len(dataset.images), fingerprint, ranges[MASKS]))
-        cells = {name: self._add_cell(dataset, name, outcomes, ranges[name]) for name in dataset.predictions}
+        cells = self._add_cells(dataset, outcomes, ranges)
         if settings.task == "binary":
             self._problems += pairing_problems(dataset, outcomes)
             self._problems += score_problems(dataset, outcomes, cells)
 
-    def _add_cell(self, dataset: DatasetPlan, name: str, outcomes: Outcomes, set_range: SetRange) -> ScoredCell:
-        cell = len(self._cells)
-        maps = [result.maps.get(name) if result else None for result in outcomes]
-        scored = {row: result for row, result in enumerate(maps) if result and result.records}
-        files = [dataset.predictions[name][row] for row in scored]
+    def _add_cells(
+        self, dataset: DatasetPlan, outcomes: Outcomes, ranges: dict[str, SetRange]
+    ) -> dict[str, ScoredCell]:
+        """On threads, since sweeping the thresholds and compressing the tables free the GIL."""
+        writing = {}
+        with ThreadPoolExecutor(self._workers, "maskboard") as pool:
+            for name in dataset.predictions:
+                maps = [result.maps.get(name) if result else None for result in outcomes]
+                scored = {row: result for row, result in enumerate(maps) if result and result.records}
+                writing[name] = pool.submit(self._write_cell, len(self._cells), dataset.predictions[name], scored)
+                self._cells.append(CellEntry.of(dataset.name, dataset.submissions[name], len(scored), ranges[name]))
+                self._reused += sum(result.reused for result in scored.values())
+        return {name: future.result() for name, future in writing.items()}
+
+    def _write_cell(self, cell: int, maps: Sequence[FileRef | None], scored: dict[int, FileResult]) -> ScoredCell:
+        files = [maps[row] for row in scored]
         digests = [result.digest for result in scored.values()]
         self._write(tables.cell_name(cell, "pairs"), tables.pairs_table(list(scored), digests, files))
 
@@ -86,9 +107,6 @@ class RunWriter:
             records[measure.name] = Records.stack(rows, measure.fields)
             self._write(tables.cell_name(cell, measure.name), tables.records_table(records[measure.name]))
         write_cell_overview(self._folder, cell, records)
-
-        self._cells.append(CellEntry.of(dataset.name, dataset.submissions[name], len(scored), set_range))
-        self._reused += sum(result.reused for result in scored.values())
         return ScoredCell(np.array(list(scored), np.int64), Scores(records.__getitem__, np.arange(len(scored))))
 
     def finish(self) -> None:
@@ -112,7 +130,7 @@ class RunWriter:
             cells=tuple(self._cells),
             measures=tuple(measure.name for measure in self._measures),
             reused=self._reused,
-            files=self._files,
+            files=dict(sorted(self._files.items())),
             archives=tuple(sorted(Path(path).name for path in zips if Path(path).parent == unpacked)),
             has_regions=any(dataset.regions for dataset in self._plan.datasets),
             mask_sources=self._plan.mask_sources,

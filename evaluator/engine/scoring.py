@@ -151,7 +151,7 @@ class Scoring:
                     range_of=partial(file_range_with_cache, cache=cache),
                 )
             monitor.begin("Scoring", plan.pairs)
-            writer = RunWriter(self._manifest, plan, measures, folder)
+            writer = RunWriter(self._manifest, plan, measures, folder, workers)
             for dataset in plan.datasets:
                 writer.add(dataset, *scoring.over(dataset))
         writer.finish()
