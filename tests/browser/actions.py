@@ -52,6 +52,9 @@ def centre(locator):
 
 def click_point(page, locator):
     """Plotly only takes a click on a point that the pointer is already over."""
+    for _ in range(2):  # The point may be of a chart that is about to be replaced.
+        locator.wait_for()
+        settle(page)
     locator.scroll_into_view_if_needed()
     x, y = centre(locator)
     page.mouse.move(x - 1, y)
