@@ -202,7 +202,7 @@ def combine_runs(runs: Sequence[StoredRun], name: str = "") -> StoredRun:
                     "Score one under another name, with --pred NAME=PATH."
                 )
         parts.append(replace(part, cells=cells))
-    manifest = Manifest(store.new_id(), datetime.now(UTC).isoformat(), Recipe(settings=runs[0].settings))
+    manifest = Manifest(store.reserve_id(), datetime.now(UTC).isoformat(), Recipe(settings=runs[0].settings))
     with store.staging(manifest.id) as folder:
         manifest = assemble(folder, manifest, parts)
         write_json(folder / notes.FILE_NAME, _merged_notes(parts, name))

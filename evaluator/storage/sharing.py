@@ -6,6 +6,7 @@ check it, and all that it says about paths is dropped.
 
 import hashlib
 import re
+import secrets
 import shutil
 import zipfile
 from collections.abc import Collection, Sequence
@@ -146,7 +147,7 @@ def write_shared(
     run: StoredRun, target: IO[bytes], cells: Collection[Cell], hidden: Collection[str], with_images: bool
 ) -> None:
     """`hidden` are the methods that are left out altogether, quoted ones too."""
-    scratch = workspace.folder("runs", f".share-{store.new_id()}")
+    scratch = workspace.folder("runs", f".share-{secrets.token_hex(8)}")
     try:
         with workspace.writing():
             manifest = _copy_part(run, cells, hidden, scratch)

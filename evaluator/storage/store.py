@@ -72,8 +72,22 @@ class RunInfo:
         return ""
 
 
-def new_id() -> str:
+def _draw_id() -> str:
     return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+
+
+def reserve_id() -> str:
+    """An id that no other run has or will get, held by its `staging` folder. Draws in one second can be equal."""
+    runs = workspace.folder("runs")
+    while True:
+        run_id = _draw_id()
+        scratch = runs / f".{run_id}"
+        with workspace.writing(), suppress(FileExistsError):
+            scratch.mkdir()
+            # Only now can no other scratch folder of that name become the run.
+            if not (runs / run_id).exists():
+                return run_id
+            scratch.rmdir()
 
 
 def folder_of(run_id: str) -> Path:
@@ -107,7 +121,7 @@ def staging(run_id: str) -> Iterator[Path]:
 
 def create(recipe: Recipe, first_notes: notes.Notes) -> tuple[Manifest, BaseFileLock]:
     """Start a run, already claimed."""
-    manifest = Manifest(new_id(), datetime.now(UTC).isoformat(), recipe)
+    manifest = Manifest(reserve_id(), datetime.now(UTC).isoformat(), recipe)
     lock = claim(manifest.id)
     try:
         with staging(manifest.id) as folder:

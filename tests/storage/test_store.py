@@ -37,6 +37,17 @@ def test_a_run_opens_by_id_folder_or_as_the_latest(tree, home):
         evaluator.load_run("../runs")
 
 
+def test_runs_that_draw_the_same_id_get_different_ones(tree, monkeypatch):
+    draws = iter(["first", "first", "held", "first", "held", "second", "second", "combined"])
+    monkeypatch.setattr(store, "_draw_id", lambda: next(draws))
+    first = evaluator.evaluate(tree)
+    assert store.reserve_id() == "held"  # as by a run that another process is about to create
+    second = evaluator.evaluate(tree)
+    combined = evaluator.combine(first, second)
+    assert (first.id, second.id, combined.id) == ("first", "second", "combined")
+    assert states() == dict.fromkeys(["first", "second", "combined"], "complete")
+
+
 def test_one_damaged_or_newer_run_does_not_hide_the_others(tree, home):
     good, cut, garbled, newer, flipped = (home / "runs" / evaluator.evaluate(tree).id for _ in range(5))
     (cut / "counts-0.parquet").write_bytes(b"PAR1")
