@@ -45,7 +45,7 @@ def _exercise(measure: str) -> None:
 
 @cache
 def _exercise_formulas() -> None:
-    pixels = np.array([[0, 255]], np.uint8)
+    pixels = np.tri(1024, dtype=np.uint8)  # Large masks have a kernel of their own.
     score_case(Case(Prediction(pixels), Mask(pixels)), STANDARD_KEYS, View())
     for formula in FORMULAS.values():
         formula(*np.ones((4, FEWEST_FOR_KERNEL)))

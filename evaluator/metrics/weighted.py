@@ -20,6 +20,7 @@ _G3, _G2, _G1, _G0 = (float(weight) for weight in _GAUSSIAN[:4] / _GAUSSIAN.sum(
 _WEIGHTS = 2 - 0.5 ** (np.sqrt(np.arange(65536)) / 5)
 _WEIGHTS[0] = 0
 _BLOCK = 32  # Most of a map is blank, and so many pixels are skipped at once.
+_MOST_WEIGHTS_KEPT = 1 << 19  # At eight bytes a pixel, more of them would not stay in the processor's cache.
 
 
 @kernel
@@ -54,7 +55,7 @@ def _halo(distances: np.ndarray) -> np.ndarray:
 
 
 @kernel  # As a `summing_kernel` it would look weights up with vector gathers, which Intel's processors do slowly.
-def _background_error(values: np.ndarray, low: float, distances: np.ndarray, weights: np.ndarray) -> float:
+def _sum_weighted_by_distance(values: np.ndarray, low: float, distances: np.ndarray, weights: np.ndarray) -> float:
     flat, distance = values.ravel(), distances.ravel()
     blank = values.dtype.type(low)
     in_blocks = flat.size - flat.size % _BLOCK
@@ -72,6 +73,24 @@ def _background_error(values: np.ndarray, low: float, distances: np.ndarray, wei
             total += of_block
     for rest in range(in_blocks, flat.size):
         total += (flat[rest] - low) * weights[distance[rest]]
+    return total
+
+
+@kernel
+def _look_up(distances: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    distance = distances.ravel()
+    of_pixels = np.empty(distance.size)
+    for at in range(distance.size):
+        of_pixels[at] = weights[distance[at]]
+    return of_pixels
+
+
+@summing_kernel
+def _sum_weighted(values: np.ndarray, low: float, of_pixels: np.ndarray) -> float:
+    flat = values.ravel()
+    total = 0.0
+    for at in range(flat.size):
+        total += (flat[at] - low) * of_pixels[at]
     return total
 
 
@@ -114,13 +133,26 @@ def _geometry(mask: Mask) -> tuple[np.ndarray, np.ndarray]:
     return distances, _halo(distances)
 
 
+@per_mask
+def _weights_of_pixels(mask: Mask) -> np.ndarray:
+    distances, _ = _geometry(mask)
+    return _look_up(distances, _WEIGHTS)
+
+
+def _background_error(values: np.ndarray, low: float, mask: Mask) -> float:
+    if mask.size <= _MOST_WEIGHTS_KEPT:
+        return _sum_weighted(values, low, _weights_of_pixels(mask))
+    distances, _ = _geometry(mask)
+    return _sum_weighted_by_distance(values, low, distances, _WEIGHTS)
+
+
 def weighted_f(prediction: Prediction, mask: Mask, beta2: float = 1.0) -> float:
     if not mask.area:
         return 0.0
-    distances, halo = _geometry(mask)
+    _, halo = _geometry(mask)
     values = prediction.scaled() if prediction.is_float else prediction.values
     low, high = float(prediction.low), float(prediction.high)
     tp = mask.area - _object_error(values, high, mask.bytes, mask.spans, halo) / (high - low)
-    fp = _background_error(values, low, distances, _WEIGHTS) / (high - low)
+    fp = _background_error(values, low, mask) / (high - low)
     recall, precision = tp / mask.area, tp / (tp + fp + EPS)
     return (1 + beta2) * recall * precision / (recall + beta2 * precision + EPS)

@@ -92,9 +92,10 @@ def test_no_two_values_share_a_level_and_fixed_thresholds_find_theirs():
         assert ((levels >= first) == (x > 0.5)).all()
 
 
+@pytest.mark.parametrize("shape", [(330, 700), (731, 733)], ids=["weights kept", "weights looked up"])
 @pytest.mark.parametrize("density", [0.00002, 0.001, 0.4])
-def test_distances_equal_scipy_until_they_saturate(density):
-    target = np.random.default_rng(1).random((330, 700)) < density
+def test_distances_equal_scipy_until_they_saturate(density, shape):
+    target = np.random.default_rng(1).random(shape) < density
     expected = np.minimum(np.round(ndimage.distance_transform_edt(~target) ** 2), 65535)
     np.testing.assert_array_equal(squared_distances(target.view(np.uint8)), expected)
     values = make_map(target * np.uint8(255), 0)
