@@ -11,7 +11,7 @@ from evaluator.engine.progress import Monitor
 from evaluator.engine.units import Unit, UnitResult, score_unit
 from evaluator.errors import InputError, MaskboardError
 from evaluator.inputs.files.refs import GONE
-from evaluator.inputs.formats.pictures import decode_without_gil
+from evaluator.inputs.formats.pngs import decode_without_gil
 
 _LOST = "The connection to the Dask scheduler was lost. `maskboard resume latest` finishes the run on this machine."
 

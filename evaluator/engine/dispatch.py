@@ -10,7 +10,7 @@ from typing import Any
 from evaluator.engine.processes import Processes
 from evaluator.engine.progress import Monitor
 from evaluator.engine.units import Unit, UnitResult
-from evaluator.inputs.formats.pictures import decode_without_gil
+from evaluator.inputs.formats.pngs import decode_without_gil
 
 RowUnit = tuple[int, Unit]  # a unit with its mask's row
 RowResult = tuple[int, UnitResult]

@@ -1,16 +1,10 @@
-"""The everyday picture formats. Pillow reads their headers and palettes, and OpenCV most of their pixels.
-
-The commonest form, a PNG of one byte a pixel, goes to kornia-rs, which is two or three times as fast.
-"""
+"""The everyday picture formats. Pillow reads their headers and palettes, and OpenCV most of their pixels."""
 
 import io
 import re
-from contextvars import ContextVar
-from functools import lru_cache, partial
-from typing import NamedTuple
+from functools import partial
 
 import cv2
-import kornia_rs
 import numpy as np
 import simplejpeg
 from PIL import Image
@@ -18,24 +12,19 @@ from PIL.BmpImagePlugin import BmpImageFile
 from PIL.GifImagePlugin import GifImageFile
 from PIL.ImageFile import ImageFile
 from PIL.JpegImagePlugin import JpegImageFile
-from PIL.PngImagePlugin import PngImageFile
 from PIL.PpmImagePlugin import PpmImageFile
 from PIL.WebPImagePlugin import WebPImageFile
 
 from evaluator.errors import InputError
-from evaluator.inputs.formats.stored import DAMAGED, DECODING_ERRORS, SEVERAL_PAGES, Header, Stored, check_size
+from evaluator.inputs.formats.stored import DAMAGED, SEVERAL_PAGES, Header, Stored
 
 _ORIENTATION_TAG = 0x0112
-_PNG_DEPTH = 24  # where a PNG states its bits a sample
-_NO_PIXELS = b"\0\0\0\0IDAT"
-_LONGEST_KEPT_HEADER = 16_384
 _STRAY_BYTES = re.compile(r"(\d+) extraneous bytes before marker 0x(\w\w)")
 _END_OF_IMAGE = 0xD9
 _RESTARTS = range(0xD0, 0xD8)
-_AMONG_THREADS = ContextVar("among_threads", default=False)
 
 
-def _open(plugin: type[ImageFile], data: bytes) -> ImageFile:
+def open_with(plugin: type[ImageFile], data: bytes) -> ImageFile:
     """`Image.open` would apply Pillow's own size limit, which is global and so belongs to the user's program."""
     try:
         image = plugin(io.BytesIO(data))
@@ -46,7 +35,7 @@ def _open(plugin: type[ImageFile], data: bytes) -> ImageFile:
     return image
 
 
-def _orientation(image: ImageFile) -> int:
+def orientation_of(image: ImageFile) -> int:
     """EXIF's alone, as in OpenCV. Pillow's `getexif` would add XMP's."""
     if "exif" not in image.info:
         return 1
@@ -74,72 +63,12 @@ def _palette(image: ImageFile) -> np.ndarray:
     return np.array(swatches.convert("RGBA"))[0]
 
 
-def _decode(image: ImageFile, data: bytes, is_lossy: bool = False, has_own_grey: bool = False) -> Stored:
+def decode_picture(image: ImageFile, data: bytes, is_lossy: bool = False, has_own_grey: bool = False) -> Stored:
     grey = partial(with_opencv, data, cv2.IMREAD_GRAYSCALE) if has_own_grey else None
     if image.mode == "P":
         return Stored(np.array(image), _palette(image), decoders_grey=grey)
     pixels = with_opencv(data)
     return Stored(pixels != 0 if image.mode == "1" else pixels, None, is_lossy, grey, "transparency" in image.info)
-
-
-def _png_palette(image: ImageFile) -> np.ndarray | None:
-    """As `_palette`, from the header alone."""
-    if image.palette is None:
-        return None
-    swatches = Image.frombytes("P", (256, 1), bytes(range(256)))
-    swatches.putpalette(bytes(image.palette.palette).ljust(768, b"\0"))
-    swatches.info = {key: value for key, value in image.info.items() if key == "transparency"}
-    return np.asarray(swatches.convert("RGBA"))[0]
-
-
-class _BytesPng(NamedTuple):
-    """The header of a PNG with one byte for each pixel: a grey, or an index."""
-
-    shape: tuple[int, int]
-    orientation: int
-    palette: np.ndarray | None
-
-
-@lru_cache(maxsize=16)
-def _as_bytes_png(before_pixels: bytes) -> _BytesPng | None:
-    """A mask and its maps, or a clip's frames, mostly start with the same bytes, and so are parsed once."""
-    try:
-        image = _open(PngImageFile, before_pixels + _NO_PIXELS)
-    except (InputError, *DECODING_ERRORS):
-        return None
-    is_plain = image.mode == "P" or (image.mode == "L" and "transparency" not in image.info)
-    if not is_plain or before_pixels[_PNG_DEPTH] != 8:
-        return None
-    return _BytesPng((image.height, image.width), _orientation(image), _png_palette(image))
-
-
-def decode_without_gil() -> None:
-    """On this thread from now on. kornia-rs holds the GIL, which among busy threads costs more than its speed saves."""
-    _AMONG_THREADS.set(True)
-
-
-def _decode_bytes_png(header: _BytesPng, data: bytes) -> Stored:
-    if header.palette is None and _AMONG_THREADS.get():
-        return Stored(with_opencv(data))
-    try:
-        pixels = kornia_rs.io.decode_image_png_u8(data, header.shape, "mono")[..., 0]
-    except Exception:  # It raises nothing narrower. The others tell harmless faults from damage.
-        return _decode(_open(PngImageFile, data), data, has_own_grey=True)
-    if header.palette is None:
-        return Stored(pixels)
-    return Stored(pixels, header.palette, decoders_grey=partial(with_opencv, data, cv2.IMREAD_GRAYSCALE))
-
-
-def read_png(data: bytes) -> Header:
-    has_exif = b"eXIf" in data
-    first_pixels = data.find(b"IDAT", 0, _LONGEST_KEPT_HEADER) - 4  # A chunk starts with its length.
-    if first_pixels > 0 and not has_exif and (header := _as_bytes_png(data[:first_pixels])):
-        return Header(*header.shape, partial(_decode_bytes_png, header, data), header.orientation)
-    image = _open(PngImageFile, data)
-    if has_exif and "exif" not in image.info:
-        check_size(image.height, image.width)
-        image.load()  # The chunk may follow the pixels.
-    return Header(image.height, image.width, partial(_decode, image, data, has_own_grey=True), _orientation(image))
 
 
 def _is_harmless(warning: str, data: bytes) -> bool:
@@ -173,25 +102,25 @@ def _decode_jpeg(data: bytes, is_grey: bool) -> Stored:
 
 
 def read_jpeg(data: bytes) -> Header:
-    image = _open(JpegImageFile, data)
+    image = open_with(JpegImageFile, data)
     decode = partial(_decode_jpeg, data, image.mode == "L")
     if image.mode == "CMYK":
-        decode = partial(_decode, image, data, is_lossy=True, has_own_grey=True)
-    return Header(image.height, image.width, decode, _orientation(image))
+        decode = partial(decode_picture, image, data, is_lossy=True, has_own_grey=True)
+    return Header(image.height, image.width, decode, orientation_of(image))
 
 
 def read_webp(data: bytes) -> Header:
-    image = _open(WebPImageFile, data)
-    return Header(image.height, image.width, partial(_decode, image, data, is_lossy=True), _orientation(image))
+    image = open_with(WebPImageFile, data)
+    return Header(image.height, image.width, partial(decode_picture, image, data, is_lossy=True), orientation_of(image))
 
 
 def read_bmp(data: bytes) -> Header:
-    image = _open(BmpImageFile, data)
-    return Header(image.height, image.width, partial(_decode, image, data))
+    image = open_with(BmpImageFile, data)
+    return Header(image.height, image.width, partial(decode_picture, image, data))
 
 
 def read_gif(data: bytes) -> Header:
-    image = _open(GifImageFile, data)
+    image = open_with(GifImageFile, data)
 
     def decode() -> Stored:
         # OpenCV 4.10 has no decoder for it.
@@ -201,5 +130,5 @@ def read_gif(data: bytes) -> Header:
 
 
 def read_netpbm(data: bytes) -> Header:
-    image = _open(PpmImageFile, data)
-    return Header(image.height, image.width, partial(_decode, image, data))
+    image = open_with(PpmImageFile, data)
+    return Header(image.height, image.width, partial(decode_picture, image, data))

@@ -9,7 +9,7 @@ import numpy as np
 
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef, read_bytes
-from evaluator.inputs.formats import arrays, pictures, tiffs
+from evaluator.inputs.formats import arrays, pictures, pngs, tiffs
 from evaluator.inputs.formats.stored import DAMAGED, DECODING_ERRORS, Header, Stored, check_size, unsupported
 
 LIBRARIES = ("cv2", "PIL", "simplejpeg", "kornia_rs")  # the modules whose version can change a decoded pixel
@@ -25,7 +25,7 @@ class Reader:
 
 
 READERS = (
-    Reader("PNG", (b"\x89PNG\r\n\x1a\n",), pictures.read_png),
+    Reader("PNG", (b"\x89PNG\r\n\x1a\n",), pngs.read_png),
     Reader("JPEG", (b"\xff\xd8\xff",), pictures.read_jpeg),
     Reader("BMP", (b"BM",), pictures.read_bmp),
     Reader("TIFF", (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"), tiffs.read_tiff),
