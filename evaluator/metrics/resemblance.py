@@ -25,6 +25,8 @@ class Sketch(NamedTuple):
 
 def shrunk_to_sketch(pixels: np.ndarray) -> np.ndarray:
     """Averaging keeps thin and tiny objects, which sampling would miss."""
+    while min(pixels.shape[:2]) >= 2 * SIDE:  # OpenCV halves ten times as fast as it shrinks by any other factor.
+        pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     return cv2.resize(pixels, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
 
 
@@ -106,13 +108,17 @@ def _dots(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.einsum("ij,ij->i", first, second)
 
 
-def _centred(rows: np.ndarray) -> np.ndarray:
-    return rows - rows.mean(axis=1, keepdims=True)
+def _shapes(sketches: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Rows whose dot products are correlations, and the lengths that they were divided by."""
+    rows = sketches.astype(np.float64)
+    rows -= rows.mean(axis=1, keepdims=True)
+    lengths = _lengths(rows)
+    rows *= 1 / lengths[:, None]
+    return rows, lengths
 
 
-def _normalised(rows: np.ndarray) -> np.ndarray:
-    """The dot products of centred rows are then correlations."""
-    return rows * (1 / np.maximum(np.sqrt(_dots(rows, rows)), 1e-9))[:, None]
+def _lengths(rows: np.ndarray) -> np.ndarray:
+    return np.maximum(np.sqrt(_dots(rows, rows)), 1e-9)
 
 
 def compare_sketches(pairs: Iterable[tuple[Sketch, Sketch]]) -> Likeness:
@@ -124,18 +130,18 @@ def compare_sketches(pairs: Iterable[tuple[Sketch, Sketch]]) -> Likeness:
     count = len(telling)
     maps = np.array([of_map.pixels.ravel() for of_map, _ in telling])
     masks = np.array([of_mask.pixels.ravel() for _, of_mask in telling])
-    centred_masks = _centred(masks)
-    slopes = _dots(maps, centred_masks) / _dots(centred_masks, centred_masks)
-    map_shapes = _normalised(_centred(maps))
-    mask_shapes = _normalised(centred_masks)
+    map_shapes, map_lengths = _shapes(maps)
+    mask_shapes, mask_lengths = _shapes(masks)
     correlations = _dots(map_shapes, mask_shapes)
+    slopes = correlations * map_lengths / mask_lengths
     between_masks = np.square(mask_shapes.sum(axis=0)).sum() - count
     map_shapes -= map_shapes.mean(axis=0)
     mask_shapes -= mask_shapes.mean(axis=0)
+    resemblances = _dots(map_shapes, mask_shapes) / (_lengths(map_shapes) * _lengths(mask_shapes))
     off_object = maps[masks == 0]
     return Likeness(
         pairs=count,
-        resemblance=float(_dots(_normalised(map_shapes), _normalised(mask_shapes)).mean()),
+        resemblance=float(resemblances.mean()),
         correlation=float(correlations.mean()),
         masks_alike=float(between_masks / max(count * (count - 1), 1)),
         contrast=float(slopes.mean()),

@@ -183,7 +183,7 @@ def nsd(case: Case) -> Fields:
     return {"nsd": contours.surface_dice(case.prediction.above(), case.mask, case.settings.nsd_tolerance)}
 
 
-@measure([("map", "u1", (SIDE, SIDE)), ("mask", "u1", (SIDE, SIDE)), ("greys", "<u2")], libraries=("cv2",))
+@measure([("map", "u1", (SIDE, SIDE)), ("mask", "u1", (SIDE, SIDE)), ("greys", "<u2")], version=2, libraries=("cv2",))
 def sketch(case: Case) -> Fields:
     """Taken of a few pairs only, to check that they belong together. It is cached but not stored."""
     greys = np.count_nonzero(_quadrant_histograms(case).any(axis=(0, 1)))
