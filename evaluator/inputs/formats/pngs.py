@@ -1,5 +1,7 @@
-"""PNGs. The commonest, of one byte a pixel, go to kornia-rs, which is two or three times as fast as OpenCV."""
+"""PNGs. The commonest, of one byte or bit a pixel, go to kornia-rs, which is two or three times as fast as OpenCV."""
 
+import struct
+import zlib
 from contextvars import ContextVar
 from functools import lru_cache, partial
 from typing import NamedTuple
@@ -16,6 +18,8 @@ from evaluator.inputs.formats.pictures import decode_picture, open_with, orienta
 from evaluator.inputs.formats.stored import DECODING_ERRORS, Header, Stored, check_size
 
 _PNG_DEPTH = 24  # where a PNG states its bits a sample
+_PNG_INTERLACE = 28
+_FIRST_CHUNK = slice(12, 33)  # IHDR, from its tag to its checksum
 _NO_PIXELS = b"\0\0\0\0IDAT"
 _LONGEST_KEPT_HEADER = 16_384
 _AMONG_THREADS = ContextVar("among_threads", default=False)
@@ -31,25 +35,29 @@ def _png_palette(image: ImageFile) -> np.ndarray | None:
     return np.asarray(swatches.convert("RGBA"))[0]
 
 
-class _BytesPng(NamedTuple):
-    """The header of a PNG with one byte for each pixel: a grey, or an index."""
+class _PlainPng(NamedTuple):
+    """The header of a PNG with one byte for each pixel, a grey or an index, or with one bit."""
 
     shape: tuple[int, int]
     orientation: int
     palette: np.ndarray | None
+    is_binary: bool
 
 
 @lru_cache(maxsize=16)
-def _as_bytes_png(before_pixels: bytes) -> _BytesPng | None:
+def _as_plain_png(before_pixels: bytes) -> _PlainPng | None:
     """A mask and its maps, or a clip's frames, mostly start with the same bytes, and so are parsed once."""
     try:
         image = open_with(PngImageFile, before_pixels + _NO_PIXELS)
     except (InputError, *DECODING_ERRORS):
         return None
-    is_plain = image.mode == "P" or (image.mode == "L" and "transparency" not in image.info)
-    if not is_plain or before_pixels[_PNG_DEPTH] != 8:
+    if image.mode != "P" and "transparency" in image.info:
         return None
-    return _BytesPng((image.height, image.width), orientation_of(image), _png_palette(image))
+    has_bytes = image.mode in ("P", "L") and before_pixels[_PNG_DEPTH] == 8
+    is_binary = image.mode == "1" and not before_pixels[_PNG_INTERLACE]
+    if not (has_bytes or is_binary):
+        return None
+    return _PlainPng((image.height, image.width), orientation_of(image), _png_palette(image), is_binary)
 
 
 def decode_without_gil() -> None:
@@ -57,11 +65,24 @@ def decode_without_gil() -> None:
     _AMONG_THREADS.set(True)
 
 
-def _decode_bytes_png(header: _BytesPng, data: bytes) -> Stored:
-    if header.palette is None and _AMONG_THREADS.get():
+def _bytes_of(data: bytes, shape: tuple[int, int]) -> np.ndarray:
+    return kornia_rs.io.decode_image_png_u8(data, shape, "mono")[..., 0]
+
+
+def _bits_of(data: bytes, shape: tuple[int, int]) -> np.ndarray:
+    """kornia-rs takes only bytes. PNG filters whole bytes, so rows of bits are those of a narrower 8-bit image."""
+    height, width = shape
+    narrow = -(-width // 8)
+    chunk = struct.pack(">4sIIB4x", b"IHDR", narrow, height, 8)
+    restated = data[: _FIRST_CHUNK.start] + chunk + zlib.crc32(chunk).to_bytes(4) + data[_FIRST_CHUNK.stop :]
+    return np.unpackbits(_bytes_of(restated, (height, narrow)), axis=1, count=width).view(np.bool_)
+
+
+def _decode_plain_png(header: _PlainPng, data: bytes) -> Stored:
+    if header.palette is None and not header.is_binary and _AMONG_THREADS.get():
         return Stored(with_opencv(data))
     try:
-        pixels = kornia_rs.io.decode_image_png_u8(data, header.shape, "mono")[..., 0]
+        pixels = (_bits_of if header.is_binary else _bytes_of)(data, header.shape)
     except Exception:  # It raises nothing narrower. The others tell harmless faults from damage.
         return decode_picture(open_with(PngImageFile, data), data, has_own_grey=True)
     if header.palette is None:
@@ -72,8 +93,8 @@ def _decode_bytes_png(header: _BytesPng, data: bytes) -> Stored:
 def read_png(data: bytes) -> Header:
     has_exif = b"eXIf" in data
     first_pixels = data.find(b"IDAT", 0, _LONGEST_KEPT_HEADER) - 4  # A chunk starts with its length.
-    if first_pixels > 0 and not has_exif and (header := _as_bytes_png(data[:first_pixels])):
-        return Header(*header.shape, partial(_decode_bytes_png, header, data), header.orientation)
+    if first_pixels > 0 and not has_exif and (header := _as_plain_png(data[:first_pixels])):
+        return Header(*header.shape, partial(_decode_plain_png, header, data), header.orientation)
     image = open_with(PngImageFile, data)
     if has_exif and "exif" not in image.info:
         check_size(image.height, image.width)
