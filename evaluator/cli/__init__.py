@@ -35,6 +35,7 @@ def main(arguments: list[str] | None = None) -> None:
     # Work is spread over our own threads. Those of NumPy's BLAS would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")  # Files that it cannot decode are reported as problems.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # It would search every installed package for them.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows would write pipes in a legacy code page.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -17,7 +17,8 @@ EPS = float(np.spacing(1))
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    options = {"nogil": True, "error_model": "numpy", **options}
+    # No kernel is called through a C pointer, and each wrapper for that would be loaded at every start.
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
     if function.__module__.startswith("maskboard."):
         # A cached kernel names its module, so the package's second name needs cache files of its own.
         function.__qualname__ = f"maskboard_{function.__qualname__}"
