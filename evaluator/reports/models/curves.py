@@ -150,7 +150,7 @@ def check_kind(results: Results, kind: str) -> None:
 
 
 def _legend_label(results: Results, method: Method) -> str:
-    datasets = [dataset for dataset in results.datasets if method.name in results.methods_on(dataset)]
+    datasets = [dataset for dataset in results.datasets if results.picks(dataset, method.name)]
     n = sum(len(results.rows(dataset, method.name)) for dataset in datasets)
     expected = sum(map(results.expected, datasets))
     return method.label if n in (0, expected) else f"{method.label} ({n}/{expected})"
