@@ -1,5 +1,7 @@
 """Classes and objects, on the pages."""
 
+import numpy as np
+from PIL import Image
 from playwright.sync_api import expect
 
 import evaluator
@@ -47,6 +49,21 @@ def test_an_objects_timeline_opens_its_frames(serve, visit):
     expect(page.locator(".viewer .title")).to_have_text("village_04")
     expect(page.get_by_role("button", name="object 3")).to_be_visible()
     assert query_of(page)["label"] == ["2"]
+
+
+def test_an_id_that_follows_no_object_is_not_called_ignored(serve, visit, tmp_path):
+    mask = np.zeros((40, 40), np.uint8)
+    mask[5:20, 5:20] = 1
+    predicted = 2 * mask
+    predicted[28:36, 28:36] = 3
+    for folder, labels in (("gt", mask), ("net", predicted)):
+        (tmp_path / folder / "clip").mkdir(parents=True)
+        for frame in range(3):
+            Image.fromarray(labels).save(tmp_path / folder / "clip" / f"{frame}.png")
+    run = evaluator.evaluate(gt=tmp_path / "gt", preds=tmp_path / "net", task="objects", match_ids=True)
+    page = visit(f"{serve('--root', tmp_path).url}/samples?run={run.id}")
+    expect(page.get_by_role("button", name="no class or object")).to_be_disabled()
+    expect(page.get_by_role("button", name="ignored")).to_have_count(0)
 
 
 def test_a_saved_preset_scores_as_the_run_that_it_was_saved_from(serve, visit):

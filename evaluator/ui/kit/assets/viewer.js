@@ -173,7 +173,7 @@ class Viewer {
     const buttons = [...present].sort((a, b) => a - b).map((label) => {
       const button = swatch("button", lookup(label).rgb, lookup(label).name);
       button.setAttribute("aria-pressed", this.mode === "errors" && label === this.label);
-      button.disabled = label === IGNORED;
+      button.disabled = label in NAMES_OF_NONE;
       button.onclick = () => {
         this.label = this.mode === "errors" && label === this.label ? null : label;
         this.mode = "errors";
@@ -306,7 +306,7 @@ class Viewer {
       let counts = "";
       if (isReady && panel.kind !== "photo") {
         layer = labelLayer(mode, file.content, mask, photo, lookup, chosen, data.colours);
-        for (const label of (file.present ??= labelsIn(file.content))) present.add(label);
+        for (const label of (file.present ??= labelsIn(file.content))) present.add(labelAsNamed(panel.kind, label));
         if (panel.kind === "map") counts = (file.counts ??= {})[chosen] ??= printCounts(labelCounts(file.content, mask, chosen));
       }
       paint(panel.node.querySelector("canvas"), layer, this.place);
@@ -383,7 +383,7 @@ class Viewer {
     for (const { node, kind, url, table } of this.panels) {
       const value = isInside && (kind === "mask" || kind === "map") ? this.file(url).content?.[y * width + x] : undefined;
       let describe = kind === "mask" ? () => ["background", "object", "ignored"][value] : () => `${table[value].toFixed(3)} (${value})`;
-      if (this.data.labels) describe = () => labelLookup(this.data.labels)(value).name;
+      if (this.data.labels) describe = () => labelLookup(this.data.labels)(labelAsNamed(kind, value)).name;
       node.querySelector(".value").textContent = value === undefined ? "" : describe();
     }
   }

@@ -1,11 +1,18 @@
-// The viewer's layers for classes and objects. Images are arrays of labels, in which -1 counts for nothing.
+// The viewer's layers for classes and objects. Images are arrays of labels, in which -1 stands for none.
 
 const IGNORED = -1;
+const UNASSIGNED = -2;
+const NAMES_OF_NONE = { [IGNORED]: "ignored", [UNASSIGNED]: "no class or object" };
+
+// In a mask -1 counts for nothing. In a map it is still a prediction, such as an id that follows no object.
+function labelAsNamed(kind, label) {
+  return kind === "map" && label === IGNORED ? UNASSIGNED : label;
+}
 
 // Gives each label's [r, g, b] and name, also of one that the server did not list.
 function labelLookup(known) {
   const byLabel = new Map(known.map(({ label, ...rest }) => [label, rest]));
-  return (label) => byLabel.get(label) ?? { name: label === IGNORED ? "ignored" : `${label}`, rgb: IGNORED_RGB };
+  return (label) => byLabel.get(label) ?? { name: NAMES_OF_NONE[label] ?? `${label}`, rgb: IGNORED_RGB };
 }
 
 // Neighbours mostly have one label, so the last colour is kept.
