@@ -1,4 +1,4 @@
-"""Results on stdout; progress and problems on stderr. Rich loads only to draw something."""
+"""Results on stdout; progress and problems on stderr."""
 
 import re
 import sys
@@ -7,10 +7,13 @@ from collections.abc import Iterable, Sequence
 from textwrap import indent
 from typing import TYPE_CHECKING, Any, Self
 
-if TYPE_CHECKING:
-    from rich import progress as bars
-    from rich.text import Text
+from rich import box
+from rich import progress as bars
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
 
+if TYPE_CHECKING:
     from evaluator.analysis.entries import Leaderboard
     from evaluator.engine.progress import Progress
     from evaluator.inputs.layout.describing import OutlineRow
@@ -21,39 +24,22 @@ _MARK_STYLES = {"best": "bold", "second": "underline", None: ""}
 _LOG_SECONDS = 10
 
 
-def _without_controls(content: str) -> str:
-    """A name must not steer the terminal."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "\ufffd", content)
-
-
-def _text(content: str, style: str = "") -> "Text":
-    """Names stay text: Rich would read a string as markup."""
-    from rich.text import Text
-
-    return Text(_without_controls(content), style)
+def _text(content: str, style: str = "") -> Text:
+    """Names stay text: no markup, and no control characters for the terminal."""
+    return Text(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "\ufffd", content), style)
 
 
 def say(message: str, style: str = "", to_stdout: bool = False) -> None:
-    stream = sys.stdout if to_stdout else sys.stderr
-    if style and stream.isatty():
-        from rich.console import Console
-
-        Console(file=stream).print(_text(message, style), soft_wrap=True)
-    else:
-        print(_without_controls(message), file=stream, flush=True)
+    Console(stderr=not to_stdout).print(_text(message, style), soft_wrap=True)
 
 
-def print_table(headings: Sequence[str], rows: Iterable[Sequence["str | Text"]], names: int = 1) -> None:
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]], names: int = 1) -> None:
     """The first `names` columns are aligned left. A table is never cut to the terminal's width."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for index, heading in enumerate(headings):
         table.add_column(_text(heading), justify="left" if index < names else "right", no_wrap=True)
     for row in rows:
-        table.add_row(*(_text(cell) if isinstance(cell, str) else cell for cell in row))
+        table.add_row(*(cell if isinstance(cell, Text) else _text(cell) for cell in row))
     Console(width=10_000).print(table)
 
 
@@ -91,46 +77,38 @@ def print_problems(groups: Iterable["ProblemGroup"], to_stdout: bool = False, in
         say(indent("\n".join([*lines, group.about.remedy]), "    "), to_stdout=to_stdout)
 
 
-def _new_bar() -> "bars.Progress":
-    from rich import progress as bars
-    from rich.console import Console
-
-    bar = bars.Progress(
-        bars.TextColumn("{task.description}"),
-        bars.BarColumn(),
-        bars.MofNCompleteColumn(),
-        bars.TimeRemainingColumn(),
-        console=Console(stderr=True),
-        transient=True,
-        redirect_stdout=False,
-    )
-    bar.add_task("Starting", total=None)
-    return bar
-
-
 class ProgressBar:
     """A bar on a terminal; in a log, a line for each stage and every few seconds."""
 
     def __init__(self) -> None:
         self.run_id: str | None = None
-        self._bar = _new_bar() if sys.stderr.isatty() else None
+        self._bar = bars.Progress(
+            bars.TextColumn("{task.description}"),
+            bars.BarColumn(),
+            bars.MofNCompleteColumn(),
+            bars.TimeRemainingColumn(),
+            console=Console(stderr=True),
+            transient=True,
+            disable=not sys.stderr.isatty(),
+            redirect_stdout=False,
+        )
+        self._task = self._bar.add_task("Starting", total=None)
         self._logged_stage = ""
         self._logged_at = 0.0
 
     def __enter__(self) -> Self:
-        if self._bar is not None:
-            self._bar.start()
+        self._bar.__enter__()
         return self
 
     def __exit__(self, *error: Any) -> None:
-        if self._bar is not None:
-            self._bar.stop()
+        self._bar.__exit__(*error)
 
     def show(self, progress: "Progress") -> None:
         self.run_id = progress.run_id
-        if self._bar is not None:
-            (task,) = self._bar.task_ids
-            self._bar.update(task, description=progress.stage, completed=progress.done, total=progress.total or None)
+        if not self._bar.disable:
+            self._bar.update(
+                self._task, description=progress.stage, completed=progress.done, total=progress.total or None
+            )
             return
         is_news = progress.stage != self._logged_stage or progress.done == progress.total > 0
         if is_news or time.monotonic() - self._logged_at > _LOG_SECONDS:
