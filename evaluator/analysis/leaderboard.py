@@ -15,6 +15,7 @@ from evaluator.inputs.names import counted
 from evaluator.metrics.metric import Metric
 from evaluator.results.results import Results
 from evaluator.results.seeds import mean_of_seeds, seed_values
+from evaluator.results.wording import view_in_words
 
 Cell = tuple[str, str]  # a dataset and a method's name
 Standings = Mapping[tuple[str, str], Standing]  # by method and key
@@ -168,7 +169,7 @@ def build_leaderboard(
         columns=tuple(columns),
         rows=rows,
         mean_ranks=_mean_ranks(list(rows.values()), columns),
-        view_options=tuple(results.view_in_words(keys)),
+        view_options=tuple(view_in_words(results, keys)),
         footnotes=tuple(_footnotes(list(rows.values()), columns)),
         remarks=tuple(remarks(results, list(rows.values()), columns)),
     )

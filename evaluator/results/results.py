@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from evaluator.errors import InputError
-from evaluator.inputs.names import counted, some_of
 from evaluator.inputs.problems import Problem, ProblemGroup, flags_by_cell, group_problems
 from evaluator.inputs.sheets.sheet import Sheet
 from evaluator.inputs.submissions import Submission
@@ -250,27 +249,6 @@ class Results:
     @property
     def weighs_units_alike(self) -> bool:
         return self.view.average == "groups" or bool(self.view.unit)
-
-    def view_in_words(self, keys: Sequence[str] | None = None) -> list[str]:
-        """Each option that is not at its default, and what would surprise about it beside the metrics `keys`."""
-        metrics = list(map(self.metric, keys or ()))
-        reads_threshold = keys is None or any(metric.is_at_fixed_threshold for metric in metrics)
-        uncut = replace(self.view, threshold=View.threshold, threshold_from=None)
-        phrases = (self.view if reads_threshold else uncut).differences()
-        unmoved = [metric.label for metric in metrics if metric.is_cut_at_half]
-        if unmoved and self.view != uncut:
-            phrases.append(f"{', '.join(unmoved)} always at the threshold 0.5")
-        if self.weighs_units_alike and (pooled := [metric.label for metric in metrics if metric.is_pooled]):
-            phrases.append(f"pooled all the same: {some_of(pooled, 4)}")
-        ungrouped = [dataset for dataset in self.datasets if not self.has_groups(dataset)]
-        if ungrouped and any(self.view.trim):
-            phrases.append(f"without groups, so trimmed as one sequence: {', '.join(ungrouped)}")
-        for dataset in self.datasets if self.view.unit else ():
-            if lacking := int((self.slices.values(dataset, str(self.view.unit))[self.kept(dataset)] == "").sum()):
-                phrases.append(
-                    f"{dataset} has {counted(lacking, 'image')} without a {self.view.unit}, not joined by it"
-                )
-        return phrases
 
     def metric(self, key: str, per_image: bool = False, resampled: bool = False) -> Metric:
         metric = (self.classes.metric(key) if self.task == "classes" else None) or find_metric(key, self.task)

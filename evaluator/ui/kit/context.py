@@ -11,6 +11,7 @@ from evaluator.analysis.leaderboard import build_leaderboard
 from evaluator.metrics.metric import Metric
 from evaluator.metrics.registry import OF_ANY_TASK
 from evaluator.results.results import Results
+from evaluator.results.wording import view_in_words
 from evaluator.storage.presets import Preset
 from evaluator.ui.kit import frame, sidebar, state, widgets
 from evaluator.ui.kit.progress import follow_recording, offer_to_score, show_unfinished
@@ -45,7 +46,7 @@ def metric_label(key: str) -> str:
 def _show_view(results: Results) -> None:
     """Whatever narrows or reweighs the numbers stays in sight."""
     slices = [results.slices.label(text) for text in results.view.subset]
-    options = [*slices, *results.with_view(subset=()).view_in_words()]
+    options = [*slices, *view_in_words(results.with_view(subset=()))]
     if not options:
         return
     kept = sum(results.expected(dataset) for dataset in results.datasets)
