@@ -101,7 +101,8 @@ class ProgressBar:
         return self
 
     def __exit__(self, *error: Any) -> None:
-        self._bar.__exit__(*error)
+        if not self._bar.disable:  # Older versions of Rich would add an empty line to the log.
+            self._bar.__exit__(*error)
 
     def show(self, progress: "Progress") -> None:
         self.run_id = progress.run_id
