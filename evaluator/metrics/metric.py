@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,7 @@ from evaluator.options import View
 Mode = Literal["stored", "averaged", "summed", "best", "mean", "adp", "bin", "pooled", "best_pr", "oracle"]
 
 
-@dataclass(frozen=True)
-class Derivation:
+class Derivation(NamedTuple):
     """From records to a score, by way of terms that add up over images."""
 
     terms: Callable[[Records, View], np.ndarray]  # a row for each pair
@@ -49,6 +48,7 @@ class Metric:
     family: str = ""  # what its modes have in common, as a label
     is_cut_at_half: bool = False  # Its record is of the map above 0.5, whatever the view's threshold.
     is_in_millionths: bool = False  # in tables
+    is_pixel_count: bool = False
     skips_undefined_seeds: bool = False  # A class that only some seeds predict has a score only for those.
     derivation: Derivation | None = None
 
@@ -112,7 +112,11 @@ class Metric:
 
     @property
     def decimals(self) -> int:
-        return 7 if self.is_in_millionths else 1 if math.isinf(self.bounds[1]) else 3
+        if self.is_pixel_count:
+            return 0
+        if self.is_in_millionths:
+            return 7
+        return 1 if math.isinf(self.bounds[1]) else 3
 
 
 MODES: dict[Mode, tuple[str, str]] = {

@@ -144,5 +144,6 @@ def cell_metric(actual: int, predicted: int, label: str) -> Metric:
         measure="confusion",
         mode="averaged",
         skips_undefined_seeds=True,
+        is_pixel_count=True,
         derivation=_of_one_cell(actual, predicted),
     )
