@@ -1,5 +1,6 @@
 """The sidebar, which holds the whole selection: the run, its methods and datasets, the slice and the options."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
@@ -41,7 +42,8 @@ def choose_run(runs: list[store.RunInfo]) -> store.RunInfo | None:
     def label(run_id: str) -> str:
         info = by_id[run_id]
         twins = sum((other.name, other.created) == (info.name, info.created) for other in runs) > 1
-        parts = [info.name, run_id if twins else info.created, "" if info.state == "complete" else info.state]
+        end_of_id = re.sub(r"^\d{8}-", "", run_id)  # With its date, the part that differs would be cut off.
+        parts = [info.name, end_of_id if twins else info.created, "" if info.state == "complete" else info.state]
         return " · ".join(filter(None, parts))
 
     key = f"run-choice-{chosen}"
