@@ -20,8 +20,9 @@ def test_from_the_leaderboard_to_the_kinds_of_error_and_their_pixels(serve, visi
     per_image = scored.per_image(metrics="err_fn_extent", dataset="Meadow", method="ColourContrast")
     worst = per_image.loc[per_image.err_fn_extent.idxmax()]
     expect(page.locator(".viewer .title")).to_have_text(worst.image)
-    counts = page.locator(".viewer .counts").filter(has_text="Part missed").first
-    expect(counts).to_be_visible()
+    # The panels fill in any order, and other methods miss parts too.
+    counts = page.locator(".viewer .panels > *").filter(has_text="ColourContrast").locator(".counts")
+    expect(counts).to_contain_text("Part missed")
     pixels = {
         name: int(count.replace(",", ""))
         for name, count in (part.rsplit(" ", 1) for part in counts.inner_text().split(" · "))
