@@ -2,9 +2,9 @@
 
 import math
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,8 +20,7 @@ from evaluator.results.results import Results
 _FORMS_OF_HD95 = ("hd95", "hd95_max")
 
 
-@dataclass(frozen=True)
-class Explanation:
+class Explanation(NamedTuple):
     variants: pd.DataFrame  # key, label, options, n, value, gap, matches
     conclusion: str
 

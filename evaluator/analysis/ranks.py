@@ -1,7 +1,7 @@
 """How sure a ranking is."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,8 +14,7 @@ from evaluator.metrics.scores import arithmetic_of
 from evaluator.results.results import Results
 
 
-@dataclass(frozen=True)
-class Standing:
+class Standing(NamedTuple):
     low: float
     high: float
     like_the_best: bool  # The interval of its difference from the best method includes 0.

@@ -5,7 +5,6 @@ recipe has nothing in common with seed 0 of another.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -37,8 +36,7 @@ def seed_margin(parts: Sequence[SeedVariance], level: float = LEVEL) -> np.ndarr
     return stdtrit(freedom, 1 - level / 2) * np.sqrt(variance)
 
 
-@dataclass(frozen=True)
-class Resampled:
+class Resampled(NamedTuple):
     """A score, or the difference of two."""
 
     value: float

@@ -1,13 +1,12 @@
 """Size limits. Each is raised with an environment variable."""
 
 import os
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from evaluator.errors import InputError
 
 
-@dataclass(frozen=True)
-class Limit:
+class Limit(NamedTuple):
     variable: str
     default: float
     unit: str

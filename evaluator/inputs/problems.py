@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from evaluator.inputs.names import some_of
 
@@ -43,8 +43,7 @@ class Problem:
         return self.is_rivalry or KINDS[self.kind].severity == "error"
 
 
-@dataclass(frozen=True)
-class Kind:
+class Kind(NamedTuple):
     severity: Severity
     title: str
     remedy: str

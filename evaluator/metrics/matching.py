@@ -1,6 +1,6 @@
 """Matching regions one to one, from their stored overlaps."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,8 +8,7 @@ from evaluator.metrics.records import Records
 from evaluator.options import View
 
 
-@dataclass(frozen=True)
-class Matching:
+class Matching(NamedTuple):
     """Each array has an entry for each row of the records. Regions below the smallest size are neither."""
 
     pairs: np.ndarray

@@ -1,6 +1,6 @@
 """A predicted map, and its counts against a mask."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,8 +11,7 @@ from evaluator.metrics.jit import plain
 Box = tuple[int, int, int, int]  # top, bottom, left, right; the ends are exclusive
 
 
-@dataclass(frozen=True)
-class Tally:
+class Tally(NamedTuple):
     """All that threshold metrics and MAE need of one map."""
 
     levels: np.ndarray  # (2, 256): background and object pixels at each level

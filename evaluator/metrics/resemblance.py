@@ -5,7 +5,6 @@ first, so that what all images share, such as an object in the middle, counts fo
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
@@ -45,8 +44,7 @@ class Fit(IntEnum):
     STRONG = 3
 
 
-@dataclass(frozen=True)
-class Likeness:
+class Likeness(NamedTuple):
     pairs: int = 0  # those in which neither side is blank; the rest are means over them
     resemblance: float = 0  # the correlation of a map with its mask, once the average sketches are taken off
     correlation: float = 0  # the plain one

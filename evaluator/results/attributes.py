@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -21,8 +20,7 @@ _IMAGE_HEADINGS = {"image", "images", "name", "file", "filename", "imagename", "
 _GROUP_HEADINGS = {"sequence", "seq", "video", "clip"}
 
 
-@dataclass(frozen=True)
-class AttributeFile:
+class AttributeFile(NamedTuple):
     attributes: Attributes
     report: str  # what was read, so that a wrong encoding or a wrong column shows
 

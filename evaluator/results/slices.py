@@ -1,7 +1,7 @@
 """Slices: subsets of a dataset's images, by facts of the mask or by the user's attributes."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,8 +12,7 @@ from evaluator.memo import Memo
 from evaluator.results.source import RecordSource
 
 
-@dataclass(frozen=True)
-class Facet:
+class Facet(NamedTuple):
     label: str
     values: tuple[str, ...] = ()  # in order; none if the data gives them
     meaning: str = ""

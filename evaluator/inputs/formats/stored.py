@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,8 +31,7 @@ class Stored:
     score_shape: tuple[int, ...] = ()  # (C, H, W), if the pixels are the classes with the largest of such scores
 
 
-@dataclass(frozen=True)
-class Header:
+class Header(NamedTuple):
     height: int  # as stored, before the orientation is applied
     width: int
     decode: Callable[[], Stored]

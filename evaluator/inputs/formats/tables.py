@@ -24,8 +24,7 @@ class Row(NamedTuple):
     cells: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Key:
+class Key(NamedTuple):
     """What the rows of a table are about, by which its delimiter, its headings and its key column are found."""
 
     what: str  # for messages, such as "an image of this run"

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -109,8 +108,7 @@ def _joined(fields: Fields) -> Fields:
     return joined
 
 
-@dataclass(frozen=True)
-class Matched:
+class Matched(NamedTuple):
     files: list[tuple[Fields, FileRef]]  # The fields always have an image.
     problems: list[Problem]
 

@@ -5,7 +5,7 @@ disagree with each other, or if the table of classes knows its colours.
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from evaluator.metrics.labels import COLOUR, IGNORED, VOID_INDEX, colour_of, index_of, is_in_palette, label_text
 from evaluator.options import Settings
@@ -13,8 +13,7 @@ from evaluator.options import Settings
 _GREY = 0x010101
 
 
-@dataclass(frozen=True)
-class Coding:
+class Coding(NamedTuple):
     labels: dict[int, int]  # by spelling
     unknown: dict[int, str]  # the spellings that the table of classes lacks, in words
     is_by_colour: bool

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 from difflib import get_close_matches
 from typing import NamedTuple
@@ -25,8 +25,7 @@ _DECIMAL_COMMA = re.compile(r"^(\d+),(\d\d? ?[A-Za-z%]*)$")  # With three digits
 _NEARLY = 0.8  # difflib's ratio, from which a name is taken for a slip
 
 
-@dataclass(frozen=True)
-class SheetFile:
+class SheetFile(NamedTuple):
     sheet: Sheet
     report: str  # what was read, in a few lines
 

@@ -22,8 +22,7 @@ RGB = {"red": "C00000", "green": "007A33", "blue": "0047D6"}
 Slot = tuple[str, Column]  # a dataset and a metric
 
 
-@dataclass(frozen=True)
-class Score:
+class Score(NamedTuple):
     text: str = ""
     value: float = math.nan  # unrounded, at the printed scale
     place: int | None = None

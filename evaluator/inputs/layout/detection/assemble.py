@@ -1,7 +1,8 @@
 """The steps of detection, in order."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from evaluator.inputs.bulk import without_collecting
 from evaluator.inputs.files.listing import Listing
@@ -26,8 +27,7 @@ from evaluator.inputs.names import counted, some_of
 from evaluator.inputs.problems import Problem
 
 
-@dataclass(frozen=True)
-class _Roles:
+class _Roles(NamedTuple):
     """What each file is; not yet what it is called."""
 
     proposal: Proposal

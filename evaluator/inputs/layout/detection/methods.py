@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from evaluator.inputs.files.listing import Listing
 from evaluator.inputs.layout.detection.claims import Home, Masks
@@ -14,8 +14,7 @@ from evaluator.inputs.names import folder_key
 Names = tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class _Origin:
+class _Origin(NamedTuple):
     """Where one method's files come from, less the datasets and groups."""
 
     source: Listing

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from evaluator.inputs.files.listing import Listing
 from evaluator.inputs.layout.detection.claims import Masks
@@ -14,8 +15,7 @@ from evaluator.inputs.names import TOKEN, folder_key
 Path = tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Pointer:
+class Pointer(NamedTuple):
     folder: Path  # the path, with a part such as Ours_ECSSD split in two
     targets: tuple[Masks, ...]
     strength: int  # how many of the targets' levels the path names

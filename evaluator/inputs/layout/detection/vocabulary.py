@@ -1,9 +1,8 @@
 """What the words in folder and file names suggest. They only suggest: the pixels may overrule them."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from evaluator.inputs.names import fold
 
@@ -41,8 +40,7 @@ _MASK_PREFIX = re.compile(rf"(?:{_MASK_WORDS})(?:[-_. ]+|(?=[0-9]))", re.IGNOREC
 _CAMEL_MASK_SUFFIX = re.compile(r"(?<=[a-z])(?:GT|GroundTruth|Masks?|Labels?|Annotations?)$")
 
 
-@dataclass(frozen=True)
-class Meaning:
+class Meaning(NamedTuple):
     hint: Hint | None
     is_plain: bool  # The name says nothing else, so it is not a method's or a dataset's.
     ends_in_hint: bool  # as DUTS-TE-Image and gt2 do, and ImageNet does not
