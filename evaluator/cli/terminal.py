@@ -7,13 +7,12 @@ from collections.abc import Iterable, Sequence
 from textwrap import indent
 from typing import TYPE_CHECKING, Any, Self
 
-from rich import box
-from rich import progress as bars
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 if TYPE_CHECKING:
+    from rich import progress as bars
+
     from evaluator.analysis.entries import Leaderboard
     from evaluator.engine.progress import Progress
     from evaluator.inputs.layout.describing import OutlineRow
@@ -35,6 +34,9 @@ def say(message: str, style: str = "", to_stdout: bool = False) -> None:
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]], names: int = 1) -> None:
     """The first `names` columns are aligned left. A table is never cut to the terminal's width."""
+    from rich import box
+    from rich.table import Table
+
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for index, heading in enumerate(headings):
         table.add_column(_text(heading), justify="left" if index < names else "right", no_wrap=True)
@@ -77,39 +79,45 @@ def print_problems(groups: Iterable["ProblemGroup"], to_stdout: bool = False, in
         say(indent("\n".join([*lines, group.about.remedy]), "    "), to_stdout=to_stdout)
 
 
+def _new_bar() -> "bars.Progress":
+    from rich import progress as bars
+
+    bar = bars.Progress(
+        bars.TextColumn("{task.description}"),
+        bars.BarColumn(),
+        bars.MofNCompleteColumn(),
+        bars.TimeRemainingColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    )
+    bar.add_task("Starting", total=None)
+    return bar
+
+
 class ProgressBar:
     """A bar on a terminal; in a log, a line for each stage and every few seconds."""
 
     def __init__(self) -> None:
         self.run_id: str | None = None
-        self._bar = bars.Progress(
-            bars.TextColumn("{task.description}"),
-            bars.BarColumn(),
-            bars.MofNCompleteColumn(),
-            bars.TimeRemainingColumn(),
-            console=Console(stderr=True),
-            transient=True,
-            disable=not sys.stderr.isatty(),
-            redirect_stdout=False,
-        )
-        self._task = self._bar.add_task("Starting", total=None)
+        self._bar = _new_bar() if sys.stderr.isatty() else None
         self._logged_stage = ""
         self._logged_at = 0.0
 
     def __enter__(self) -> Self:
-        self._bar.__enter__()
+        if self._bar:
+            self._bar.start()
         return self
 
     def __exit__(self, *error: Any) -> None:
-        if not self._bar.disable:  # Older versions of Rich would add an empty line to the log.
-            self._bar.__exit__(*error)
+        if self._bar:
+            self._bar.stop()
 
     def show(self, progress: "Progress") -> None:
         self.run_id = progress.run_id
-        if not self._bar.disable:
-            self._bar.update(
-                self._task, description=progress.stage, completed=progress.done, total=progress.total or None
-            )
+        if self._bar:
+            (task,) = self._bar.task_ids
+            self._bar.update(task, description=progress.stage, completed=progress.done, total=progress.total or None)
             return
         is_news = progress.stage != self._logged_stage or progress.done == progress.total > 0
         if is_news or time.monotonic() - self._logged_at > _LOG_SECONDS:
