@@ -3,24 +3,34 @@
 import io
 import os
 import sys
+from collections.abc import Callable, Iterable
 
 import typer
 
 from evaluator.cli import reporting, scoring, serving, upkeep
 from evaluator.errors import MaskboardError
 
-app = typer.Typer(
-    help="Score predicted maps against masks. Without a command, opens the dashboard.",
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (
+_COMMANDS = (
     serving.serve, scoring.evaluate, scoring.check, scoring.resume, scoring.combine, upkeep.runs,
     reporting.compare, reporting.explain, reporting.export, upkeep.attributes, upkeep.metrics, upkeep.cache,
-):  # fmt: skip
-    app.command()(command)
+)  # fmt: skip
+
+
+def _app_of(commands: Iterable[Callable[..., None]]) -> typer.Typer:
+    group = typer.Typer(
+        help="Score predicted maps against masks. Without a command, opens the dashboard.",
+        callback=lambda: None,  # With it, a single command too is called by its name.
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for command in commands:
+        group.command()(command)
+    return group
+
+
+app = _app_of(_COMMANDS)
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -39,8 +49,10 @@ def main(arguments: list[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows would write pipes in a legacy code page.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Typer would prepare the flags of every command that it has.
+    named = [command for command in _COMMANDS if command.__name__ == arguments[0]]
     try:
-        app(arguments, prog_name="maskboard")
+        (_app_of(named) if named else app)(arguments, prog_name="maskboard")
     except MaskboardError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
