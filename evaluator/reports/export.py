@@ -1,4 +1,4 @@
-"""Every export of results, by file extension. Plotly and Matplotlib load only for the formats that need them."""
+"""Every export of results, by file extension. What only one format needs is loaded on use, to keep starts quick."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -7,9 +7,8 @@ from typing import NamedTuple
 from evaluator.analysis.classes import class_keys
 from evaluator.errors import InputError
 from evaluator.reports.models.contents import Contents
-from evaluator.reports.models.page_fit import fit_table
 from evaluator.reports.options import OTHER_FIGURES, PAGE_INCHES, ExportOptions, OtherFigure
-from evaluator.reports.tables import csv, json, latex, markdown, toolkit, workbook
+from evaluator.reports.tables import csv, json, markdown, workbook
 from evaluator.results.results import Results
 
 FIGURES = ("pdf", "svg", "png")
@@ -49,7 +48,21 @@ def figure_export(contents: Contents, extension: str, dpi: int = 300) -> Export:
 
 
 def table_warnings(contents: Contents) -> list[str]:
+    from evaluator.reports.models.page_fit import fit_table
+
     return [*fit_table(contents.paper_table, contents.options).warnings, *contents.paper_board.disagreements]
+
+
+def _latex(contents: Contents) -> str:
+    from evaluator.reports.tables.latex import latex_file
+
+    return latex_file(contents)
+
+
+def _toolkit_curves(contents: Contents) -> bytes:
+    from evaluator.reports.tables.toolkit import curves_file
+
+    return curves_file(contents)
 
 
 def _report(contents: Contents) -> str:
@@ -59,13 +72,13 @@ def _report(contents: Contents) -> str:
 
 
 _WRITERS: dict[str, Callable[[Contents], str | bytes]] = {
-    "tex": latex.latex_file,
+    "tex": _latex,
     "md": markdown.markdown_file,
     "csv": csv.csv_file,
     "json": json.json_file,
     "xlsx": workbook.workbook_file,
     "html": _report,
-    "npy": toolkit.curves_file,
+    "npy": _toolkit_curves,
 }
 EXTENSIONS = (*_WRITERS, *FIGURES)
 
