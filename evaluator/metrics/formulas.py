@@ -5,8 +5,8 @@ single scores, curves and the streaming classes all run the one definition.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from functools import cached_property, reduce
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numba.extending import register_jitable
@@ -14,6 +14,7 @@ from numba.extending import register_jitable
 from evaluator.metrics.jit import EPS, kernel, plain
 
 CountFormula = Callable[[float, float, float, float, float], float]
+AddCurve = Callable[[int, np.ndarray, float, float, np.ndarray], None]
 FEWEST_FOR_KERNEL = 16  # Fewer counts take Python microseconds, where loading a kernel takes milliseconds.
 
 
@@ -149,8 +150,65 @@ def _mean_and_peak(curve: np.ndarray) -> tuple[float, float]:
     return total / 256, peak
 
 
-@dataclass(frozen=True)
-class Sweep:
+_PLAIN = (precision, recall, specificity, fpr, iou, dice, accuracy, ber, kappa, kappa_legacy, mcc, f, e)
+_OR_ONE = (precision_or_one, recall_or_one, iou_or_one, dice_or_one, f_or_one)
+_ALL = (*_PLAIN, *_OR_ONE)
+
+
+def _or_else(earlier: AddCurve, formula: CountFormula) -> AddCurve:
+    """A kernel cannot pick from a tuple of functions, so they are chained into an `if` with a branch for each."""
+    own_index = _ALL.index(formula)
+
+    # Without `forceinline`, each link would be a call that counts references to the arrays.
+    @register_jitable(forceinline=True)
+    def add_curve(index: int, below: np.ndarray, share: float, beta2: float, curve: np.ndarray) -> None:
+        if index == own_index:
+            background, inside = float(below[0, 256]), float(below[1, 256])
+            for t in range(256):
+                tn, fn = float(below[0, t]), float(below[1, t])
+                curve[t] += share * formula(inside - fn, background - tn, tn, fn, beta2)
+        else:
+            earlier(index, below, share, beta2, curve)
+
+    add_curve.__qualname__ = f"add_{formula.__name__}_curve"  # Compiled code finds functions by their names.
+    return add_curve
+
+
+@register_jitable
+def _no_formula(index: int, below: np.ndarray, share: float, beta2: float, curve: np.ndarray) -> None:
+    curve[:] = np.nan
+
+
+_add_curve = reduce(_or_else, _ALL, cast(AddCurve, _no_formula))
+
+
+@kernel
+def _sweep(
+    index: int, levels: np.ndarray, starts: np.ndarray, stops: np.ndarray, weights: np.ndarray, beta2: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """With `_ALL[index]`. One kernel has all the formulas, since loading one for each would slow every start."""
+    curve, means, peaks = np.zeros(256), np.empty(starts.size), np.empty(starts.size)
+    below = np.empty((2, 257), np.uint32)  # the pixels of the background and of the object under each threshold
+    own = np.empty(256)
+    for image in range(starts.size):
+        own[:] = 0.0
+        share = 1.0 / (stops[image] - starts[image])
+        for part in range(starts[image], stops[image]):
+            background, inside = 0, 0
+            for t in range(256):
+                below[0, t], below[1, t] = background, inside
+                background += levels[part, 0, t]
+                inside += levels[part, 1, t]
+            below[0, 256], below[1, 256] = background, inside
+            _add_curve(index, below, share, beta2, own)
+        weight = weights[image]
+        for t in range(256):
+            curve[t] += weight * own[t]
+        means[image], peaks[image] = _mean_and_peak(own)
+    return curve, means, peaks
+
+
+class Sweep(NamedTuple):
     """A metric over all thresholds, from 0 up, for a set of images."""
 
     curve: np.ndarray  # the weighted mean over the images
@@ -162,43 +220,21 @@ class Formula:
     """A count formula, callable on numbers and on arrays."""
 
     def __init__(self, formula: CountFormula) -> None:
+        self._one = formula
+        self._index = _ALL.index(formula)
+
+    @cached_property
+    def _each(self) -> Callable[..., None]:
+        formula = self._one
+
         def each(tp: np.ndarray, fp: np.ndarray, tn: np.ndarray, fn: np.ndarray, beta2: float, out: np.ndarray) -> None:
             for i in range(out.size):
                 out[i] = formula(tp[i], fp[i], tn[i], fn[i], beta2)
 
-        def sweep(
-            levels: np.ndarray,
-            starts: np.ndarray,
-            stops: np.ndarray,
-            weights: np.ndarray,
-            beta2: float,
-            curve: np.ndarray,
-            means: np.ndarray,
-            peaks: np.ndarray,
-        ) -> None:
-            tn, fn, own = np.empty(256, np.uint32), np.empty(256, np.uint32), np.empty(256)
-            for image in range(starts.size):
-                own[:] = 0.0
-                share = 1.0 / (stops[image] - starts[image])
-                for part in range(starts[image], stops[image]):
-                    background, inside = 0, 0
-                    for t in range(256):
-                        tn[t], fn[t] = background, inside
-                        background += levels[part, 0, t]
-                        inside += levels[part, 1, t]
-                    for t in range(256):
-                        below, missed = float(tn[t]), float(fn[t])
-                        own[t] += share * formula(inside - missed, background - below, below, missed, beta2)
-                weight = weights[image]
-                for t in range(256):
-                    curve[t] += weight * own[t]
-                means[image], peaks[image] = _mean_and_peak(own)
-
         # Numba names cache files after the function. Processes that compile different formulas
         # at the same time must not write to one file.
         each.__qualname__ = f"{formula.__name__}_each"
-        sweep.__qualname__ = f"{formula.__name__}_sweep"
-        self._one, self._each, self._sweep = formula, kernel(each), kernel(sweep)
+        return kernel(each)
 
     def __call__(self, tp: Any, fp: Any, tn: Any, fn: Any, *, beta2: float = 0.3) -> Any:
         """Score counts given as numbers, or as arrays that broadcast together."""
@@ -221,16 +257,9 @@ class Formula:
         self, levels: np.ndarray, starts: np.ndarray, stops: np.ndarray, weights: np.ndarray, beta2: float
     ) -> Sweep:
         """Score at `level >= t`. Image i is the mean of the histograms `levels[starts[i]:stops[i]]`."""
-        curve, means, peaks = np.zeros(256), np.empty(len(starts)), np.empty(len(starts))
-        self._sweep(levels, starts, stops, weights, float(beta2), curve, means, peaks)
+        curve, means, peaks = _sweep(self._index, levels, starts, stops, weights, float(beta2))
         return Sweep(curve / weights.sum(), means, peaks)
 
 
-FORMULAS = {
-    formula.__name__: Formula(formula)
-    for formula in (precision, recall, specificity, fpr, iou, dice, accuracy, ber, kappa, kappa_legacy, mcc, f, e)
-}
-PERFECT_WHEN_EMPTY = {
-    formula.__name__.removesuffix("_or_one"): Formula(formula)
-    for formula in (precision_or_one, recall_or_one, iou_or_one, dice_or_one, f_or_one)
-}
+FORMULAS = {formula.__name__: Formula(formula) for formula in _PLAIN}
+PERFECT_WHEN_EMPTY = {formula.__name__.removesuffix("_or_one"): Formula(formula) for formula in _OR_ONE}
