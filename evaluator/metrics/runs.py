@@ -39,7 +39,7 @@ def _next_uneven(words: np.ndarray, start: int, even: np.uint64) -> int:
     return np.int64(at)  # type: ignore[return-value]
 
 
-@kernel
+@register_jitable
 def _changes(flat: np.ndarray, words: np.ndarray) -> np.ndarray:
     """Where a pixel differs from the one before. `words` are the same bytes in eights, most of which are even."""
     changes = np.empty(len(flat), np.int64)
@@ -60,7 +60,8 @@ def _changes(flat: np.ndarray, words: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _by_row(flat: np.ndarray, changes: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _runs_by_row(flat: np.ndarray, words: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    changes = _changes(flat, words)
     height = len(flat) // width
     firsts = np.zeros(height + 1, np.int64)
     stops, values = np.empty(len(changes) + height, np.int32), np.empty(len(changes) + height, np.int32)
@@ -84,7 +85,7 @@ def find_runs(pixels: np.ndarray) -> Runs:
     words = flat[: len(flat) // 8 * 8].view(np.uint64)
     if flat.itemsize > 1 or not words.flags.aligned:
         words = np.empty(0, np.uint64)
-    return Runs(*_by_row(flat, _changes(flat, words), pixels.shape[1]))
+    return Runs(*_runs_by_row(flat, words, pixels.shape[1]))
 
 
 @kernel

@@ -55,9 +55,8 @@ def _halo(distances: np.ndarray) -> np.ndarray:
 
 
 @kernel  # As a `summing_kernel` it would look weights up with vector gathers, which Intel's processors do slowly.
-def _sum_weighted_by_distance(values: np.ndarray, low: float, distances: np.ndarray, weights: np.ndarray) -> float:
-    flat, distance = values.ravel(), distances.ravel()
-    blank = values.dtype.type(low)
+def _sum_weighted_by_distance(flat: np.ndarray, low: float, distance: np.ndarray, weights: np.ndarray) -> float:
+    blank = flat.dtype.type(low)
     in_blocks = flat.size - flat.size % _BLOCK
     total = 0.0
     for start in range(0, in_blocks, _BLOCK):
@@ -77,8 +76,7 @@ def _sum_weighted_by_distance(values: np.ndarray, low: float, distances: np.ndar
 
 
 @kernel
-def _look_up(distances: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    distance = distances.ravel()
+def _look_up(distance: np.ndarray, weights: np.ndarray) -> np.ndarray:
     of_pixels = np.empty(distance.size)
     for at in range(distance.size):
         of_pixels[at] = weights[distance[at]]
@@ -86,8 +84,7 @@ def _look_up(distances: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 
 @summing_kernel
-def _sum_weighted(values: np.ndarray, low: float, of_pixels: np.ndarray) -> float:
-    flat = values.ravel()
+def _sum_weighted(flat: np.ndarray, low: float, of_pixels: np.ndarray) -> float:
     total = 0.0
     for at in range(flat.size):
         total += (flat[at] - low) * of_pixels[at]
@@ -136,14 +133,14 @@ def _geometry(mask: Mask) -> tuple[np.ndarray, np.ndarray]:
 @per_mask
 def _weights_of_pixels(mask: Mask) -> np.ndarray:
     distances, _ = _geometry(mask)
-    return _look_up(distances, _WEIGHTS)
+    return _look_up(distances.ravel(), _WEIGHTS)
 
 
 def _background_error(values: np.ndarray, low: float, mask: Mask) -> float:
     if mask.size <= _MOST_WEIGHTS_KEPT:
-        return _sum_weighted(values, low, _weights_of_pixels(mask))
+        return _sum_weighted(values.ravel(), low, _weights_of_pixels(mask))
     distances, _ = _geometry(mask)
-    return _sum_weighted_by_distance(values, low, distances, _WEIGHTS)
+    return _sum_weighted_by_distance(values.ravel(), low, distances.ravel(), _WEIGHTS)
 
 
 def weighted_f(prediction: Prediction, mask: Mask, beta2: float = 1.0) -> float:
