@@ -3,11 +3,13 @@
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 from cachetools import LRUCache, cached
 
+from evaluator.metrics.jit import kernel
 from evaluator.results.results import Results
 
 RESAMPLES = 2000
@@ -18,12 +20,20 @@ _LARGEST_KEPT = 8000  # The draws for more units are not kept in memory.
 _MOST_KEPT = 50_000  # units in all, at 2 KB each; a dataset's slices are many and small
 
 
+@kernel
+def _count_draws(draws: np.ndarray) -> np.ndarray:
+    counts = np.zeros(draws.shape, np.uint8)
+    for resample in range(len(draws)):
+        for unit in draws[resample]:
+            counts[resample, unit] += 1
+    return counts
+
+
 def _draw(units: int) -> Iterator[np.ndarray]:
     """How often each resample takes each unit, in blocks of resamples."""
     generator = np.random.default_rng(_SEED)
     for _ in range(RESAMPLES // _BLOCK):
-        draws = generator.integers(units, size=(_BLOCK, units), dtype=np.int32)
-        yield np.array([np.bincount(draw, minlength=units) for draw in draws], np.uint8)
+        yield _count_draws(generator.integers(units, size=(_BLOCK, units), dtype=np.int32))
 
 
 @cached(LRUCache(_MOST_KEPT, getsizeof=lambda blocks: blocks[0].shape[1]), condition=threading.Condition())
@@ -34,6 +44,14 @@ def _kept_draws(units: int) -> list[np.ndarray]:
 def draw_seeds(seeds: int, stream: int) -> np.ndarray:
     """How often each resample takes each of a method's seeds. Every method has a stream of its own."""
     return np.random.default_rng([_SEED, stream]).multinomial(seeds, np.full(seeds, 1 / seeds), RESAMPLES)
+
+
+@lru_cache
+def _expanded_tail(units: int) -> float:
+    """The share of resamples beyond either end of a 95% interval."""
+    from scipy.special import ndtr, stdtrit
+
+    return float(ndtr(stdtrit(units - 1, 0.025) * np.sqrt(units / (units - 1))))
 
 
 @dataclass(frozen=True)
@@ -100,12 +118,9 @@ class Units:
         Plain percentiles are too narrow on few units, so they are widened as Student's t would
         (Hesterberg's expanded percentile interval).
         """
-        from scipy.special import ndtr, stdtrit
-
         count = len(self)
         if count < 2:
             return np.full((2, *resampled.shape[1:]), np.nan)
-        tail = ndtr(stdtrit(count - 1, 0.025) * np.sqrt(count / (count - 1)))
         ordered = np.sort(resampled.T)
-        at = round(tail * (len(resampled) - 1))
+        at = round(_expanded_tail(count) * (len(resampled) - 1))
         return np.array([ordered[..., at], ordered[..., -1 - at]])
