@@ -54,12 +54,20 @@ def load_without_compiler(kernel: Any) -> None:
     if numba.version_info.short > NEWEST_TESTED_NUMBA:
         return
     cache = kernel._cache
+    reduce_whole = cache._impl.reduce
 
     def load(signature: Any, context: Any) -> Any:
         rtsys.initialize(context)
         return cache._load_overload(signature, context)
 
+    def reduce(compiled: Any) -> tuple[Any, ...]:
+        # Loading the environment of a helper such as `np.empty` imports its part of the compiler. One that is
+        # empty is never read; if it were, Numba would raise "missing Environment".
+        *parts, environments = reduce_whole(compiled)
+        return *parts, tuple(environment for environment in environments if environment.consts)
+
     cache.load_overload = load
+    cache._impl.reduce = reduce
 
 
 def recompile_if_damaged(kernel: Any) -> None:

@@ -68,12 +68,13 @@ from evaluator.engine.warmup import warm_up
 from evaluator.metrics.registry import MEASURES, METRICS
 
 warm_up()
-print("scipy.linalg" in sys.modules)
+print("scipy.linalg" in sys.modules or "numba.np.arrayobj" in sys.modules)
 keys = [key for key, metric in METRICS.items() if "binary" in MEASURES[metric.measure].tasks]
-evaluator.evaluate(sys.argv[1], metrics=keys, cache=False).summary()
+run = evaluator.evaluate(sys.argv[1], metrics=keys, cache=False)
+run.summary(), run.ranks()
 for task in ("classes", "objects"):
     evaluator.evaluate(sys.argv[2], task=task, cache=False).summary()
-modules = [module for name, module in sys.modules.items() if name.startswith("evaluator.metrics")]
+modules = [module for name, module in sys.modules.items() if name.startswith("evaluator.")]
 kernels = [one for module in modules for one in vars(module).values() if numba.extending.is_jitted(one)]
 print(sum(sum(kernel.stats.cache_misses.values()) for kernel in kernels))
 """
@@ -83,6 +84,6 @@ def test_cached_kernels_run_without_the_compiler():
     """One that needed more than Numba's runtime would end the process."""
     command = [sys.executable, "-c", _EVERY_KERNEL, workspace.SAMPLE_DATA, ROOT / "docs/samples/classes.zip"]
     subprocess.run(command, capture_output=True, check=True)  # This fills the cache.
-    loads_blas, compiled = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+    loads_compiler, compiled = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
     assert compiled == "0"
-    assert loads_blas == "False" or numba.version_info.short > internals.NEWEST_TESTED_NUMBA
+    assert loads_compiler == "False" or numba.version_info.short > internals.NEWEST_TESTED_NUMBA
