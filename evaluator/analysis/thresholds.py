@@ -4,7 +4,6 @@ A threshold is a level t in 0..255, which keeps the pixels whose level is t or m
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -85,8 +84,11 @@ def spread(results: Results, dataset: str, method: str, name: str) -> np.ndarray
 
 def images_at(results: Results, dataset: str, name: str, level: int) -> pd.DataFrame:
     """As `frames.images_by_methods`, at one point of a curve."""
+    metric = curve_metric(results, name)
     columns = {
-        method: pd.Series(_image_curves(results, dataset, method, name)[:, level], results.rows(dataset, method))
+        method: pd.Series(
+            results.scores(dataset, method).at_level(metric, results.view, level), results.rows(dataset, method)
+        )
         for method in results.methods_on(dataset)
     }
     return pd.DataFrame(columns, index=np.flatnonzero(results.scorable(dataset)))
@@ -115,8 +117,7 @@ def band_frame(results: Results, dataset: str, method: str, name: str, minus: st
     return table
 
 
-@dataclass(frozen=True)
-class AtThreshold:
+class AtThreshold(NamedTuple):
     """One method on one dataset at one threshold."""
 
     best_level: int
@@ -131,7 +132,8 @@ def at_threshold(results: Results, dataset: str, method: str, name: str, level: 
     metric = curve_metric(results, name)
     scores = results.scores(dataset, method)
     best_level = min(scores.best_level(metric, results.view), 255)
-    values, at_best = _image_curves(results, dataset, method, name)[:, [level, best_level]].T
+    values = scores.at_level(metric, results.view, level)
+    at_best = scores.at_level(metric, results.view, best_level)
     names = results.source.masks(dataset).image[results.rows(dataset, method)]
     images = pd.DataFrame(
         {"image": names, "value": values, "at_best": at_best, "loss": metric.sign * (at_best - values)}

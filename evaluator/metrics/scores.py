@@ -151,6 +151,14 @@ class Scores:
             return curves
         return np.add.reduceat(curves, sizes.cumsum() - sizes) / sizes[:, None]
 
+    def at_level(self, metric: Metric, view: View, level: int) -> np.ndarray:
+        """One column of `image_curves`."""
+        records = self._records(metric.measure)
+        if metric.source in records.columns:
+            return records.columns[metric.source][self.rows, level]
+        values = formula_of(metric, view)(*self.counts_at(metric.measure, level), beta2=view.beta2)
+        return self._mean_over_parts(values, metric.measure)
+
     def best_level(self, metric: Metric, view: View) -> int:
         return int(np.argmax(metric.sign * self._curve(metric, view)))
 

@@ -49,6 +49,9 @@ class MeanOfSeeds:
     def image_curves(self, metric: Metric, view: View) -> np.ndarray:
         return self._mean(lambda seed: seed.image_curves(metric, view))
 
+    def at_level(self, metric: Metric, view: View, level: int) -> np.ndarray:
+        return self._mean(lambda seed: seed.at_level(metric, view, level))
+
     def counts_at(self, measure: str, level: int) -> np.ndarray:
         return self._mean(lambda seed: seed.counts_at(measure, level))
 

@@ -6,7 +6,7 @@ import evaluator
 from evaluator import api
 from evaluator.analysis.cuts import cut_of
 from evaluator.analysis.thresholds import stretches
-from evaluator.metrics.registry import METRICS
+from evaluator.metrics.registry import CURVES, METRICS
 from tests import oracles
 from tests.support import make_map, make_mask, write_benchmark
 
@@ -71,3 +71,12 @@ def test_a_cut_keeps_the_pixels_that_gave_the_score(run, key):
 
 def test_stretches():
     assert stretches(np.array([1, 1, 0, 0, 1, 0, 1], bool)) == [(0, 1), (4, 4), (6, 6)]
+
+
+@pytest.mark.parametrize("name", ["f", "e", "ber", "si_dice", "msiou"])
+def test_the_values_at_one_threshold_lie_on_the_images_curves(run, name):
+    results = api.open_run(run.id).results(beta2=2)
+    scores = results.scores("One", "A")
+    curves = scores.image_curves(CURVES[name], results.view)
+    for level in (0, 1, 131, 255):
+        np.testing.assert_allclose(scores.at_level(CURVES[name], results.view, level), curves[:, level], atol=1e-15)
