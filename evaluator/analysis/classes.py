@@ -1,5 +1,7 @@
 """Scores by class, and the confusion matrix."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -10,7 +12,7 @@ from evaluator.metrics.scores import Scores
 from evaluator.results.results import Results
 
 
-def _seeds(results: Results, dataset: str, method: str) -> list[Scores]:
+def _seeds(results: Results, dataset: str, method: str) -> Sequence[Scores]:
     results.metric("class_iou")  # refuses a run of another task
     return results.seed_scores(dataset, method)
 

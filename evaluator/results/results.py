@@ -311,8 +311,7 @@ class Results:
     def scores_of(self, dataset: str, submission: Submission, level: int | None = None) -> Scores:
         return self._scores_on(dataset, submission, level, self.kept(dataset))
 
-    def seed_scores(self, dataset: str, method: str) -> list[Scores]:
-        """Each seed's, on the images that all of them have, so that they differ in nothing else."""
+    def _find_seed_scores(self, dataset: str, method: str) -> list[Scores]:
         picks, kept = self.picks(dataset, method), self.kept(dataset)
         if not picks:
             raise InputError(f"{method} has no results on {dataset}.")
@@ -320,6 +319,11 @@ class Results:
             shared = _in_all([self.source.rows(dataset, pick.submission.name) for pick in picks])
             kept = kept & np.isin(np.arange(len(kept)), shared)
         return [self._scores_on(dataset, pick.submission, pick.level, kept) for pick in picks]
+
+    def seed_scores(self, dataset: str, method: str) -> Sequence[Scores]:
+        """Each seed's, on the images that all of them have, so that they differ in nothing else."""
+        key = "seed scores", dataset, method, self._one_seed
+        return self._of_this_view.get(key, lambda: self._find_seed_scores(dataset, method))
 
     def scores(self, dataset: str, method: str) -> Scores | MeanOfSeeds:
         seeds = self.seed_scores(dataset, method)
