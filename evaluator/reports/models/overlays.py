@@ -56,7 +56,7 @@ def close_up(pixels: np.ndarray, box: Box, longest: int) -> np.ndarray:
 
 
 def error_colours(predicted: np.ndarray, mask: np.ndarray) -> np.ndarray:
-    return _ERROR_COLOURS[predicted.view(np.uint8) + 2 * mask.view(np.uint8)]
+    return _ERROR_COLOURS.take(predicted.view(np.uint8) + 2 * mask.view(np.uint8), axis=0)  # Indexing is slower.
 
 
 def _outlined(sample: Sample, predicted: np.ndarray) -> np.ndarray:
