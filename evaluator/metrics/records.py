@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+_JOINED_AT_ONCE = 256  # records. A second copy of all of them would take twice the memory and the time.
+
 
 @dataclass(frozen=True)
 class Records:
@@ -17,9 +19,13 @@ class Records:
     def stack(cls, records: Sequence[np.ndarray | bytes], fields: np.dtype) -> "Records":
         """Join records given as arrays or as their bytes."""
         blobs = [record if isinstance(record, bytes) else record.tobytes() for record in records]
-        table = np.frombuffer(b"".join(blobs), fields)
-        starts = np.cumsum([0, *(len(blob) // fields.itemsize for blob in blobs)], dtype=np.int64)
-        return cls({name: table[name].copy() for name in fields.names or ()}, starts)
+        starts = np.cumsum([0, *map(len, blobs)], dtype=np.int64) // fields.itemsize
+        columns = {name: np.empty(starts[-1], fields[name]) for name in fields.names or ()}
+        for first in range(0, len(blobs), _JOINED_AT_ONCE):
+            table = np.frombuffer(b"".join(blobs[first : first + _JOINED_AT_ONCE]), fields)
+            for name, column in columns.items():
+                column[starts[first] : starts[first] + len(table)] = table[name]
+        return cls(columns, starts)
 
     @classmethod
     def join(cls, parts: Sequence["Records"]) -> "Records":
