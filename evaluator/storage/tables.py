@@ -1,6 +1,7 @@
 """A run's Parquet tables. Shared runs are untrusted, so whatever kernels index with is checked."""
 
 import os
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
@@ -29,6 +30,9 @@ FACTS = tuple(field.name for field in fields(MaskFacts))
 _PROBLEM_TYPES = {field.name: pa.bool_() if field.type is bool else pa.string() for field in fields(Problem)}
 _PROBLEM_FIELDS_OF_FORMAT_1 = {"kind", "path", "message", "dataset", "method"}
 _NO_FILE = FileRef("", "")
+# Those of `os.fsencode`, which takes four times as long as encoding.
+_PATH_ENCODING = sys.getfilesystemencoding()
+_PATH_ERRORS = sys.getfilesystemencodeerrors()
 
 
 def masks_name(dataset: int) -> str:
@@ -86,11 +90,12 @@ def read(path: Path, rows: int | None = None, columns: Sequence[str] | None = No
 
 
 def file_columns(prefix: str, files: Sequence[FileRef | None]) -> dict[str, pa.Array]:
-    shown, locations, members, _ = zip(*(file or _NO_FILE for file in files), strict=True) if files else [()] * 4
+    refs = [file or _NO_FILE for file in files]
+    locations = [file.location.encode(_PATH_ENCODING, _PATH_ERRORS) for file in refs]  # Paths need not be UTF-8.
     return {
-        f"{prefix}_shown": pa.array(shown, pa.string()),
-        f"{prefix}_location": pa.array(map(os.fsencode, locations), pa.binary()),  # Paths need not be UTF-8.
-        f"{prefix}_member": pa.array(members, pa.string()),
+        f"{prefix}_shown": pa.array([file.shown for file in refs], pa.string()),
+        f"{prefix}_location": pa.array(locations, pa.binary()),
+        f"{prefix}_member": pa.array([file.member for file in refs], pa.string()),
     }
 
 
@@ -146,7 +151,7 @@ def mask_digests(masks: pa.Table) -> list[str]:
     return [of_mask + of_region for of_mask, of_region in zip(digests, masks["region_digest"].to_pylist(), strict=True)]
 
 
-def pairs_table(rows: Sequence[int], digests: Sequence[str], files: Sequence[FileRef | None]) -> pa.Table:
+def pairs_table(rows: Sequence[int] | np.ndarray, digests: Sequence[str], files: Sequence[FileRef | None]) -> pa.Table:
     columns = {"row": pa.array(rows, pa.int64()), "digest": pa.array(digests, pa.string())}
     return pa.table(columns | file_columns("map", files))
 
