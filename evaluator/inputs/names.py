@@ -40,6 +40,7 @@ def is_clutter(name: str) -> bool:
     return name.startswith("._") or name.lower() in _CLUTTER
 
 
+@lru_cache(maxsize=65536)  # A name recurs for each method.
 def split_extension(name: str) -> tuple[str, str]:
     """The stem and the lower-case extension of an image's name; other names have no extension."""
     stem, dot, extension = name.rpartition(".")

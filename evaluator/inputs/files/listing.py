@@ -4,6 +4,8 @@ import os
 import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import Literal
 
@@ -49,17 +51,19 @@ def existing_start(path: Path) -> tuple[Path, tuple[str, ...]]:
 
 def _fill(listing: Listing, entries: Iterable[Entry], start: Path) -> None:
     spelled_start = printable(start.as_posix())
-    folders: dict[Position, tuple[str, str]] = {}
     foreign: dict[tuple[Folder, str], list[FileRef]] = {}
-    for position, name, location, member in entries:
-        if position not in folders:
-            folders[position] = listing.path(*position.folder, ""), "/".join([spelled_start, *position.trail])
-        shown, spelled = folders[position]
-        file = FileRef(shown + name, location, member, spelled)
-        if ending := foreign_ending(name):
-            foreign.setdefault((position.folder, ending), []).append(file)
-        else:
-            listing.folders.setdefault(position.folder, []).append((name, file))
+    for position, neighbours in groupby(entries, attrgetter("position")):
+        shown = listing.path(*position.folder, "")
+        spelled = "/".join([spelled_start, *position.trail])
+        images = []
+        for _, name, location, member in neighbours:
+            file = FileRef(shown + name, location, member, spelled)
+            if not is_image(name) and (ending := foreign_ending(name)):  # The first test is the quicker.
+                foreign.setdefault((position.folder, ending), []).append(file)
+            else:
+                images.append((name, file))
+        if images:
+            listing.folders.setdefault(position.folder, []).extend(images)
     for (folder, ending), files in foreign.items():
         if form := format_of(ending, files):
             message = f"{counted(len(files), 'file')} in {form} format, which Maskboard cannot read. Save masks as PNG."

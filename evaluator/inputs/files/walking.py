@@ -4,6 +4,7 @@ import os
 import re
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -77,13 +78,13 @@ class Walker:
 
     def in_folder(self, path: str, position: Position) -> Iterator[Entry]:
         with os.scandir(path) as scan:
-            entries = sorted((entry for entry in scan if not is_clutter(entry.name)), key=lambda entry: entry.name)
+            entries = sorted((entry for entry in scan if not is_clutter(entry.name)), key=attrgetter("name"))
         names = [entry.name for entry in entries]
         names = self._as_text(position.folder, names, list(map(undecoded_bytes, names)))
         for entry, name in zip(entries, names, strict=True):
             # The os.path tests answer False on a link that loops, where the entry's own raise.
             is_broken = entry.is_symlink() and not os.path.exists(entry.path)  # noqa: PTH110
-            if is_broken and is_image(name):
+            if is_image(name) and (is_broken or entry.is_file()):
                 yield Entry(position, name, entry.path)
             elif is_broken:
                 self._report_link(position, name, "The link leads nowhere.")

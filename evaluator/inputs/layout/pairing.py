@@ -48,7 +48,7 @@ class Plan:
     def headline(self) -> str:
         return headline(len(self.methods), len(self.datasets), self.pairs)
 
-    @property
+    @cached_property
     def pairs(self) -> int:
         return sum(
             bool(mask and file)

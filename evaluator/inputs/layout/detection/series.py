@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
@@ -120,14 +120,17 @@ def _split(series: Series, tags: Iterable[str]) -> list[Series]:
     return parts
 
 
-def split_by_mask_word(series: Series) -> list[Series]:
-    def tag(stem: str) -> str:
-        bare = stem if stem.isdigit() else without_mask_word(stem)
-        if bare == stem:
-            return ""
-        return fold(f"*{stem[len(bare) :]}" if stem.startswith(bare) else f"{stem[: -len(bare)]}*")
+@lru_cache(maxsize=65536)  # A name recurs for each method.
+def mask_tag(stem: str) -> str:
+    """*_gt for 0001_GT; nothing for a name without a word for masks."""
+    bare = stem if stem.isdigit() else without_mask_word(stem)
+    if bare == stem:
+        return ""
+    return fold(f"*{stem[len(bare) :]}" if stem.startswith(bare) else f"{stem[: -len(bare)]}*")
 
-    return _split(series, (tag(file.stem) for file in series.files))
+
+def split_by_mask_word(series: Series) -> list[Series]:
+    return _split(series, [mask_tag(file.stem) for file in series.files])
 
 
 def split_by_last_word(series: Series) -> list[Series]:
