@@ -2,8 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from evaluator.errors import InputError
@@ -37,10 +36,24 @@ def _chunks(file: FileRef) -> Iterator[bytes]:
     return zips.chunks_of(file.location, zips.open_zip(file.location).getinfo(file.member))
 
 
-@contextmanager
-def _naming_the_cause() -> Iterator[None]:
+def _whole(file: FileRef) -> bytes:
+    if not file.member:
+        return _read_file(file.location)
+    zips.check_size(zips.open_zip(file.location).getinfo(file.member))
+    return b"".join(_chunks(file))
+
+
+def _start(file: FileRef, size: int) -> bytes:
+    if file.member:
+        return next(_chunks(file), b"")[:size]
+    with open(file.location, "rb") as stream:  # noqa: PTH123
+        return stream.read(size)
+
+
+def _naming_the_cause(read: Callable[[], bytes]) -> bytes:
+    """As a `contextmanager`, it would tie the error and its callers' images into a cycle, from Python 3.12 on."""
     try:
-        yield
+        return read()
     except (FileNotFoundError, KeyError):
         raise InputError(GONE) from None
     except OSError as error:
@@ -50,20 +63,12 @@ def _naming_the_cause() -> Iterator[None]:
 
 
 def read_bytes(file: FileRef) -> bytes:
-    with _naming_the_cause():
-        if not file.member:
-            return _read_file(file.location)
-        zips.check_size(zips.open_zip(file.location).getinfo(file.member))
-        return b"".join(_chunks(file))
+    return _naming_the_cause(lambda: _whole(file))
 
 
 def read_start(file: FileRef, size: int) -> bytes:
     """The first bytes of a file of any size."""
-    with _naming_the_cause():
-        if file.member:
-            return next(_chunks(file), b"")[:size]
-        with open(file.location, "rb") as stream:  # noqa: PTH123
-            return stream.read(size)
+    return _naming_the_cause(lambda: _start(file, size))
 
 
 def digest(data: bytes) -> str:

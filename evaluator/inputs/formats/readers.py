@@ -1,9 +1,9 @@
 """The table of readers. A file's format is told by its content, never by its extension."""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -12,13 +12,13 @@ from evaluator.inputs.files.refs import FileRef, read_bytes
 from evaluator.inputs.formats import arrays, pictures, pngs, tiffs
 from evaluator.inputs.formats.stored import DAMAGED, DECODING_ERRORS, Header, Stored, check_size, unsupported
 
+Result = TypeVar("Result")
 LIBRARIES = ("cv2", "PIL", "simplejpeg", "kornia_rs")  # the modules whose version can change a decoded pixel
 # How the libraries word it when a file is sound, but of a kind that they lack.
 _LACKING = re.compile("unsupported|not supported|cannot handle|not a known|requires|subsampling", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Reader:
+class Reader(NamedTuple):
     format: str
     signatures: tuple[bytes, ...]  # what its files start with
     read_header: Callable[[bytes], Header]
@@ -38,10 +38,10 @@ READERS = (
 FORMAT_NAMES = f"{', '.join(reader.format for reader in READERS[:-1])} or {READERS[-1].format}"
 
 
-@contextmanager
-def _reporting_damage() -> Iterator[None]:
+def _reporting_damage(read: Callable[[], Result]) -> Result:
+    """As a `contextmanager`, it would tie the error and the file's bytes into a cycle, from Python 3.12 on."""
     try:
-        yield
+        return read()
     except InputError:
         raise
     except DECODING_ERRORS as error:
@@ -59,8 +59,7 @@ def read_header(data: bytes) -> Header:
     reader = next((reader for reader in READERS if data.startswith(reader.signatures)), None)
     if reader is None:
         raise InputError(f"The file is not a {FORMAT_NAMES} image.")
-    with _reporting_damage():
-        header = reader.read_header(data)
+    header = _reporting_damage(lambda: reader.read_header(data))
     check_size(header.height, header.width)
     return header
 
@@ -75,8 +74,7 @@ def _upright(pixels: np.ndarray, orientation: int) -> np.ndarray:
 
 def decode(header: Header) -> Stored:
     """The array as stored, turned upright."""
-    with _reporting_damage():
-        stored = header.decode()
+    stored = _reporting_damage(header.decode)
     if header.orientation not in range(2, 9):
         return stored
     turned = replace(stored, pixels=_upright(stored.pixels, header.orientation))

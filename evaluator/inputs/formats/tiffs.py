@@ -1,6 +1,7 @@
 """TIFF, through tifffile, which gives the array as it was saved."""
 
 import io
+import weakref
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -80,11 +81,17 @@ def _decode(page: "TiffPage", data: bytes) -> Stored:
 def read_tiff(data: bytes) -> Header:
     import tifffile
 
+    def decode() -> Stored:
+        return _decode(page, data)
+
+    stream = io.BytesIO(data)
+    # tifffile's objects refer to each other, and would hold the file's bytes until the collector comes by.
+    weakref.finalize(decode, stream.close)
     try:
-        page = _only_page(tifffile.TiffFile(io.BytesIO(data)))
+        page = _only_page(tifffile.TiffFile(stream))
     except tifffile.TiffFileError as error:  # Only newer versions derive it from ValueError.
         raise ValueError(error) from None
     _check_form(page)
     is_turned_by_its_decoder = page.compression in _FAX or _is_plain_ycbcr(page)
     orientation = 1 if is_turned_by_its_decoder else int(page.tags.valueof(_ORIENTATION_TAG, 1))
-    return Header(page.imagelength, page.imagewidth, lambda: _decode(page, data), orientation)
+    return Header(page.imagelength, page.imagewidth, decode, orientation)

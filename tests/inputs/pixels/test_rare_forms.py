@@ -1,5 +1,8 @@
 """Instance labels at any count and size, and files that are sound though a decoder frowns."""
 
+import sys
+from contextlib import suppress
+
 import cv2
 import numpy as np
 import pytest
@@ -7,6 +10,7 @@ from PIL import Image
 
 import evaluator
 from evaluator.errors import InputError
+from evaluator.inputs.bulk import without_collecting
 from evaluator.inputs.formats.readers import read_image
 from tests.support import assert_same_scores, encoded, kinds, make_map, make_mask, write
 
@@ -87,3 +91,15 @@ def test_a_sound_jpeg_is_read_and_its_cut_copy_is_not(data):
 def test_a_ycbcr_tiff_is_read(tmp_path):
     maps = [encoded(Image.fromarray(values).convert("YCbCr"), "TIFF") for values in MAPS]
     assert_same_scores(scored(tmp_path / "a", MASKS, maps), scored(tmp_path / "b", MASKS, MAPS))
+
+
+@pytest.mark.parametrize("form", ["PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP"])
+@pytest.mark.parametrize("kept_share", [1, 0.5])
+def test_a_file_is_let_go_without_waiting_for_the_collector(form, kept_share):
+    whole = encoded(MAPS[0], form)
+    data = whole[: int(kept_share * len(whole))]
+    with without_collecting():
+        holders = sys.getrefcount(data)
+        with suppress(InputError):
+            read_image(data)
+        assert sys.getrefcount(data) == holders
