@@ -3,16 +3,18 @@
 It is made by repeating the records of a folder's pairs, so it loads and costs as a real one does.
 """
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from evaluator.api.requests import make_recipe
-from evaluator.engine.passes import MASKS, Pass, default_workers
+from evaluator.engine.outcomes import Outcomes
+from evaluator.engine.passes import Pass, default_workers
 from evaluator.engine.progress import Monitor
 from evaluator.engine.saving import RunWriter
-from evaluator.engine.units import score_unit
+from evaluator.engine.unit_table import MASKS
+from evaluator.engine.units import Unit, UnitResult, score_unit
+from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.layout.pairing import DatasetPlan, Plan
 from evaluator.inputs.layout.recipe import make_plan
 from evaluator.inputs.pixels.ranges import SetRange
@@ -27,7 +29,13 @@ METHODS, DATASETS, IMAGES = [f"Method {index + 1}" for index in range(20)], 5, 3
 def make_large_run(folder: Path) -> None:
     recipe, random = make_recipe([folder]), np.random.default_rng(0)
     real = make_plan(recipe).datasets[0]
-    outcomes, ranges = Pass(score_unit, recipe.settings, measures_for(()), default_workers(), Monitor()).over(real)
+    results: dict[FileRef | None, UnitResult] = {}
+
+    def score_and_keep(unit: Unit) -> UnitResult:
+        results[unit.mask] = score_unit(unit)
+        return results[unit.mask]
+
+    _, ranges = Pass(score_and_keep, recipe.settings, measures_for(()), default_workers(), Monitor()).over(real)
     manifest, lock = store.create(recipe, Notes("Large"))
     writer = RunWriter(manifest, Plan((), tuple(METHODS), ()), measures_for(()))
     for index in range(DATASETS):
@@ -37,11 +45,10 @@ def make_large_run(folder: Path) -> None:
             m: tuple(real.predictions[p][row] for p, row in zip(own, rows, strict=True)) for m, own in picks.items()
         }
         masks, photos = (tuple(column[row] for row in rows) for column in (real.masks, real.photos))
-        copies = [
-            replace(found, maps={method: found.maps[own[image]] for method, own in picks.items()})
-            for image, row in enumerate(rows)
-            if (found := outcomes[row])
-        ]
+        copies = Outcomes()
+        for image, mask in enumerate(masks):
+            result = results[mask]
+            copies.add(image, result._replace(maps={method: result.maps[own[image]] for method, own in picks.items()}))
         dataset = DatasetPlan(
             f"Dataset {index + 1}",
             tuple(f"{image:04}" for image in range(IMAGES)),

@@ -60,5 +60,5 @@ def check_files(plan: Plan, settings: Settings, most_pairs: int | None = None, m
         problems += file_problems(dataset, outcomes, settings.task)
         problems += pairing_problems(dataset, outcomes)
         problems += many_empty_masks(dataset, outcomes, {}) if is_binary else []
-        can_score |= any(not scored.error for result in outcomes if result for scored in result.maps.values())
+        can_score |= any(maps.digests for maps in outcomes.maps.values())
     return Check(tuple(problems), monitor.progress.done, step > 1, can_score)

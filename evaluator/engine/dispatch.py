@@ -1,39 +1,46 @@
 """Getting units scored: by a pool of threads, or by the job's own thread and in batches by worker processes."""
 
-import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
-from itertools import islice
 from queue import SimpleQueue
 from typing import Any
 
+from evaluator.engine.outcomes import Outcomes
+from evaluator.engine.pace import Pace
 from evaluator.engine.processes import Processes
 from evaluator.engine.progress import Monitor
+from evaluator.engine.unit_table import UnitTable
 from evaluator.engine.units import Unit, UnitResult
 from evaluator.inputs.formats.pngs import decode_without_gil
 
-RowUnit = tuple[int, Unit]  # a unit with its mask's row
-RowResult = tuple[int, UnitResult]
 _QUEUED = 3  # tasks for each worker
-_BATCH_SECONDS = 0.25  # The job's thread spends most of a millisecond on each batch, and a cancel lets a few finish.
 _FEWEST_TO_JUDGE = 8  # units for each worker
 
 
 class Dispatch:
-    """`work` scores a unit in this process. With `processes`, a job that has long to go moves there."""
+    """Fills `outcomes`. `work` scores a unit in this process; a job that has long to go moves to `processes`."""
 
     def __init__(
-        self, work: Callable[[Unit], UnitResult], workers: int, monitor: Monitor, processes: Processes | None
+        self,
+        table: UnitTable,
+        outcomes: Outcomes,
+        work: Callable[[Unit], UnitResult],
+        workers: int,
+        monitor: Monitor,
+        processes: Processes | None,
     ) -> None:
+        self._table = table
+        self._outcomes = outcomes
         self._work = work
         self._workers = workers
         self._monitor = monitor
         self._processes = processes
         self._threads = ThreadPoolExecutor(workers, "maskboard", decode_without_gil)
-        self._pending: dict[Future[Any], Sequence[RowUnit]] = {}
+        self._pending: dict[Future[Any], Sequence[int]] = {}
         self._finished: SimpleQueue[Future[Any]] = SimpleQueue()
-        self._started = time.monotonic()
-        self._total = 0
+        self._waiting: deque[int] = deque()
+        self._pace = Pace()
         self._done = 0
         self._taken_back = 0
 
@@ -45,74 +52,86 @@ class Dispatch:
     def _room(self) -> int:
         return max(_QUEUED * self._workers - len(self._pending), 0)
 
-    def _on_a_thread(self, unit: Unit) -> list[UnitResult]:
+    def _on_a_thread(self, unit: Unit) -> UnitResult:
         self._monitor.check()
-        return [self._work(unit)]
+        return self._work(unit)
 
-    def _await(self, future: Future[Any], batch: Sequence[RowUnit]) -> None:
-        self._pending[future] = batch
+    def _on_this_thread(self, rows: list[int]) -> list[int]:
+        with self._pace.timing(len(rows)):
+            for row in rows:
+                self._outcomes.add(row, self._work(self._table.unit(row)))
+        return rows
+
+    def _next_rows(self, most: int) -> list[int]:
+        return [self._waiting.popleft() for _ in range(min(most, len(self._waiting)))]
+
+    def _await(self, future: Future[Any], rows: Sequence[int]) -> None:
+        self._pending[future] = rows
         future.add_done_callback(self._finished.put)
 
-    def _give_to_threads(self, units: Iterable[RowUnit]) -> None:
-        for row, unit in units:
-            self._await(self._threads.submit(self._on_a_thread, unit), [(row, unit)])
+    def _give_to_threads(self, rows: Iterable[int]) -> None:
+        for row in rows:
+            self._await(self._threads.submit(self._on_a_thread, self._table.unit(row)), [row])
 
-    def _batch_size(self) -> int:
-        """Batches shrink towards the end, so that all workers finish together."""
-        units_a_second = self._done / self._workers / (time.monotonic() - self._started + 1e-6)
-        share_of_the_rest = (self._total - self._done) / (2 * _QUEUED * self._workers)
-        return max(int(min(_BATCH_SECONDS * units_a_second, share_of_the_rest)), 1)
-
-    def _give_to_processes(self, waiting: Iterator[RowUnit], processes: Processes) -> None:
+    def _give_to_processes(self, processes: Processes) -> None:
         """The job's own thread is one of the workers, and needs no queue."""
-        while self._room > _QUEUED and (batch := list(islice(waiting, self._batch_size()))):
-            self._await(processes.submit([unit for _, unit in batch]), batch)
+        while self._room > _QUEUED and self._waiting:
+            # Batches shrink towards the end, so that all workers finish together, even with a full queue.
+            share_of_the_rest = len(self._waiting) / (2 * (self._workers + _QUEUED))
+            rows = self._next_rows(self._pace.batch_size(share_of_the_rest))
+            self._await(processes.submit(self._table.take(rows), rows), rows)
 
-    def _take_back(self, units: Sequence[RowUnit]) -> None:
+    def _take_back(self, rows: Sequence[int]) -> None:
         """What a process could not do, because it died or the image was too large for it."""
         assert self._processes is not None
-        self._give_to_threads(units)
-        self._taken_back += len(units)
+        self._give_to_threads(rows)
+        self._taken_back += len(rows)
         if self._taken_back > max(self._done / 2, _FEWEST_TO_JUDGE * self._workers):
             self._processes.give_up()  # Large images hardly hold the GIL.
 
-    def _collect(self, future: Future[Any]) -> list[RowResult]:
-        batch = self._pending.pop(future)
+    def _collect(self, future: Future[Any]) -> list[int]:
+        """Returns the rows that are done."""
+        rows = self._pending.pop(future)
         try:
-            results = future.result()
+            result = future.result()
         except BrokenExecutor:
             assert self._processes is not None
             self._processes.give_up()
-            results = [None] * len(batch)
-        if left := [row_unit for row_unit, result in zip(batch, results, strict=True) if not result]:
-            self._take_back(left)
-        return [(row, result) for (row, _), result in zip(batch, results, strict=True) if result]
+            self._take_back(rows)
+            return []
+        if isinstance(result, UnitResult):
+            self._outcomes.add(rows[0], result)
+            return list(rows)
+        self._outcomes.update(result.outcomes)
+        if result.left:
+            self._take_back(result.left)
+        return list(set(rows).difference(result.left))
 
-    def _step(self, waiting: Iterator[RowUnit]) -> list[RowResult] | None:
-        """Hand out work, and do some or wait for some. None when all is done."""
+    def _step(self) -> list[int] | None:
+        """Hand out work, and do some or wait for some. Returns the rows that got done, or None once all are."""
         processes = self._processes if self._processes and self._processes.are_started else None
+        done = []
         if processes and processes.are_ready:
-            self._give_to_processes(waiting, processes)
-        results = []
-        if processes or self._workers == 1:
-            results = [(row, self._work(unit)) for row, unit in islice(waiting, 1)]
+            self._give_to_processes(processes)
+            done = self._on_this_thread(self._next_rows(self._pace.batch_size()))
+        elif processes or self._workers == 1:
+            done = self._on_this_thread(self._next_rows(1))
         else:
-            self._give_to_threads(islice(waiting, self._room))
-        if not results and not self._pending:
+            self._give_to_threads(self._next_rows(self._room))
+        if not done and not self._pending:
             return None
-        if not results:
-            results = self._collect(self._finished.get())
+        if not done:
+            done = self._collect(self._finished.get())
         while not self._finished.empty():
-            results += self._collect(self._finished.get())
-        return results
+            done += self._collect(self._finished.get())
+        return done
 
-    def as_finished(self, units: Iterable[RowUnit], total: int) -> Iterator[RowResult]:
-        self._total = total
-        waiting = iter(units)
+    def as_finished(self, rows: Iterable[int]) -> Iterator[list[int]]:
+        self._waiting.extend(rows)
         try:
-            while (results := self._step(waiting)) is not None:
-                self._done += len(results)
-                yield from results
+            while (done := self._step()) is not None:
+                self._done += len(done)
+                yield done
                 self._monitor.check()
                 if self._processes and self._has_sample:
                     self._processes.start_if_long(self._monitor.progress.seconds_left or 0)

@@ -1,17 +1,17 @@
 """Turning what was seen in the files into problems."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from operator import itemgetter
 
-from evaluator.engine.units import FileResult, UnitResult
-from evaluator.inputs.files.refs import FileRef
+from evaluator.engine.outcomes import Outcomes, SetOutcomes
+from evaluator.engine.unit_table import MASKS
 from evaluator.inputs.layout.pairing import DatasetPlan
 from evaluator.inputs.pixels.notes import SET_NOTES, Note
 from evaluator.inputs.problems import Problem, ProblemKind
 from evaluator.options import Settings
 
-Outcomes = Sequence[UnitResult | None]  # for each image of a dataset
 Finding = tuple[ProblemKind, str]
+RowFinding = tuple[int, Finding]  # with its mask's row
 
 _FILE_NOTES: Mapping[Note, Finding] = {
     "graded": ("graded", "It has values between 0 and 255; those above 128 are object."),
@@ -19,31 +19,20 @@ _FILE_NOTES: Mapping[Note, Finding] = {
 }
 
 
-class _Seen(NamedTuple):
-    image: str
-    file: FileRef
-    result: FileResult
-    unit: UnitResult
-
-
-def _seen(dataset: DatasetPlan, outcomes: Outcomes, method: str = "") -> list[_Seen]:
-    """A method's files that were opened; without a method, the masks."""
-    files = dataset.predictions[method] if method else dataset.masks
-    return [
-        _Seen(image, file, result, unit)
-        for image, file, unit in zip(dataset.images, files, outcomes, strict=True)
-        if file and unit and (result := unit.maps.get(method) if method else unit.mask)
-    ]
+def _shown(dataset: DatasetPlan, method: str, row: int) -> str:
+    file = (dataset.masks if method == MASKS else dataset.predictions[method])[row]
+    assert file is not None
+    return file.shown
 
 
 def ambiguous_masks(dataset: DatasetPlan, outcomes: Outcomes, settings: Settings) -> Problem | None:
     """Masks that hold labels as well as 255, which may be the object or void."""
-    masks = _seen(dataset, outcomes)
-    notes = {note for mask in masks for note in mask.result.notes}
+    notes_by_row = outcomes.masks.notes
+    notes = set().union(*notes_by_row.values())
     if "label_regions" not in notes or "soft" in notes or settings.explains_masks:
         return None
-    labelled = [mask for mask in masks if "label_regions" in mask.result.notes]
-    with_content = [mask for mask in masks if mask.result.notes or (mask.unit.facts and mask.unit.facts.area)]
+    labelled = [row for row, own in notes_by_row.items() if "label_regions" in own]
+    with_content = [row for row, facts in outcomes.facts.items() if facts.area or row in notes_by_row]
     if "label_one" not in notes and 2 * len(labelled) < len(with_content):  # dark patches in a few masks
         return None
     message = (
@@ -51,12 +40,10 @@ def ambiguous_masks(dataset: DatasetPlan, outcomes: Outcomes, settings: Settings
         "Say so with --object-labels (such as 1,2 or 255) and, if 255 marks pixels to ignore, --ignore-value 255 "
         "or --void-value 255. To score the labels apart, give --task."
     )
-    return Problem("ambiguous", labelled[0].file.shown, message, dataset.name)
+    return Problem("ambiguous", _shown(dataset, MASKS, min(labelled)), message, dataset.name)
 
 
 def _size_findings(shape: tuple[int, ...], mask_shape: tuple[int, ...], is_fixed_size: bool) -> Iterator[Finding]:
-    if shape == mask_shape:
-        return
     height, width = shape
     mask_height, mask_width = mask_shape
     sizes = f"{width} × {height}, the mask {mask_width} × {mask_height}"
@@ -71,49 +58,62 @@ def _size_findings(shape: tuple[int, ...], mask_shape: tuple[int, ...], is_fixed
         yield "aspect", f"Its aspect ratio differs: {sizes}."
 
 
-def _have_fixed_size(maps: Sequence[_Seen]) -> bool:
+def _have_fixed_size(maps: SetOutcomes, masks: SetOutcomes) -> bool:
     """As a network's outputs do. Maps that are all transposed have one size too, but are no such case."""
-    sizes = [(seen.result.shape, seen.unit.mask.shape) for seen in maps if not seen.result.error]
-    are_transposed = all(shape == mask_shape[::-1] for shape, mask_shape in sizes)
-    return len({shape for shape, _ in sizes}) == 1 and not are_transposed
+    are_transposed = all(shape == masks.shapes[row][::-1] for row, shape in maps.shapes.items())
+    return len(set(maps.shapes.values())) == 1 and not are_transposed
 
 
-def _mask_findings(unit: UnitResult, needs_photos: bool) -> Iterator[Finding]:
-    if unit.facts and not unit.facts.area:
-        yield "empty", "It has no object pixel."
-    if unit.facts and needs_photos and not unit.photo_digest:
-        yield "no_photo", "Its photo is missing or unreadable."
+def _resized_maps(maps: SetOutcomes, masks: SetOutcomes) -> Iterator[RowFinding]:
+    resized = {row: shape for row, shape in maps.shapes.items() if shape != masks.shapes[row]}
+    is_fixed_size = bool(resized) and _have_fixed_size(maps, masks)
+    for row, shape in resized.items():
+        yield from ((row, finding) for finding in _size_findings(shape, masks.shapes[row], is_fixed_size))
 
 
-def _of_the_set(files: Sequence[_Seen]) -> Iterator[tuple[FileRef, Finding]]:
+def _mask_findings(outcomes: Outcomes, needs_photos: bool) -> Iterator[RowFinding]:
+    for row, facts in outcomes.facts.items():
+        if not facts.area:
+            yield row, ("empty", "It has no object pixel.")
+        if needs_photos and row not in outcomes.photo_digests:
+            yield row, ("no_photo", "Its photo is missing or unreadable.")
+
+
+def _of_single_files(files: SetOutcomes) -> Iterator[RowFinding]:
+    for row, notes in files.notes.items():
+        yield from ((row, _FILE_NOTES[note]) for note in notes if note in _FILE_NOTES)
+    for row, error in files.errors.items():
+        yield row, ("unreadable", error)
+
+
+def _of_the_set(files: SetOutcomes) -> Iterator[RowFinding]:
     """What is said once for a set, with the first file that shows it."""
-    first_files: dict[Note, FileRef] = {}
-    for seen in files:
-        for note in seen.result.notes:
-            first_files.setdefault(note, seen.file)
-    yield from ((file, SET_NOTES[note]) for note, file in first_files.items() if note in SET_NOTES)
+    first_rows: dict[Note, int] = {}
+    for row in sorted(files.notes):
+        for note in files.notes[row]:
+            first_rows.setdefault(note, row)
+    yield from ((row, SET_NOTES[note]) for note, row in first_rows.items() if note in SET_NOTES)
     labels: set[int] = set()
-    for seen in files:
-        labels.update(seen.result.merged)
+    for row in sorted(files.merged):
+        labels.update(files.merged[row])
         if len(labels) > 1:
-            yield seen.file, ("labels", "Its set has several labels or colours, and all of them count as one object.")
+            yield row, ("labels", "Its set has several labels or colours, and all of them count as one object.")
             return
 
 
 def file_problems(dataset: DatasetPlan, outcomes: Outcomes, task: str, needs_photos: bool = False) -> list[Problem]:
     problems = []
-    for method in ("", *dataset.predictions):
-        files = _seen(dataset, outcomes, method)
-        is_fixed_size = _have_fixed_size(files)
-        for file, (kind, message) in _of_the_set(files) if task == "binary" else ():
-            problems.append(Problem(kind, file.shown, message, dataset.name, method))
-        for image, file, result, unit in files:
-            findings = [_FILE_NOTES[note] for note in result.notes if note in _FILE_NOTES]
-            if result.error:
-                findings.append(("unreadable", result.error))
-            elif method:
-                findings += _size_findings(result.shape, unit.mask.shape, is_fixed_size)
-            elif task == "binary":
-                findings += _mask_findings(unit, needs_photos)
-            problems += [Problem(kind, file.shown, message, dataset.name, method, image) for kind, message in findings]
+    for method in (MASKS, *dataset.predictions):
+        files = outcomes.masks if method == MASKS else outcomes.maps[method]
+        for row, (kind, message) in _of_the_set(files) if task == "binary" else ():
+            problems.append(Problem(kind, _shown(dataset, method, row), message, dataset.name, method))
+        findings = list(_of_single_files(files))
+        if method != MASKS:
+            findings += _resized_maps(files, outcomes.masks)
+        elif task == "binary":
+            findings += _mask_findings(outcomes, needs_photos)
+        # Units finish in any order, and a run's problems must not show it.
+        for row, (kind, message) in sorted(findings, key=itemgetter(0)):
+            image = dataset.images[row]
+            problems.append(Problem(kind, _shown(dataset, method, row), message, dataset.name, method, image))
     return problems

@@ -1,34 +1,37 @@
 """One pass over a dataset's files: decide how its sets are read, then run its units."""
 
 import heapq
+import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 
+import cv2
+
 from evaluator.engine.dispatch import Dispatch
+from evaluator.engine.outcomes import Outcomes
 from evaluator.engine.processes import Processes
 from evaluator.engine.progress import Monitor
-from evaluator.engine.units import MapToScore, Unit, UnitResult
+from evaluator.engine.unit_table import MASKS, UnitTable
+from evaluator.engine.units import Unit, UnitResult
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef, read_bytes
 from evaluator.inputs.layout.pairing import DatasetPlan
 from evaluator.inputs.pixels.ranges import FileRange, SetRange, decide_range, file_range
 from evaluator.inputs.pixels.rasters import Form
-from evaluator.metrics.binary.measures import sketch
 from evaluator.metrics.measure import Measure
 from evaluator.options import Settings
 
-MASKS = ""  # stands for the masks' set among the methods'
 _SKETCHES = 32  # for each method on each dataset
+_MOST_ON_WINDOWS = 60  # It can wait for no more processes at once.
 
 
 def default_workers() -> int:
     """The cores that this process may use, given its affinity and its container's quota."""
-    import loky
-
-    return int(loky.cpu_count())
+    cores = cv2.getNumberOfCPUs()
+    return min(cores, _MOST_ON_WINDOWS) if sys.platform == "win32" else cores
 
 
 def _rows_to_sketch(dataset: DatasetPlan, rows: list[int]) -> dict[str, set[int]]:
@@ -57,20 +60,20 @@ class Pass:
             with suppress(InputError):  # Scoring reports it.
                 yield self.range_of(read_bytes(file), is_mask)
 
-    def _unit(self, dataset: DatasetPlan, row: int, ranges: dict[str, SetRange], sketched: dict[str, set[int]]) -> Unit:
-        names = tuple(measure.name for measure in self.measures)
-        maps = tuple(
-            MapToScore(method, file, ranges[method], (*names, sketch.name) if row in sketched[method] else names)
-            for method, files in dataset.predictions.items()
-            if (file := files[row])
+    def _table(self, dataset: DatasetPlan, ranges: dict[str, SetRange], sketched: dict[str, set[int]]) -> UnitTable:
+        return UnitTable(
+            masks=dataset.masks,
+            photos=dataset.photos if any(measure.needs_photo for measure in self.measures) else (),
+            regions=dataset.regions,
+            maps=dataset.predictions,
+            sketched=sketched,
+            ranges=dict(ranges),
+            measures=tuple(measure.name for measure in self.measures),
+            settings=self.settings,
         )
-        photo = dataset.photos[row] if any(measure.needs_photo for measure in self.measures) else None
-        mask = dataset.masks[row]
-        assert mask is not None
-        return Unit(mask, ranges[MASKS], photo, maps, self.settings, dataset.regions[row] if dataset.regions else None)
 
-    def over(self, dataset: DatasetPlan, step: int = 1) -> tuple[list[UnitResult | None], dict[str, SetRange]]:
-        """The result for every `step`-th image, and the range that each set was read with."""
+    def over(self, dataset: DatasetPlan, step: int = 1) -> tuple[Outcomes, dict[str, SetRange]]:
+        """The outcomes of every `step`-th image, and the range that each set was read with."""
         sets = {
             name: list(filter(None, files)) for name, files in {MASKS: dataset.masks, **dataset.predictions}.items()
         }
@@ -90,25 +93,20 @@ class Pass:
             except BaseException:
                 self.monitor.cancel()
                 raise
-        outcomes: list[UnitResult | None] = [None] * len(dataset.images)
-        rows = [row for row in range(0, len(outcomes), step) if dataset.masks[row]]
+        outcomes = Outcomes()
+        rows = [row for row in range(0, len(dataset.images), step) if dataset.masks[row]]
         sketched = _rows_to_sketch(dataset, rows if self.settings.task == "binary" else [])
+        pairs_of_rows = [len(files) - files.count(None) for files in zip(*dataset.predictions.values(), strict=True)]
         # A set that mixes bit depths needs another scan, and its undecided units another go.
         for _ in range(5):
-            again = []
-            undecided = set()
-            units = ((row, self._unit(dataset, row, ranges, sketched)) for row in rows)
-            dispatch = Dispatch(self.work, self.workers, self.monitor, self.processes)
-            for row, result in dispatch.as_finished(units, len(rows)):
-                files = {MASKS: result.mask, **result.maps}
-                if waiting := {(name, file.undecided) for name, file in files.items() if file.undecided}:
-                    again.append(row)
-                    undecided |= waiting
-                else:
-                    outcomes[row] = result
-                    self.monitor.advance(sum(bool(maps[row]) for maps in dataset.predictions.values()))
-            if not (rows := sorted(again)):
+            table = self._table(dataset, ranges, sketched)
+            dispatch = Dispatch(table, outcomes, self.work, self.workers, self.monitor, self.processes)
+            for done in dispatch.as_finished(rows):
+                self.monitor.advance(sum(pairs_of_rows[row] for row in done if row not in outcomes.undecided))
+            if not outcomes.undecided:
                 return outcomes, ranges
-            for name, form in undecided:
+            rows = sorted(outcomes.undecided)
+            for name, form in set().union(*outcomes.undecided.values()):
                 ranges[name] = scan(name, form)
+            outcomes.undecided.clear()
         raise InputError(f"The files of {dataset.name} keep changing while they are read.")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evaluator.engine.findings import Outcomes
+from evaluator.engine.outcomes import Outcomes, SetOutcomes
 from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.layout.pairing import DatasetPlan
 from evaluator.inputs.names import counted
@@ -47,17 +47,17 @@ def _problem(kind: ProblemKind, dataset: DatasetPlan, method: str, message: str)
     return Problem(kind, _folder_of(dataset.predictions[method]), message, dataset.name, method)
 
 
-def _sketches(outcomes: Outcomes, method: str) -> Iterator[tuple[Sketch, Sketch]]:
-    for unit in outcomes:
-        if unit and method in unit.maps and (record := unit.maps[method].records.get(sketch.name)):
-            fields = np.frombuffer(record, sketch.fields)[0]
-            yield Sketch(fields["map"], int(fields["greys"])), Sketch(fields["mask"], 2)
+def _sketches(maps: SetOutcomes) -> list[tuple[Sketch, Sketch]]:
+    """Each of a map and of its mask."""
+    records = maps.records[sketch.name]
+    sketches = np.frombuffer(b"".join(records[row] for row in sorted(records)), sketch.fields)
+    return [(Sketch(fields["map"], int(fields["greys"])), Sketch(fields["mask"], 2)) for fields in sketches]
 
 
 def pairing_problems(dataset: DatasetPlan, outcomes: Outcomes) -> Iterator[Problem]:
     """The last check of any layout, stated or detected, on the pixels exactly as they are scored."""
     for method in dataset.finished:
-        if oddity := compare_sketches(_sketches(outcomes, method)).oddity:
+        if oddity := compare_sketches(_sketches(outcomes.maps[method])).oddity:
             kind, message = _ODDITIES[oddity]
             yield _problem(kind, dataset, method, message.format(masks=_folder_of(dataset.masks)))
 
@@ -96,9 +96,10 @@ def _both_ways(cell: ScoredCell, is_empty: np.ndarray) -> str:
 
 def many_empty_masks(dataset: DatasetPlan, outcomes: Outcomes, cells: Mapping[str, ScoredCell]) -> Iterator[Problem]:
     """With the scores both ways, for the methods in `cells`."""
-    is_empty = np.array([bool(unit and unit.facts and not unit.facts.area) for unit in outcomes])
+    is_empty = np.zeros(len(dataset.images), bool)
+    is_empty[[row for row, facts in outcomes.facts.items() if not facts.area]] = True
     empty = np.count_nonzero(is_empty)
-    opened = sum(bool(unit and unit.facts) for unit in outcomes)
+    opened = len(outcomes.facts)
     if empty < max(2, _MANY_EMPTY * opened):
         return
     count = f"{empty:,} of {counted(opened, 'mask')} are empty, and Dice is 0 there whatever is predicted."

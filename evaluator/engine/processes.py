@@ -13,8 +13,8 @@ from multiprocessing import Pipe
 from typing import Any
 
 from evaluator.engine.lifeline import prepare_worker
-from evaluator.engine.units import Unit, UnitResult
-from evaluator.engine.worker import OWN_VARIABLES, Assignment, score_batch
+from evaluator.engine.unit_table import UnitTable
+from evaluator.engine.worker import OWN_VARIABLES, Answer, Assignment, score_batch
 
 _WORTH_PAIRS_A_WORKER = 600
 _WORTH_PAIRS = 5000  # however many workers there are
@@ -58,7 +58,7 @@ class Processes:
             self._executor = loky.get_reusable_executor(
                 count, timeout=_IDLE_SECONDS, initializer=prepare_worker, initargs=_lifeline()[:1], env=_ONE_THREAD
             )
-            self._greetings = [self.submit([]) for _ in range(count)]
+            self._greetings = [self.submit(None, ()) for _ in range(count)]
         except (OSError, AssertionError, NotImplementedError, RuntimeError):  # as in a daemon, or without semaphores
             self.give_up()
 
@@ -75,10 +75,10 @@ class Processes:
     def are_ready(self) -> bool:
         return self.are_started and all(future.done() for future in self._greetings)
 
-    def submit(self, units: Sequence[Unit]) -> "Future[list[UnitResult | None]]":
+    def submit(self, batch: UnitTable | None, rows: Sequence[int]) -> "Future[Answer]":
         _recent.note(self._assignment.workers)
         try:
-            return self._executor.submit(score_batch, self._assignment, units)
+            return self._executor.submit(score_batch, self._assignment, batch, rows)
         except BrokenExecutor as error:  # One death, whether it is noticed now or later, is handled in one place.
             failed: Future[Any] = Future()
             failed.set_exception(error)

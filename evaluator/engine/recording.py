@@ -4,7 +4,6 @@ import heapq
 import io
 import zlib
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -13,8 +12,9 @@ import cv2
 import numpy as np
 
 from evaluator import workspace
-from evaluator.engine.passes import MASKS
+from evaluator.engine.outcomes import Outcomes
 from evaluator.engine.saving import RunWriter
+from evaluator.engine.unit_table import MASKS
 from evaluator.engine.units import MapToScore, Unit, UnitResult, score_unit
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef, digest
@@ -198,11 +198,11 @@ class Step:
         members = {image: str(index) for index, image in enumerate(pictures)}
         workspace.write_bytes(folder / BUNDLED, zipped({members[image]: data for image, data in pictures.items()}))
 
-        outcomes = []
-        for image in images:
+        outcomes = Outcomes()
+        for row, image in enumerate(images):
             scored = self._results[image].maps[_MAP]
-            as_stored = replace(scored, digest=digest(pictures[image])) if image in pictures else scored
-            outcomes.append(replace(self._results[image], maps={submission.name: as_stored}))
+            as_stored = scored._replace(digest=digest(pictures[image])) if image in pictures else scored
+            outcomes.add(row, self._results[image]._replace(maps={submission.name: as_stored}))
         masks = tuple(FileRef(f"{dataset}/{image}", "") for image in images)
         maps = tuple(
             FileRef(f"{submission.name}/{image}", BUNDLED if image in members else "", members.get(image, ""))

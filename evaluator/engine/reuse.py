@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections.abc import Callable
-from dataclasses import replace
 from importlib import import_module
 
 from evaluator.engine.cache import Cache
@@ -104,9 +103,9 @@ def _look_up(unit: Unit, cache: Cache) -> UnitResult:
         if records and pair in cached:
             maps[method], _ = _unpack(cached[pair], digests[method], records)
     if keys.mask not in cached:
-        return replace(files, maps=maps)
+        return files._replace(maps=maps)
     mask, facts = _unpack(cached[keys.mask], files.mask.digest, {})
-    return replace(files, mask=mask, facts=facts, maps=maps)
+    return files._replace(mask=mask, facts=facts, maps=maps)
 
 
 def _remainder(unit: Unit, cached: UnitResult) -> Unit:
@@ -114,8 +113,8 @@ def _remainder(unit: Unit, cached: UnitResult) -> Unit:
     for map_to_score in unit.maps:
         known = cached.maps.get(map_to_score.method, FileResult()).records
         if lacking := tuple(name for name in map_to_score.measures if name not in known):
-            maps.append(replace(map_to_score, measures=lacking))
-    return replace(unit, maps=tuple(maps))
+            maps.append(map_to_score._replace(measures=lacking))
+    return unit._replace(maps=tuple(maps))
 
 
 def score_with_cache(unit: Unit, cache: Cache, compute: Callable[[Unit], UnitResult]) -> UnitResult:
@@ -133,9 +132,9 @@ def score_with_cache(unit: Unit, cache: Cache, compute: Callable[[Unit], UnitRes
     mask_changed = (fresh.mask.digest, fresh.region_digest) != (cached.mask.digest, cached.region_digest)
     if cached.maps and (map_changed or mask_changed):
         return compute(unit)  # A file changed under us; old and new records must not be mixed.
-    maps = cached.maps | fresh.maps
+    maps = {**cached.maps, **fresh.maps}
     for method in in_both:
         new = fresh.maps[method]
         is_reused = set(new.records) == {sketch.name}
-        maps[method] = replace(new, records=cached.maps[method].records | new.records, reused=is_reused)
-    return replace(fresh, maps=maps)
+        maps[method] = new._replace(records={**cached.maps[method].records, **new.records}, reused=is_reused)
+    return fresh._replace(maps=maps)

@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 
 from evaluator import workspace
-from evaluator.engine.findings import Outcomes, ambiguous_masks, file_problems
-from evaluator.engine.passes import MASKS
+from evaluator.engine.findings import ambiguous_masks, file_problems
+from evaluator.engine.outcomes import Outcomes, SetOutcomes
 from evaluator.engine.plausibility import ScoredCell, pairing_problems, score_problems
 from evaluator.engine.settling import settle
-from evaluator.engine.units import FileResult
+from evaluator.engine.unit_table import MASKS
 from evaluator.errors import InputError
 from evaluator.inputs.bulk import without_collecting
 from evaluator.inputs.files.refs import FileRef
@@ -60,7 +60,7 @@ class RunWriter:
     def add(self, dataset: DatasetPlan, outcomes: Outcomes, ranges: dict[str, SetRange]) -> None:
         settings = self._manifest.recipe.settings
         settled = settle(dataset, outcomes, ranges, settings)
-        outcomes, ranges = settled.outcomes, settled.ranges
+        ranges = settled.ranges
         self._problems += settled.problems
         if ambiguous := ambiguous_masks(dataset, outcomes, settings):
             self._problems.append(ambiguous)
@@ -68,11 +68,12 @@ class RunWriter:
         self._problems += file_problems(
             dataset, outcomes, settings.task, any(measure.needs_photo for measure in self._measures)
         )
-        digests = [result.mask.digest if result else "" for result in outcomes]
-        facts = [result.facts if result else None for result in outcomes]
+        rows = range(len(dataset.images))
+        digests = [outcomes.masks.digests.get(row, "") for row in rows]
+        facts = [outcomes.facts.get(row) for row in rows]
         masks = tables.masks_table(dataset.images, facts, digests, dataset.masks, dataset.photos)
         if dataset.regions:
-            region_digests = [result.region_digest if result else "" for result in outcomes]
+            region_digests = [outcomes.region_digests.get(row, "") for row in rows]
             masks = tables.with_regions(masks, dataset.regions, region_digests)
         self._write(tables.masks_name(len(self._datasets)), masks)
         fingerprint = tables.fingerprint(masks)
@@ -88,26 +89,27 @@ class RunWriter:
         """On threads, since sweeping the thresholds and compressing the tables free the GIL."""
         writing = {}
         with ThreadPoolExecutor(self._workers, "maskboard") as pool:
-            for name in dataset.predictions:
-                maps = [result.maps.get(name) if result else None for result in outcomes]
-                scored = {row: result for row, result in enumerate(maps) if result and result.records}
-                writing[name] = pool.submit(self._write_cell, len(self._cells), dataset.predictions[name], scored)
-                self._cells.append(CellEntry.of(dataset.name, dataset.submissions[name], len(scored), ranges[name]))
-                self._reused += sum(result.reused for result in scored.values())
+            for name, files in dataset.predictions.items():
+                maps = outcomes.maps[name]
+                writing[name] = pool.submit(self._write_cell, len(self._cells), files, maps)
+                self._cells.append(
+                    CellEntry.of(dataset.name, dataset.submissions[name], len(maps.digests), ranges[name])
+                )
+                self._reused += len(maps.reused)
         return {name: future.result() for name, future in writing.items()}
 
-    def _write_cell(self, cell: int, maps: Sequence[FileRef | None], scored: dict[int, FileResult]) -> ScoredCell:
-        files = [maps[row] for row in scored]
-        digests = [result.digest for result in scored.values()]
-        self._write(tables.cell_name(cell, "pairs"), tables.pairs_table(list(scored), digests, files))
+    def _write_cell(self, cell: int, files: Sequence[FileRef | None], maps: SetOutcomes) -> ScoredCell:
+        rows = maps.rows
+        pairs = tables.pairs_table(rows, [maps.digests[row] for row in rows], [files[row] for row in rows])
+        self._write(tables.cell_name(cell, "pairs"), pairs)
 
         records = {}
         for measure in self._measures:
-            rows = [result.records[measure.name] for result in scored.values()]
-            records[measure.name] = Records.stack(rows, measure.fields)
+            by_row = maps.records[measure.name]
+            records[measure.name] = Records.stack([by_row[row] for row in rows], measure.fields)
             self._write(tables.cell_name(cell, measure.name), tables.records_table(records[measure.name]))
         write_cell_overview(self._folder, cell, records)
-        return ScoredCell(np.array(list(scored), np.int64), Scores(records.__getitem__, np.arange(len(scored))))
+        return ScoredCell(np.array(rows, np.int64), Scores(records.__getitem__, np.arange(len(rows))))
 
     def finish(self) -> None:
         if not any(cell.pairs for cell in self._cells):

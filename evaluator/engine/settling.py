@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evaluator.engine.findings import Outcomes
-from evaluator.engine.passes import MASKS
-from evaluator.engine.units import FileResult, UnitResult
+from evaluator.engine.outcomes import Outcomes
+from evaluator.engine.unit_table import MASKS
 from evaluator.inputs import limits
 from evaluator.inputs.files.refs import digest
 from evaluator.inputs.layout.pairing import DatasetPlan
@@ -28,26 +27,14 @@ _MANY_ABSENT_IDS = 10
 @dataclass
 class Settled:
     dataset: DatasetPlan
-    outcomes: list[UnitResult | None]
+    outcomes: Outcomes
     ranges: dict[str, SetRange]
     problems: list[Problem]
 
     def counts(self, submission: str, measure: Measure) -> dict[int, np.ndarray]:
         """By the mask's row."""
-        results = ((row, unit.maps.get(submission)) for row, unit in enumerate(self.outcomes) if unit)
-        return {
-            row: np.frombuffer(result.records[measure.name], measure.first_fields)
-            for row, result in results
-            if result and result.records
-        }
-
-    def change(self, row: int, submission: str, **fields: object) -> None:
-        unit = self.outcomes[row]
-        assert unit is not None
-        self.outcomes[row] = replace(unit, maps=unit.maps | {submission: replace(unit.maps[submission], **fields)})  # type: ignore[arg-type]
-
-    def refuse_mask(self, row: int, error: str) -> None:
-        self.outcomes[row] = UnitResult(FileResult(error=error))
+        records = self.outcomes.maps[submission].records[measure.name]
+        return {row: np.frombuffer(records[row], measure.first_fields) for row in sorted(records)}
 
     def report(self, kind: ProblemKind, row: int, submission: str, message: str) -> None:
         """About a mask or, with a submission, its map. Earlier checkpoints may predict anything."""
@@ -82,9 +69,11 @@ def _settle_masks(settled: Settled, settings: Settings) -> Coding:
     limits.CLASSES.check(len(set(coding.labels.values())), f"The dataset {settled.dataset.name}")
     for row, cells in counts.items():
         if error := _lacking(cells["mask"], coding):
-            settled.refuse_mask(row, f"{error} Add it. If it does not count, give its label as --ignore-value.")
+            settled.outcomes.refuse_mask(
+                row, f"{error} Add it. If it does not count, give its label as --ignore-value."
+            )
         elif all(coding.labels[spelling] == IGNORED for spelling in cells["mask"].tolist()):
-            settled.refuse_mask(row, "All of its pixels are ignored.")
+            settled.outcomes.refuse_mask(row, "All of its pixels are ignored.")
     if coding.has_void_index:
         settled.report("reading", min(counts), MASKS, "Palette index 255 is void, and counts for nothing.")
     settled.ranges[MASKS] = _as_range(coding)
@@ -124,6 +113,7 @@ def _mismatch(masks: Coding, maps: Coding, cells: np.ndarray) -> str | None:
 
 
 def _settle_maps(settled: Settled, submission: str, masks: Coding, settings: Settings) -> None:
+    maps = settled.outcomes.maps[submission]
     counts = settled.counts(submission, confusion)
     coding = decide_coding(_spellings(counts, "map"), settings, masks)
     limits.CLASSES.check(len(set(coding.labels.values())), f"{submission} on {settled.dataset.name}")
@@ -132,10 +122,10 @@ def _settle_maps(settled: Settled, submission: str, masks: Coding, settings: Set
     for row, cells in counts.items():
         is_counted = np.array([masks.labels[spelling] != IGNORED for spelling in cells["mask"].tolist()])
         if error := _lacking(cells["map"][is_counted], coding):
-            settled.change(row, submission, error=error, records={})
+            maps.refuse(row, error)
         else:
             records[row] = labelled_cells(cells, masks.labels, coding.labels)
-            settled.change(row, submission, records={confusion.name: records[row].tobytes()})
+            maps.records[confusion.name][row] = records[row].tobytes()
     if not records:
         return
     cells = np.concatenate(list(records.values()))
@@ -145,7 +135,7 @@ def _settle_maps(settled: Settled, submission: str, masks: Coding, settings: Set
             settled.report("other_labels", min(records), submission, mismatch)
             return
         for row in records:  # Colours and indices have nothing in common, so any score would be wrong.
-            settled.change(row, submission, error=f"{mismatch} Give --classes with the colours.", records={})
+            maps.refuse(row, f"{mismatch} Give --classes with the colours.")
     elif (cells["mask"] == cells["map"]).all() and len(set(cells["mask"])) > 1:
         settled.report("copy", min(records), submission, "These maps equal the masks on every image.")
     elif settings.ignore_value is None and 255 in cells["mask"] and 255 not in cells["map"]:
@@ -156,9 +146,8 @@ def _settle_maps(settled: Settled, submission: str, masks: Coding, settings: Set
 def _clips(settled: Settled) -> Iterator[tuple[str, list[int]]]:
     """The rows of the masks that could be read."""
     by_clip: dict[str, list[int]] = {}
-    for row, (image, unit) in enumerate(zip(settled.dataset.images, settled.outcomes, strict=True)):
-        if unit and unit.facts:
-            by_clip.setdefault(image.rpartition("/")[0], []).append(row)
+    for row in settled.outcomes.masks.rows:
+        by_clip.setdefault(settled.dataset.images[row].rpartition("/")[0], []).append(row)
     yield from by_clip.items()
 
 
@@ -173,14 +162,14 @@ def _has_its_objects(settled: Settled, rows: list[int], objects: int, ids: set[i
         return True
     for row in rows:
         remedy = "Number the objects from 1. For one object give --preset davis, and for void --ignore-value."
-        settled.refuse_mask(row, f"{message} {remedy}")
+        settled.outcomes.refuse_mask(row, f"{message} {remedy}")
     return False
 
 
 def _settle_tracks(settled: Settled, settings: Settings) -> None:
     counts = {submission: settled.counts(submission, tracks) for submission in settled.dataset.predictions}
     for clip, rows in _clips(settled):
-        ids = {row: unit.mask.merged for row in rows if (unit := settled.outcomes[row])}
+        ids = {row: settled.outcomes.masks.merged.get(row, ()) for row in rows}
         highest = {row: max(own, default=0) for row, own in ids.items()}
         objects = highest[rows[0]]
         if not _has_its_objects(settled, rows, objects, set().union(*ids.values())):
@@ -197,7 +186,7 @@ def _settle_tracks(settled: Settled, settings: Settings) -> None:
             )
             for row, frame in frames.items():
                 record = frame_scores(frame, clip_code, followers)
-                settled.change(row, submission, records={tracks.name: record.tobytes()})
+                settled.outcomes.maps[submission].records[tracks.name][row] = record.tobytes()
             beyond = next((row for row, frame in frames.items() if frame.highest_predicted > most_objects), None)
             if beyond is not None and not settings.match_ids:
                 message = (
@@ -207,7 +196,8 @@ def _settle_tracks(settled: Settled, settings: Settings) -> None:
 
 
 def settle(dataset: DatasetPlan, outcomes: Outcomes, ranges: Mapping[str, SetRange], settings: Settings) -> Settled:
-    settled = Settled(dataset, list(outcomes), dict(ranges), [])
+    """It changes `outcomes` in place."""
+    settled = Settled(dataset, outcomes, dict(ranges), [])
     if settings.task == "objects":
         _settle_tracks(settled, settings)
     if settings.task == "classes":

@@ -1,8 +1,8 @@
 """The unit of work: one mask with all its predictions, so that work on the mask is done once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,17 +29,14 @@ Load = Callable[[FileRef], bytes]
 _FAINTEST_SPAN = 3  # A map that spans no more values than this is rounding noise, or labels.
 
 
-# These have no slots, with which pickling them for worker processes takes several times as long.
-@dataclass(frozen=True)
-class MapToScore:
+class MapToScore(NamedTuple):
     method: str
     file: FileRef
     range: SetRange
     measures: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Unit:
+class Unit(NamedTuple):
     mask: FileRef
     range: SetRange
     photo: FileRef | None  # only if a measure needs it
@@ -52,8 +49,7 @@ class Unit:
         return {name for map_to_score in self.maps for name in map_to_score.measures}
 
 
-@dataclass(frozen=True)
-class FileResult:
+class FileResult(NamedTuple):
     """How reading one file went."""
 
     digest: str = ""
@@ -62,15 +58,14 @@ class FileResult:
     merged: tuple[int, ...] = ()  # some of the labels that became the object; of numbered objects, all
     error: str = ""
     undecided: Form | None = None  # Its set must be scanned for this bit depth first.
-    records: dict[str, bytes] = field(default_factory=dict)
+    records: Mapping[str, bytes] = {}
     reused: bool = False
 
 
-@dataclass(frozen=True)
-class UnitResult:
+class UnitResult(NamedTuple):
     mask: FileResult
     facts: MaskFacts | None = None
-    maps: dict[str, FileResult] = field(default_factory=dict)
+    maps: Mapping[str, FileResult] = {}
     photo_digest: str = ""
     region_digest: str = ""
 
@@ -120,7 +115,7 @@ def _score_map(map_to_score: MapToScore, truth: _BinaryMask | _LabelMask, load: 
     except Undecided as undecided:
         return FileResult(undecided=undecided.form)
     records = {name: MEASURES[name].record(case).tobytes() for name in map_to_score.measures}
-    return replace(result, digest=digest(data), records=records)
+    return result._replace(digest=digest(data), records=records)
 
 
 def _attach_photo(mask: Mask, file: FileRef | None) -> str:
@@ -162,4 +157,4 @@ def score_unit(unit: Unit, load: Load = read_bytes) -> UnitResult:
         return UnitResult(FileResult(error=str(error)))
     except Undecided as undecided:
         return UnitResult(FileResult(undecided=undecided.form))
-    return UnitResult(replace(truth.result, digest=digest(data)), facts, maps, photo_digest, region_digest)
+    return UnitResult(truth.result._replace(digest=digest(data)), facts, maps, photo_digest, region_digest)

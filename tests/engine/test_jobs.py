@@ -1,10 +1,13 @@
+import os
+import subprocess
+import sys
 import threading
 
 import pytest
 
 import evaluator
 from evaluator.api.requests import make_recipe
-from evaluator.engine import budget, passes, units
+from evaluator.engine import budget, units
 from evaluator.engine.jobs import Jobs
 from evaluator.engine.progress import Monitor
 from evaluator.engine.scoring import WAITING, Resources, Scoring, taking_turn
@@ -76,13 +79,10 @@ def test_more_workers_hold_no_more_large_images(tree, monkeypatch):
     assert 1 <= peak[0] <= 2
 
 
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="this system has no CPU affinity")
 def test_workers_default_to_the_cores_that_the_process_may_use():
-    process = pytest.importorskip("psutil").Process()
-    if not hasattr(process, "cpu_affinity"):
-        pytest.skip("this system has no CPU affinity")
-    before = process.cpu_affinity()
-    try:
-        process.cpu_affinity(before[:1])
-        assert passes.default_workers() == 1
-    finally:
-        process.cpu_affinity(before)
+    program = (
+        "import os; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])\n"
+        "from evaluator.engine.passes import default_workers; print(default_workers())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "1\n"

@@ -24,10 +24,11 @@ on_threads = []
 real = dispatch.Dispatch._on_a_thread
 dispatch.Dispatch._on_a_thread = lambda self, unit: on_threads.append(unit.mask.shown) or real(self, unit)
 workers = [child for child in psutil.Process().children() if "LokyProcess" in " ".join(child.cmdline())]
+victims = workers[:1]
 def watch(progress):
-    if progress.done == 2 and sys.argv[2] == "kill a worker":
-        workers[0].kill()
-    if progress.done == 2 and sys.argv[2] == "die":
+    if progress.done and victims and sys.argv[2] == "kill a worker":
+        victims.pop().kill()
+    if progress.done and sys.argv[2] == "die":
         print(json.dumps([worker.pid for worker in workers]), flush=True)
         psutil.Process().kill()
 run = evaluator.evaluate(sys.argv[1], workers=3, progress=watch)

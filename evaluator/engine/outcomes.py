@@ -1,0 +1,110 @@
+"""What came of a dataset's units, as columns keyed by the mask's row.
+
+Worker processes send their batches in this form, so the parent takes no step of Python for each pair.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from evaluator.engine.unit_table import MASKS
+from evaluator.engine.units import FileResult, UnitResult
+from evaluator.inputs.pixels.notes import Note
+from evaluator.inputs.pixels.rasters import Form
+from evaluator.metrics.mask import MaskFacts
+
+
+@dataclass
+class SetOutcomes:
+    """Of the masks, or of one submission's maps. A file has either an error or the other fields of `FileResult`."""
+
+    errors: dict[int, str] = field(default_factory=dict)
+    digests: dict[int, str] = field(default_factory=dict)
+    shapes: dict[int, tuple[int, ...]] = field(default_factory=dict)
+    notes: dict[int, tuple[Note, ...]] = field(default_factory=dict)  # of the files that have some
+    merged: dict[int, tuple[int, ...]] = field(default_factory=dict)  # likewise
+    records: defaultdict[str, dict[int, bytes]] = field(default_factory=lambda: defaultdict(dict))  # by measure
+    reused: set[int] = field(default_factory=set)
+
+    @property
+    def rows(self) -> list[int]:
+        """Of the files that were read, ascending."""
+        return sorted(self.digests)
+
+    def add(self, row: int, result: FileResult) -> None:
+        if result.error:
+            self.errors[row] = result.error
+            return
+        self.digests[row] = result.digest
+        self.shapes[row] = result.shape
+        if result.notes:
+            self.notes[row] = result.notes
+        if result.merged:
+            self.merged[row] = result.merged
+        if result.reused:
+            self.reused.add(row)
+        for measure, record in result.records.items():
+            self.records[measure][row] = record
+
+    def update(self, other: "SetOutcomes") -> None:
+        self.errors |= other.errors
+        self.digests |= other.digests
+        self.shapes |= other.shapes
+        self.notes |= other.notes
+        self.merged |= other.merged
+        self.reused |= other.reused
+        for measure, records in other.records.items():
+            self.records[measure] |= records
+
+    def forget(self, row: int) -> None:
+        for column in (self.errors, self.digests, self.shapes, self.notes, self.merged):
+            column.pop(row, None)
+        for records in self.records.values():
+            records.pop(row, None)
+        self.reused.discard(row)
+
+    def refuse(self, row: int, error: str) -> None:
+        self.forget(row)
+        self.errors[row] = error
+
+
+@dataclass
+class Outcomes:
+    masks: SetOutcomes = field(default_factory=SetOutcomes)
+    maps: defaultdict[str, SetOutcomes] = field(default_factory=lambda: defaultdict(SetOutcomes))  # by submission
+    facts: dict[int, MaskFacts] = field(default_factory=dict)  # of the masks that were read
+    photo_digests: dict[int, str] = field(default_factory=dict)  # where one was read
+    region_digests: dict[int, str] = field(default_factory=dict)  # likewise
+    # Units that need another go, with the sets that must first be scanned for another bit depth.
+    undecided: dict[int, set[tuple[str, Form]]] = field(default_factory=dict)
+
+    def add(self, row: int, result: UnitResult) -> None:
+        files = {MASKS: result.mask, **result.maps}
+        if undecided := {(name, file.undecided) for name, file in files.items() if file.undecided}:
+            self.undecided[row] = undecided
+            return
+        self.masks.add(row, result.mask)
+        for submission, scored in result.maps.items():
+            self.maps[submission].add(row, scored)
+        if result.facts:
+            self.facts[row] = result.facts
+        if result.photo_digest:
+            self.photo_digests[row] = result.photo_digest
+        if result.region_digest:
+            self.region_digests[row] = result.region_digest
+
+    def update(self, other: "Outcomes") -> None:
+        self.masks.update(other.masks)
+        for submission, maps in other.maps.items():
+            self.maps[submission].update(maps)
+        self.facts |= other.facts
+        self.photo_digests |= other.photo_digests
+        self.region_digests |= other.region_digests
+        self.undecided |= other.undecided
+
+    def refuse_mask(self, row: int, error: str) -> None:
+        """Its maps go with it."""
+        self.masks.refuse(row, error)
+        for maps in self.maps.values():
+            maps.forget(row)
+        for column in (self.facts, self.photo_digests, self.region_digests):
+            column.pop(row, None)

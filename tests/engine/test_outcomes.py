@@ -1,0 +1,72 @@
+import pickle
+
+import numpy as np
+import pytest
+
+from evaluator.api.requests import make_recipe
+from evaluator.engine.findings import file_problems
+from evaluator.engine.outcomes import Outcomes
+from evaluator.engine.passes import Pass
+from evaluator.engine.progress import Monitor
+from evaluator.engine.units import FileResult, UnitResult, score_unit
+from evaluator.inputs.layout.recipe import make_plan
+from evaluator.metrics.mask import MaskFacts
+from evaluator.metrics.registry import measures_for
+from tests.support import make_map, make_mask, write, write_benchmark
+
+
+def scored_one_by_one(tree):
+    """The dataset, its outcomes, and its units' results in the order of their rows."""
+    recipe = make_recipe([tree])
+    dataset = make_plan(recipe).datasets[0]
+    results = []
+
+    def score_and_keep(unit):
+        results.append(score_unit(unit))
+        return results[-1]
+
+    outcomes, _ = Pass(score_and_keep, recipe.settings, measures_for(()), 1, Monitor()).over(dataset)
+    return dataset, outcomes, results
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_batches_in_any_order_give_the_same_outcomes_and_problems(tmp_path, seed):
+    write_benchmark(tmp_path, images=9)
+    write(tmp_path / "gt/One/0001.png", b"no image")
+    write(tmp_path / "gt/One/0007.png", make_mask(0) * 0)
+    write(tmp_path / "pred/A/One/0002.png", make_map(make_mask(2, (20, 60)), 2))
+    write(tmp_path / "pred/A/One/0004.png", b"no image")
+    write(tmp_path / "pred/A/One/0006.png", make_map(make_mask(6, (20, 24)), 6))
+    dataset, expected, results = scored_one_by_one(tmp_path)
+
+    outcomes = Outcomes()
+    for rows in np.array_split(np.random.default_rng(seed).permutation(len(results)), 4):
+        batch = Outcomes()
+        for row in rows.tolist():
+            batch.add(row, results[row])
+        outcomes.update(pickle.loads(pickle.dumps(batch)))
+
+    assert outcomes == expected
+    assert outcomes.maps["A"].rows == [1, 2, 4, 5, 6, 7, 8]
+    assert [(problem.kind, problem.path) for problem in file_problems(dataset, outcomes, "binary")] == [
+        ("unreadable", "gt/One/0001.png"),
+        ("empty", "gt/One/0007.png"),
+        ("resized", "pred/A/One/0002.png"),
+        ("aspect", "pred/A/One/0002.png"),
+        ("unreadable", "pred/A/One/0004.png"),
+        ("resized", "pred/A/One/0006.png"),
+    ]
+
+
+def test_a_refused_mask_leaves_only_its_error():
+    scored = FileResult("digest", (2, 2), ("graded",), (1,), records={"counts": b"1"}, reused=True)
+    result = UnitResult(scored._replace(records={}), MaskFacts(2, 2, 1, 1, 4, True), {"A": scored}, "photo", "region")
+    refused = Outcomes()
+    refused.add(0, result)
+    refused.add(1, result)
+    refused.refuse_mask(1, "All of its pixels are ignored.")
+
+    never_read = Outcomes()
+    never_read.add(0, result)
+    never_read.add(1, UnitResult(FileResult(error="All of its pixels are ignored.")))
+    assert refused == never_read
