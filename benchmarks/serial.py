@@ -1,10 +1,10 @@
 """The share of a large job's work that more cores would not speed up.
 
-Usage: python -m benchmarks.serial [FOLDER] [--pairs N]
+Usage: python -m benchmarks.serial [FOLDER] [--pairs N] [--turns N]
 
 This takes the parent's processor time over that of all processes, less what any number of cores can share: units,
 which any worker process can score, and the sweeps and compression of the cells, which run on threads without the GIL.
-A first run loads the libraries and kernels, and is not counted.
+A first run loads the libraries and kernels, and is not counted. The turn with the median share is shown.
 """
 
 import argparse
@@ -22,6 +22,8 @@ import evaluator
 from benchmarks import common
 from evaluator.engine.progress import Progress
 from evaluator.engine.units import score_unit
+from evaluator.inputs.layout.detection.series import mask_tag
+from evaluator.inputs.names import split_extension
 from evaluator.metrics.formulas import Formula
 
 _WORKERS = 8  # whatever the cores, so that most units are sent to a process, as on a large machine
@@ -31,6 +33,10 @@ class Seconds(NamedTuple):
     alone: float  # listing and pairing before the first unit, and writing after the last
     beside_the_workers: float  # sending units and taking their results
     total: float
+
+    @property
+    def serial_share(self) -> float:
+        return (self.alone + self.beside_the_workers) / self.total
 
 
 def seconds_of_children() -> float:
@@ -58,6 +64,9 @@ def measure(folder: Path) -> Seconds:
             moments.append(time.process_time())
 
     gc.freeze()  # as the command does once it has loaded its libraries
+    # No name may be known from an earlier turn.
+    split_extension.cache_clear()
+    mask_tag.cache_clear()
     parent_before = time.process_time()
     children_before = seconds_of_children()
     with (
@@ -76,12 +85,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path)
     parser.add_argument("--pairs", type=int, default=15_000)
+    parser.add_argument("--turns", type=int, default=5)
     given = parser.parse_args()
     with common.scratch_folder() as scratch:
         folder = common.multiply(common.given_or_generated(given.folder, scratch), scratch / "many", given.pairs)
         measure(folder)
-        seconds = measure(folder)
-    print(f"of {seconds.total:.1f} processor seconds")
+        turns = sorted((measure(folder) for _ in range(given.turns)), key=lambda turn: turn.serial_share)
+    seconds = turns[len(turns) // 2]
+    spread = f"from {turns[0].serial_share:.1%} to {turns[-1].serial_share:.1%}"
+    print(f"{seconds.serial_share:.1%} of {seconds.total:.1f} processor seconds ({spread})")
     print(f"  {seconds.alone / seconds.total:.1%} run while all workers wait")
     print(f"  {seconds.beside_the_workers / seconds.total:.1%} run beside them, but in the parent only")
 
