@@ -26,7 +26,7 @@ from evaluator.results.methods import Method, describe_methods
 from evaluator.results.seeds import MeanOfSeeds
 from evaluator.results.slices import Slices, check_unit
 from evaluator.results.source import RecordSource
-from evaluator.results.threads import map_on_threads_if_slow
+from evaluator.threads import map_on_threads_if_slow
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -1,4 +1,4 @@
-"""Threads for work on cells, which is either a sweep that frees the GIL or a look-up that holds it."""
+"""Threads for work on cells, which is either a read or a sweep, and frees the GIL, or a look-up, and holds it."""
 
 import os
 import time

@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from evaluator.results.threads import map_on_threads_if_slow
+from evaluator.threads import map_on_threads_if_slow
 
 
 def test_what_follows_a_slow_item_goes_to_threads_and_keeps_its_order():
