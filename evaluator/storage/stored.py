@@ -22,6 +22,7 @@ from evaluator.storage.migration import tables_of_measures
 from evaluator.storage.notes import Notes, read_notes
 from evaluator.storage.overview import read_overview, write_overview
 from evaluator.storage.pictures import StoredSample
+from evaluator.threads import map_on_threads_if_slow
 
 
 def check_files(folder: Path, manifest: Manifest) -> None:
@@ -169,12 +170,18 @@ class StoredRun:
     def sample(self, dataset: str, row: int) -> StoredSample:
         return StoredSample(self, dataset, int(row))
 
+    def _read_cell(self, dataset: str, submission: str) -> None:
+        records = {measure: self.records(dataset, submission, measure) for measure in STANDARD_MEASURES}
+        if self.overview(dataset, submission) is None:
+            path = self._cell_path(dataset, submission, "overview")
+            write_overview(path, self._standard_tables(dataset, submission), records)
+
     def read_ahead(self, stop: Callable[[], bool] = lambda: False) -> None:
         """Load the standard records before a view needs them, and write any overview that is out of date."""
-        for dataset, submission in self.cells:
-            if stop() or self.settings.task != "binary":
-                return
-            records = {measure: self.records(dataset, submission, measure) for measure in STANDARD_MEASURES}
-            if self.overview(dataset, submission) is None:
-                path = self._cell_path(dataset, submission, "overview")
-                write_overview(path, self._standard_tables(dataset, submission), records)
+
+        def read_unless_stopped(cell: tuple[str, str]) -> None:
+            if not stop():
+                self._read_cell(*cell)
+
+        if self.settings.task == "binary":
+            map_on_threads_if_slow(read_unless_stopped, self.cells)

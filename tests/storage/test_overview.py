@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import evaluator
+from evaluator import threads
 from evaluator.storage import overview, store, tables
 from tests.support import make_mask, write, write_benchmark
 
@@ -79,6 +80,23 @@ def test_a_bad_overview_is_passed_over_and_written_again(tmp_path, monkeypatch, 
     assert_same(results_of(run.id), expected)
     store.open_run(run.id).read_ahead()
     assert path.read_bytes() == good
+
+
+def test_reading_ahead_on_threads_loads_every_cell_unless_stopped(tmp_path, monkeypatch):
+    run = evaluator.evaluate(write_benchmark(tmp_path, methods=tuple("ABCDE"), images=4))
+    good = [path.read_bytes() for path in overviews(run)]
+    for path in overviews(run):
+        path.unlink()
+    monkeypatch.setattr(threads, "_SLOW_SECONDS", -1)
+    stored = store.open_run(run.id)
+
+    stored.read_ahead(stop=lambda: True)
+    assert overviews(run) == []
+
+    stored.read_ahead()
+    assert [path.read_bytes() for path in overviews(run)] == good
+    monkeypatch.setattr(tables, "read_records", None)
+    assert [len(stored.records(*cell, "counts")) for cell in stored.cells] == [4] * 5
 
 
 def test_a_shared_run_neither_carries_nor_accepts_an_overview(run, tmp_path):
