@@ -151,7 +151,7 @@ def mask_digests(masks: pa.Table) -> list[str]:
     return [of_mask + of_region for of_mask, of_region in zip(digests, masks["region_digest"].to_pylist(), strict=True)]
 
 
-def pairs_table(rows: Sequence[int] | np.ndarray, digests: Sequence[str], files: Sequence[FileRef | None]) -> pa.Table:
+def pairs_table(rows: Sequence[int], digests: Sequence[str], files: Sequence[FileRef | None]) -> pa.Table:
     columns = {"row": pa.array(rows, pa.int64()), "digest": pa.array(digests, pa.string())}
     return pa.table(columns | file_columns("map", files))
 
