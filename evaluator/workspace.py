@@ -3,10 +3,11 @@
 import errno
 import os
 import secrets
+import shutil
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
@@ -19,6 +20,9 @@ _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the dashboard's files inside the package; a checkout has them beside it.
 APP_FOLDER = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
 SAMPLE_DATA = APP_FOLDER / "sample_data"
+# Other accounts may read nothing of the workspace.
+PRIVATE_FOLDER = 0o700
+PRIVATE_FILE = 0o600
 
 
 def absolute(path: str | os.PathLike[str]) -> Path:
@@ -26,8 +30,13 @@ def absolute(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.normpath(Path(os.path.expanduser(path)).absolute()))  # noqa: PTH111  (never raises)
 
 
+def _default_home() -> Path:
+    return absolute(platformdirs.user_data_dir("maskboard", False))
+
+
 def home() -> Path:
-    return absolute(os.environ.get("MASKBOARD_HOME") or platformdirs.user_data_dir("maskboard", False))
+    chosen = os.environ.get("MASKBOARD_HOME")
+    return absolute(chosen) if chosen else _default_home()
 
 
 @contextmanager
@@ -43,11 +52,17 @@ def writing() -> Iterator[None]:
 
 
 def folder(*names: str) -> Path:
-    """A folder of the workspace, created if need be."""
-    path = home().joinpath(*names)
-    if not path.is_dir():
-        with writing():
-            path.mkdir(parents=True, exist_ok=True)
+    """Return a folder of the workspace, created as a private one if need be."""
+    path = home()
+    with writing():
+        path.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
+        # A folder that the user chose may hold other things too, so only the default one is closed afterwards.
+        if path == _default_home():
+            with suppress(OSError):
+                path.chmod(PRIVATE_FOLDER)
+        for name in names:
+            path /= name
+            path.mkdir(PRIVATE_FOLDER, exist_ok=True)
     return path
 
 
@@ -74,10 +89,11 @@ def lock(name: str) -> BaseFileLock:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that becomes `path` on success, so that no reader sees half a file."""
+def replacing(path: Path, mode: int = PRIVATE_FILE) -> Iterator[Path]:
+    """Yield a scratch file that becomes `path` on success, so that no reader sees half a file."""
     scratch = path.with_name(f".{secrets.token_hex(6)}.part")
     try:
+        scratch.touch(mode)
         yield scratch
         with scratch.open("rb+") as file:
             os.fsync(file.fileno())
@@ -95,6 +111,15 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_bytes(path: Path, data: bytes | memoryview) -> None:
     with writing(), replacing(path) as scratch:
         scratch.write_bytes(data)
+
+
+def remove(path: Path) -> None:
+    """Remove a file or a folder, as far as that is possible. Of a link, only the link goes."""
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        with suppress(OSError):
+            path.unlink()
 
 
 def disk_use(path: Path) -> int:

@@ -48,7 +48,7 @@ def _writing_to(path: Path) -> Iterator[IO[bytes]]:
         path.parent.mkdir(parents=True, exist_ok=True)
         is_device = path.exists() and not path.is_file()  # or a pipe, which must not be replaced
         with (
-            nullcontext(path) if is_device else workspace.replacing(path.resolve()) as target,
+            nullcontext(path) if is_device else workspace.replacing(path.resolve(), mode=0o666) as target,
             target.open("wb") as file,
         ):
             yield file

@@ -38,6 +38,8 @@ class Cache:
             self._open()
 
     def _open(self) -> None:
+        with suppress(OSError):  # Connecting then fails too.
+            cache_path().touch(workspace.PRIVATE_FILE)
         self._database = sqlite3.connect(cache_path(), timeout=30, check_same_thread=False)
         if self._database.execute("PRAGMA page_count").fetchone() == (0,):  # Setting it takes the write lock.
             self._database.execute("PRAGMA auto_vacuum = INCREMENTAL")

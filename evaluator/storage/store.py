@@ -4,7 +4,6 @@ A run is complete once its manifest says so, and the manifest is replaced last a
 Whoever scores a run holds its lock, so a started run whose lock is free was interrupted.
 """
 
-import os
 import re
 import secrets
 import shutil
@@ -18,7 +17,7 @@ from typing import Literal
 
 from filelock import BaseFileLock, Timeout
 
-from evaluator import workspace
+from evaluator import own_files, workspace
 from evaluator.errors import InputError, StorageError
 from evaluator.inputs.files.zips import close_zips
 from evaluator.inputs.layout.pairing import headline
@@ -83,7 +82,7 @@ def reserve_id() -> str:
         run_id = _draw_id()
         scratch = runs / f".{run_id}"
         with workspace.writing(), suppress(FileExistsError):
-            scratch.mkdir()
+            scratch.mkdir(workspace.PRIVATE_FOLDER)
             # Only now can no other scratch folder of that name become the run.
             if not (runs / run_id).exists():
                 return run_id
@@ -92,7 +91,7 @@ def reserve_id() -> str:
 
 def folder_of(run_id: str) -> Path:
     folder = workspace.home() / "runs" / run_id
-    if not (_ID.fullmatch(run_id) and os.path.isdir(folder)):  # noqa: PTH112  (never raises)
+    if not (_ID.fullmatch(run_id) and own_files.is_run(folder)):
         raise InputError(f"There is no run {run_id!r}. `maskboard runs` and the Runs page list them.")
     return folder
 
@@ -175,10 +174,9 @@ def describe(run_id: str) -> RunInfo:
 def list_runs() -> list[RunInfo]:
     """Newest first."""
     infos = []
-    with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
-        for entry in (workspace.home() / "runs").iterdir():
-            with suppress(InputError):  # not a run, or deleted meanwhile
-                infos.append(describe(entry.name))
+    for folder in own_files.on_shelf("runs"):
+        with suppress(InputError):  # deleted meanwhile
+            infos.append(describe(folder.name))
     return sorted(infos, key=lambda info: (info.manifest.created if info.manifest else "", info.id), reverse=True)
 
 
@@ -196,16 +194,16 @@ def unused_inputs() -> set[Path]:
     runs = list_runs()
     if any(info.manifest is None for info in runs):
         return set()
-    kinds = ["uploads"] if any(info.state == "running" for info in runs) else ["uploads", "unpacked"]
-    stored = {path for kind in kinds for path in (workspace.home() / kind).glob("[!.]*")}
+    stored = set(own_files.on_shelf("uploads"))
+    if not any(info.state == "running" for info in runs):
+        stored.update(own_files.on_shelf("unpacked"))
     return stored.difference(*(_stored_inputs(info.manifest) for info in runs if info.manifest))
 
 
 def sweep_leftovers() -> None:
     """Remove the hidden scratch files that a killed process left a day ago or more."""
-    patterns = ("runs/.*", "runs/*/.*.part", "unpacked/.*.part", "uploads/*/.*.part")
     with suppress(OSError, StorageError):
-        scratch = [path for pattern in patterns for path in workspace.home().glob(pattern)]
+        scratch = own_files.scratch_files()
         remove_inputs({path for path in scratch if time.time() - path.lstat().st_mtime > 86_400})
 
 

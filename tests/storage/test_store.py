@@ -2,6 +2,7 @@ import errno
 import json
 import os
 import shutil
+import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
@@ -16,6 +17,7 @@ from evaluator.engine.scoring import Resources, Scoring
 from evaluator.errors import InputError, StorageError
 from evaluator.inputs.files.roots import Roots
 from evaluator.storage import store
+from evaluator.storage.presets import Preset, save_preset
 from evaluator.storage.uploads import store_upload
 from tests.support import assert_same_scores, make_mask, write, write_benchmark, zipped
 
@@ -215,3 +217,51 @@ def test_old_leftovers_of_a_kill_are_swept_and_nothing_else(tree, home):
     store.sweep_leftovers()
     assert [path.exists() for path in (old, staged, fresh)] == [False, False, True]
     assert states() == {run.id: "complete"}
+
+
+def test_what_other_programs_keep_in_the_workspace_is_neither_listed_nor_removed(tree, home):
+    names = ["runs/.git/HEAD", "runs/exp1/weights/best.pt", "runs/exp1/.a.part", "runs/20260101-120000-0001/events"]
+    names += ["runs/exp2/manifest.json", "uploads/photos/a.png", "unpacked/data.zip"]
+    theirs = [write(home / name, b'{"format": 1}') for name in names]
+    for path in home.rglob("*"):
+        os.utime(path, (0, 0))
+    run = evaluator.evaluate(tree)
+    store.sweep_leftovers()
+    assert store.unused_inputs() == set()
+    assert states() == {run.id: "complete"}
+    with pytest.raises(InputError, match="no run 'exp1'"):
+        store.delete("exp1")
+    assert all(path.exists() for path in theirs)
+
+
+def readable_by_others(folder):
+    """The files with content that another account could reach and read."""
+    if not folder.stat().st_mode & 0o011:
+        return []
+    files = [path for path in folder.iterdir() if path.is_file() and path.stat().st_size]
+    below = [file for path in folder.iterdir() if path.is_dir() for file in readable_by_others(path)]
+    return [path for path in files if path.stat().st_mode & 0o044] + below
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no modes")
+@pytest.mark.parametrize("existing", [[], ["runs", "cache", "uploads", "unpacked"]])
+def test_other_accounts_can_read_nothing_of_a_workspace(tree, tmp_path, monkeypatch, existing):
+    home = tmp_path / "project"
+    for name in existing:
+        (home / name).mkdir(parents=True)
+    monkeypatch.setenv("MASKBOARD_HOME", str(home))
+    archive = tmp_path / shutil.make_archive(tmp_path / "a", "tar", tree)
+    run = evaluator.evaluate(store_upload("a.tar", archive.read_bytes()))
+    save_preset("mine", Preset(("s",)))
+    assert readable_by_others(home) == []
+    run.export(tmp_path / "table.tex")
+    assert (tmp_path / "table.tex").stat().st_mode == archive.stat().st_mode
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="XDG_DATA_HOME is Linux's")
+def test_a_default_workspace_that_was_open_is_closed(tree, tmp_path, monkeypatch):
+    write(tmp_path / "maskboard" / "runs" / "old" / "notes.json", b"{}")
+    monkeypatch.delenv("MASKBOARD_HOME")
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    evaluator.evaluate(tree)
+    assert readable_by_others(tmp_path / "maskboard") == []
