@@ -17,6 +17,11 @@ from PIL import Image
 ROOT = Path(__file__).resolve().parents[1]
 SAMPLES = ROOT / "docs" / "samples"
 COMMAND = [sys.executable, "-c", "from evaluator.cli import main; main()"]
+STREAMLIT_RUN = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.headless=true"]
+NOBODY = 65534  # another account
+as_root = pytest.mark.skipif(
+    sys.platform != "linux" or os.geteuid() != 0, reason="it takes root on Linux to act as another account"
+)
 AWKWARD_NAMES = ["__a__", "$x$", "0001", "a_b%c&d#{e}", "方法一", "=1+1", "it's [x](y) -- z"]
 if os.name != "nt":  # Windows forbids these in file names.
     AWKWARD_NAMES += ['<b>"q"<i>', ":smile: *a*"]

@@ -10,7 +10,7 @@ def serve(
     port: Annotated[
         int | None, Option(min=1, max=65535, metavar="N", help="[default: 8501, or the next free one]")
     ] = None,
-    host: Annotated[str, Option(metavar="H", help="Beyond loopback, visitors need the access token.")] = "127.0.0.1",
+    host: Annotated[str, Option(metavar="H", help="The address to listen on. Others need the token.")] = "127.0.0.1",
     root: Annotated[
         list[Path] | None,
         Option(metavar="DIR", help="A folder that it may read; repeatable. [default: this folder and your home]"),

@@ -2,7 +2,9 @@
 
 import gzip
 import http.client
+import os
 import re
+import socket
 import subprocess
 import sys
 from urllib.parse import quote
@@ -17,7 +19,7 @@ from evaluator.engine.progress import Monitor
 from evaluator.engine.scoring import taking_turn
 from evaluator.storage import store
 from tests.browser.actions import board_row, choose, go, press, settle
-from tests.support import COMMAND, assert_same_scores, wait_until, write_benchmark
+from tests.support import COMMAND, NOBODY, ROOT, STREAMLIT_RUN, as_root, assert_same_scores, wait_until, write_benchmark
 
 UPGRADE = {
     "Connection": "Upgrade",
@@ -86,6 +88,29 @@ def test_the_token_guards_pages_the_socket_uploads_and_media(serve, visit, sampl
     assert "s3cret" not in page.url
     go(page, "Samples")
     expect(page.locator(".counts").last).to_contain_text("TP")
+
+
+def status_for_another_account(server, path):
+    """A socket belongs to the account that made it."""
+    os.seteuid(NOBODY)
+    try:
+        client = socket.socket()
+    finally:
+        os.seteuid(0)
+    with client:
+        client.connect(("127.0.0.1", server.port))
+        client.sendall(f"GET {path} HTTP/1.0\r\nHost: localhost\r\n\r\n".encode())
+        return int(client.recv(64).split()[1])
+
+
+@as_root
+@pytest.mark.parametrize("options", [{}, {"command": STREAMLIT_RUN, "cwd": ROOT}], ids=["maskboard", "streamlit"])
+def test_another_account_needs_the_printed_token_however_the_server_was_started(serve, options):
+    server = serve(**options)
+    token = re.search(r"token=(\S+)", server.log.read_text())[1]
+    assert ask(server, "/").status == 200
+    assert status_for_another_account(server, "/") == 403
+    assert status_for_another_account(server, f"/?token={token}") == 200
 
 
 def test_it_reads_only_under_its_roots(serve, visit, tmp_path, tmp_path_factory):

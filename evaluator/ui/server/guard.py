@@ -1,8 +1,7 @@
-"""The checks in front of every request: the Host header, the origin and the access token."""
+"""The checks in front of every request: the Host header, the origin, and the account or the access token."""
 
 import hashlib
 import hmac
-import os
 
 import streamlit as st
 from starlette.datastructures import MutableHeaders
@@ -10,13 +9,14 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from evaluator.ui.server.access import TOKEN_VARIABLE, is_loopback
+from evaluator.ui.server import access, peers
 
 _HEADERS = {
     # The browser itself then refuses any request to another host.
     "Content-Security-Policy": "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; frame-ancestors 'self'",
     "Referrer-Policy": "same-origin",
 }
+_PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
 
 
 def _host_name(header: str) -> str:
@@ -28,8 +28,19 @@ def _is_token(given: str | None, token: str) -> bool:
     return hmac.compare_digest((given or "").encode(), token.encode())
 
 
-def _token_response(request: HTTPConnection, token: str) -> Response | None:
-    """None if the request may pass. The token is swapped for a cookie and leaves the address bar."""
+def _is_from_owner(request: HTTPConnection) -> bool:
+    # A proxy speaks for somebody else, and the client's address has then been taken from its headers.
+    is_relayed = any(header in request.headers for header in _PROXY_HEADERS)
+    # Under any other name, a foreign site could have led the owner's browser here.
+    is_by_local_name = access.is_loopback(_host_name(request.headers.get("host", "")).strip("[]"))
+    client, server = request.scope.get("client"), request.scope.get("server")
+    if is_relayed or not (is_by_local_name and client and server and access.admits_owner()):
+        return False
+    return peers.is_own_account(client, server)
+
+
+def _check_visitor(request: HTTPConnection, token: str) -> Response | None:
+    """Return None if the request may pass. A token is swapped for a cookie and leaves the address bar."""
     secret = hmac.new(token.encode(), b"cookie", hashlib.sha256).hexdigest()
     # Cookies do not tell ports apart, so each server needs a name of its own.
     cookie = f"maskboard-{hashlib.sha256(secret.encode()).hexdigest()[:8]}"
@@ -44,6 +55,8 @@ def _token_response(request: HTTPConnection, token: str) -> Response | None:
     in_header = _is_token(request.headers.get("authorization", "").partition(" ")[2], token)
     if in_address or in_header or _is_token(request.cookies.get(cookie), secret):
         return None
+    if _is_from_owner(request):
+        return None
     return PlainTextResponse(
         "This Maskboard needs its access token. Open the address that it printed, with ?token=…", 403
     )
@@ -51,7 +64,6 @@ def _token_response(request: HTTPConnection, token: str) -> Response | None:
 
 def _refusal(request: HTTPConnection) -> Response | None:
     host = request.headers.get("host", "")
-    token = os.environ.get(TOKEN_VARIABLE)
     allowed = st.get_option("server.allowedHosts")
     if allowed and "*" not in allowed and _host_name(host) not in allowed:
         return PlainTextResponse("This Maskboard answers at localhost only. Use an SSH tunnel, or --host.", 403)
@@ -60,11 +72,7 @@ def _refusal(request: HTTPConnection) -> Response | None:
         return PlainTextResponse("Requests from other sites are refused.", 403)
     if request.scope["path"] == "/_stcore/health":
         return None
-    if token:
-        return _token_response(request, token)
-    if not is_loopback(st.get_option("server.address")):
-        return PlainTextResponse(f"Beyond loopback, set {TOKEN_VARIABLE} or start with `maskboard serve --host`.", 403)
-    return None
+    return _check_visitor(request, access.server_token())
 
 
 class Guard:

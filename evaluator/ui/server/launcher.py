@@ -2,19 +2,18 @@
 
 import errno
 import os
-import secrets
 import socket
 import sys
 import threading
 import time
 import webbrowser
 from pathlib import Path
-from urllib.parse import quote
 
 from evaluator import workspace
 from evaluator.errors import InputError
 from evaluator.inputs import limits
-from evaluator.ui.server.access import ROOTS_VARIABLE, TOKEN_VARIABLE, is_loopback
+from evaluator.ui.server.access import ROOTS_VARIABLE, is_loopback
+from evaluator.ui.server.addresses import address_for_browser, addresses_of
 
 _FIRST_PORT = 8501
 
@@ -31,17 +30,14 @@ def _free_port(host: str, wanted: int | None) -> int:
     raise InputError(f"Port {wanted or _FIRST_PORT} is in use. Choose another with --port.")
 
 
-def _announce(url: str, address: tuple[str, int], open_browser: bool) -> None:
-    """Print the address once the server answers."""
+def _open_when_ready(url: str, host: str, port: int) -> None:
     while True:
         try:
-            socket.create_connection(address, timeout=1).close()
+            socket.create_connection(("localhost" if host in ("0.0.0.0", "::") else host, port), timeout=1).close()
             break
         except OSError:
             time.sleep(0.1)
-    print(f"Maskboard is at {url}\nRuns are kept in {workspace.home()}. Ctrl+C stops the server.", flush=True)
-    if open_browser:
-        webbrowser.open(url)
+    webbrowser.open(url)
 
 
 def _has_display() -> bool:
@@ -57,14 +53,10 @@ def launch(host: str, port: int | None, roots: list[Path], open_browser: bool) -
     port = _free_port(host, port)
     if roots:
         os.environ[ROOTS_VARIABLE] = os.pathsep.join(str(workspace.absolute(root)) for root in roots)
-    if not is_loopback(host) and not os.environ.get(TOKEN_VARIABLE):
-        os.environ[TOKEN_VARIABLE] = secrets.token_urlsafe(24)
-    token = os.environ.get(TOKEN_VARIABLE)
-    everywhere = host in ("0.0.0.0", "::")
-    name = socket.gethostname() if everywhere else f"[{host}]" if ":" in host else host
-    url = f"http://{name}:{port}/" + (f"?token={quote(token, safe='')}" if token else "")
-    address = "localhost" if everywhere else host, port
-    threading.Thread(target=_announce, args=(url, address, open_browser and _has_display()), daemon=True).start()
+    addresses = addresses_of(host, port)
+    if open_browser and _has_display():
+        url = address_for_browser(addresses)
+        threading.Thread(target=_open_when_ready, args=(url, host, port), daemon=True).start()
 
     # Flags outrank any Streamlit settings of the user's or of the current folder.
     options = {
@@ -77,7 +69,7 @@ def launch(host: str, port: int | None, roots: list[Path], open_browser: bool) -
         "logger.hideWelcomeMessage": "true",  # Its own message would look up the public address.
         "logger.level": "warning",
     }
-    hosts = ["localhost", "127.0.0.1", "[::1]", name] if is_loopback(host) else ["*"]
+    hosts = ["localhost", "127.0.0.1", "[::1]", host] if is_loopback(host) else ["*"]
     flags = [f"--{key}={value}" for key, value in options.items()] + [
         f"--server.allowedHosts={allowed}" for allowed in hosts
     ]

@@ -8,12 +8,14 @@ from contextlib import asynccontextmanager, suppress
 # Imported before any thread starts: packages that two threads import at once can come out half made.
 import scipy.linalg
 import scipy.stats  # noqa: F401
-import streamlit.emojis  # noqa: F401
+import streamlit as st
+import streamlit.emojis
 
 from evaluator.engine.warmup import warm_up
 from evaluator.errors import MaskboardError
 from evaluator.storage import store
 from evaluator.ui.server import open_runs, scoring
+from evaluator.ui.server.addresses import addresses_of, announcement
 
 
 def _prepare() -> None:
@@ -28,6 +30,8 @@ def _prepare() -> None:
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
     gc.freeze()  # The collector need not go over the libraries' objects.
+    addresses = addresses_of(st.get_option("server.address") or "0.0.0.0", st.get_option("server.port"))
+    print(announcement(addresses), flush=True)
     threading.Thread(target=_prepare, daemon=True).start()
     try:
         yield
