@@ -246,7 +246,7 @@ def find_layout(recipe: Recipe, roots: Roots = ANYWHERE) -> Layout:
 def count_matches(source: Source, roots: Roots = ANYWHERE, encoding: str | None = None) -> str:
     """What a pattern matches, in words. A plain folder counts as the pattern of all that is in it."""
     path = roots.check(source.path)
-    return stated.count_matches(Pattern(path if is_pattern(path) else path / "**" / "{image}"), encoding)
+    return stated.count_matches(Pattern(path if is_pattern(path) else path / "**" / "{image}", roots), encoding)
 
 
 def find_patterns(recipe: Recipe, layout: Layout, plan: Plan, roots: Roots = ANYWHERE) -> tuple[Source, ...]:

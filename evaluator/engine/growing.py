@@ -48,14 +48,17 @@ def _stored_masks(base: StoredRun) -> Iterator[FileSet]:
                 location = base.folder / BUNDLED if file.location == BUNDLED else file.location
                 files.append(NamedFile(image, file._replace(location=str(location))))
         if files:
-            base.roots.check(files[0].file.location)
+            for location in {named.file.location for named in files}:
+                base.roots.check(location)
             yield FileSet(f"stored|{dataset}", "mask", dataset, "", f"the masks of run {base.id}", tuple(files))
 
 
-def _is_there(source: Source, recipe: Recipe) -> bool:
-    path = Path(source.path)
+def _is_there(source: Source, recipe: Recipe, roots: Roots) -> bool:
+    path = roots.check(source.path)
+    if not is_pattern(path):
+        return not existing_start(path)[1]
     try:
-        return bool(Pattern(path).match(encoding=recipe.encoding)) if is_pattern(path) else not existing_start(path)[1]
+        return bool(Pattern(path, roots).match(encoding=recipe.encoding))
     except InputError:
         return False
 
@@ -73,8 +76,7 @@ def find_layout(recipe: Recipe, roots: Roots) -> Layout:
     if base is None:
         return recipes.find_layout(recipe, roots)
     if recipe.refreshes and recipe.sources:
-        allowed = [source for source in recipe.sources if roots.check(source.path)]
-        recipe = replace(recipe, sources=tuple(source for source in allowed if _is_there(source, recipe)))
+        recipe = replace(recipe, sources=tuple(source for source in recipe.sources if _is_there(source, recipe, roots)))
         if not recipe.sources:
             raise InputError(f"The files of run {base.id} are gone, so there is nothing to score. That run stays.")
     elif not recipe.refreshes and (obstacle := _obstacle(recipe, base)):

@@ -73,7 +73,7 @@ KINDS: dict[ProblemKind, Kind] = {
     "unpaired": Kind("warning", "files without a mask",
                      "They are not scored. Check their names, or add the masks."),
     "link": Kind("warning", "links that were not followed",
-                 "Nothing behind them is scored. Repair them, or pack what they point to (tar -h)."),
+                 "Nothing behind them is scored. Repair them, or pack what they point to (tar -h).", True),
     "kept": Kind("warning", "methods that were kept from, or changed against, an earlier run",
                  "That run stays as it was.", True),
     "no_step": Kind("warning", "checkpoints without a number", "They are not scored."),

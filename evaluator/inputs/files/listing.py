@@ -14,6 +14,7 @@ from evaluator.errors import InputError
 from evaluator.inputs.files.foreign import foreign_ending, format_of
 from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.files.repacking import Budget
+from evaluator.inputs.files.roots import ANYWHERE, Roots
 from evaluator.inputs.files.walking import Entry, Filter, Folder, Position, Walker
 from evaluator.inputs.names import archive_stem, counted, is_archive, is_image, some_of
 from evaluator.inputs.problems import Problem, ProblemKind
@@ -84,6 +85,7 @@ def _below(entries: Iterable[Entry], inner: tuple[str, ...]) -> Iterator[Entry]:
 
 def list_source(
     path: Path,
+    roots: Roots = ANYWHERE,
     *,
     role: Role | None = None,
     given_name: str = "",
@@ -104,7 +106,7 @@ def list_source(
     elif os.path.isfile(start):  # noqa: PTH113
         name, above = archive_stem(name), tuple(map(archive_stem, (printable(start.name), *inner)[:-1]))
     listing = Listing(name, {}, above, role, given_name, shown, str(path))
-    walker = Walker(start, encoding, listing.report, may_enter)
+    walker = Walker(start, roots, encoding, listing.report, may_enter)
     root = Position((name,), ())
     try:
         if is_single_image:

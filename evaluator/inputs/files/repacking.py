@@ -26,7 +26,7 @@ from evaluator.inputs.files.zips import DAMAGED, ENCRYPTED
 from evaluator.inputs.names import is_archive, is_image
 from evaluator.inputs.text import undecoded_bytes
 
-_COPY_VERSION = 2  # Raise it when a copy would hold other entries.
+_COPY_VERSION = 3  # Raise it when a copy would hold other entries.
 
 
 def is_wanted(name: str) -> bool:
@@ -184,6 +184,8 @@ def _copy_7z(path: Path, copy: _Copy) -> None:
                 raise InputError(ENCRYPTED)
             files = [entry for entry in archive.list() if entry.is_file]
             Budget().add(entries=len(files), total=sum(entry.uncompressed for entry in files))
+            for link in (entry for entry in archive.list() if entry.is_symlink):
+                copy.mark_link(link.filename)
             sizes |= {entry.filename: entry.uncompressed for entry in files if is_wanted(entry.filename)}
             archive.extract(targets=list(sizes), factory=Sink())
     except py7zr.PasswordRequired:
@@ -197,6 +199,8 @@ def _copy_rar(path: Path, copy: _Copy) -> None:
             raise InputError(ENCRYPTED)
         files = [entry for entry in archive.infolist() if entry.is_file() and is_wanted(entry.filename)]
         Budget().add_files([entry.file_size for entry in files])
+        for link in (entry for entry in archive.infolist() if entry.is_symlink()):
+            copy.mark_link(link.filename)
         try:
             for entry in files:
                 with archive.open(entry) as stream:

@@ -14,6 +14,7 @@ from evaluator.inputs import limits
 from evaluator.inputs.files import repacking, zips
 from evaluator.inputs.files.links import Links
 from evaluator.inputs.files.repacking import Budget, is_wanted
+from evaluator.inputs.files.roots import FOREIGN_LINK, Roots
 from evaluator.inputs.names import archive_stem, is_archive, is_clutter, is_image, may_be_a_folder
 from evaluator.inputs.problems import ProblemKind
 from evaluator.inputs.text import decode_name, encoding_of_names, is_unicode, undecoded_bytes
@@ -48,7 +49,10 @@ Filter = Callable[[tuple[str, ...]], bool]
 class Walker:
     """`may_enter` is asked about the trail of each folder on disk and of each archive."""
 
-    def __init__(self, source: Path, encoding: str | None, report: Report, may_enter: Filter | None = None) -> None:
+    def __init__(
+        self, source: Path, roots: Roots, encoding: str | None, report: Report, may_enter: Filter | None = None
+    ) -> None:
+        self._roots = roots
         self._encoding = encoding
         self._report = report
         self._may_enter = may_enter
@@ -73,7 +77,7 @@ class Walker:
         return self._may_enter is None or self._may_enter(position.trail)
 
     def _report_link(self, position: Position, name: str, message: str) -> None:
-        if may_be_a_folder(name) and self._is_open(position.inside(name)):
+        if is_image(name) or (may_be_a_folder(name) and self._is_open(position.inside(name))):
             self._report("link", (*position.folder, name), message)
 
     def in_folder(self, path: str, position: Position) -> Iterator[Entry]:
@@ -84,7 +88,9 @@ class Walker:
         for entry, name in zip(entries, names, strict=True):
             # The os.path tests answer False on a link that loops, where the entry's own raise.
             is_broken = entry.is_symlink() and not os.path.exists(entry.path)  # noqa: PTH110
-            if is_image(name) and (is_broken or entry.is_file()):
+            if entry.is_symlink() and not self._roots.allows(entry.path):
+                self._report_link(position, name, FOREIGN_LINK)
+            elif is_image(name) and (is_broken or entry.is_file()):
                 yield Entry(position, name, entry.path)
             elif is_broken:
                 self._report_link(position, name, "The link leads nowhere.")

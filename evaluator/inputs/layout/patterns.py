@@ -10,6 +10,7 @@ from typing import NamedTuple
 from evaluator.errors import InputError
 from evaluator.inputs.files.listing import Listing, existing_start, list_source
 from evaluator.inputs.files.refs import FileRef
+from evaluator.inputs.files.roots import ANYWHERE, Roots
 from evaluator.inputs.names import archive_stem, is_image, natural_key, some_of, split_extension
 from evaluator.inputs.problems import Problem
 from evaluator.inputs.text import printable
@@ -114,8 +115,9 @@ class Matched(NamedTuple):
 
 
 class Pattern:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, roots: Roots = ANYWHERE) -> None:
         self.path = path
+        self._roots = roots
         self.start, rest = existing_start(path)
         self.text = "/".join([printable(self.start.name), *rest])
         names = list(rest)
@@ -206,7 +208,7 @@ class Pattern:
     def match(self, is_known: Callable[[Fields], bool] | None = None, encoding: str | None = None) -> Matched:
         """Where a name can be read in several ways, as 1_MR_v2 by {image}_{method}, a known image decides."""
         shown = printable(self.start.name)
-        listing = list_source(self.start, shown=shown, encoding=encoding, may_enter=self._may_enter)
+        listing = list_source(self.start, self._roots, shown=shown, encoding=encoding, may_enter=self._may_enter)
         trail_of = cache(self._trail_of)
         files = []
         for name, file in (named for named_files in listing.folders.values() for named in named_files):

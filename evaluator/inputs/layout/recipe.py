@@ -73,9 +73,9 @@ def _shown_names(sources: Sequence[Source], is_alone: bool) -> list[str]:
     return ["" if is_alone else shown(path) for path in paths]
 
 
-def _list(sources: Sequence[Source], is_alone: bool, encoding: str | None) -> list[Listing]:
+def _list(sources: Sequence[Source], is_alone: bool, roots: Roots, encoding: str | None) -> list[Listing]:
     listings = [
-        list_source(Path(source.path), role=source.role, given_name=source.name, shown=shown, encoding=encoding)
+        list_source(Path(source.path), roots, role=source.role, given_name=source.name, shown=shown, encoding=encoding)
         for source, shown in zip(sources, _shown_names(sources, is_alone), strict=True)
     ]
     for listing in listings:
@@ -104,13 +104,12 @@ def _layout_of_sources(recipe: Recipe, roots: Roots, known_masks: Sequence[FileS
         Source(str(roots.check(source.path)), source.role, source.method, source.dataset)
         for source in dict.fromkeys(recipe.sources)
     ]
-    patterns = {source: Pattern(Path(source.path)) for source in sources if is_pattern(Path(source.path))}
+    patterns = {source: Pattern(Path(source.path), roots) for source in sources if is_pattern(Path(source.path))}
     for source, pattern in patterns.items():
         if source.role is None:
             raise InputError(f"{pattern.text} is a pattern. Say what it is of: give it with --gt, --pred or --images.")
-    listings = _list(
-        [source for source in sources if source not in patterns], len(sources) == 1 and not known_masks, recipe.encoding
-    )
+    without_patterns = [source for source in sources if source not in patterns]
+    listings = _list(without_patterns, len(sources) == 1 and not known_masks, roots, recipe.encoding)
 
     masks = [source for source in sources if source.role == "mask"]
     are_masks_stated = bool(masks or known_masks) and all(source in patterns for source in masks)

@@ -76,7 +76,7 @@ def with_regions(plan: Plan, region: str, roots: Roots, encoding: str | None) ->
         file = FileRef(path.name, str(path))
         return replace(plan, datasets=tuple(replace(one, regions=(file,) * len(one.images)) for one in plan.datasets))
 
-    candidates = Pattern(path if is_pattern(path) else path / "**" / "{image}").match(encoding=encoding).files
+    candidates = Pattern(path if is_pattern(path) else path / "**" / "{image}", roots).match(encoding=encoding).files
     datasets = []
     problems = list(plan.problems)
     for dataset in plan.datasets:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from evaluator.errors import InputError
 from evaluator.inputs.files.listing import Role
 from evaluator.inputs.files.refs import FileRef
-from evaluator.inputs.files.roots import Roots
+from evaluator.inputs.files.roots import FOREIGN_LINK, Roots
 from evaluator.inputs.layout.file_sets import FileSet, Layout, NamedFile
 from evaluator.inputs.names import fold, folder_key, group_of, is_clutter, split_extension
 from evaluator.inputs.problems import Problem, ProblemKind
@@ -72,6 +72,13 @@ class _Reader:
             if (folder := child.joinpath(*pattern.parts[star + 1 :])).is_dir()
         ]
 
+    def _files_in(self, folder: Path) -> Iterator[Path]:
+        for path in sorted(self._roots.check(folder).iterdir()):
+            if path.is_symlink() and not self._roots.allows(path):
+                self._problems.append(Problem("link", printable(str(path)), FOREIGN_LINK))
+            else:
+                yield path
+
     def file_set(self, entry: Any, role: Role, dataset: str, method: str = "") -> FileSet | None:
         owner = f"{method} on {dataset}" if method else f"the {role}s of {dataset}"
         fields = [entry.get(key) for key in ("path", "suffix")] if isinstance(entry, dict) else [None]
@@ -84,7 +91,7 @@ class _Reader:
             files = [
                 NamedFile(group + _bare_name(name, prefix, suffix), FileRef(printable(str(path)), str(path)))
                 for group, folder in self._folders(pattern)
-                for path in sorted(folder.iterdir())
+                for path in self._files_in(folder)
                 if (name := printable(path.name)).startswith(prefix) and fold(name).endswith(fold(suffix))
                 if not is_clutter(name) and split_extension(name)[1] and not path.is_dir()
             ]

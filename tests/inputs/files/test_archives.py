@@ -46,10 +46,11 @@ def rarred(folder, target):
         return struct.pack("<H", zlib.crc32(head) & 0xFFFF) + head
 
     parts = [b"Rar!\x1a\x07\x00", block(0x73, 0, bytes(6))]
-    for path in sorted(folder.rglob("*.png")):
+    for path in sorted(path for path in folder.rglob("*") if path.is_file()):
         name, data = path.relative_to(folder).as_posix().encode(), path.read_bytes()
+        mode = path.lstat().st_mode
         fields = struct.pack(
-            "<IIBIIBBHI", len(data), len(data), 3, zlib.crc32(data), 0x50210000, 20, 0x30, len(name), 0o100644
+            "<IIBIIBBHI", len(data), len(data), 3, zlib.crc32(data), 0x50210000, 20, 0x30, len(name), mode
         )
         parts += [block(0x74, 0x8000, fields + name), data]
     return write(target, b"".join([*parts, block(0x7B, 0x4000, b"")]))
@@ -172,7 +173,7 @@ def test_no_entry_lands_outside_the_workspace_or_becomes_a_link(tree, tmp_path, 
         info = zipfile.ZipInfo("pred/C/One/0001.png")
         info.external_attr = (stat.S_IFLNK | 0o777) << 16
         archive.writestr(info, "../../../gt/One/0001.png")
-    assert kinds(evaluator.evaluate(tmp_path / "a.zip")) == []
+    assert kinds(evaluator.evaluate(tmp_path / "a.zip")) == ["link"]
 
 
 @pytest.mark.parametrize("name", ["a.zip", "a.tar.gz", "a.7z", "a.rar"])
@@ -268,3 +269,17 @@ def test_oversized_input_is_refused_under_a_cap_on_memory_and_time(tree, tmp_pat
     assert "Set MASKBOARD_MAX_ENTRY_GB" in check("--gt", tree / "gt", "--pred", tmp_path / "large.zip/pred")
     assert "damaged at this entry" in check("--gt", tree / "gt", "--pred", tmp_path / "lying.zip/pred")
     assert "Set MASKBOARD_MAX_MEGAPIXELS" in check(tree)
+
+
+def test_links_in_a_7z_are_reported(tree, tmp_path):
+    (tree / "pred/C").symlink_to("A", target_is_directory=True)
+    with py7zr.SevenZipFile(tmp_path / "a.7z", "w") as archive:
+        archive.writeall(tree, "tree")
+    problems = evaluator.evaluate(tmp_path / "a.7z").problems
+    assert [(problem.kind, problem.path) for problem in problems] == [("link", "tree/pred/C")]
+
+
+def test_links_in_a_rar_are_reported(tree, tmp_path):
+    (tree / "pred/C").symlink_to("A/One/0001.png")
+    problems = evaluator.evaluate(rarred(tree, tmp_path / "a.rar")).problems
+    assert [(problem.kind, problem.path) for problem in problems] == [("link", "pred/C")]
