@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import PureWindowsPath
 from typing import Any, Self, Unpack
 
@@ -12,6 +13,7 @@ from evaluator.api.opened import OpenRun
 from evaluator.api.requests import Keys, make_recipe
 from evaluator.api.run import Run
 from evaluator.api.signatures import takes_options
+from evaluator.engine.pending import Pending
 from evaluator.engine.recording import Pair, Step, npy_bytes
 from evaluator.errors import InputError
 from evaluator.inputs.formats.tensors import as_batch, as_image
@@ -19,12 +21,14 @@ from evaluator.inputs.names import is_image, split_extension
 from evaluator.inputs.problems import KINDS
 from evaluator.inputs.submissions import Submission
 from evaluator.inputs.text import printable
-from evaluator.metrics.registry import find_metric, keys_needing_photos, parse_keys
+from evaluator.metrics.registry import keys_needing_photos, parse_keys
 from evaluator.options import Settings, View
-from evaluator.storage import commits
+from evaluator.storage import commit_log, commits
 from evaluator.storage.notes import Notes
 from evaluator.storage.presets import BUILT_IN, find_preset, usual_preset
-from evaluator.storage.recorded import RecordedRun
+from evaluator.storage.recorded import RecordedRun, describe_damage
+
+_COMMITS_WATCHED = 30  # Looking at all of them after each commit would slow a long training down.
 
 
 def _image_name(name: Any) -> str:
@@ -97,15 +101,16 @@ class Recorder:
         self._notes = Notes(
             self._name, preset=chosen, columns=keys and parse_keys([*(chosen.columns if chosen else ()), *keys])
         )
-        self._keep = keep
-        self._step = self._new_step()
+        columns = self._notes.columns or (chosen or BUILT_IN[usual_preset(self._recipe.settings)]).columns
+        self._new_step = partial(Step, self._recipe, keep, columns[0])
+        self._pending = Pending(self._new_step)
+        self._committed_portions: set[str] = set()
         self._warned: set[str] = set()
-        commits.check_resumable(self._name, self._recipe)
+        self._writer = commits.CommitWriter(self._name, self._recipe, self._notes)
+        commits.clear_killed_commits()
 
-    def _new_step(self) -> Step:
-        settings = self._recipe.settings
-        columns = self._notes.columns or (self._notes.preset or BUILT_IN[usual_preset(settings)]).columns
-        return Step(self._recipe, self._keep, find_metric(columns[0], settings.task))
+    def _is_committed(self, portion: str) -> bool:
+        return portion in self._committed_portions or self._writer.is_committed(portion)
 
     def add(self, predictions: Any, masks: Any, names: Iterable[Any] | None = None) -> None:
         """Score a batch. After an error nothing of it counts, and the earlier batches stay.
@@ -131,8 +136,10 @@ class Recorder:
         """
         maps = as_batch(predictions, "The predictions")
         truths = as_batch(masks, "The masks")
+        self._pending.drop(self._is_committed)
+        is_numbered = names is None
         if names is None:
-            names = range(len(self._step), len(self._step) + len(maps))
+            names = range(self._pending.count, self._pending.count + len(maps))
         images = [_image_name(name) for name in ([names] if isinstance(names, str | os.PathLike) else names)]
         if not len(maps) == len(truths) == len(images):
             raise InputError(f"The batch has {len(maps)} predictions, {len(truths)} masks and {len(images)} names.")
@@ -140,10 +147,12 @@ class Recorder:
         for image, values, truth in zip(images, maps, truths, strict=True):
             of_map = npy_bytes(as_image(values, f"The prediction for {image}", self._recipe.settings.task != "binary"))
             pairs.append(Pair(image, of_map, npy_bytes(as_image(truth, f"The mask of {image}"))))
-        self._step.add(pairs)
+        self._pending.add(pairs, is_numbered)
 
     def merge(self, *others: Self) -> Self:
         """Take over what other recorders have not yet committed, such as those gathered from other processes.
+
+        Each batch counts once, so the others can go on with the next step as they are.
 
         Parameters
         ----------
@@ -165,9 +174,24 @@ class Recorder:
         own = self._submission, self._dataset, self._recipe
         if any((other._submission, other._dataset, other._recipe) != own for other in others):
             raise InputError("Only recorders of the same method, seed, dataset, settings and metrics can be merged.")
-        for other in others:
-            self._step.absorb(other._step)
+        self._pending.take_over([other._pending for other in others], self._is_committed)
         return self
+
+    def _store(self, submission: Submission) -> None:
+        step = self._pending.as_step()
+        commits.clear_killed_commits()
+        commit_name = commit_log.new_name(self._dataset, submission)
+        with self._writer.committing(commit_name, step.kept_masks, step.is_numbered) as folder:
+            step.write(folder, self._dataset, submission)
+        handed_on = self._pending.handed_on
+        self._pending = Pending(self._new_step)
+        self._committed_portions.update(handed_on)
+        self._writer.mark_committed(handed_on)
+
+    def _warn_once(self, topic: str, text: str) -> None:
+        if topic not in self._warned:
+            self._warned.add(topic)
+            warnings.warn(text, stacklevel=3)
 
     def commit(self, step: int | None = None) -> dict[str, float]:
         """Store the batches since the last commit as one step, whole or not at all.
@@ -175,7 +199,8 @@ class Recorder:
         Parameters
         ----------
         step : int, optional
-            The epoch or iteration. If it was committed before, the newer scores of its images count.
+            The epoch or iteration. If it was committed before, the newer scores of its images count. If an earlier
+            launch committed it, that launch's steps from here on leave the tables.
 
         Returns
         -------
@@ -189,23 +214,26 @@ class Recorder:
         >>> recorder.commit(step=3)["iou_bin"]
         1.0
         """
-        if not self._step:
-            raise InputError("There is nothing to commit. Add a batch first.")
         submission = self._submission._replace(step=View(step=step).step)
-        key = commits.cell_key(self._dataset, submission)
-        with commits.committing(self._name, key, self._recipe, self._notes) as folder:
-            self._step.write(folder, self._dataset, submission)
-            for mask in self._step.kept_masks:
-                commits.keep_mask(self._name, folder, mask)
-        self._step = self._new_step()
+        key = commit_log.cell_key(self._dataset, submission)
+        folder = self._writer.folder
+        had_batches = bool(self._pending)
+        self._pending.drop(self._is_committed)
+        if self._pending:
+            self._store(submission)
+        # If every process merges and commits, the first has done so for all.
+        elif not (had_batches and key in map(commit_log.cell_key_in, commit_log.current_names(folder))):
+            raise InputError("There is nothing to commit. Add a batch first.")
 
-        stored = OpenRun(RecordedRun(commits.recorded_folder(self._name), cell_key=key))
+        recent = commit_log.open_commits(folder, commit_log.current_names(folder)[:_COMMITS_WATCHED])
+        for name in recent.damaged:
+            self._warn_once(name, describe_damage(folder, name, recent.sound.values()).text)
+        stored = OpenRun(RecordedRun(folder, cell_key=key, known=recent.sound))
         view = self._notes.preset.view if self._notes.preset else View()
         results = stored.whole.in_view(replace(view, select=None, threshold_from=None, step=None, seed=None))
         for problem in results.problems:
-            if KINDS[problem.kind].severity != "note" and problem.kind not in self._warned:
-                self._warned.add(problem.kind)
-                warnings.warn(problem.text, stacklevel=2)
+            if KINDS[problem.kind].severity != "note":
+                self._warn_once(problem.kind, problem.text)
         scores = results.scores(self._dataset, submission.method)
         keys = dict.fromkeys([*results.reported_keys, *self._recipe.metrics])
         return {key: scores.value(results.metric(key), results.view) for key in keys}
@@ -213,7 +241,7 @@ class Recorder:
     @property
     def run(self) -> Run:
         """All that has been committed under this name so far."""
-        folder = commits.recorded_folder(self._name)
+        folder = self._writer.folder
         if not folder.exists():
             raise InputError(f"Nothing has been committed to {self._name} yet.")
         return Run(OpenRun(RecordedRun(folder)))

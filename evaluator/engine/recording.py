@@ -3,7 +3,7 @@
 import heapq
 import io
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -27,12 +27,12 @@ from evaluator.inputs.pixels.rasters import as_raster
 from evaluator.inputs.pixels.reading import read_prediction
 from evaluator.inputs.submissions import Submission
 from evaluator.metrics.labels import IGNORED
-from evaluator.metrics.metric import Metric
 from evaluator.metrics.records import Records
-from evaluator.metrics.registry import MEASURES, measures_for
+from evaluator.metrics.registry import MEASURES, find_metric, measures_for
 from evaluator.metrics.scores import Scores
 from evaluator.options import Settings, View
 from evaluator.storage.commits import zipped
+from evaluator.storage.launches import this_launch
 from evaluator.storage.manifest import Manifest
 from evaluator.storage.pictures import BUNDLED
 
@@ -71,10 +71,11 @@ def _agreement(counts: np.ndarray, settings: Settings) -> float:
 class Step:
     """The records of the pairs since the last commit, and the pixels of `keep` fixed and `keep` worst ones."""
 
-    def __init__(self, recipe: Recipe, keep: int, worst_by: Metric) -> None:
+    def __init__(self, recipe: Recipe, keep: int, worst_by: str) -> None:
         self._recipe = recipe
         self._keep = keep
         self._worst_by = worst_by
+        self.is_numbered = False  # Some of its images came without a name.
         self._mask_range = RunningRange()
         self._map_range = RunningRange()
         self._mask_digests: dict[str, str] = {}
@@ -85,6 +86,14 @@ class Step:
 
     def __len__(self) -> int:
         return len(self._mask_digests)
+
+    @property
+    def images(self) -> Set[str]:
+        return self._mask_digests.keys()
+
+    def check_batch(self, pairs: Sequence[Pair]) -> dict[str, str]:
+        """Return the digest of each image's mask, unless a name is taken by another mask."""
+        return self._check_names((pair.image, digest(pair.mask)) for pair in pairs)
 
     def _check_names(self, mask_digests: Iterable[tuple[str, str]]) -> dict[str, str]:
         new: dict[str, str] = {}
@@ -114,16 +123,17 @@ class Step:
         return result
 
     def _merit(self, result: UnitResult) -> float:
-        if (fields := MEASURES[self._worst_by.measure].first_fields) is not None:
+        metric = find_metric(self._worst_by, self._recipe.settings.task)
+        if (fields := MEASURES[metric.measure].first_fields) is not None:
             # Labels have no scores until the step is settled, so their agreement stands in.
-            counts = np.frombuffer(result.maps[_MAP].records[self._worst_by.measure], fields)
+            counts = np.frombuffer(result.maps[_MAP].records[metric.measure], fields)
             return _agreement(counts, self._recipe.settings)
 
         def records(measure: str) -> Records:
             return Records.stack([result.maps[_MAP].records[measure]], MEASURES[measure].fields)
 
-        value = Scores(records, np.zeros(1, np.int64)).value(self._worst_by, View())
-        return np.inf if np.isnan(value) else self._worst_by.sign * value
+        value = Scores(records, np.zeros(1, np.int64)).value(metric, View())
+        return np.inf if np.isnan(value) else metric.sign * value
 
     def _let_go(self) -> None:
         """The fixed ones are chosen by a hash of the name, and so are the same in every step and process."""
@@ -140,9 +150,9 @@ class Step:
         if pair.image in self._kept and self._recipe.settings.task != "binary":  # Scores are far larger than labels.
             self._kept[pair.image] = merit, pair._replace(map=self._to_keep(pair, _AS_READ))
 
-    def add(self, pairs: Sequence[Pair]) -> None:
-        """All of them, or after an error none. Of pairs with one name, the last counts."""
-        mask_digests = self._check_names((pair.image, digest(pair.mask)) for pair in pairs)
+    def add(self, pairs: Sequence[Pair], is_numbered: bool) -> None:
+        """Score all of the pairs, or after an error none. Of pairs with one name, the last counts."""
+        mask_digests = self.check_batch(pairs)
         binary_pairs = pairs if self._recipe.settings.task == "binary" else []
         masks = self._widened(self._mask_range.with_files((pair.mask for pair in binary_pairs), is_mask=True))
         maps = self._map_range.with_files((pair.map for pair in binary_pairs), is_mask=False)
@@ -151,6 +161,7 @@ class Step:
         results = [self._score(pair, mask_range, map_range) for pair in pairs]
 
         self._mask_digests |= mask_digests
+        self.is_numbered |= is_numbered
         self._mask_range = masks
         self._map_range = maps
         for pair, result in zip(pairs, results, strict=True):
@@ -159,6 +170,9 @@ class Step:
                 self._waiting[pair.image] = map_range, pair.packed()
 
     def absorb(self, other: "Step") -> None:
+        if self.is_numbered and other.is_numbered and self.images & other.images:
+            raise InputError("Without names, every recorder counts its images from 0. Give `names` to `add`.")
+        self.is_numbered |= other.is_numbered
         mask_digests = self._check_names(other._mask_digests.items())
         self._mask_range = self._widened(self._mask_range | other._mask_range)
         self._map_range |= other._map_range
@@ -188,6 +202,7 @@ class Step:
 
     @property
     def kept_masks(self) -> list[bytes]:
+        self._settle()  # It may change which images are the worst.
         return [pair.mask for _, pair in self._kept.values()]
 
     def write(self, folder: Path, dataset: str, submission: Submission) -> None:
@@ -211,7 +226,8 @@ class Step:
         planned = DatasetPlan(
             dataset, images, masks, (None,) * len(images), {submission.name: maps}, {submission.name: submission}
         )
-        manifest = Manifest(folder.name, datetime.now(UTC).isoformat(), self._recipe, is_recorded=True)
+        created = datetime.now(UTC).isoformat()
+        manifest = Manifest(folder.name, created, self._recipe, is_recorded=True, launch=this_launch())
         plan = Plan((planned,), (submission.method,), ())
         writer = RunWriter(manifest, plan, measures_for(self._recipe.metrics, self._recipe.settings.task), folder)
         writer.add(planned, outcomes, {MASKS: mask_range, submission.name: _AS_READ})

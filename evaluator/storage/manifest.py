@@ -17,7 +17,7 @@ from evaluator.inputs.layout.recipe import Recipe
 from evaluator.inputs.pixels.ranges import SetRange
 from evaluator.inputs.submissions import Submission
 
-FORMAT = 2
+FORMAT = 3
 FILE_NAME = "manifest.json"
 Stored = TypeVar("Stored")
 
@@ -79,6 +79,7 @@ class Manifest:
     inherited: tuple[str, ...] = ()  # the sources of those earlier runs
     has_regions: bool = False  # Only the pixels within them counted.
     is_recorded: bool = False  # It has records from a training loop, which kept only a few of their pictures.
+    launch: str = ""  # of a recorder's commit: the process that made it
 
     @property
     def all_paths(self) -> list[str]:

@@ -1,7 +1,7 @@
 """Reading a run that recorders write: its commits at one moment, as one run."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -17,12 +17,12 @@ from evaluator.inputs.names import counted, natural_key, some_of
 from evaluator.inputs.problems import Problem
 from evaluator.inputs.submissions import last_steps
 from evaluator.metrics.records import Overview, Records
-from evaluator.storage import tables
+from evaluator.storage import commit_log, tables
+from evaluator.storage.commit_log import COMMITS
 from evaluator.storage.manifest import FILE_NAME, Manifest, read_json
 from evaluator.storage.pictures import pointing_home
 from evaluator.storage.stored import StoredRun
 
-COMMITS = "commits"
 MASKS = "masks"
 MASK_MEMBER = "mask.npy"
 
@@ -74,10 +74,17 @@ def _cell(name: str, dataset: _Dataset, newest_first: Sequence[StoredRun]) -> _C
     return _Cell(commits, rows, pairs)
 
 
-def _commit_names(folder: Path, start: str = "") -> list[str]:
-    """Newest first."""
-    names = (path.name for path in (folder / COMMITS).glob(f"{start}*-*-*"))
-    return sorted(names, key=lambda name: name.partition("-")[2], reverse=True)
+def describe_damage(folder: Path, name: str, sound: Iterable[StoredRun]) -> Problem:
+    """Say which step a damaged commit has taken with it. Its name tells whose it is, if that one has other steps."""
+    step = commit_log.step_in(name)
+    path = f"{folder.name}/{COMMITS}/{name}"
+    for cell in (commit.manifest.cells[0] for commit in sound):
+        submission = cell.submission._replace(step=step)
+        if commit_log.cell_key(cell.dataset, submission) == commit_log.cell_key_in(name):
+            message = f"The commit of {submission.name} on {cell.dataset} is damaged, and is left out."
+            return Problem("unreadable", path, message, cell.dataset, cell.method)
+    which = "A commit" if step is None else f"A commit of step {step}"
+    return Problem("unreadable", path, f"{which} is damaged, and is left out.")
 
 
 class RecordedRun(StoredRun):
@@ -86,11 +93,10 @@ class RecordedRun(StoredRun):
     def __init__(
         self, folder: Path, roots: Roots = ANYWHERE, cell_key: str = "", known: Mapping[str, StoredRun] | None = None
     ) -> None:
-        known = known or {}
-        names = _commit_names(folder, cell_key)
-        if not names:
-            raise StorageError(f"Run {folder.name} is damaged: its {COMMITS} are missing.")
-        self._commits = {name: known.get(name) or StoredRun(folder / COMMITS / name, roots) for name in names}
+        self._names = [name for name in commit_log.current_names(folder) if name.startswith(cell_key)]
+        self._commits, self._damaged = commit_log.open_commits(folder, self._names, roots, known)
+        if not self._commits:
+            raise StorageError(f"Run {folder.name} is damaged: its {COMMITS} are missing or cannot be read.")
         by_cell: dict[tuple[str, str], list[StoredRun]] = {}
         by_dataset: dict[str, list[StoredRun]] = {}
         for commit in self._commits.values():
@@ -113,7 +119,7 @@ class RecordedRun(StoredRun):
 
     @property
     def is_outdated(self) -> bool:
-        return _commit_names(self.folder) != list(self._commits)
+        return commit_log.current_names(self.folder) != self._names
 
     def latest(self) -> StoredRun:
         return RecordedRun(self.folder, self.roots, known=self._commits)
@@ -128,6 +134,8 @@ class RecordedRun(StoredRun):
                 yield Problem("suspect", some_of(split), message, name, submission.name)
 
     def _find_problems(self) -> Iterator[Problem]:
+        for name in self._damaged:
+            yield describe_damage(self.folder, name, self._commits.values())
         for name, dataset in self._datasets.items():
             if dataset.changed:
                 message = "Their masks differ between commits. Give every image a name of its own, and do not augment."

@@ -76,7 +76,7 @@ class StoredRun:
 
     @property
     def is_outdated(self) -> bool:
-        """Whether its folder has gained records. Only that of a recorded run can."""
+        """True if a Recorder has committed since this run was opened."""
         return False
 
     def latest(self) -> "StoredRun":

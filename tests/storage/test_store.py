@@ -198,7 +198,7 @@ def replaced(name, values):
         {"measures": ["counts", "saliency", "../x"]},
         {"methods": ["A"]},
         {"status": "started"},
-        {"format": 3},
+        {"format": 99},
     ],
 )
 def test_a_malformed_shared_run_is_refused_and_leaves_nothing(tree, tmp_path, home, fault):
