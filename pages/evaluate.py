@@ -11,6 +11,7 @@ st.header("Evaluate results", anchor=False)
 evaluate.show_jobs()
 if frame.is_arrival():  # The files may have changed meanwhile.
     evaluate_draft.look_again()
+evaluate_draft.hold_uploads()
 notes = evaluate_base.show_base()
 offer_ways_to_add()
 recipe = evaluate_base.on_the_base(choose_sources())

@@ -1,5 +1,6 @@
-from .finding import leader_of, runs_to_add_to
+from .finding import find_id, leader_of, runs_to_add_to
 from .opened import OpenRun, extension_of, open_run, problems_csv, write_problems
+from .overwriting import check_not_planned
 from .requests import make_recipe, read_class_table
 from .run import Run, load_run
 from .scoring import (
@@ -13,11 +14,13 @@ from .scoring import (
     resume,
     resume_job,
     start_job,
+    taken_names,
 )
 
 __all__ = [
-    "OpenRun", "Run", "check", "combine", "count_matches",
-    "evaluate", "extension_of", "find_joining_patterns", "find_layout", "find_patterns", "leader_of", "load_run",
+    "OpenRun", "Run", "check", "check_not_planned", "combine", "count_matches",
+    "evaluate", "extension_of", "find_id",
+    "find_joining_patterns", "find_layout", "find_patterns", "leader_of", "load_run",
     "make_recipe", "open_run", "problems_csv", "read_class_table", "resume", "resume_job",
-    "runs_to_add_to", "start_job", "write_problems",
+    "runs_to_add_to", "start_job", "taken_names", "write_problems",
 ]  # fmt: skip

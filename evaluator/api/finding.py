@@ -10,11 +10,16 @@ from evaluator.inputs.files.refs import digest, read_bytes
 from evaluator.inputs.files.roots import Roots
 from evaluator.inputs.layout.file_sets import FileSet, Layout
 from evaluator.inputs.names import fold
-from evaluator.storage import store
+from evaluator.storage import opening, store
 from evaluator.storage.recorded import open_folder
 from evaluator.storage.stored import StoredRun
 
 _MOST_RUNS_TRIED = 30
+
+
+def find_id(id_or_path: str) -> str:
+    """Return the id of a run in the workspace, in whatever state. "latest" is the run that `load_run` would open."""
+    return store.folder_of(opening.id_of(id_or_path)).name
 
 
 def _has_these_masks(run: StoredRun, masks: FileSet) -> bool:

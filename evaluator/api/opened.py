@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import IO, Any
 
 from evaluator import workspace
+from evaluator.api.overwriting import check_not_an_input
 from evaluator.api.requests import Keys, PathLike
+from evaluator.api.sharing import share_of
 from evaluator.errors import InputError
 from evaluator.inputs.files.roots import Roots
 from evaluator.inputs.layout.recipe import Recipe
@@ -60,21 +62,12 @@ def _listed(names: Names) -> Sequence[str] | None:
     return [names] if isinstance(names, str) else names
 
 
-def _stored_cells(results: Results) -> list[tuple[str, str]]:
-    """Every seed and step of what is shown."""
-    return [
-        (dataset, submission.name)
-        for dataset in results.datasets
-        for method in results.methods
-        for submission in results.submissions(dataset, method)
-    ]
-
-
 class OpenRun:
     """What `Run`, the commands and the dashboard share. `view` replaces the one that the run opens with."""
 
-    def __init__(self, stored: StoredRun, view: View | None = None) -> None:
+    def __init__(self, stored: StoredRun, view: View | None = None, opened_from: str = "") -> None:
         self.stored = stored
+        self._opened_from = opened_from  # such as a shared file
         self._view = view
         self.whole = Results(stored)  # every dataset and method, with no option set
         self.id = stored.id
@@ -83,7 +76,7 @@ class OpenRun:
         self.outline = stored.manifest.outline
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return OpenRun, (self.stored, self._view)
+        return OpenRun, (self.stored, self._view, self._opened_from)
 
     @property
     def recipe(self) -> Recipe:
@@ -149,20 +142,23 @@ class OpenRun:
     def set_star(self, dataset: str, image: str, is_starred: bool) -> None:
         notes.update_notes(self.stored.folder, lambda old: old.with_star(dataset, image, is_starred))
 
-    def add_attributes(self, data: bytes, file_name: str, encoding: str | None = None) -> AttributeFile:
+    def add_attributes(
+        self, data: bytes, file_name: str, encoding: str | None = None, path: Path | None = None
+    ) -> AttributeFile:
         names = {dataset: self.stored.masks(dataset).image.tolist() for dataset in self.stored.datasets}
         file = read_attributes(names, data, file_name, encoding)
-        notes.update_notes(self.stored.folder, lambda old: old.with_attributes(file.attributes))
+        notes.update_notes(self.stored.folder, lambda old: old.with_attributes(file.attributes).with_table_file(path))
         return file
 
-    def add_sheet(self, data: bytes, file_name: str, encoding: str | None = None) -> str:
+    def add_sheet(self, data: bytes, file_name: str, encoding: str | None = None, path: Path | None = None) -> str:
         """In the place of any earlier one. Returns what was read."""
         file = read_sheet(self.stored.methods, self.stored.datasets, data, file_name, encoding)
-        self.set_sheet(file.sheet)
+        self.set_sheet(file.sheet, path)
         return file.report
 
-    def set_sheet(self, sheet: Sheet) -> None:
-        notes.update_notes(self.stored.folder, lambda old: old.with_sheet(sheet, self.stored.methods))
+    def set_sheet(self, sheet: Sheet, path: Path | None = None) -> None:
+        methods = self.stored.methods
+        notes.update_notes(self.stored.folder, lambda old: old.with_sheet(sheet, methods).with_table_file(path))
 
     def rename_attribute(self, name: str, new_name: str) -> None:
         notes.update_notes(self.stored.folder, lambda old: old.with_attribute_renamed(name, facet_name(new_name)))
@@ -172,15 +168,10 @@ class OpenRun:
 
     def check_images(self, results: Results) -> None:
         """Raise an error that names the first file which can no longer be shared."""
-        sharing.check_images(self.stored, _stored_cells(results))
+        sharing.check_images(share_of(self.stored, results).part)
 
     def _share(self, results: Results, target: IO[bytes], options: ExportOptions) -> None:
-        if not results.cells:
-            raise InputError("None of the chosen methods has results on the chosen datasets.")
-        cells = _stored_cells(results)
-        shared = {self.stored.method_of(cell) for cell in cells} | (results.listed.keys() - results.methods.keys())
-        hidden = [method for method in self.described().listed if method not in shared]
-        sharing.write_shared(self.stored, target, cells, hidden, options.with_images)
+        sharing.write_shared(share_of(self.stored, results), target, options.with_images)
 
     def export_bytes(self, results: Results, keys: Sequence[str], extension: str, options: ExportOptions) -> bytes:
         if extension != SHARED_RUN:
@@ -194,6 +185,7 @@ class OpenRun:
     ) -> list[str]:
         """Returns what the user should be warned of."""
         extension = extension or extension_of(path)
+        check_not_an_input(path, self.stored, [self._opened_from])
         with _writing_to(path) as file:
             if extension != SHARED_RUN:
                 data, warnings = export.export(results, keys, extension, options)
@@ -218,5 +210,5 @@ def write_problems(problems: Iterable[Problem], path: Path) -> None:
 def open_run(id_or_path: PathLike, roots: Roots | None = None) -> OpenRun:
     """With `roots`, as on a server, only an id names a run, and its images are read only under them."""
     if roots is None:
-        return OpenRun(find_run(id_or_path))
+        return OpenRun(find_run(id_or_path), opened_from=str(workspace.absolute(id_or_path)))
     return OpenRun(open_folder(store.folder_of(str(id_or_path)), roots))

@@ -69,6 +69,7 @@ def make_recipe(
     metrics: Keys = None,
     average: str | None = None,
     base: Recipe | None = None,
+    replaces: bool = False,
     **settings: Any,
 ) -> Recipe:
     """The keywords are those of `evaluate`. As a name in `gt` or `preds`, "" asks for it to be detected.
@@ -91,7 +92,9 @@ def make_recipe(
     preset = preset or Preset(columns=())
     base = base or Recipe()
     encoding = check_encoding(encoding) if encoding else None
+    class_file = base.class_file
     if isinstance(table := settings.get("classes"), str | os.PathLike):
+        class_file = str(workspace.absolute(table))
         settings["classes"] = read_class_table(table, encoding)
     given = {name: value for name, value in settings.items() if value is not None}
     chosen = base.settings.changed(**preset.settings | given)
@@ -105,4 +108,6 @@ def make_recipe(
         joins_clips=(average or preset.view.average) == "groups" or chosen.task == "objects" or base.joins_clips,
         region="".join(_absolute(region)) or base.region,
         base=base.base,
+        replaces=replaces,
+        class_file=class_file,
     )

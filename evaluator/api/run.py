@@ -664,7 +664,7 @@ class Run:
         'Read light for 2 images.'
         """
         file = workspace.absolute(path)
-        return self._opened.add_attributes(read_small_file(file), file.name, encoding).report
+        return self._opened.add_attributes(read_small_file(file), file.name, encoding, file).report
 
     def add_sheet(self, path: PathLike, *, encoding: str | None = None) -> str:
         """Store a methods sheet, in the place of any earlier one. Exports and pages then follow it.
@@ -689,7 +689,7 @@ class Run:
         'Read 2 methods and 1 quoted score; facts: venue.'
         """
         file = workspace.absolute(path)
-        return self._opened.add_sheet(read_small_file(file), file.name, encoding)
+        return self._opened.add_sheet(read_small_file(file), file.name, encoding, file)
 
     def rename_attribute(self, name: str, new_name: str) -> None:
         """Give an attribute another name.

@@ -1,8 +1,8 @@
 """Checking files and scoring them, at once or as a job in the background."""
 
+import dataclasses
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
-from dataclasses import replace
 from typing import Any, Unpack
 
 from evaluator import workspace
@@ -11,7 +11,7 @@ from evaluator.api.opened import OpenRun, open_run
 from evaluator.api.requests import Keys, PathLike, Paths, make_recipe
 from evaluator.api.run import Run
 from evaluator.api.signatures import takes_options
-from evaluator.engine import checking, cluster, growing
+from evaluator.engine import checking, cluster, growing, name_clashes
 from evaluator.engine.jobs import Jobs
 from evaluator.engine.progress import Monitor, Progress
 from evaluator.engine.scoring import Resources, Scoring
@@ -43,8 +43,8 @@ def _with_attributes(plan: Plan, run_id: str, file: PathLike, encoding: str | No
     path = workspace.absolute(file)
     names = {dataset.name: dataset.images for dataset in plan.datasets}
     read = read_attributes(names, read_small_file(path), path.name, encoding)
-    update_notes(store.folder_of(run_id), lambda old: old.with_attributes(read.attributes))
-    return replace(plan, problems=(*plan.problems, Problem("reading", path.name, read.report)))
+    update_notes(store.folder_of(run_id), lambda old: old.with_attributes(read.attributes).with_table_file(path))
+    return dataclasses.replace(plan, problems=(*plan.problems, Problem("reading", path.name, read.report)))
 
 
 def _with_sheet(plan: Plan, run_id: str, file: PathLike, encoding: str | None, base: OpenRun | None) -> Plan:
@@ -52,8 +52,8 @@ def _with_sheet(plan: Plan, run_id: str, file: PathLike, encoding: str | None, b
     methods = list(dict.fromkeys([*(base.whole.methods if base else ()), *plan.methods]))
     datasets = list(dict.fromkeys([*(base.whole.datasets if base else ()), *(one.name for one in plan.datasets)]))
     read = read_sheet(methods, datasets, read_small_file(path), path.name, encoding)
-    update_notes(store.folder_of(run_id), lambda old: old.with_sheet(read.sheet, methods))
-    return replace(plan, problems=(*plan.problems, Problem("reading", path.name, read.report)))
+    update_notes(store.folder_of(run_id), lambda old: old.with_sheet(read.sheet, methods).with_table_file(path))
+    return dataclasses.replace(plan, problems=(*plan.problems, Problem("reading", path.name, read.report)))
 
 
 def _check_view(plan: Plan, run_id: str, view: View, base: OpenRun | None) -> None:
@@ -79,6 +79,7 @@ def evaluate(
     attributes: PathLike | None = None,
     sheet: PathLike | None = None,
     add_to: PathLike | None = None,
+    replace: bool = False,
     encoding: str | None = None,
     preset: str | None = None,
     metrics: Keys = None,
@@ -117,6 +118,9 @@ def evaluate(
     add_to : str or path, optional
         A run, as `load_run` takes it. The new run has its stored methods as well, and its settings, metrics
         and notes. Without masks among the sources, that run's are used.
+    replace : bool
+        With `add_to`, let a method whose detected name that run already has take its row. Without it, only a
+        name that was given in `preds` does.
     encoding : str, optional
         That of text files, and of names in archives that do not state theirs. By default it is detected.
     preset : str, optional
@@ -167,12 +171,13 @@ def evaluate(
         metrics=[*metrics, *keys_to_choose_by(view)],
         average=view.average,
         base=base.as_base() if base else None,
+        replaces=replace,
         **Settings.among(options),
     )
     view.check_task(recipe.settings.task)
     notes = base.notes if base else Notes()
     columns = parse_keys([*(chosen.columns if chosen else ()), *metrics]) if metrics else notes.columns
-    notes = replace(notes, name=name or notes.name, preset=chosen, columns=columns)
+    notes = dataclasses.replace(notes, name=name or notes.name, preset=chosen, columns=columns)
 
     def review(plan: Plan) -> Plan:
         """Read the user's tables and check the view as soon as the names are known, before the slow part."""
@@ -241,6 +246,12 @@ def resume_job(run_id: str, jobs: Jobs, roots: Roots) -> None:
 def find_layout(recipe: Recipe, roots: Roots = ANYWHERE) -> Layout:
     """What the recipe's sources hold, before its corrections."""
     return growing.find_layout(recipe, roots)
+
+
+def taken_names(recipe: Recipe, layout: Layout, plan: Plan, roots: Roots = ANYWHERE) -> list[str]:
+    """Return the methods whose maps would replace others of that name in the run that is added to."""
+    base = growing.open_base(recipe, roots)
+    return name_clashes.taken_names(recipe, layout, plan, base) if base else []
 
 
 def count_matches(source: Source, roots: Roots = ANYWHERE, encoding: str | None = None) -> str:

@@ -12,6 +12,7 @@ from evaluator.errors import MaskboardError
 
 _COMMANDS = (
     serving.serve, scoring.evaluate, scoring.check, scoring.resume, scoring.combine, upkeep.runs,
+    upkeep.delete, upkeep.restore, upkeep.trash,
     reporting.compare, reporting.explain, reporting.export, upkeep.attributes, upkeep.metrics, upkeep.cache,
 )  # fmt: skip
 

@@ -19,6 +19,9 @@ from evaluator.options import Settings, View
 from evaluator.reports.options import ExportOptions
 
 if TYPE_CHECKING:
+    from evaluator.inputs.layout.file_sets import Layout
+    from evaluator.inputs.layout.pairing import Plan
+    from evaluator.inputs.layout.recipe import Recipe
     from evaluator.results.results import Results
 
 _EXTENSIONS = {"json": "json", "csv": "csv", "markdown": "md", "latex": "tex"}
@@ -79,6 +82,9 @@ def evaluate(
     attributes: flags.Attributes = None,
     sheet: flags.Sheet = None,
     add_to: Annotated[str | None, typer.Option(metavar="RUN", help="Have this run's stored methods as well.")] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="With --add-to: a method whose detected name is taken replaces that one.")
+    ] = False,
     workers: flags.Workers = None,
     cache: Annotated[bool, typer.Option(help="Reuse and keep the records of scored pairs.")] = True,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Score on a Dask cluster.")] = None,
@@ -100,6 +106,7 @@ def evaluate(
             attributes=attributes,
             sheet=sheet,
             add_to=add_to,
+            replace=replace,
             encoding=encoding,
             preset=preset,
             metrics=metrics,
@@ -127,6 +134,23 @@ def evaluate(
     _exit_if_strict(strict, results.problem_groups)
 
 
+def _print_layout(recipe: "Recipe", layout: "Layout") -> "Plan":
+    from evaluator.inputs.layout.recipe import plan_of
+    from evaluator.inputs.layout.restating import as_flags
+    from evaluator.inputs.layout.training import with_joining_note
+
+    rows = [
+        [files.role, files.dataset, files.submission.name, files.where, f"{files.count:,}"] for files in layout.sets
+    ]
+    print_table(["Role", "Dataset", "Method", "Files", "Count"], rows, names=4)
+    plan = with_joining_note(recipe, layout, plan_of(recipe, layout))
+    if patterns := as_flags(api.find_patterns(recipe, layout, plan)):
+        say("\nAs patterns, to copy and edit:\n  " + " \\\n  ".join(patterns), to_stdout=True)
+    else:
+        say("\nThese folders are not named regularly enough for patterns.", to_stdout=True)
+    return plan
+
+
 @flags.of_options(Settings)
 def check(
     sources: flags.Sources = None,
@@ -145,10 +169,8 @@ def check(
     **settings: Any,
 ) -> None:
     """Show the layout and its problems, without scoring."""
-    from evaluator.inputs.layout.recipe import plan_of
-    from evaluator.inputs.layout.restating import as_flags
-    from evaluator.inputs.layout.training import with_joining_note
     from evaluator.storage.presets import find_preset
+    from evaluator.storage.tidying import leaving_no_copies
 
     recipe = api.make_recipe(
         [sources],
@@ -163,18 +185,13 @@ def check(
         average=average,
         **settings,
     )
-    layout = api.find_layout(recipe)
-    rows = [
-        [files.role, files.dataset, files.submission.name, files.where, f"{files.count:,}"] for files in layout.sets
-    ]
-    print_table(["Role", "Dataset", "Method", "Files", "Count"], rows, names=4)
-    plan = with_joining_note(recipe, layout, plan_of(recipe, layout))
-    if patterns := as_flags(api.find_patterns(recipe, layout, plan)):
-        say("\nAs patterns, to copy and edit:\n  " + " \\\n  ".join(patterns), to_stdout=True)
-    else:
-        say("\nThese folders are not named regularly enough for patterns.", to_stdout=True)
-    with ProgressBar() as bar:
-        checked = api.check(plan, recipe.settings, progress=bar.show)
+    with leaving_no_copies():
+        layout = api.find_layout(recipe)
+        plan = _print_layout(recipe, layout)
+        if out:
+            api.check_not_planned(out, recipe, plan)
+        with ProgressBar() as bar:
+            checked = api.check(plan, recipe.settings, progress=bar.show)
     groups = group_problems(checked.problems)
     say(f"\n{plan.headline}." if groups else f"\n{plan.headline}. No problems.", to_stdout=True)
     print_problems(groups, to_stdout=True, in_full=everything)  # Here they are the result.

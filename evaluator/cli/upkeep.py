@@ -1,5 +1,6 @@
-"""The commands that list and tidy: runs, attributes, metrics and cache."""
+"""The commands that list and tidy: runs, delete, restore, trash, attributes, metrics and cache."""
 
+import math
 from typing import Annotated, Literal
 
 from typer import Argument, Option
@@ -25,6 +26,43 @@ def runs() -> None:
     for info in infos:
         if info.error:
             say(info.error)
+
+
+def delete(runs: Annotated[list[str], Argument(metavar="RUN...", help='Ids, folders or "latest".')]) -> None:
+    """Move runs to the trash."""
+    from evaluator.storage import tidying, trash
+
+    for run_id in dict.fromkeys([api.find_id(run) for run in runs]):
+        deleted = trash.delete(run_id)
+        say(f"{deleted.name} is in the trash for {trash.DAYS_KEPT} days. `maskboard restore {run_id}` brings it back.")
+    tidying.sweep()
+
+
+def restore(
+    runs: Annotated[list[str], Argument(metavar="RUN...", help='Ids, or "latest".')],
+) -> None:
+    """Bring runs back from the trash."""
+    from evaluator.storage import trash
+
+    for deleted in dict.fromkeys([trash.find(run) for run in runs]):
+        name = deleted.name
+        say(f"{name} is back as run {trash.restore(deleted)}.")
+
+
+def trash(
+    action: Annotated[Literal["show", "empty"], Argument(help="Emptying it removes its runs for good.")] = "show",
+) -> None:
+    """Show or empty the trash."""
+    from evaluator.storage import tidying, trash
+
+    tidying.sweep()
+    if action == "empty":
+        tidying.remove_for_good(trash.contents())
+    rows = [[run.id, run.name, str(math.ceil(run.days_left))] for run in trash.contents()]
+    if rows:
+        print_table(["Id", "Name", "Days left"], rows, names=2)
+    else:
+        say("The trash is empty.")
 
 
 def attributes(

@@ -132,7 +132,7 @@ def merge(folder: Path, manifest: Manifest, base: StoredRun, new: StoredRun) -> 
     kept = dict.fromkeys(base.method_of(cell) for part in parts if part.run is base for cell in part.cells)
     return replace(
         merged,
-        recipe=replace(merged.recipe, base="", refreshes=False),
+        recipe=replace(merged.recipe, base="", refreshes=False, replaces=False),
         kept=tuple(kept),
         reused=new.manifest.reused + merged.pairs - new.manifest.pairs,
         outline=new.manifest.outline,

@@ -10,9 +10,10 @@ from typing import Any
 
 from filelock import BaseFileLock, Timeout
 
-from evaluator import workspace
+from evaluator import own_files, workspace
 from evaluator.engine import cluster, growing
 from evaluator.engine.cache import Cache
+from evaluator.engine.name_clashes import check_guessed_names
 from evaluator.engine.passes import Pass, default_workers
 from evaluator.engine.processes import Processes
 from evaluator.engine.progress import Monitor
@@ -28,7 +29,7 @@ from evaluator.inputs.layout.pairing import Plan
 from evaluator.inputs.layout.recipe import Recipe, plan_of
 from evaluator.inputs.layout.training import with_joining_note
 from evaluator.metrics.registry import keys_needing_photos, measures_for
-from evaluator.storage import store
+from evaluator.storage import store, tidying
 from evaluator.storage.manifest import FORMAT, Manifest, program_version
 from evaluator.storage.notes import Notes
 from evaluator.storage.stored import StoredRun
@@ -91,6 +92,7 @@ class Scoring:
 
     def run(self, resources: Resources, monitor: Monitor, review: Review = lambda plan: plan) -> StoredRun:
         """`review` sees the plan before anything is scored, and may refuse it or add to its problems."""
+        unpacked_before = set(own_files.on_shelf("unpacked"))
         try:
             if not self._is_new:
                 store.save_manifest(self._manifest)
@@ -104,7 +106,9 @@ class Scoring:
             raise
         except InputError:
             if self._is_new:
-                store.discard(self.id)  # There is nothing to resume.
+                with workspace.writing():
+                    store.remove_folder(store.folder_of(self.id))  # There is nothing to resume.
+                tidying.remove_unused(set(own_files.on_shelf("unpacked")) - unpacked_before)
             raise
         finally:
             self._lock.release()
@@ -127,6 +131,8 @@ class Scoring:
         monitor.begin("Listing the files")
         layout = apply_corrections(growing.find_layout(recipe, resources.roots), recipe.corrections)
         plan = review(with_joining_note(recipe, layout, plan_of(recipe, layout, resources.roots), resources.roots))
+        if base := growing.open_base(recipe, resources.roots):
+            check_guessed_names(recipe, layout, plan, base)
         needy = keys_needing_photos(recipe.metrics)
         if needy and not any(any(dataset.photos) for dataset in plan.datasets):
             raise InputError(f"{needy[0]} needs the photos, and none were found. Give them with --images.")

@@ -17,6 +17,9 @@ _CHECKPOINTS = (".pth.tar", ".pt.tar", ".ckpt.tar")  # PyTorch's examples name w
 _CLUTTER = frozenset({"__macosx", ".ipynb_checkpoints", ".git", ".svn", "__pycache__", "@eadir"})
 _DIGITS = re.compile(r"([0-9]+)")
 _SEPARATOR = re.compile(r"(?<![0-9])[-_. ]+|[-_. ]+(?![0-9])")
+# From a root to the last folder of a path. A folder's name may have spaces, but does not start or end with one.
+_FOLDER = r"[^/\\\s'\"](?:[^/\\\n'\"]*[^/\\\s'\"])?[/\\]"
+_ABSOLUTE = re.compile(rf"(?<![^\s'\"=(])(?:[A-Za-z]:)?[/\\]{{1,2}}(?:{_FOLDER})*({_FOLDER})")
 TOKEN = re.compile(r"[0-9]+|[^\W0-9_]+")
 
 
@@ -68,6 +71,11 @@ def some_of(names: Sequence[str], most: int = 3) -> str:
     """The first few names, for a message."""
     shown = ", ".join(names[:most])
     return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
+
+
+def without_absolute_paths(text: str) -> str:
+    """Return the text with each absolute path cut down to its last folder and its file."""
+    return _ABSOLUTE.sub(r"…/\1", text)
 
 
 def counted(count: int, noun: str) -> str:

@@ -109,7 +109,7 @@ class ExportOptions(Options):
         Switch(),
         False,
         "With the images",
-        "Put the images into a .maskboard file. Without them all scores work, but the viewer is empty.",
+        "Put the selected masks, maps and photos into a .maskboard file, or the worst cases' into an .html report.",
     )
 
     @property

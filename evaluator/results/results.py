@@ -24,6 +24,7 @@ from evaluator.results.choices import Choices, Pick, check_choices
 from evaluator.results.classes import Classes
 from evaluator.results.methods import Method, describe_methods
 from evaluator.results.seeds import MeanOfSeeds
+from evaluator.results.selection import Selection
 from evaluator.results.slices import Slices, check_unit
 from evaluator.results.source import RecordSource
 from evaluator.threads import map_on_threads_if_slow
@@ -385,12 +386,32 @@ class Results:
     def guesses(self) -> list[Problem]:
         """The doubts about the layout that bear on what is shown."""
         doubts = (problem for group in self.problem_groups if group.kind == "guess" for problem in group.problems)
-        hidden_datasets = set(self.source.datasets) - set(self.datasets)
-        hidden = (submission for submission in self._every_submission if submission.method not in self.methods)
-        hidden_methods = {name for submission in hidden for name in (submission.method, submission.name)}
-        return [
-            doubt for doubt in doubts if doubt.dataset not in hidden_datasets and doubt.method not in hidden_methods
-        ]
+        return self.selection.problems(doubts) if self._has_guesses else []
+
+    @property
+    def _has_guesses(self) -> bool:
+        return any(group.kind == "guess" for group in self.problem_groups)
+
+    @property
+    def selected_problems(self) -> list[Problem]:
+        """The problems as an export may have them."""
+        return self.selection.problems(self.problems)
+
+    @property
+    def selection(self) -> Selection:
+        present = {one.method for dataset in self.datasets for one in self.source.submissions(dataset)}
+        shown = {name for name, method in self.listed.items() if method.is_quoted or name in present}
+        hidden = self._all_methods.keys() - shown
+        hidden_submissions = {one.name for one in self._every_submission if one.method in hidden}
+        images = {dataset: self._images_in_slice(dataset) for dataset in self.datasets} if self.view.subset else None
+        hidden_datasets = frozenset(self.source.datasets).difference(self.datasets)
+        return Selection(self.datasets, hidden_datasets, frozenset(hidden | hidden_submissions), images)
+
+    def _images_in_slice(self, dataset: str) -> set[str]:
+        def find() -> set[str]:
+            return set(self.source.masks(dataset).image[self.slices.keeps(dataset, self.view.subset)])
+
+        return self._of_this_view.get(("images in slice", dataset), find)
 
     def flags(self, dataset: str, method: str) -> tuple[str, ...]:
         """The errors and warnings that bear on a cell's scores."""

@@ -1,10 +1,11 @@
 """Runs that are built from the stored records of others, without their maps or the cache."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 
 from evaluator.errors import InputError
@@ -29,6 +30,10 @@ class Part:
     run: StoredRun
     cells: Collection[Cell]  # by its own names
     names: dict[str, str]  # what its datasets are called in the new run
+    rows: Mapping[str, np.ndarray] | None = None  # of each dataset's masks, ascending; None for all
+
+    def mask_rows(self, dataset: str) -> np.ndarray:
+        return np.arange(self.run.dataset_entry(dataset).images) if self.rows is None else self.rows[dataset]
 
     @classmethod
     def of(cls, run: StoredRun, cells: Collection[Cell] | None = None) -> "Part":
@@ -127,20 +132,28 @@ class _Assembly:
         used = {dataset for dataset, _ in part.cells}
         new = [dataset for dataset in run.datasets if dataset in used and part.names[dataset] not in self.datasets]
         for dataset in new:
-            self.write(tables.masks_name(len(self.datasets)), pointing_home(run.masks_table(dataset), run.folder))
-            self.datasets[part.names[dataset]] = replace(run.dataset_entry(dataset), name=part.names[dataset])
-        for dataset, method in part.cells:
-            self._add_cell(run, (dataset, method), part.names[dataset])
+            self._add_dataset(part, dataset)
+        for cell in part.cells:
+            self._add_cell(part, cell)
         self.problems += _problems(part, new)
 
-    def _add_cell(self, run: StoredRun, cell: Cell, dataset: str) -> None:
-        index = len(self.cells)
-        self.write(tables.cell_name(index, "pairs"), pointing_home(run.pairs_table(*cell), run.folder))
-        records = {measure: run.records(*cell, measure) for measure in self._measures}
+    def _add_dataset(self, part: Part, dataset: str) -> None:
+        run, name = part.run, part.names[dataset]
+        masks = pointing_home(run.masks_table(dataset), run.folder).take(part.mask_rows(dataset))
+        self.write(tables.masks_name(len(self.datasets)), masks)
+        entry = replace(run.dataset_entry(dataset), name=name, images=len(masks))
+        self.datasets[name] = entry if part.rows is None else replace(entry, fingerprint=tables.fingerprint(masks))
+
+    def _add_cell(self, part: Part, cell: Cell) -> None:
+        run, dataset, index = part.run, part.names[cell[0]], len(self.cells)
+        _, rows, pairs = np.intersect1d(part.mask_rows(cell[0]), run.rows(*cell), return_indices=True)
+        table = pointing_home(run.pairs_table(*cell), run.folder).take(pairs)
+        self.write(tables.cell_name(index, "pairs"), table.drop_columns("row").append_column("row", pa.array(rows)))
+        records = {measure: run.records(*cell, measure).take(pairs) for measure in self._measures}
         for measure, of_measure in records.items():
             self.write(tables.cell_name(index, measure), tables.records_table(of_measure))
         write_cell_overview(self._folder, index, records)
-        self.cells.append(replace(run.manifest.cells[run.cells[cell]], dataset=dataset))
+        self.cells.append(replace(run.manifest.cells[run.cells[cell]], dataset=dataset, pairs=len(pairs)))
 
         method, maps = cell[1], maps_of(run, cell)
         owner, twin = self._owners.setdefault((dataset, maps), (run, method))

@@ -24,6 +24,10 @@ class Notes:
     columns: tuple[str, ...] = ()  # the metrics that it was asked for, with which the dashboard opens it
     ours: str | None = None  # the method to highlight
     sheet: Sheet = field(default_factory=Sheet)
+    table_files: tuple[str, ...] = ()  # from which attributes and sheets were read, so that no export replaces one
+
+    def with_table_file(self, path: Path | None) -> "Notes":
+        return replace(self, table_files=tuple(dict.fromkeys([*self.table_files, str(path)]))) if path else self
 
     def with_sheet(self, sheet: Sheet, methods: Collection[str]) -> "Notes":
         """`methods` are the measured ones. If the sheet calls any of them ours, it has the last word."""
@@ -44,6 +48,7 @@ class Notes:
             stars=tuple(dict.fromkeys([*self.stars, *stars])),
             attributes=Notes(attributes=attributes).with_attributes(self.attributes).attributes,
             ours=self.ours or other.ours,
+            table_files=tuple(dict.fromkeys([*self.table_files, *other.table_files])),
             sheet=self.sheet.followed_by(other.sheet, datasets),
         )
 

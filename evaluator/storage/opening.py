@@ -33,11 +33,18 @@ def find_run(id_or_path: str | os.PathLike[str]) -> StoredRun:
         raise
 
 
+def id_of(id_or_path: str) -> str:
+    """Return the id that is meant by an id, a folder of the workspace or "latest"."""
+    if id_or_path == LATEST:
+        return _latest(["complete"]) or LATEST
+    path = workspace.absolute(id_or_path)
+    return path.name if path.parent == workspace.home() / "runs" else id_or_path
+
+
 def find_stopped_run(id_or_path: str) -> str:
     """The id of a run to resume, given as an id, as its folder in the workspace, or as "latest"."""
     if id_or_path == LATEST:
         if latest := _latest(["interrupted", "cancelled"]):
             return latest
         raise InputError("No run is interrupted or cancelled, so there is nothing to resume.")
-    path = workspace.absolute(id_or_path)
-    return path.name if path.parent == workspace.home() / "runs" else id_or_path
+    return id_of(id_or_path)

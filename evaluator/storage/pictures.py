@@ -1,5 +1,6 @@
 """A stored run's images, read again exactly as they were scored."""
 
+import io
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
+from PIL import Image
 
 from evaluator.errors import InputError
 from evaluator.inputs import limits
@@ -95,6 +97,17 @@ class StoredSample:
 
     def photo_bytes(self) -> bytes:
         return self._read(self._photo_file, None, "There is no photo.")
+
+    def photo_without_metadata(self) -> bytes | None:
+        """Return the photo's pixels as a new file, since EXIF tells who took it and where. None if it is damaged."""
+        data = self.photo_bytes()
+        try:
+            stored = read_image(data)
+        except InputError:
+            return None
+        stream = io.BytesIO()
+        Image.fromarray(as_photo(stored)).save(stream, "JPEG" if stored.is_lossy else "PNG", quality=95, subsampling=0)
+        return stream.getvalue()
 
     def region_bytes(self) -> bytes | None:
         table = self.run.masks_table(self.dataset)

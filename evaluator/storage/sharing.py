@@ -5,12 +5,11 @@ check it, and all that it says about paths is dropped.
 """
 
 import hashlib
-import re
 import secrets
 import shutil
 import zipfile
-from collections.abc import Collection, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
@@ -23,9 +22,10 @@ from evaluator.inputs.files import zips
 from evaluator.inputs.files.refs import FileRef, read_bytes
 from evaluator.inputs.files.repacking import Budget
 from evaluator.inputs.layout.recipe import Recipe
+from evaluator.inputs.names import without_absolute_paths
 from evaluator.inputs.problems import Problem
 from evaluator.storage import notes, store, tables
-from evaluator.storage.combining import Cell, Part, assemble
+from evaluator.storage.combining import Part, assemble
 from evaluator.storage.manifest import FILE_NAME, FORMAT, Manifest, read_json, write_json
 from evaluator.storage.pictures import BUNDLED
 from evaluator.storage.stored import StoredRun, check_files
@@ -33,11 +33,14 @@ from evaluator.storage.stored import StoredRun, check_files
 EXTENSION = "maskboard"
 
 
-def _without_paths(problems: Sequence[Problem], paths: Sequence[str]) -> list[Problem]:
-    """The flags that a message suggests spell out where the sources lie."""
-    parents = sorted({Path(path).parent.as_posix() + "/" for path in paths} - {"//"}, key=len, reverse=True)
-    around = re.compile("|".join(map(re.escape, parents)))
-    return [replace(problem, message=around.sub("", problem.message)) for problem in problems]
+@dataclass(frozen=True)
+class Share:
+    """What goes into a shared file."""
+
+    part: Part
+    notes: notes.Notes
+    problems: Callable[[Sequence[Problem]], Sequence[Problem]]  # from those of its cells to those that it may hold
+    has_outline: bool  # The outline names every folder of the run.
 
 
 def _detach(folder: Path, manifest: Manifest, bundled: set[str]) -> None:
@@ -51,13 +54,12 @@ def _detach(folder: Path, manifest: Manifest, bundled: set[str]) -> None:
         table = tables.read(folder / name)
         with tables.reading(folder / name):
             for kind in (*kinds, "region") if tables.has_regions(table) else kinds:
-                shown = table[f"{kind}_shown"].cast(pa.string()).to_pylist()
+                shown = map(without_absolute_paths, table[f"{kind}_shown"].cast(pa.string()).to_pylist())
                 files = [_in_bundle(path, _member(name, kind, row), bundled) for row, path in enumerate(shown)]
                 table = tables.with_files(table, kind, files)
             table["digest"].cast(pa.string())  # refuses a table without usable digests
         sizes[name] = tables.write(folder / name, table)
-    problems = _without_paths(tables.read_problems(folder / tables.PROBLEMS), manifest.all_paths)
-    sizes[tables.PROBLEMS] = tables.write(folder / tables.PROBLEMS, tables.problems_table(problems))
+    write_json(folder / notes.FILE_NAME, replace(notes.read_notes(folder), table_files=()))
     recipe = Recipe(settings=manifest.recipe.settings, metrics=manifest.recipe.metrics)
     detached = replace(manifest, recipe=recipe, files=sizes, archives=(), mask_sources=(), inherited=())
     write_json(folder / FILE_NAME, detached)
@@ -95,8 +97,8 @@ def _bundle_images(run: StoredRun, path: Path) -> set[str]:
                 bundle.writestr(_member(tables.masks_name(index), "mask", row), sample.mask_bytes())
                 if region := sample.region_bytes():
                     bundle.writestr(_member(tables.masks_name(index), "region", row), region)
-                if sample.has_photo:
-                    bundle.writestr(_member(tables.masks_name(index), "photo", row), sample.photo_bytes())
+                if photo := sample.has_photo and sample.photo_without_metadata():
+                    bundle.writestr(_member(tables.masks_name(index), "photo", row), photo)
         for (dataset, method), cell in run.cells.items():
             for row in run.rows_with_maps(dataset, method).tolist():
                 pair = int(np.searchsorted(run.rows(dataset, method), row))
@@ -105,53 +107,47 @@ def _bundle_images(run: StoredRun, path: Path) -> set[str]:
         return set(bundle.namelist())
 
 
-def _copy_part(run: StoredRun, cells: Collection[Cell], hidden: Collection[str], folder: Path) -> Manifest:
-    """Nothing in the copy names a method that is left out."""
-    manifest = assemble(folder, replace(run.manifest, format=FORMAT), [Part.of(run, cells)])
+def _copy_part(share: Share, folder: Path) -> Manifest:
+    manifest = assemble(folder, replace(share.part.run.manifest, format=FORMAT, launch=""), [share.part])
     for overview in folder.glob("overview-*"):
         overview.unlink()
-    if hidden:
-        names_one = re.compile(rf"(?<!\w)({'|'.join(map(re.escape, hidden))})(?!\w)").search
-        problems = [
-            replace(problem, message="Its message names a method that was not shared.")
-            if names_one(problem.message)
-            else problem
-            for problem in tables.read_problems(folder / tables.PROBLEMS)
-            if problem.method or not names_one(problem.path)
-        ]
-        size = tables.write(folder / tables.PROBLEMS, tables.problems_table(problems))
-        kept = tuple(method for method in manifest.kept if method not in hidden)
-        manifest = replace(manifest, outline=(), kept=kept, files=manifest.files | {tables.PROBLEMS: size})
+    problems = share.problems(tables.read_problems(folder / tables.PROBLEMS))
+    size = tables.write(folder / tables.PROBLEMS, tables.problems_table(problems))
+    outline = [replace(row, where=without_absolute_paths(row.where)) for row in manifest.outline if share.has_outline]
+    manifest = replace(
+        manifest,
+        outline=tuple(outline),
+        kept=tuple(method for method in manifest.kept if method in manifest.methods),
+        reused=min(manifest.reused, manifest.pairs),
+        files=manifest.files | {tables.PROBLEMS: size},
+    )
     write_json(folder / FILE_NAME, manifest)
-    own_notes = run.notes
-    ours = None if own_notes.ours in hidden else own_notes.ours
-    write_json(folder / notes.FILE_NAME, replace(own_notes, sheet=own_notes.sheet.without(hidden), ours=ours))
+    write_json(folder / notes.FILE_NAME, share.notes)
     return manifest
 
 
-def check_images(run: StoredRun, cells: Collection[Cell]) -> None:
+def check_images(part: Part) -> None:
     """Raise what sharing them would, without packing anything."""
-    for dataset in {dataset for dataset, _ in cells}:
-        for row in _rows_with_masks(run, dataset):
+    run = part.run
+    for dataset in {dataset for dataset, _ in part.cells}:
+        for row in np.intersect1d(_rows_with_masks(run, dataset), part.mask_rows(dataset)).tolist():
             sample = run.sample(dataset, row)
             sample.mask_bytes()
             sample.region_bytes()
             if sample.has_photo:
                 sample.photo_bytes()
-    for dataset, method in cells:
-        for row in run.rows_with_maps(dataset, method).tolist():
+    for dataset, method in part.cells:
+        for row in np.intersect1d(run.rows_with_maps(dataset, method), part.mask_rows(dataset)).tolist():
             run.sample(dataset, row).map_bytes(method)
 
 
-def write_shared(
-    run: StoredRun, target: IO[bytes], cells: Collection[Cell], hidden: Collection[str], with_images: bool
-) -> None:
-    """`hidden` are the methods that are left out altogether, quoted ones too."""
+def write_shared(share: Share, target: IO[bytes], with_images: bool) -> None:
     scratch = workspace.folder("runs", f".share-{secrets.token_hex(8)}")
     try:
         with workspace.writing():
-            manifest = _copy_part(run, cells, hidden, scratch)
-            bundled = _bundle_images(StoredRun(scratch, run.roots), scratch / BUNDLED) if with_images else set()
+            manifest = _copy_part(share, scratch)
+            copy = StoredRun(scratch, share.part.run.roots)
+            bundled = _bundle_images(copy, scratch / BUNDLED) if with_images else set()
         _detach(scratch, manifest, bundled)
         with zipfile.ZipFile(target, "w") as archive:
             for path in sorted(scratch.iterdir()):

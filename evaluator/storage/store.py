@@ -1,4 +1,4 @@
-"""The workspace's runs: creating, finding, listing and deleting them.
+"""The workspace's runs: creating, finding and listing them.
 
 A run is complete once its manifest says so, and the manifest is replaced last and atomically.
 Whoever scores a run holds its lock, so a started run whose lock is free was interrupted.
@@ -7,8 +7,7 @@ Whoever scores a run holds its lock, so a started run whose lock is free was int
 import re
 import secrets
 import shutil
-import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -177,64 +176,14 @@ def list_runs() -> list[RunInfo]:
     for folder in own_files.on_shelf("runs"):
         with suppress(InputError):  # deleted meanwhile
             infos.append(describe(folder.name))
+    return newest_first(infos)
+
+
+def newest_first(infos: Iterable[RunInfo]) -> list[RunInfo]:
     return sorted(infos, key=lambda info: (info.manifest.created if info.manifest else "", info.id), reverse=True)
 
 
-def _stored_inputs(manifest: Manifest) -> set[Path]:
-    """The uploads and unpacked archives that a run reads."""
-    uploads = workspace.home() / "uploads"
-    unpacked = workspace.home() / "unpacked"
-    paths = [workspace.absolute(path) for path in manifest.all_paths]
-    uploaded = {uploads / path.relative_to(uploads).parts[0] for path in paths if uploads in path.parents}
-    return uploaded | {unpacked / Path(name).name for name in manifest.archives}
-
-
-def unused_inputs() -> set[Path]:
-    """Uploads and unpacked archives that no run needs. None while a run's needs are unknown."""
-    runs = list_runs()
-    if any(info.manifest is None for info in runs):
-        return set()
-    stored = set(own_files.on_shelf("uploads"))
-    if not any(info.state == "running" for info in runs):
-        stored.update(own_files.on_shelf("unpacked"))
-    return stored.difference(*(_stored_inputs(info.manifest) for info in runs if info.manifest))
-
-
-def sweep_leftovers() -> None:
-    """Remove the hidden scratch files that a killed process left a day ago or more."""
-    with suppress(OSError, StorageError):
-        scratch = own_files.scratch_files()
-        remove_inputs({path for path in scratch if time.time() - path.lstat().st_mtime > 86_400})
-
-
-def remove_inputs(paths: set[Path]) -> None:
-    close_zips()
-    with workspace.writing():
-        for path in paths:
-            if path.is_dir() and not path.is_symlink():
-                shutil.rmtree(path)
-            else:
-                path.unlink(missing_ok=True)
-
-
-def discard(run_id: str) -> None:
-    """Remove a claimed run's folder. It is hidden first, so that no half of it is ever listed."""
-    folder = folder_of(run_id)
+def remove_folder(folder: Path) -> None:
+    """Remove a run's folder for good. It is hidden first, so that no half of it is ever listed."""
     close_zips()  # Windows cannot move a shared run whose images are open.
-    with workspace.writing():
-        hidden = folder.rename(folder.with_name(f".{run_id}"))
-    if hidden.is_symlink():
-        hidden.unlink()
-    shutil.rmtree(hidden, ignore_errors=True)
-
-
-def delete(run_id: str) -> None:
-    """Remove a run, with the uploads and unpacked archives that only it used."""
-    manifest = describe(run_id).manifest
-    lock = claim(run_id)
-    try:
-        discard(run_id)
-    finally:
-        lock.release()
-    if manifest:
-        remove_inputs(_stored_inputs(manifest) & unused_inputs())
+    workspace.remove(folder.rename(workspace.home() / "runs" / f".removed-{secrets.token_hex(8)}"))

@@ -1,6 +1,8 @@
 """A complete run on disk, as a `results.source.RecordSource`. Its tables load when first needed."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
+from itertools import chain, starmap
 from pathlib import Path
 from typing import Any
 
@@ -165,7 +167,14 @@ class StoredRun:
         rows = self.rows(dataset, submission)
         if not self.manifest.is_recorded:
             return rows
-        return rows[np.array(list(map(bool, self.pairs_table(dataset, submission)["map_location"].to_pylist())))]
+        return rows[np.array(list(map(bool, self.pairs_table(dataset, submission)["map_location"].to_pylist())), bool)]
+
+    def file_locations(self) -> Iterator[str]:
+        """Yield the path of each file that was scored, or of the zip that holds it."""
+        of_masks = map(self.masks_table, self.datasets)
+        for table in chain(of_masks, starmap(self.pairs_table, self.cells)):
+            for column in (name for name in table.column_names if name.endswith("_location")):
+                yield from map(os.fsdecode, table[column].unique().to_pylist())
 
     def sample(self, dataset: str, row: int) -> StoredSample:
         return StoredSample(self, dataset, int(row))

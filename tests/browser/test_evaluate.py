@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 import evaluator
 from evaluator.engine.progress import Monitor
 from evaluator.engine.scoring import taking_turn
-from evaluator.storage import store
+from evaluator.storage import store, trash
 from evaluator.storage.notes import update_notes
 from tests.browser.actions import board_row, click_cell, go, press, settle, upload
 from tests.inputs.layout.test_misleading_layouts import RIVALS
@@ -115,7 +115,7 @@ def test_a_check_is_never_stale_and_long_folders_say_so(serve, visit, tmp_path):
     go(page, "Runs")
     press(page, "Add a method")
     expect(page.get_by_text("Found 1 method")).to_be_visible()
-    store.delete(run.id)
+    trash.delete(run.id)
     press(page, "Browse the server", "radio")
     expect(page.get_by_text("has been deleted")).to_be_visible()
     press(page, "many/")

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 import evaluator
 from evaluator import workspace
-from evaluator.storage import store
+from evaluator.storage import store, trash
 from tests.browser.actions import (
     board_row,
     centre,
@@ -122,7 +122,7 @@ def test_browsing_correcting_adding_a_method_and_refreshing(serve, visit, tmp_pa
 def test_one_more_method_joins_a_run_whose_maps_are_gone(serve, visit, tmp_path):
     tree = write_benchmark(tmp_path / "bench", methods="ABC")
     whole = evaluator.evaluate(tree, stretch=False).summary()
-    store.delete(evaluator.load_run("latest").id)
+    trash.delete(evaluator.load_run("latest").id)
     later = zipped(shutil.move(tree / "pred/C", tmp_path / "C"), tmp_path / "C.zip")
     evaluator.evaluate(tree, name="Paper", stretch=False)
     shutil.rmtree(tree / "pred")

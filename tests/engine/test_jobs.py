@@ -12,7 +12,7 @@ from evaluator.engine.jobs import Jobs
 from evaluator.engine.progress import Monitor
 from evaluator.engine.scoring import WAITING, Resources, Scoring, taking_turn
 from evaluator.errors import Cancelled, StorageError
-from evaluator.storage import store
+from evaluator.storage import store, trash
 from tests.support import assert_same_scores, wait_until, write_benchmark
 
 
@@ -42,7 +42,7 @@ def test_jobs_queue_and_a_waiting_one_can_be_cancelled(tree):
         first, second, third = (jobs.start(Scoring.new(make_recipe([tree])), Resources()) for _ in range(3))
         wait_until(lambda: all(job.monitor.progress.stage == WAITING for job in (first, second, third)))
         with pytest.raises(StorageError, match="being scored"):
-            store.delete(first.run_id)
+            trash.delete(first.run_id)
         second.monitor.cancel()
         assert second.finished.wait(60) and not first.finished.is_set()
     assert third.finished.wait(120) and first.finished.is_set()

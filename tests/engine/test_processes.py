@@ -11,7 +11,7 @@ import evaluator
 from evaluator.api.requests import make_recipe
 from evaluator.engine.progress import Monitor
 from evaluator.engine.scoring import Resources, Scoring
-from evaluator.storage import store
+from evaluator.storage import store, trash
 from tests.support import COMMAND, assert_same_scores, wait_until, write_benchmark
 
 # Kills its own process, as `kill -9` does, once it has made some atomic writes.
@@ -99,5 +99,5 @@ def test_a_file_system_without_locks_works(tmp_path, monkeypatch, cause):
     claim = store.claim(run.id)
     assert store.is_claimed(run.id)
     claim.release()
-    store.delete(run.id)
+    trash.delete(run.id)
     assert store.list_runs() == []

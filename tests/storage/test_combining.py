@@ -10,7 +10,7 @@ from evaluator import api
 from evaluator.engine.progress import Monitor
 from evaluator.engine.scoring import Resources, Scoring
 from evaluator.errors import InputError
-from evaluator.storage import store
+from evaluator.storage import store, tidying, trash
 from evaluator.storage.uploads import store_upload
 from tests.support import ROOT, assert_same_scores, kinds, make_mask, write, write_benchmark, zipped
 
@@ -106,11 +106,37 @@ def test_a_replaced_or_copied_method_is_reported(tree):
     assert kinds(grown) == ["copy", "copy", "kept", "kept"]
 
 
+@pytest.mark.parametrize("datasets", [("One", "Two"), ("One",)])
+def test_a_second_zip_of_the_same_name_replaces_nothing_unasked(tree, tmp_path, cli, datasets):
+    first, second = (tmp_path / folder / "results.zip" for folder in ("first", "second"))
+    for dataset in {"One", "Two"}.difference(datasets):
+        shutil.rmtree(tree / "pred/Beta" / dataset)
+    for path, method in ((first, "Alpha"), (second, "Beta")):
+        path.parent.mkdir()
+        zipped(tree / "pred" / method, path)
+    run = evaluator.evaluate(first, gt=tree / "gt")
+    status, _, err = cli("evaluate", second, "--add-to", run.id)
+    assert status == 2 and "other maps under the name results" in err and len(store.list_runs()) == 1
+
+    assert evaluator.evaluate(first, add_to=run.id).methods == ("results",)  # the same maps again
+    assert evaluator.evaluate(preds={"New": second}, add_to=run.id).methods == ("results", "New")
+    expected = run_of(tree, "Beta").summary(dataset="One").s[0]
+    for flags in ([second, "--replace"], ["--pred", f"results={second}"]):
+        assert cli("evaluate", *flags, "--add-to", run.id)[0] == 0
+        assert evaluator.load_run("latest").summary(dataset="One").s.tolist() == [expected]
+
+
+def test_a_guessed_name_joins_no_row_on_another_dataset(tree):
+    run = evaluator.evaluate(gt=tree / "gt/One", preds={"Beta": tree / "pred/Alpha/One"})
+    with pytest.raises(InputError, match="under the name Beta"):
+        evaluator.evaluate(gt=tree / "gt/Two", preds=tree / "pred/Beta/Two", add_to=run.id)
+
+
 def test_an_upload_outlives_the_run_that_was_added_to(tree, tmp_path):
     upload = store_upload("all.zip", zipped(tree, tmp_path / "all.zip").read_bytes())
     first = evaluator.evaluate(upload)
     grown = evaluator.evaluate(preds={"Delta": tree / "pred/Beta"}, add_to=first.id)
-    store.delete(first.id)
+    tidying.remove_for_good([trash.delete(first.id)])
     assert api.open_run(grown.id).whole.source.sample("One", 0).map_bytes("Alpha")
 
 

@@ -16,7 +16,7 @@ from evaluator.engine.progress import Monitor
 from evaluator.engine.scoring import Resources, Scoring
 from evaluator.errors import InputError, StorageError
 from evaluator.inputs.files.roots import Roots
-from evaluator.storage import store
+from evaluator.storage import store, tidying, trash
 from evaluator.storage.presets import Preset, save_preset
 from evaluator.storage.uploads import store_upload
 from tests.support import assert_same_scores, make_mask, write, write_benchmark, zipped
@@ -97,19 +97,6 @@ def test_a_disk_that_fills_at_any_write_loses_nothing(tree, monkeypatch):
             Scoring.resume(run_id).run(Resources(), Monitor())
             assert_same_scores(evaluator.load_run(run_id), earlier)
     assert 5 < failing < 99
-
-
-def test_deleting_removes_only_what_no_other_run_needs(tree, tmp_path, home):
-    archive = tmp_path / shutil.make_archive(tmp_path / "a", "gztar", tree)
-    upload = store_upload("../../a.tar.gz", archive.read_bytes())
-    assert upload.parent.parent == home / "uploads"
-    first, second, own = evaluator.evaluate(upload), evaluator.evaluate(upload), evaluator.evaluate(tree)
-    store.delete(first.id)
-    assert store.open_run(second.id).sample("One", 0).mask().any()
-    store.delete(second.id)
-    store.delete(own.id)
-    assert [path for name in ("runs", "uploads", "unpacked") for path in (home / name).iterdir()] == []
-    assert len(list(tree.rglob("*.png"))) == 9 and archive.exists()
 
 
 def test_input_folders_are_never_written_to(tree):
@@ -214,7 +201,7 @@ def test_old_leftovers_of_a_kill_are_swept_and_nothing_else(tree, home):
     staged = write(home / "runs/.share-1/images.zip", b"x").parent
     for path in (old, staged, *(home / "runs" / run.id).iterdir()):
         os.utime(path, (0, 0))
-    store.sweep_leftovers()
+    tidying.sweep()
     assert [path.exists() for path in (old, staged, fresh)] == [False, False, True]
     assert states() == {run.id: "complete"}
 
@@ -226,11 +213,11 @@ def test_what_other_programs_keep_in_the_workspace_is_neither_listed_nor_removed
     for path in home.rglob("*"):
         os.utime(path, (0, 0))
     run = evaluator.evaluate(tree)
-    store.sweep_leftovers()
-    assert store.unused_inputs() == set()
+    tidying.sweep()
+    assert tidying.unused_inputs() == set()
     assert states() == {run.id: "complete"}
     with pytest.raises(InputError, match="no run 'exp1'"):
-        store.delete("exp1")
+        trash.delete("exp1")
     assert all(path.exists() for path in theirs)
 
 

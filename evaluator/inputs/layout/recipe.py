@@ -49,6 +49,8 @@ class Recipe:
     base: str = ""  # the folder of a run whose stored methods the new one has as well
     refreshes: bool = False  # The sources are the base's own, which may have changed or gone.
     region: str = ""  # a path or a pattern: where pixels count
+    replaces: bool = False  # A method takes the place of the base's of its name, even if that name was guessed.
+    class_file: str = ""  # from which the settings' table of classes was read
 
     @property
     def paths(self) -> list[str]:

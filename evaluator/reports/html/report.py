@@ -13,7 +13,8 @@ from evaluator.analysis.failures import image_table
 from evaluator.analysis.leaderboard import build_leaderboard
 from evaluator.analysis.paired import caveats, compare_with_each, tests_in_words
 from evaluator.errors import InputError
-from evaluator.inputs.problems import joined_by_kind
+from evaluator.inputs.names import without_absolute_paths
+from evaluator.inputs.problems import group_problems, joined_by_kind
 from evaluator.metrics.metric import Metric
 from evaluator.reports.html.board import board_html
 from evaluator.reports.html.comparison import verdicts_html
@@ -35,6 +36,12 @@ class _Tile(NamedTuple):
     address: str | None
 
 
+class _WorstCase(NamedTuple):
+    heading: str
+    scores: list[str]
+    tiles: list[_Tile]
+
+
 def _chart(results: Results, kind: str) -> Markup:
     figure = curves_figure(curve_chart(results, kind)).update_layout(template=templates["plotly_white"])
     return Markup(figure.to_html(full_html=False, include_plotlyjs=False, config={"displaylogo": False}))
@@ -44,22 +51,31 @@ def _tile(results: Results, sample: Sample, kind: PictureKind, caption: str, met
     try:
         return _Tile(caption, data_url(shrunk(picture(results, sample, kind, method), _TILE_SIDE), kind == "photo"))
     except InputError as error:
-        return _Tile(f"{caption}: {error}", None)
+        return _Tile(f"{caption}: {without_absolute_paths(str(error))}", None)
 
 
-def _worst_cases(results: Results, metric: Metric) -> Iterator[tuple[str, list[_Tile]]]:
+def _tiles(results: Results, sample: Sample, captions: dict[str, str]) -> list[_Tile]:
+    """`captions` are by method."""
+    tiles = [_tile(results, sample, "photo", "Photo")] if sample.has_photo else []
+    tiles.append(_tile(results, sample, "mask", "Mask"))
+    for method, caption in captions.items():
+        tiles.append(_tile(results, sample, "map", caption, results.pictured(sample.dataset, method).name))
+    return tiles
+
+
+def _worst_cases(results: Results, metric: Metric, with_images: bool) -> Iterator[_WorstCase]:
     results = results.one_seed()
     ours = results.ours.name if results.ours else None
     for dataset in results.datasets:
         worst = image_table(results, dataset, metric.key, "worst", ours).head(_WORST_CASES)
         for row, scores in worst.iterrows():
             sample = results.source.sample(dataset, row)
-            tiles = [_tile(results, sample, "photo", "Photo")] if sample.has_photo else []
-            tiles.append(_tile(results, sample, "mask", "Mask"))
-            for method, value in scores.dropna().items():
-                caption = f"{results.pictured_label(dataset, method)} {print_number(value, metric.decimals)}"
-                tiles.append(_tile(results, sample, "map", caption, results.pictured(dataset, method).name))
-            yield f"{dataset} / {sample.image}", tiles
+            captions = {
+                method: f"{results.pictured_label(dataset, method)} {print_number(value, metric.decimals)}"
+                for method, value in scores.dropna().items()
+            }
+            tiles = _tiles(results, sample, captions) if with_images else []
+            yield _WorstCase(f"{dataset} / {sample.image}", list(captions.values()), tiles)
 
 
 def html_report(contents: Contents) -> str:
@@ -72,8 +88,8 @@ def html_report(contents: Contents) -> str:
     comparison = compare_with_each(results, leader.name, others, metric.key)
     return render(
         "report",
-        title=notes.name or results.source.id,
-        note=notes.text,
+        title=results.selection.title(notes.name) or results.source.id,
+        note=results.selection.note(notes.text),
         protocol=protocol_sentence(results, contents.keys),
         plotly_script=Markup(get_plotlyjs()),
         leaderboard=board_html(board, shows_spread=True),
@@ -85,7 +101,8 @@ def html_report(contents: Contents) -> str:
         verdicts=None if comparison.empty else verdicts_html(results.methods, comparison, metric),
         tests=tests_in_words(results, leader.name, [metric]),
         caveats=caveats(results, metric.key),
-        worst_cases=_worst_cases(results, metric),
-        problem_groups=joined_by_kind(results.problem_groups),
+        with_images=contents.options.with_images,
+        worst_cases=_worst_cases(results, metric, contents.options.with_images),
+        problem_groups=joined_by_kind(group_problems(results.selected_problems)),
         provenance=strict_json(provenance(results)),
     )

@@ -95,7 +95,7 @@ class Contents:
         if table == "summary":
             return paper_frame(self.paper_board, self.results.sheet, self.options)
         if table == "problems":
-            return problems_frame(self.results.problems)
+            return problems_frame(self.results.selected_problems)
         by_table: dict[str, Callable[[Results], pd.DataFrame]] = {
             "per-image": partial(frames.per_image, keys=self.keys),
             "curves": frames.curves,

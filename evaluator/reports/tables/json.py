@@ -63,7 +63,6 @@ def json_file(contents: Contents) -> str:
         document["results"] = [_result(results, row) for row in build_leaderboard(results, every_key).rows.values()]
     elif table != "problems":
         document[table.replace("-", "_")] = contents.frame(table).to_dict("records")
-    document["problems"] = [
-        {"kind": problem.kind, "path": problem.path, "message": problem.message} for problem in results.problems
-    ]
+    problems = results.selected_problems
+    document["problems"] = [{"kind": one.kind, "path": one.path, "message": one.message} for one in problems]
     return strict_json(document | origin)

@@ -13,12 +13,14 @@ from evaluator.options import Settings
 Value = str | int | float | bool | Iterable[str] | None
 # The Evaluate page's draft, which belongs to no run.
 DRAFT = (
+    "draft",
     "source",
     "fix",
     "checked",
     "join_clips",
     "base",
     "adds",
+    "replaces",
     "run_name",
     "encoding",
     "extras",

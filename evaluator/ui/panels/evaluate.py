@@ -102,6 +102,10 @@ def check_and_start(recipe: Recipe, notes: Notes, top: DeltaGenerator) -> None:
         _show_verdict(groups, check.opened if check.is_sample else None, plan.pairs)
         is_answered = evaluate_layout.ask_about_guesses(layout, corrections, check.problems)
         is_answered &= evaluate_task.ask_about_labels(check.problems)
+        taken = draft.remembered(
+            "taken", of_pairs, "Comparing", lambda: api.taken_names(recipe, corrected, plan, access.roots())
+        )
+        is_answered &= evaluate_base.ask_about_names(taken, layout, corrections)
         with widgets.toolbar():
             default_name = notes.name or recipe.default_name
             name = widgets.text("Name of the run", "run_name", placeholder=default_name, width=360)
@@ -116,7 +120,7 @@ def check_and_start(recipe: Recipe, notes: Notes, top: DeltaGenerator) -> None:
             evaluate_layout.offer_to_join_clips(plan.problems)
             evaluate_layout.offer_to_join_seeds(of_pairs, corrected, plan)
     if start:
-        _start(recipe, replace(notes, name=name.strip() or default_name))
+        _start(replace(recipe, replaces=bool(taken)), replace(notes, name=name.strip() or default_name))
     evaluate_layout.show_table(layout, corrections, check.problems)
     evaluate_layout.offer_patterns(of_pairs, corrected, plan)
     clickable(draft.remembered("previews", of_pairs, "Reading a few files", lambda: previews_html(plan)), "previews")

@@ -1,5 +1,6 @@
 """The Evaluate page's earlier run: the one that is being added to, or the offer of one."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ import streamlit as st
 
 from evaluator import api
 from evaluator.errors import MaskboardError
+from evaluator.inputs.layout.corrections import Correction, renamed, wanted_for
 from evaluator.inputs.layout.file_sets import Layout
 from evaluator.inputs.layout.recipe import Recipe
 from evaluator.storage import store
@@ -27,7 +29,9 @@ def show_base() -> Notes:
             st.info(literal(f"Adding to {info.name}. Only new or changed files are scored, and that run is kept."))
             notes = info.notes
         except MaskboardError:
-            st.warning("The run that you were adding to has been deleted, and with it any upload that only it used.")
+            st.warning(
+                "The run that you were adding to has been deleted. The trash on the Runs page may still have it."
+            )
             draft.look_again()
             notes = Notes()
         st.button("Start afresh", on_click=draft.clear)
@@ -63,3 +67,37 @@ def offer_a_base(recipe: Recipe, layout: Layout) -> None:
             format_func=lambda info: f"{info.name} · {info.contents} · {info.created}",
         )
         st.button("Add to this run", on_click=_add_to, args=(info,), icon=":material/add:")
+
+
+def _rename(method: str, key: str, rows: Sequence[Correction]) -> None:
+    if new_name := st.session_state[key].strip():
+        row = next(row for row in rows if row.role == "prediction" and row.method == method)
+        draft.add_corrections(renamed(rows, row, "method", new_name))
+
+
+def ask_about_names(taken: Sequence[str], layout: Layout, corrections: Sequence[Correction]) -> bool:
+    """Ask whether each method whose name the run has is to be renamed or to replace it. Return True once all are."""
+    rows = list(wanted_for(layout, corrections).values())
+    replaced = state.get_all("replaces")
+    for method in taken:
+        key = draft.short_key(method)
+        others = [name for name in replaced if name != method]
+        with st.container(border=True):
+            st.markdown(literal(f"The run already has other maps under the name {method}."))
+            with st.container(horizontal=True, vertical_alignment="bottom"):
+                st.text_input(
+                    "Give the new ones another name",
+                    key=f"rename-{key}",
+                    on_change=_rename,
+                    args=(method, f"rename-{key}", rows),
+                    disabled=method in replaced,
+                    width=360,
+                )
+                st.checkbox(
+                    "Or replace the run's row with them",
+                    method in replaced,
+                    key=f"replace-{key}-{method in replaced}",
+                    on_change=state.update,
+                    kwargs={"replaces": others if method in replaced else [*others, method]},
+                )
+    return set(taken) <= set(replaced)

@@ -1,5 +1,6 @@
 """The Evaluate page's draft as URL parameters, so that neither a reload nor a visit to another page loses any of it."""
 
+import secrets
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar, cast, get_args
 from urllib.parse import quote, unquote
@@ -13,6 +14,7 @@ from evaluator.inputs.layout.file_sets import Layout
 from evaluator.inputs.layout.recipe import Recipe, Source
 from evaluator.inputs.text import printable
 from evaluator.memo import Memo
+from evaluator.storage.uploads import hold_for_draft
 from evaluator.ui.kit import controls, state
 
 Result = TypeVar("Result")
@@ -50,6 +52,14 @@ def sources() -> list[Source]:
 
 def set_sources(chosen: Iterable[Source]) -> None:
     state.update(source=_source_parameters(chosen))
+
+
+def hold_uploads() -> None:
+    """Keep the draft's uploads from being removed, as when a colleague empties the trash."""
+    paths = [*(source.path for source in sources()), *state.peek("classes"), *state.peek("region")]
+    if paths and not state.get("draft"):
+        state.update(draft=secrets.token_hex(4))
+    hold_for_draft(state.get("draft"), paths)
 
 
 def short_key(key: str) -> str:
@@ -92,5 +102,6 @@ def parameters(recipe: Recipe) -> dict[str, state.Value]:
 
 
 def clear() -> None:
+    hold_for_draft(state.get("draft"), [])
     state.update(**dict.fromkeys(state.DRAFT))
     look_again()

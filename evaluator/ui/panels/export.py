@@ -213,9 +213,9 @@ def show_qualitative_figure(context: Context) -> None:
 
 def show_report(context: Context) -> None:
     left, right = _columns()
-    contents = _choose(context)
     with left:
         st.caption("One page that opens offline: leaderboard, curves, significance, worst cases and input problems.")
+        contents = _choose(context, "with_images")
         _downloads(context, contents, "report", {"html": "HTML report"})
         wants_preview = st.toggle("Preview")
     if wants_preview:
@@ -226,7 +226,7 @@ def show_report(context: Context) -> None:
 def show_share(context: Context) -> None:
     results = context.results
     st.markdown(
-        "The ticked methods and datasets as one file. "
+        "The ticked methods and datasets, within any slice, as one file. "
         "A colleague uploads it on their Evaluate page, or opens it with `load_run`."
     )
     contents = _choose(context, "with_images")

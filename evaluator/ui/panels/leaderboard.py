@@ -11,7 +11,7 @@ from evaluator.analysis.published import explain
 from evaluator.errors import InputError
 from evaluator.reports.html.board import board_html
 from evaluator.reports.models.frames import board_frame
-from evaluator.storage.presets import BUILT_IN, Preset, save_preset
+from evaluator.storage.presets import BUILT_IN, Preset, save_preset, saved_presets
 from evaluator.ui.kit import controls, frame, state, widgets
 from evaluator.ui.kit.components import clickable
 from evaluator.ui.kit.context import Context, metric_label
@@ -20,38 +20,49 @@ from evaluator.ui.kit.gallery import open_samples
 from evaluator.ui.kit.progress import offer_to_score
 from evaluator.ui.kit.text import literal, with_controls
 
-_REPLACING = "replacing-preset"
+_TO_CONFIRM = "preset-to-confirm"
 
 
-def _save_preset(context: Context, name: str) -> None:
+def _preset_of(context: Context) -> Preset:
     view = replace(context.results.view, subset=())
-    preset = Preset(tuple(context.columns), view, context.preset.stretch)
-    save_preset(name, preset.with_settings(context.run.recipe.settings))
-    st.session_state.pop(_REPLACING, None)
-    state.update(preset=name, metrics=None)
+    return Preset(tuple(context.columns), view, context.preset.stretch).with_settings(context.run.recipe.settings)
+
+
+def _save_preset(name: str, preset: Preset | None) -> None:
+    save_preset(name, preset)
+    st.session_state.pop(_TO_CONFIRM, None)
+    state.update(preset=name if preset else None, metrics=None)
     st.rerun()
+
+
+def _confirms(warning: str, answer: str) -> bool:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.warning(literal(warning))
+        return st.button(answer)
 
 
 def _edit_preset(context: Context) -> None:
     with st.popover("Columns", icon=":material/view_column:"), st.container(width=520):
         widgets.several("Metrics", "metrics", list(context.results.registry), context.preset.columns, metric_label)
-        is_own = context.preset_name not in BUILT_IN
+        own_name = "" if context.preset_name in BUILT_IN else context.preset_name
+        preset = _preset_of(context)
         with widgets.toolbar():
             label = "Save these columns and options as"
-            name = st.text_input(label, context.preset_name if is_own else "", placeholder="Name of the preset").strip()
+            name = st.text_input(label, own_name, placeholder="Name of the preset").strip()
             if st.button("Save"):
-                st.session_state[_REPLACING] = name
-                if name in BUILT_IN or name not in context.presets:
-                    _save_preset(context, name)
-            if is_own and st.button("Delete"):
-                save_preset(context.preset_name, None)
-                state.update(preset=None)
-                st.rerun()
-        if name in context.presets.keys() - BUILT_IN.keys() and st.session_state.get(_REPLACING) == name:
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.warning(literal(f"There is a preset {name}, which colleagues may use too."))
-                if st.button("Replace it"):
-                    _save_preset(context, name)
+                st.session_state[_TO_CONFIRM] = "replace", name
+                if saved_presets().get(name) in (None, preset):
+                    _save_preset(name, preset)
+        # On a line of its own, since beside Save it would appear under the pointer.
+        if own_name and st.button("Delete this preset", type="tertiary", icon=":material/delete:"):
+            st.session_state[_TO_CONFIRM] = "delete", own_name
+        asked = st.session_state.get(_TO_CONFIRM)
+        in_use = "which colleagues may use too"
+        if asked == ("replace", name) and name in saved_presets():
+            if _confirms(f"There is a preset {name}, {in_use}.", "Replace it"):
+                _save_preset(name, preset)
+        elif asked == ("delete", own_name) and _confirms(f"This deletes {own_name}, {in_use}.", "Delete it"):
+            _save_preset(own_name, None)
 
 
 def _sort() -> Sort:

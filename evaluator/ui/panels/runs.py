@@ -1,13 +1,12 @@
-"""The panels of the Runs page."""
+"""The Runs page's list of runs."""
 
 from dataclasses import replace
 
 import streamlit as st
 
 from evaluator import api, workspace
-from evaluator.engine.cache import cache_path, clear_cache
 from evaluator.inputs.names import fold
-from evaluator.storage import store
+from evaluator.storage import store, trash
 from evaluator.storage.notes import update_notes
 from evaluator.ui.kit import frame, state, widgets
 from evaluator.ui.kit.progress import show_unfinished
@@ -17,6 +16,7 @@ from evaluator.ui.server import access, open_runs, scoring
 
 _PAGE = 10
 _EDITING = "editing-run"
+_DELETED = "deleted-runs"  # those that were deleted on this visit of the page, by id
 
 
 def _stop_editing() -> None:
@@ -36,20 +36,22 @@ def _edit(info: store.RunInfo) -> None:
             st.rerun()
 
 
-@st.dialog("Delete this run?")
 def _delete(info: store.RunInfo) -> None:
-    st.text(f"{info.name}\n{info.created}")
-    st.markdown(
-        "Its scores, stars and notes go for good, with any upload that no other run uses. Your own folders stay."
-    )
-    with st.container(horizontal=True):
-        if st.button("Delete for good", type="primary"):
-            open_runs.delete_run(info.id)
-            if state.get("run") == info.id:
-                state.switch_run(None)
+    _stop_editing()
+    st.session_state[_DELETED][info.id] = info, open_runs.delete_run(info.id)
+    if state.get("run") == info.id:
+        state.switch_run(None)
+
+
+def _show_deleted(deleted: trash.DeletedRun) -> None:
+    """It keeps the run's place, so that no other run's button moves under the pointer."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button("Undo", key=f"undo-{deleted.id}", icon=":material/undo:"):
+            trash.restore(deleted)
             st.rerun()
-        if st.button("Keep it"):
-            st.rerun()
+        with st.container(gap=None):
+            st.markdown(literal(f"{deleted.name} is in the trash."))
+            st.caption(f"It stays there for {trash.DAYS_KEPT} days.")
 
 
 def _actions(info: store.RunInfo) -> None:
@@ -65,9 +67,8 @@ def _actions(info: store.RunInfo) -> None:
         frame.go("leaderboard")
     if info.manifest and st.button("Rename", key=f"edit-{info.id}"):
         st.session_state[_EDITING] = info
-    if info.state != "running" and st.button("Delete", key=f"delete-{info.id}"):
-        _stop_editing()
-        _delete(info)
+    if info.state != "running":
+        st.button("Delete", key=f"delete-{info.id}", on_click=_delete, args=(info,))
 
 
 def _searched(runs: list[store.RunInfo]) -> list[store.RunInfo]:
@@ -90,10 +91,31 @@ def _searched(runs: list[store.RunInfo]) -> list[store.RunInfo]:
     return found
 
 
+def _show_run(info: store.RunInfo) -> None:
+    leader = api.leader_of(info, access.roots())
+    facts = [info.created, info.contents, leader and f"led by {leader}", workspace.print_size(info.size), info.id]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(gap=None):
+            st.markdown(f"**{literal(info.name)}**")
+            st.caption(literal(" · ".join(filter(None, facts))))
+        _actions(info)
+    if info.notes.text:
+        st.text(info.notes.text)
+    if info.state != "complete":
+        show_unfinished(info)
+
+
 def show_runs() -> None:
     if frame.is_arrival():
         _stop_editing()
-    runs = store.list_runs()
+        st.session_state[_DELETED] = {}
+    living = {info.id: info for info in store.list_runs()}
+    just_deleted = {
+        run_id: (info, deleted)
+        for run_id, (info, deleted) in st.session_state.setdefault(_DELETED, {}).items()
+        if deleted.folder.exists() and run_id not in living
+    }
+    runs = store.newest_first([*living.values(), *(info for info, _ in just_deleted.values())])
     if not runs:
         st.info("There are no runs yet.")
         st.page_link(frame.page_path("evaluate"), label="Evaluate results", icon=":material/arrow_forward:")
@@ -102,46 +124,10 @@ def show_runs() -> None:
     page = widgets.page_of(len(runs), _PAGE, "runs-page")
     for info in runs[page]:
         with cards.container(border=True, key=f"run-{info.id}"):
-            with st.container(horizontal=True, vertical_alignment="center"):
-                with st.container(gap=None):
-                    st.markdown(f"**{literal(info.name)}**")
-                    leader = api.leader_of(info, access.roots())
-                    facts = [
-                        info.created,
-                        info.contents,
-                        leader and f"led by {leader}",
-                        workspace.print_size(info.size),
-                        info.id,
-                    ]
-                    st.caption(literal(" · ".join(filter(None, facts))))
-                _actions(info)
-            if info.notes.text:
-                st.text(info.notes.text)
-            if info.state != "complete":
-                show_unfinished(info)
+            if info.id in living:
+                _show_run(info)
+            else:
+                _show_deleted(just_deleted[info.id][1])
     # It is opened anew on each rerun, as when a job ends, so that what was typed into it stays.
     if _EDITING in st.session_state:
         _edit(st.session_state[_EDITING])
-
-
-def show_disk_use() -> None:
-    home = workspace.home()
-    unused = store.unused_inputs()
-    parts = {"Runs": ["runs"], "uploads": ["uploads", "unpacked"], "cache": ["cache"]}
-    sizes = {label: sum(workspace.disk_use(home / name) for name in names) for label, names in parts.items()}
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.text(
-            f"{', '.join(f'{label} {workspace.print_size(size)}' for label, size in sizes.items())} in {home}",
-            width="stretch",
-        )
-        if unused:
-            with st.popover("Unused uploads"):
-                size = workspace.print_size(sum(map(workspace.disk_use, unused)))
-                st.markdown(f"No run uses {size} of uploads. A colleague may be about to score them.")
-                st.button("Remove them", on_click=lambda: store.remove_inputs(unused & store.unused_inputs()))
-        if cache_path().exists():
-            st.button(
-                "Clear the cache",
-                on_click=clear_cache,
-                help="Runs stay as they are; later ones score every pair again.",
-            )

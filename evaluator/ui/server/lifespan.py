@@ -13,14 +13,14 @@ import streamlit.emojis
 
 from evaluator.engine.warmup import warm_up
 from evaluator.errors import MaskboardError
-from evaluator.storage import store
+from evaluator.storage import store, tidying
 from evaluator.ui.server import open_runs, scoring
 from evaluator.ui.server.addresses import addresses_of, announcement
 
 
 def _prepare() -> None:
     """Tidy up, compile the kernels, and read the run that the first visitor will see."""
-    store.sweep_leftovers()
+    tidying.sweep()
     warm_up()
     with suppress(MaskboardError, StopIteration):
         open_runs.open_run(next(info.id for info in store.list_runs() if info.state == "complete"))

@@ -9,7 +9,7 @@ from cachetools import LRUCache
 
 from evaluator import api
 from evaluator.errors import MaskboardError
-from evaluator.storage import store
+from evaluator.storage import store, trash
 from evaluator.ui.server.access import roots
 
 _MOST_RUNS = 8
@@ -39,10 +39,10 @@ def open_run(run_id: str) -> api.OpenRun:
         return _open[folder]
 
 
-def delete_run(run_id: str) -> None:
+def delete_run(run_id: str) -> trash.DeletedRun:
     with _lock:
         _open.pop(store.folder_of(run_id), None)
-    store.delete(run_id)
+    return trash.delete(run_id)
 
 
 def _load_records(run: api.OpenRun) -> None:
