@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from evaluator.api.requests import make_recipe
-from evaluator.engine.outcomes import Outcomes
-from evaluator.engine.passes import Pass, default_workers
+from evaluator.engine.executors import default_workers, threads
+from evaluator.engine.outcomes import MASKS, Outcomes
+from evaluator.engine.passes import Pass
 from evaluator.engine.progress import Monitor
 from evaluator.engine.saving import RunWriter
-from evaluator.engine.unit_table import MASKS
 from evaluator.engine.units import Unit, UnitResult, score_unit
 from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.layout.pairing import DatasetPlan, Plan
@@ -35,7 +35,8 @@ def make_large_run(folder: Path) -> None:
         results[unit.mask] = score_unit(unit)
         return results[unit.mask]
 
-    _, ranges = Pass(score_and_keep, recipe.settings, measures_for(()), default_workers(), Monitor()).over(real)
+    with threads(score_and_keep, default_workers()) as executor:
+        _, ranges = Pass(executor, recipe.settings, measures_for(()), Monitor()).over(real)
     manifest, lock = store.create(recipe, Notes("Large"))
     writer = RunWriter(manifest, Plan((), tuple(METHODS), ()), measures_for(()))
     for index in range(DATASETS):

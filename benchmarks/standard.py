@@ -12,7 +12,7 @@ from statistics import mean
 
 import evaluator
 from benchmarks import common
-from evaluator.engine.passes import default_workers
+from evaluator.engine.executors import default_workers
 from evaluator.inputs.formats.pngs import decode_without_gil
 from evaluator.inputs.formats.readers import read_image
 

@@ -8,8 +8,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
-NEWEST_TESTED_NUMBA = (0, 68)
-
 
 class ZipDirectory(NamedTuple):
     entries: int
@@ -40,46 +38,3 @@ def streamlit_chart_scripts() -> list[str]:
 def forget_upload(script_context: Any, file_id: str) -> None:
     """Streamlit keeps an uploaded file in memory until its session ends, even after its widget is gone."""
     script_context.uploaded_file_mgr.remove_file(script_context.session_id, file_id)
-
-
-def load_without_compiler(kernel: Any) -> None:
-    """Before it loads a cached kernel, Numba sets up its whole compiler and SciPy's BLAS, for a third of a second.
-
-    Kernels of plain loops over arrays need only its runtime. A missing symbol would end the process, so a version
-    that the tests have not seen takes the long way.
-    """
-    import numba
-    from numba.core.runtime import rtsys
-
-    if numba.version_info.short > NEWEST_TESTED_NUMBA:
-        return
-    cache = kernel._cache
-    reduce_whole = cache._impl.reduce
-
-    def load(signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)
-        return cache._load_overload(signature, context)
-
-    def reduce(compiled: Any) -> tuple[Any, ...]:
-        # Loading the environment of a helper such as `np.empty` imports its part of the compiler. One that is
-        # empty is never read; if it were, Numba would raise "missing Environment".
-        *parts, environments = reduce_whole(compiled)
-        return *parts, tuple(environment for environment in environments if environment.consts)
-
-    cache.load_overload = load
-    cache._impl.reduce = reduce
-
-
-def recompile_if_damaged(kernel: Any) -> None:
-    """Numba unpickles a kernel's cache files unguarded, so one that a full disk cut short would fail every run."""
-    cache = kernel._cache
-    load = cache.load_overload
-
-    def load_or_forget(*arguments: Any) -> Any:
-        try:
-            return load(*arguments)
-        except Exception:  # A damaged pickle can raise anything.
-            cache.flush()
-            return None
-
-    cache.load_overload = load_or_forget

@@ -9,6 +9,7 @@ import typer
 
 from evaluator.cli import reporting, scoring, serving, upkeep
 from evaluator.errors import MaskboardError
+from evaluator.streams import open_missing_streams
 
 _COMMANDS = (
     serving.serve, scoring.evaluate, scoring.check, scoring.resume, scoring.combine, upkeep.runs,
@@ -47,6 +48,7 @@ def main(arguments: list[str] | None = None) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")  # Files that it cannot decode are reported as problems.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # It would search every installed package for them.
+    open_missing_streams()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows would write pipes in a legacy code page.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

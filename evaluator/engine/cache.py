@@ -12,6 +12,9 @@ from evaluator import workspace
 from evaluator.inputs import limits
 
 _FLUSH_SECONDS = 1.0  # The most work that a kill can lose.
+_KEYS_A_QUERY = 900  # Older versions of SQLite allow 999 variables.
+# A full disk, a lock or a refused query says nothing against the file, so these alone have it rebuilt.
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 
 
 def cache_path() -> Path:
@@ -56,10 +59,8 @@ class Cache:
                 yield
             except (sqlite3.Error, UnicodeDecodeError) as error:
                 self._disconnect()
-                passing = getattr(error, "sqlite_errorname", "").startswith(
-                    ("SQLITE_FULL", "SQLITE_BUSY", "SQLITE_IOERR")
-                )
-                if not (passing or self._rebuilt):
+                is_damaged = getattr(error, "sqlite_errorname", "").startswith(_DAMAGE)
+                if (is_damaged or isinstance(error, UnicodeDecodeError)) and not self._rebuilt:
                     self._rebuilt = True
                     clear_cache()
                     try:
@@ -73,11 +74,16 @@ class Cache:
                 self._database.close()
         self._database = None
 
+    def _rows(self, keys: Sequence[bytes]) -> Iterator[tuple[bytes, object, object]]:
+        for start in range(0, len(keys), _KEYS_A_QUERY):
+            some = keys[start : start + _KEYS_A_QUERY]
+            query = f"SELECT key, value, checksum FROM records WHERE key IN ({','.join('?' * len(some))})"
+            yield from self._database.execute(query, some).fetchall() if self._database else ()
+
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         found = {}
         with self._guarded():
-            query = f"SELECT key, value, checksum FROM records WHERE key IN ({','.join('?' * len(keys))})"
-            for key, value, checksum in self._database.execute(query, keys).fetchall() if self._database else ():
+            for key, value, checksum in self._rows(keys):
                 if isinstance(value, bytes) and zlib.crc32(value, zlib.crc32(key)) == checksum:
                     found[key] = value
             self._hit += [(key,) for key in found]

@@ -1,17 +1,14 @@
 """The input check: what can be known about the files without scoring them."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
+from evaluator.engine.executors import default_workers, threads
 from evaluator.engine.findings import ambiguous_masks, file_problems
-from evaluator.engine.passes import Pass, default_workers
+from evaluator.engine.passes import Pass, typical_pixels
 from evaluator.engine.plausibility import many_empty_masks, pairing_problems
 from evaluator.engine.progress import Monitor
 from evaluator.engine.settling import settle
 from evaluator.engine.units import score_unit
-from evaluator.errors import InputError
-from evaluator.inputs.files.refs import read_bytes
-from evaluator.inputs.formats.readers import read_header
 from evaluator.inputs.layout.pairing import Plan
 from evaluator.inputs.problems import Problem
 from evaluator.metrics.registry import measures_for
@@ -28,13 +25,7 @@ class Check:
 
 def quick_sample_size(plan: Plan) -> int:
     """How many pairs can be read in a couple of seconds, going by the size of a few masks."""
-    sizes = [1]
-    for file in (next(filter(None, dataset.masks), None) for dataset in plan.datasets):
-        with suppress(InputError):
-            if file:
-                header = read_header(read_bytes(file))
-                sizes.append(header.height * header.width)
-    return min(max(int(5e8 / max(sizes)), 40), 3000)
+    return min(max(int(5e8 / typical_pixels(plan)), 40), 3000)
 
 
 def check_files(plan: Plan, settings: Settings, most_pairs: int | None = None, monitor: Monitor | None = None) -> Check:
@@ -44,13 +35,12 @@ def check_files(plan: Plan, settings: Settings, most_pairs: int | None = None, m
     monitor.begin("Checking", plan.pairs // step)
     is_binary = settings.task == "binary"
     # Labels are only known once they are counted.
-    reading = Pass(
-        score_unit, settings, () if is_binary else measures_for((), settings.task), default_workers(), monitor
-    )
+    measures = () if is_binary else measures_for((), settings.task)
     problems = list(plan.problems)
     can_score = step > 1  # The files that were not opened may be fine.
     for dataset in plan.datasets:
-        settled = settle(dataset, *reading.over(dataset, step), settings)
+        with threads(score_unit, default_workers()) as executor:
+            settled = settle(dataset, *Pass(executor, settings, measures, monitor).over(dataset, step), settings)
         outcomes = settled.outcomes
         # A sample lacks the first masks of the clips.
         problems += settled.problems if step == 1 or settings.task != "objects" else []

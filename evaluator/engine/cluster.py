@@ -11,7 +11,6 @@ from evaluator.engine.progress import Monitor
 from evaluator.engine.units import Unit, UnitResult, score_unit
 from evaluator.errors import InputError, MaskboardError
 from evaluator.inputs.files.refs import GONE
-from evaluator.inputs.formats.pngs import decode_without_gil
 
 _LOST = "The connection to the Dask scheduler was lost. `maskboard resume latest` finishes the run on this machine."
 
@@ -62,21 +61,16 @@ def _wait_for(future: Any, client: Any, monitor: Monitor) -> UnitResult:
                 return future.result()
 
 
-def _score_on_a_worker(unit: Unit) -> UnitResult:
-    decode_without_gil()
-    return score_unit(unit)
-
-
 def score_remotely(unit: Unit, client: Any, monitor: Monitor) -> UnitResult:
     """If a worker dies, the scheduler gives its units to the others."""
     from distributed import KilledWorker
 
     with _noticing_a_lost_scheduler(client):
-        future = client.submit(_score_on_a_worker, unit, pure=False)
+        future = client.submit(score_unit, unit, pure=False)
     try:
         result = _wait_for(future, client, monitor)
     except KilledWorker as error:
-        raise MaskboardError(f"The cluster failed on {unit.mask.shown}: {error}") from error
+        raise MemoryError from error  # Dask ends the workers that take too much of it.
     outcomes = [(unit.mask, result.mask), *((one.file, result.maps.get(one.method)) for one in unit.maps)]
     for file, outcome in outcomes:
         if outcome and outcome.error == GONE and Path(file.location).exists():

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Mapping
 from operator import itemgetter
 
-from evaluator.engine.outcomes import Outcomes, SetOutcomes
-from evaluator.engine.unit_table import MASKS
+from evaluator.engine.outcomes import MASKS, Outcomes, SetOutcomes
 from evaluator.inputs.layout.pairing import DatasetPlan
 from evaluator.inputs.pixels.notes import SET_NOTES, Note
 from evaluator.inputs.problems import Problem, ProblemKind

@@ -1,16 +1,14 @@
-"""What came of a dataset's units, as columns keyed by the mask's row.
-
-Worker processes send their batches in this form, so the parent takes no step of Python for each pair.
-"""
+"""What came of a dataset's units, as columns keyed by the mask's row."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from evaluator.engine.unit_table import MASKS
 from evaluator.engine.units import FileResult, UnitResult
 from evaluator.inputs.pixels.notes import Note
 from evaluator.inputs.pixels.rasters import Form
 from evaluator.metrics.mask import MaskFacts
+
+MASKS = ""  # stands for the masks' set among the methods'
 
 
 @dataclass
@@ -44,16 +42,6 @@ class SetOutcomes:
             self.reused.add(row)
         for measure, record in result.records.items():
             self.records[measure][row] = record
-
-    def update(self, other: "SetOutcomes") -> None:
-        self.errors |= other.errors
-        self.digests |= other.digests
-        self.shapes |= other.shapes
-        self.notes |= other.notes
-        self.merged |= other.merged
-        self.reused |= other.reused
-        for measure, records in other.records.items():
-            self.records[measure] |= records
 
     def forget(self, row: int) -> None:
         for column in (self.errors, self.digests, self.shapes, self.notes, self.merged):
@@ -92,17 +80,8 @@ class Outcomes:
         if result.region_digest:
             self.region_digests[row] = result.region_digest
 
-    def update(self, other: "Outcomes") -> None:
-        self.masks.update(other.masks)
-        for submission, maps in other.maps.items():
-            self.maps[submission].update(maps)
-        self.facts |= other.facts
-        self.photo_digests |= other.photo_digests
-        self.region_digests |= other.region_digests
-        self.undecided |= other.undecided
-
     def refuse_mask(self, row: int, error: str) -> None:
-        """Its maps go with it."""
+        """Mark the mask unreadable and drop its predictions."""
         self.masks.refuse(row, error)
         for maps in self.maps.values():
             maps.forget(row)

@@ -1,41 +1,48 @@
-"""One pass over a dataset's files: decide how its sets are read, then run its units."""
+"""One pass over a dataset's files: decide how its sets are read, then score its units."""
 
 import heapq
-import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 
-import cv2
-
-from evaluator.engine.dispatch import Dispatch
-from evaluator.engine.outcomes import Outcomes
-from evaluator.engine.processes import Processes
+from evaluator.engine.dispatch import score_units
+from evaluator.engine.executors import Executor
+from evaluator.engine.outcomes import MASKS, Outcomes
 from evaluator.engine.progress import Monitor
-from evaluator.engine.unit_table import MASKS, UnitTable
-from evaluator.engine.units import Unit, UnitResult
+from evaluator.engine.units import MapToScore, Unit
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef, read_bytes
-from evaluator.inputs.layout.pairing import DatasetPlan
+from evaluator.inputs.formats.readers import read_header
+from evaluator.inputs.layout.pairing import DatasetPlan, Plan
 from evaluator.inputs.pixels.ranges import FileRange, SetRange, decide_range, file_range
 from evaluator.inputs.pixels.rasters import Form
+from evaluator.metrics.binary.measures import sketch
 from evaluator.metrics.measure import Measure
 from evaluator.options import Settings
 
 _SKETCHES = 32  # for each method on each dataset
-_MOST_ON_WINDOWS = 60  # It can wait for no more processes at once.
+_MASKS_MEASURED = 5  # of each dataset, to judge a job's size
+_MOST_ROUNDS = 5
 
 
-def default_workers() -> int:
-    """The cores that this process may use, given its affinity and its container's quota."""
-    cores = cv2.getNumberOfCPUs()
-    return min(cores, _MOST_ON_WINDOWS) if sys.platform == "win32" else cores
+def typical_pixels(plan: Plan) -> int:
+    """Return the median size of a few masks, in the dataset where that is largest."""
+    medians = [1]
+    for dataset in plan.datasets:
+        masks = list(filter(None, dataset.masks))
+        sizes = []
+        for mask in masks[:: max(len(masks) // _MASKS_MEASURED, 1)]:
+            with suppress(InputError):  # Scoring reports it.
+                header = read_header(read_bytes(mask))
+                sizes.append(header.height * header.width)
+        medians += sorted(sizes)[len(sizes) // 2 :][:1]
+    return max(medians)
 
 
 def _rows_to_sketch(dataset: DatasetPlan, rows: list[int]) -> dict[str, set[int]]:
-    """Chosen by a hash of the name, so that adding an image leaves the cached sketches in use."""
+    """They are chosen by a hash of the name, so that adding an image leaves the cached sketches in use."""
     lots = {row: zlib.crc32(dataset.images[row].encode()) for row in rows}
     return {
         name: set(heapq.nsmallest(_SKETCHES, (row for row in rows if files[row]), key=lots.__getitem__))
@@ -45,68 +52,71 @@ def _rows_to_sketch(dataset: DatasetPlan, rows: list[int]) -> dict[str, set[int]
 
 @dataclass(frozen=True)
 class Pass:
-    work: Callable[[Unit], UnitResult]
+    executor: Executor
     settings: Settings
     measures: tuple[Measure, ...]
-    workers: int
     monitor: Monitor
     range_of: Callable[[bytes, bool], FileRange] = file_range
-    processes: Processes | None = None
 
-    def _file_ranges(self, files: Iterable[FileRef], is_mask: bool) -> Iterator[FileRange]:
+    def _file_ranges(self, files: Iterable[FileRef | None], is_mask: bool) -> Iterator[FileRange]:
         """A set of 0/1 files is scanned to its end, which must not hold up a cancel."""
-        for file in files:
+        for file in filter(None, files):
             self.monitor.check()
-            with suppress(InputError):  # Scoring reports it.
+            with suppress(InputError, MemoryError):  # Scoring reports it.
                 yield self.range_of(read_bytes(file), is_mask)
 
-    def _table(self, dataset: DatasetPlan, ranges: dict[str, SetRange], sketched: dict[str, set[int]]) -> UnitTable:
-        return UnitTable(
-            masks=dataset.masks,
-            photos=dataset.photos if any(measure.needs_photo for measure in self.measures) else (),
-            regions=dataset.regions,
-            maps=dataset.predictions,
-            sketched=sketched,
-            ranges=dict(ranges),
-            measures=tuple(measure.name for measure in self.measures),
-            settings=self.settings,
-        )
+    def _scan(self, dataset: DatasetPlan, name: str, known: dict[str, SetRange], form: Form | None = None) -> SetRange:
+        if self.settings.task != "binary":  # Labels are settled afterwards.
+            return SetRange()
+        if name == MASKS:
+            return decide_range(self._file_ranges(dataset.masks, True), None, form, known.get(name))
+        return decide_range(self._file_ranges(dataset.predictions[name], False), known[MASKS], form, known.get(name))
 
-    def over(self, dataset: DatasetPlan, step: int = 1) -> tuple[Outcomes, dict[str, SetRange]]:
-        """The outcomes of every `step`-th image, and the range that each set was read with."""
-        sets = {
-            name: list(filter(None, files)) for name, files in {MASKS: dataset.masks, **dataset.predictions}.items()
-        }
-
-        ranges: dict[str, SetRange] = {}
-
-        def scan(name: str, form: Form | None = None) -> SetRange:
-            if self.settings.task != "binary":  # Labels are settled afterwards.
-                return SetRange()
-            masks = None if name == MASKS else ranges[MASKS]
-            return decide_range(self._file_ranges(sets[name], name == MASKS), masks, form, ranges.get(name))
-
-        ranges[MASKS] = scan(MASKS)
-        with ThreadPoolExecutor(self.workers, "maskboard") as pool:
+    def _first_ranges(self, dataset: DatasetPlan) -> dict[str, SetRange]:
+        ranges = {MASKS: self._scan(dataset, MASKS, {})}
+        with ThreadPoolExecutor(self.executor.workers, "maskboard") as pool:
             try:
-                ranges |= dict(zip(dataset.predictions, pool.map(scan, dataset.predictions), strict=True))
+                of_maps = list(pool.map(lambda name: self._scan(dataset, name, ranges), dataset.predictions))
             except BaseException:
                 self.monitor.cancel()
                 raise
+        return ranges | dict(zip(dataset.predictions, of_maps, strict=True))
+
+    def _units(
+        self, dataset: DatasetPlan, rows: list[int], ranges: dict[str, SetRange], sketched: dict[str, set[int]]
+    ) -> Iterator[tuple[int, Unit]]:
+        usual = tuple(measure.name for measure in self.measures)
+        with_sketch = (*usual, sketch.name)
+        needs_photo = any(measure.needs_photo for measure in self.measures)
+        for row in rows:
+            mask = dataset.masks[row]
+            assert mask is not None
+            maps = tuple(
+                MapToScore(name, file, ranges[name], with_sketch if row in sketched[name] else usual)
+                for name, files in dataset.predictions.items()
+                if (file := files[row])
+            )
+            photo = dataset.photos[row] if needs_photo else None
+            region = dataset.regions[row] if dataset.regions else None
+            yield row, Unit(mask, ranges[MASKS], photo, maps, self.settings, region)
+
+    def over(self, dataset: DatasetPlan, step: int = 1) -> tuple[Outcomes, dict[str, SetRange]]:
+        """Return the outcomes of every `step`-th image, and the range that each set was read with."""
+        ranges = self._first_ranges(dataset)
         outcomes = Outcomes()
         rows = [row for row in range(0, len(dataset.images), step) if dataset.masks[row]]
         sketched = _rows_to_sketch(dataset, rows if self.settings.task == "binary" else [])
         pairs_of_rows = [len(files) - files.count(None) for files in zip(*dataset.predictions.values(), strict=True)]
-        # A set that mixes bit depths needs another scan, and its undecided units another go.
-        for _ in range(5):
-            table = self._table(dataset, ranges, sketched)
-            dispatch = Dispatch(table, outcomes, self.work, self.workers, self.monitor, self.processes)
-            for done in dispatch.as_finished(rows):
-                self.monitor.advance(sum(pairs_of_rows[row] for row in done if row not in outcomes.undecided))
+        # A set that mixes bit depths needs another scan, and its undecided units another round.
+        for _ in range(_MOST_ROUNDS):
+            for results in score_units(self._units(dataset, rows, ranges, sketched), self.executor, self.monitor):
+                for row, result in results.items():
+                    outcomes.add(row, result)
+                self.monitor.advance(sum(pairs_of_rows[row] for row in results if row not in outcomes.undecided))
             if not outcomes.undecided:
                 return outcomes, ranges
             rows = sorted(outcomes.undecided)
             for name, form in set().union(*outcomes.undecided.values()):
-                ranges[name] = scan(name, form)
+                ranges[name] = self._scan(dataset, name, ranges, form)
             outcomes.undecided.clear()
         raise InputError(f"The files of {dataset.name} keep changing while they are read.")

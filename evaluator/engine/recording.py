@@ -12,9 +12,8 @@ import cv2
 import numpy as np
 
 from evaluator import workspace
-from evaluator.engine.outcomes import Outcomes
+from evaluator.engine.outcomes import MASKS, Outcomes
 from evaluator.engine.saving import RunWriter
-from evaluator.engine.unit_table import MASKS
 from evaluator.engine.units import MapToScore, Unit, UnitResult, score_unit
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef, digest

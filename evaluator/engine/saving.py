@@ -10,10 +10,9 @@ import pyarrow as pa
 
 from evaluator import workspace
 from evaluator.engine.findings import ambiguous_masks, file_problems
-from evaluator.engine.outcomes import Outcomes, SetOutcomes
+from evaluator.engine.outcomes import MASKS, Outcomes, SetOutcomes
 from evaluator.engine.plausibility import ScoredCell, pairing_problems, score_problems
 from evaluator.engine.settling import settle
-from evaluator.engine.unit_table import MASKS
 from evaluator.errors import InputError
 from evaluator.inputs.bulk import without_collecting
 from evaluator.inputs.files.refs import FileRef

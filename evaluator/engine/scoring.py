@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -13,13 +13,13 @@ from filelock import BaseFileLock, Timeout
 from evaluator import own_files, workspace
 from evaluator.engine import cluster, growing
 from evaluator.engine.cache import Cache
+from evaluator.engine.executors import Executor, JobSize, default_workers, processes_for, threads
 from evaluator.engine.name_clashes import check_guessed_names
-from evaluator.engine.passes import Pass, default_workers
-from evaluator.engine.processes import Processes
+from evaluator.engine.passes import Pass, typical_pixels
 from evaluator.engine.progress import Monitor
 from evaluator.engine.reuse import file_range_with_cache, score_with_cache
 from evaluator.engine.saving import RunWriter
-from evaluator.engine.units import score_unit
+from evaluator.engine.units import Unit, UnitResult, pixel_weight, score_unit
 from evaluator.engine.warmup import COMPILING, load_measures
 from evaluator.errors import Cancelled, InputError, StorageError
 from evaluator.inputs.files.roots import ANYWHERE, Roots
@@ -28,6 +28,7 @@ from evaluator.inputs.layout.corrections import apply_corrections
 from evaluator.inputs.layout.pairing import Plan
 from evaluator.inputs.layout.recipe import Recipe, plan_of
 from evaluator.inputs.layout.training import with_joining_note
+from evaluator.inputs.pixels.ranges import file_range
 from evaluator.metrics.registry import keys_needing_photos, measures_for
 from evaluator.storage import store, tidying
 from evaluator.storage.manifest import FORMAT, Manifest, program_version
@@ -66,6 +67,18 @@ def taking_turn(monitor: Monitor) -> Iterator[None]:
         yield
     finally:
         turn.release()
+
+
+def _choose_executor(
+    size: JobSize, workers: int, client: Any, cache: Cache | None, monitor: Monitor
+) -> AbstractContextManager[Executor]:
+    score: Callable[[Unit], UnitResult] = score_unit
+    if client is not None:  # Each thread waits for one unit on the cluster.
+        score = partial(cluster.score_remotely, client=client, monitor=monitor)
+        workers = min(max(3 * cluster.cluster_threads(client), workers), 256)
+    elif processes := processes_for(size, workers, uses_cache=cache is not None):
+        return nullcontext(processes)
+    return threads(partial(score_with_cache, cache=cache, compute=score) if cache else score, workers)
 
 
 class Scoring:
@@ -138,24 +151,14 @@ class Scoring:
             raise InputError(f"{needy[0]} needs the photos, and none were found. Give them with --images.")
         names = [measure.name for measure in measures]
         load_measures(names, lambda: monitor.begin(COMPILING))
-        with ExitStack() as stack:
-            work: Any = score_unit
-            workers = resources.workers or default_workers()
-            if resources.client is not None:
-                work = partial(cluster.score_remotely, client=resources.client, monitor=monitor)
-                workers = min(max(3 * cluster.cluster_threads(resources.client), workers), 256)
-            scoring = Pass(work, recipe.settings, measures, workers, monitor)
-            if resources.client is None and workers > 1:
-                processes = Processes(self.id, workers, names, resources.cache)
-                processes.start_if_large(plan.pairs)
-                scoring = replace(scoring, processes=processes)
-            if resources.cache:
-                cache = stack.enter_context(closing(Cache()))
-                scoring = replace(
-                    scoring,
-                    work=partial(score_with_cache, cache=cache, compute=work),
-                    range_of=partial(file_range_with_cache, cache=cache),
-                )
+        workers = resources.workers or default_workers()
+        size = JobSize(plan.pairs, typical_pixels(plan) * pixel_weight(names))
+        with (
+            closing(Cache()) if resources.cache else nullcontext() as cache,
+            _choose_executor(size, workers, resources.client, cache, monitor) as executor,
+        ):
+            range_of = partial(file_range_with_cache, cache=cache) if cache else file_range
+            scoring = Pass(executor, recipe.settings, measures, monitor, range_of)
             monitor.begin("Scoring", plan.pairs)
             writer = RunWriter(self._manifest, plan, measures, folder, workers)
             for dataset in plan.datasets:

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evaluator.engine.outcomes import Outcomes
-from evaluator.engine.unit_table import MASKS
+from evaluator.engine.outcomes import MASKS, Outcomes
 from evaluator.inputs import limits
 from evaluator.inputs.files.refs import digest
 from evaluator.inputs.layout.pairing import DatasetPlan

@@ -1,9 +1,10 @@
 """The unit of work: one mask with all its predictions, so that work on the mask is done once."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from evaluator.engine import budget
@@ -139,13 +140,18 @@ def _read_region(file: FileRef | None, mask: Stored) -> tuple[np.ndarray | None,
         raise InputError(f"Its region {file.shown}: {error}") from None
 
 
+def pixel_weight(measures: Iterable[str]) -> int:
+    """Return what a pixel costs these measures in time and memory, against the standard ones."""
+    is_light = all(MEASURES[name].is_standard or name == sketch.name for name in measures)
+    return 1 if is_light else budget.EXTRA_WEIGHT
+
+
 def score_unit(unit: Unit, load: Load = read_bytes) -> UnitResult:
     """Bad files come back as results. Anything else that goes wrong is a fault, and is raised."""
-    is_light = all(MEASURES[name].is_standard or name == sketch.name for name in unit.measures)
     try:
         data = load(unit.mask)
         header = read_header(data)
-        with budget.MASKS.holding((1 if is_light else budget.EXTRA_WEIGHT) * header.height * header.width):
+        with budget.MASKS.holding(pixel_weight(unit.measures) * header.height * header.width):
             stored = decode(header)
             region, region_digest = _read_region(unit.region, stored)
             truth = (_BinaryMask if unit.settings.task == "binary" else _LabelMask)(stored, region, unit)
@@ -157,4 +163,8 @@ def score_unit(unit: Unit, load: Load = read_bytes) -> UnitResult:
         return UnitResult(FileResult(error=str(error)))
     except Undecided as undecided:
         return UnitResult(FileResult(undecided=undecided.form))
+    except cv2.error as error:
+        if error.code == cv2.Error.StsNoMem:
+            raise MemoryError from None
+        raise
     return UnitResult(truth.result._replace(digest=digest(data)), facts, maps, photo_digest, region_digest)

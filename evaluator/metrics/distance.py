@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from evaluator.metrics.jit import kernel
+from evaluator.metrics.jit import helper, kernel
 
 FAR = 256  # `squared_distances` saturates here, where 0.5 ** (distance / 5) is below 1e-15.
 
 
-@kernel
+@helper
 def _column_gaps(target: np.ndarray, gaps: np.ndarray, cap: int) -> None:
     """Each pixel's distance to the nearest target pixel in its own column, at most `cap`."""
     height, width = target.shape

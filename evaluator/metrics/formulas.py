@@ -11,119 +11,119 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from numba.extending import register_jitable
 
-from evaluator.metrics.jit import EPS, kernel, plain
+from evaluator.metrics.jit import EPS, helper, kernel, plain
 
 CountFormula = Callable[[float, float, float, float, float], float]
 AddCurve = Callable[[int, np.ndarray, float, float, np.ndarray], None]
 FEWEST_FOR_KERNEL = 16  # Fewer counts take Python microseconds, where loading a kernel takes milliseconds.
 
 
-@register_jitable
+@helper
 def ratio(numerator: float, denominator: float) -> float:
     return numerator / denominator if denominator != 0 else 0.0
 
 
-@register_jitable
+@helper
 def f_score(precision: float, recall: float, beta2: float) -> float:
     return ratio((1 + beta2) * precision * recall, beta2 * precision + recall)
 
 
-@register_jitable
+@helper
 def precision(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
     return ratio(tp, tp + fp)
 
 
-@register_jitable
+@helper
 def recall(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
     return ratio(tp, tp + fn)
 
 
-@register_jitable
+@helper
 def specificity(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
     return ratio(tn, tn + fp)
 
 
-@register_jitable
+@helper
 def fpr(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
     return ratio(fp, tn + fp)
 
 
-@register_jitable
+@helper
 def iou(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
     return ratio(tp, tp + fp + fn)
 
 
-@register_jitable
+@helper
 def dice(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
     return ratio(2 * tp, 2 * tp + fp + fn)
 
 
-@register_jitable
+@helper
 def accuracy(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
     return ratio(tp + tn, tp + fp + tn + fn)
 
 
-@register_jitable
+@helper
 def ber(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
     return 1 - (recall(tp, fp, tn, fn, beta2) + specificity(tp, fp, tn, fn, beta2)) / 2
 
 
-@register_jitable
+@helper
 def kappa(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
     # (accuracy − chance) / (1 − chance), multiplied out: 1 − chance cancels badly on tiny objects.
     return ratio(2 * (tp * tn - fp * fn), (tp + fp) * (fp + tn) + (tp + fn) * (fn + tn))
 
 
-@register_jitable
+@helper
 def kappa_legacy(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
     total = tp + fp + tn + fn
     chance = ratio((tp + fp) * (tp + fn) + (tn + fn) * (tn + tp), total * total)
     return ratio(accuracy(tp, fp, tn, fn, beta2) - chance, 1 - chance)
 
 
-@register_jitable
+@helper
 def mcc(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
     return ratio(tp * tn - fp * fn, np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)))
 
 
-@register_jitable
+@helper
 def f(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
     return f_score(precision(tp, fp, tn, fn, beta2), recall(tp, fp, tn, fn, beta2), beta2)
 
 
 # For `--empty perfect`: an empty prediction on an empty mask scores 1.
-@register_jitable
+@helper
 def precision_or_one(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
     return precision(tp, fp, tn, fn, beta2) if tp + fp + fn else 1.0
 
 
-@register_jitable
+@helper
 def recall_or_one(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
     return recall(tp, fp, tn, fn, beta2) if tp + fp + fn else 1.0
 
 
-@register_jitable
+@helper
 def iou_or_one(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
     return iou(tp, fp, tn, fn, beta2) if tp + fp + fn else 1.0
 
 
-@register_jitable
+@helper
 def dice_or_one(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
     return dice(tp, fp, tn, fn, beta2) if tp + fp + fn else 1.0
 
 
-@register_jitable
+@helper
 def f_or_one(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
     return f(tp, fp, tn, fn, beta2) if tp + fp + fn else 1.0
 
 
-@register_jitable
+@helper
 def _alignment(a: float, b: float) -> float:
     aligned = 1 + 2 * a * b / (a * a + b * b + EPS)
     return aligned * aligned / 4
 
 
-@register_jitable
+@helper
 def e(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
     total = tp + fp + tn + fn
     predicted, actual = ratio(tp + fp, total), ratio(tp + fn, total)
@@ -139,7 +139,7 @@ def e(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
     return aligned / max(total - 1, 1.0)
 
 
-@register_jitable
+@helper
 def _mean_and_peak(curve: np.ndarray) -> tuple[float, float]:
     # Four values a step, so that the running sum and maximum do not set the pace.
     total, peak = 0.0, curve[0]
@@ -174,7 +174,7 @@ def _or_else(earlier: AddCurve, formula: CountFormula) -> AddCurve:
     return add_curve
 
 
-@register_jitable
+@helper
 def _no_formula(index: int, below: np.ndarray, share: float, beta2: float, curve: np.ndarray) -> None:
     curve[:] = np.nan
 

@@ -7,12 +7,12 @@ a map share a level, so a histogram of levels loses nothing.
 
 import numpy as np
 
-from evaluator.metrics.jit import brief_kernel, kernel
+from evaluator.metrics.jit import brief_kernel, helper, kernel
 
 BINS = 16  # for calibration
 
 
-@kernel
+@helper
 def _scaled(value: int, low: int, high: int) -> float:
     # Published numbers include the rounding of exactly these operations.
     return (value / 255 - low / 255) / (high / 255 - low / 255)

@@ -7,7 +7,7 @@ union of its pixels. Grids are anchored at the bottom right corner, so maps are 
 
 import numpy as np
 
-from evaluator.metrics.jit import kernel, plain
+from evaluator.metrics.jit import helper, kernel, plain
 from evaluator.metrics.mask import Mask, per_mask
 
 SCALES = 10  # cells of 1, 2, 4, ... 512 pixels
@@ -16,13 +16,13 @@ SCALES = 10  # cells of 1, 2, 4, ... 512 pixels
 _ON = np.packbits(np.tri(257, 256, -1, np.uint8), axis=1, bitorder="little").view("<u8")
 
 
-@kernel
+@helper
 def _sums_differ(a: int, b: int, c: int, d: int, e: int, f: int) -> int:
     """The bits where a + 2b + c differs from d + 2e + f."""
     return (a ^ c ^ d ^ f) | (b ^ (a & c) ^ e ^ (d & f)) | ((a & b & c) ^ (d & e & f))
 
 
-@kernel
+@helper
 def _count_bits(bits: int, word: int, hits: np.ndarray) -> None:
     if bits:
         for bit in range(64):

@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
-from evaluator.metrics.jit import kernel, plain
+from evaluator.metrics.jit import helper, kernel, plain
 
 _EVERY_BYTE = np.uint64(0x0101010101010101)
 _ONE, _TWO, _THREE, _FOUR = map(np.uint64, (1, 2, 3, 4))
@@ -26,7 +25,7 @@ class Runs(NamedTuple):
         return Runs(kept.searchsorted(self.firsts), self.stops[kept], values[kept].astype(np.int32))
 
 
-@register_jitable
+@helper
 def _next_uneven(words: np.ndarray, start: int, even: np.uint64) -> int:
     """The first word from `start` on that is not `even`, or the number of words. Unsigned indices need no check."""
     at, stop = np.uint64(start), np.uint64(len(words))
@@ -39,7 +38,7 @@ def _next_uneven(words: np.ndarray, start: int, even: np.uint64) -> int:
     return np.int64(at)  # type: ignore[return-value]
 
 
-@register_jitable
+@helper
 def _changes(flat: np.ndarray, words: np.ndarray) -> np.ndarray:
     """Where a pixel differs from the one before. `words` are the same bytes in eights, most of which are even."""
     changes = np.empty(len(flat), np.int64)
@@ -116,7 +115,7 @@ def shared_runs(
     return keys[:count], lengths[:count]
 
 
-@register_jitable
+@helper
 def _root(parents: np.ndarray, run: int) -> int:
     while parents[run] != run:
         parents[run] = parents[parents[run]]

@@ -6,7 +6,7 @@ mean of x and the sum of squared deviations. Constant regions get a deviation of
 
 import numpy as np
 
-from evaluator.metrics.jit import EPS, brief_kernel, kernel
+from evaluator.metrics.jit import EPS, brief_kernel, helper
 from evaluator.metrics.mask import Mask, per_mask
 from evaluator.metrics.prediction import Box, Prediction
 
@@ -52,7 +52,7 @@ def _moments_of_floats(x: np.ndarray, mask: Mask) -> np.ndarray:
     return moments
 
 
-@kernel
+@helper
 def _pool(parts: np.ndarray) -> tuple[float, float, float]:
     """The moments of several regions taken together."""
     pixels, mean, squares = 0.0, 0.0, 0.0
@@ -66,12 +66,12 @@ def _pool(parts: np.ndarray) -> tuple[float, float, float]:
     return pixels, mean, squares
 
 
-@kernel
+@helper
 def _object_score(pixels: float, mean: float, squares: float) -> float:
     return 2 * mean / (mean * mean + 1 + np.sqrt(squares / max(pixels - 1, 1)) + EPS)
 
 
-@kernel
+@helper
 def _region_score(sides: np.ndarray) -> float:
     pixels, mean_x, squares_x = _pool(sides)
     divisor = max(pixels - 1, 1)

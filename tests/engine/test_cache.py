@@ -8,7 +8,7 @@ import pytest
 import skimage
 
 import evaluator
-from evaluator.engine.cache import cache_path
+from evaluator.engine.cache import Cache, cache_path
 from evaluator.metrics.measure import Measure
 from evaluator.metrics.registry import MEASURES
 from tests.support import assert_same_scores, make_map, make_mask, write, write_benchmark, zipped
@@ -124,3 +124,13 @@ def test_the_cache_keeps_to_its_limit_and_can_be_cleared(tmp_path, monkeypatch, 
     assert computed(new) == []
     assert cli("cache", "clear")[0] == 0
     assert len(computed(new)) == 6
+
+
+def test_a_query_for_more_keys_than_sqlite_allows_variables_keeps_the_cache():
+    with closing(sqlite3.connect(":memory:")) as database:
+        most = database.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER)
+    keys = [number.to_bytes(4) for number in range(most + 1)]
+    with closing(Cache()) as cache:
+        cache.put({keys[0]: b"first", keys[-1]: b"last"})
+    with closing(Cache()) as cache:
+        assert cache.get(keys) == {keys[0]: b"first", keys[-1]: b"last"}

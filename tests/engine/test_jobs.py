@@ -83,6 +83,6 @@ def test_more_workers_hold_no_more_large_images(tree, monkeypatch):
 def test_workers_default_to_the_cores_that_the_process_may_use():
     program = (
         "import os; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])\n"
-        "from evaluator.engine.passes import default_workers; print(default_workers())"
+        "from evaluator.engine.executors import default_workers; print(default_workers())"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "1\n"

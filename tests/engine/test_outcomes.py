@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from evaluator.api.requests import make_recipe
+from evaluator.engine.executors import threads
 from evaluator.engine.findings import file_problems
 from evaluator.engine.outcomes import Outcomes
 from evaluator.engine.passes import Pass
@@ -25,12 +26,13 @@ def scored_one_by_one(tree):
         results.append(score_unit(unit))
         return results[-1]
 
-    outcomes, _ = Pass(score_and_keep, recipe.settings, measures_for(()), 1, Monitor()).over(dataset)
+    with threads(score_and_keep, 1) as executor:
+        outcomes, _ = Pass(executor, recipe.settings, measures_for(()), Monitor()).over(dataset)
     return dataset, outcomes, results
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_batches_in_any_order_give_the_same_outcomes_and_problems(tmp_path, seed):
+def test_results_in_any_order_give_the_same_outcomes_and_problems(tmp_path, seed):
     write_benchmark(tmp_path, images=9)
     write(tmp_path / "gt/One/0001.png", b"no image")
     write(tmp_path / "gt/One/0007.png", make_mask(0) * 0)
@@ -40,11 +42,8 @@ def test_batches_in_any_order_give_the_same_outcomes_and_problems(tmp_path, seed
     dataset, expected, results = scored_one_by_one(tmp_path)
 
     outcomes = Outcomes()
-    for rows in np.array_split(np.random.default_rng(seed).permutation(len(results)), 4):
-        batch = Outcomes()
-        for row in rows.tolist():
-            batch.add(row, results[row])
-        outcomes.update(pickle.loads(pickle.dumps(batch)))
+    for row in np.random.default_rng(seed).permutation(len(results)).tolist():
+        outcomes.add(row, pickle.loads(pickle.dumps(results[row])))
 
     assert outcomes == expected
     assert outcomes.maps["A"].rows == [1, 2, 4, 5, 6, 7, 8]

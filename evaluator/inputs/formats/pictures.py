@@ -47,7 +47,9 @@ def orientation_of(image: ImageFile) -> int:
 def with_opencv(data: bytes, flags: int = cv2.IMREAD_UNCHANGED) -> np.ndarray:
     try:
         pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags | cv2.IMREAD_IGNORE_ORIENTATION)
-    except cv2.error:
+    except cv2.error as error:
+        if error.code == cv2.Error.StsNoMem:
+            raise MemoryError from None
         pixels = None
     if pixels is None:
         raise InputError(DAMAGED)

@@ -65,12 +65,16 @@ def _look_of_greys(values: np.ndarray, greys: int, is_lossy: bool) -> Look | Non
 
 
 def look_at(file: FileRef) -> Appearance | None:
-    """None for a file that cannot be read. Scoring reports it."""
+    """Return None for a file that cannot be read, or not in the memory that there is. Scoring reports it."""
     try:
-        stored = replace(read_image(read_bytes(file)), score_shape=())  # Scores look like their labels.
-        raster = as_raster(stored)
-    except InputError:
+        return _appearance(file)
+    except (InputError, MemoryError, cv2.error):
         return None
+
+
+def _appearance(file: FileRef) -> Appearance:
+    stored = replace(read_image(read_bytes(file)), score_shape=())  # Scores look like their labels.
+    raster = as_raster(stored)
     values = _as_bytes(raster)
     sketch = sketch_of(values)
     if raster.form == "colour":

@@ -8,10 +8,9 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numba.extending import register_jitable
 
 from evaluator.metrics.formulas import f_score
-from evaluator.metrics.jit import kernel
+from evaluator.metrics.jit import helper, kernel
 from evaluator.metrics.labels import IGNORED, LabelCase, count_overlaps
 from evaluator.metrics.measure import Measure
 from evaluator.metrics.runs import contour_points, find_runs
@@ -23,7 +22,7 @@ COUNTS = np.dtype([("mask", "<i4"), ("map", "<i4"), ("pixels", "<u4"), ("mask_hi
 SCORES = np.dtype([("clip", "<i8"), ("object", "<i4"), ("map", "<i4"), ("davis_j", "<f8"), ("davis_f", "<f8")])
 
 
-@register_jitable
+@helper
 def _tiles_around(points: np.ndarray, bits: int, height: int, width: int) -> np.ndarray:
     """Whether a point lies in a tile or in its neighbours. Tiles have a side of 2 ** bits, and start at [1, 1]."""
     is_occupied = np.zeros(((height >> bits) + 3, (width >> bits) + 3), np.bool_)
