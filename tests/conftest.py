@@ -8,6 +8,9 @@ import evaluator
 from evaluator import api, workspace
 from evaluator.cli import main
 
+# Each core has a test process, so BLAS's own threads would only spin beside them.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 settings.register_profile(
     "quick",
     derandomize=True,
@@ -19,14 +22,18 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+@pytest.fixture
+def workspace_folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("home")
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch):
+def home(workspace_folder, monkeypatch):
     """Each test has a workspace of its own, and none of the user's settings."""
     for name in [name for name in os.environ if name.startswith("MASKBOARD_")]:
         monkeypatch.delenv(name)
-    path = tmp_path_factory.mktemp("home")
-    monkeypatch.setenv("MASKBOARD_HOME", str(path))
-    return path
+    monkeypatch.setenv("MASKBOARD_HOME", str(workspace_folder))
+    return workspace_folder
 
 
 @pytest.fixture(scope="session")

@@ -10,10 +10,8 @@ RESET = re.compile("^Reset")  # and not "Help for Preset"
 
 def settle(page):
     """Wait until the script has run and has not started again."""
-    idle = page.locator("[data-testid=stApp][data-test-script-state=notRunning]")
-    for _ in range(2):
-        page.wait_for_timeout(350)
-        idle.wait_for()
+    page.bring_to_front()  # A tab in the background draws about one frame a second.
+    page.wait_for_function("atRest()")
 
 
 def go(page, name):
@@ -72,6 +70,17 @@ def click_cell(page, row, across):
     grid.hover(position=position)
     settle(page)
     grid.click(position=position, delay=100)
+    settle(page)
+
+
+def type_into_cell(page, row, across, text):
+    """The table reports an edit only after a pause."""
+    click_cell(page, row, across)
+    page.keyboard.press("Enter")
+    page.locator(".gdg-input").fill(text)
+    runs = page.evaluate("scriptRuns")
+    page.keyboard.press("Enter")
+    page.wait_for_function(f"scriptRuns > {runs}")
     settle(page)
 
 

@@ -1,18 +1,27 @@
+"""One server and one browser profile serve all tests of a process. Each test finds the server's folders empty."""
+
 import os
 import re
+import shutil
 import socket
 import subprocess
 import urllib.request
 from contextlib import contextmanager
+from pathlib import Path
 
 import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support import COMMAND, need, wait_until
+from evaluator.storage import store
+from tests.support import COMMAND, SAMPLES, need, wait_until
 
 PATIENCE = int(os.environ.get("BROWSER_TEST_SECONDS", "60")) * 1000
 expect.set_options(timeout=PATIENCE)
+OFFLINE_FLAGS = ["--disable-background-networking", "--disable-component-update"]
+# One process that outlasts the tabs keeps the compiled scripts, which halves the time of every page.
+ONE_RENDERER_FLAGS = ["--renderer-process-limit=1", "--process-per-site"]
+NO_GPU_FLAGS = ["--disable-gpu", "--disable-software-rasterizer"]
 
 
 class Server:
@@ -54,13 +63,58 @@ class Server:
         self.process.wait()
 
 
+def emptied(folder):
+    shutil.rmtree(folder)
+    folder.mkdir()
+    return folder
+
+
+@pytest.fixture(scope="session")
+def shared_home(tmp_path_factory):
+    return tmp_path_factory.mktemp("server-home")
+
+
+@pytest.fixture(scope="session")
+def shared_root(tmp_path_factory):
+    return tmp_path_factory.mktemp("server-root")
+
+
 @pytest.fixture
-def serve(tmp_path_factory, tmp_path):
-    """Start servers that may read `tmp_path`. None of them may log a traceback."""
+def workspace_folder(shared_home):
+    return emptied(shared_home)
+
+
+@pytest.fixture
+def tmp_path(shared_root):
+    """The folder that the servers may read."""
+    return emptied(shared_root)
+
+
+@pytest.fixture(scope="session")
+def shared_server(tmp_path_factory, shared_home, shared_root):
+    log = tmp_path_factory.mktemp("log") / "server.log"
+    server = Server(log, "--root", shared_root, "--root", SAMPLES, env={"MASKBOARD_HOME": str(shared_home)})
+    yield server
+    server.kill()
+
+
+@pytest.fixture
+def server(home, shared_server):
+    """It may log no traceback, and its jobs end before the next test begins."""
+    logged = shared_server.log.stat().st_size
+    yield shared_server
+    wait_until(lambda: all(info.state != "running" for info in store.list_runs()))
+    news = shared_server.log.read_bytes()[logged:].decode()
+    assert "Traceback" not in news, news
+
+
+@pytest.fixture
+def own_server(tmp_path_factory, tmp_path):
+    """Start a server for a test that stops it or needs other options. It may log no traceback."""
     started = []
 
-    def start(*flags, **options):
-        flags = flags or ([] if options.keys() & {"cwd", "command"} else ["--root", tmp_path])
+    def start(**options):
+        flags = [] if options.keys() & {"cwd", "command"} else ["--root", tmp_path]
         started.append(Server(tmp_path_factory.mktemp("log") / "server.log", *flags, **options))
         return started[-1]
 
@@ -71,21 +125,31 @@ def serve(tmp_path_factory, tmp_path):
 
 
 @pytest.fixture(scope="package")
-def browser():
+def profile(tmp_path_factory):
+    """A lasting one, whose caches spare each page the compiling of Streamlit's scripts."""
     with sync_playwright() as playwright:
-        flags = ["--disable-background-networking", "--disable-component-update"]
-        yield playwright.chromium.launch(executable_path=need("chromium"), args=flags)
+        context = playwright.chromium.launch_persistent_context(
+            tmp_path_factory.mktemp("profile"),
+            executable_path=need("chromium"),
+            args=[*OFFLINE_FLAGS, *ONE_RENDERER_FLAGS, *NO_GPU_FLAGS],
+            viewport={"width": 1366, "height": 1300},
+            reduced_motion="reduce",
+        )
+        context.set_default_timeout(PATIENCE)
+        context.add_init_script(path=Path(__file__).with_name("script_state.js"))
+        yield context
+        context.close()
 
 
 @pytest.fixture
-def visit(browser):
-    """Open a URL in a fresh browser profile. No page may raise an error or ask another host for anything."""
-    contexts, faults = [], []
+def visit(profile):
+    """Open a URL in a new tab, which is a session of its own. No page may raise an error or ask another host."""
+    pages, faults = [], []
 
-    def open_page(url, **options):
-        contexts.append(browser.new_context(viewport={"width": 1366, "height": 1300}, **options))
-        page = contexts[-1].new_page()
-        page.set_default_timeout(PATIENCE)
+    def open_page(url, offline=False):
+        profile.set_offline(offline)
+        page = profile.new_page()
+        pages.append(page)
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on(
             "request",
@@ -95,6 +159,7 @@ def visit(browser):
         return page
 
     yield open_page
-    for context in contexts:
-        context.close()
+    for page in pages:
+        page.close()
+    profile.clear_cookies()
     assert faults == []

@@ -15,26 +15,25 @@ def f_curves(run, **options):
     return run.curves(dataset="Meadow", **options).pivot(index="threshold", columns="method", values="f")
 
 
-def test_the_cursor_sorts_the_methods_without_the_server(serve, visit, sample):
-    server = serve()
+def test_the_cursor_sorts_the_methods_without_the_server(server, visit, sample):
     page = visit(f"{server.url}/curves?curve=pr&curve=f&curve=roc")
     set_option(page, "β² of the F-measure", 4)
     curves = f_curves(sample, beta2=4)
     names = page.locator(".curves tbody td:nth-child(1)")
     expect(names).to_have_text(list(curves.max().sort_values(ascending=False).index))
     expect(page.locator(".overlay circle")).to_have_count(6 * 4)
-    server.kill()
-    for level in (20, 230):
-        page.locator("input.cursor").evaluate(MOVE, level)
-        values = curves.loc[level].sort_values(ascending=False)
-        expect(names).to_have_text(list(values.index))
-        expect(page.locator(".curves tbody td:nth-child(2)")).to_have_text([f"{value:.3f}" for value in values])
-        best = [f"{curves[name].idxmax() / 255:.3f}" for name in values.index]
-        expect(page.locator(".curves tbody td:nth-child(4)")).to_have_text(best)
+    with server.paused():
+        for level in (20, 230):
+            page.locator("input.cursor").evaluate(MOVE, level)
+            values = curves.loc[level].sort_values(ascending=False)
+            expect(names).to_have_text(list(values.index))
+            expect(page.locator(".curves tbody td:nth-child(2)")).to_have_text([f"{value:.3f}" for value in values])
+            best = [f"{curves[name].idxmax() / 255:.3f}" for name in values.index]
+            expect(page.locator(".curves tbody td:nth-child(4)")).to_have_text(best)
 
 
-def test_a_click_pins_a_point_and_its_images_open_at_that_threshold(serve, visit, sample):
-    page = visit(f"{serve().url}/curves?curve=f&datasets=Meadow&methods=CentreRarity&axes_f=all")
+def test_a_click_pins_a_point_and_its_images_open_at_that_threshold(server, visit, sample):
+    page = visit(f"{server.url}/curves?curve=f&datasets=Meadow&methods=CentreRarity&axes_f=all")
     settle(page)
     page.locator("input.cursor").evaluate(MOVE, 200)
     page.mouse.click(*centre(page.locator(".overlay circle")))
@@ -59,8 +58,8 @@ def test_a_click_pins_a_point_and_its_images_open_at_that_threshold(serve, visit
     expect(page.locator(".pin")).to_have_count(0)
 
 
-def test_a_difference_says_where_a_lead_is_real(serve, visit, sample):
-    page = visit(f"{serve().url}/curves?datasets=Meadow")
+def test_a_difference_says_where_a_lead_is_real(server, visit, sample):
+    page = visit(f"{server.url}/curves?datasets=Meadow")
     choose(page, "Difference from", "SpectralResidual")
     band = sample.curve_band("BorderPrior", "Meadow", minus="SpectralResidual")
     ahead = np.flatnonzero(band.low > 0)
@@ -78,8 +77,8 @@ def test_a_difference_says_where_a_lead_is_real(serve, visit, sample):
     assert "difference" not in query_of(page)
 
 
-def test_zoom_is_shared_kept_and_exported_without_hidden_methods(serve, visit, sample):
-    page = visit(f"{serve().url}/curves")
+def test_zoom_is_shared_kept_and_exported_without_hidden_methods(server, visit, sample):
+    page = visit(f"{server.url}/curves")
     page.get_by_role("checkbox", name="SpectralResidual").click()
     settle(page)
     x, y = centre(page.locator(".curves .frame").first)
@@ -113,8 +112,7 @@ def test_zoom_is_shared_kept_and_exported_without_hidden_methods(serve, visit, s
     assert ticks and all(min(limits) <= tick <= max(limits) for tick in ticks)
 
 
-def test_an_unticked_method_leaves_the_chart_before_the_server_answers(serve, visit, sample):
-    server = serve()
+def test_an_unticked_method_leaves_the_chart_before_the_server_answers(server, visit, sample):
     page = visit(f"{server.url}/curves?curve=f&datasets=Meadow&axes_f=0,1,0,1")
     lines, names = page.locator(".curves .line:visible"), page.locator(".curves tbody td:nth-child(1)")
     expect(lines).to_have_count(4)

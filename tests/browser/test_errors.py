@@ -8,9 +8,9 @@ from evaluator import workspace
 from tests.browser.actions import board_row, go, press, query_of, set_option
 
 
-def test_from_the_leaderboard_to_the_kinds_of_error_and_their_pixels(serve, visit):
+def test_from_the_leaderboard_to_the_kinds_of_error_and_their_pixels(server, visit):
     run = evaluator.evaluate(workspace.SAMPLE_DATA)
-    page = visit(f"{serve().url}/?run={run.id}")
+    page = visit(f"{server.url}/?run={run.id}")
     board_row(page, "ColourContrast").get_by_label("why?").click()
     press(page, "Compute")
     expect(page.locator(".verdict")).to_contain_text("trails")
@@ -30,9 +30,9 @@ def test_from_the_leaderboard_to_the_kinds_of_error_and_their_pixels(serve, visi
     assert pixels["Part missed"] / sum(pixels.values()) == pytest.approx(worst.err_fn_extent, abs=1e-12)
 
 
-def test_objects_follow_the_smallest_size_and_open_zoomed_in(serve, visit):
+def test_objects_follow_the_smallest_size_and_open_zoomed_in(server, visit):
     run = evaluator.evaluate(workspace.SAMPLE_DATA, preset="errors")
-    page = visit(f"{serve().url}/compare?run={run.id}&question=Objects")
+    page = visit(f"{server.url}/compare?run={run.id}&question=Objects")
     set_option(page, "Smallest object", 40)
     invented = int(run.objects(dataset="Meadow", method="ColourContrast", min_object=40).invented[0])
     cell = page.locator(".objects tbody tr").filter(has_text="ColourContrast").locator("td").nth(2)

@@ -13,26 +13,18 @@ from evaluator.engine.progress import Monitor
 from evaluator.engine.scoring import taking_turn
 from evaluator.storage import store, trash
 from evaluator.storage.notes import update_notes
-from tests.browser.actions import board_row, click_cell, go, press, settle, upload
+from tests.browser.actions import board_row, go, press, settle, type_into_cell, upload
 from tests.inputs.layout.test_misleading_layouts import RIVALS
 from tests.inputs.layout.trees import build, dice_of
 from tests.support import write_benchmark, zipped
 
 
-def type_into_cell(page, row, across, text):
-    click_cell(page, row, across)
-    page.keyboard.press("Enter")
-    page.locator(".gdg-input").fill(text)
-    page.keyboard.press("Enter")
-    settle(page)
-
-
-def test_corrections_belong_to_their_source_and_the_draft_lasts(serve, visit, sample, tmp_path):
+def test_corrections_belong_to_their_source_and_the_draft_lasts(server, visit, sample, tmp_path):
     tree = write_benchmark(tmp_path / "tree", datasets=("One", "Two"))
     for name in "AB":
         (tmp_path / name).mkdir()
         zipped(tree / "pred" / name, tmp_path / name / "results.zip")
-    page = visit(f"{serve().url}/evaluate?source=auto::{quote(str(tree / 'gt'))}")
+    page = visit(f"{server.url}/evaluate?source=auto::{quote(str(tree / 'gt'))}")
     upload(page, tmp_path / "A/results.zip")
     expect(page.get_by_text("Found 1 method, 2 datasets")).to_be_visible()
     type_into_cell(page, 2, 0.27, "First")
@@ -57,9 +49,9 @@ def test_corrections_belong_to_their_source_and_the_draft_lasts(serve, visit, sa
     assert (run.datasets, run.settings["stretch"], store.describe(run.id).name) == (("Two", "Uno"), False, "Mine")
 
 
-def test_rival_masks_are_asked_about_and_patterns_can_be_edited(serve, visit, tmp_path):
+def test_rival_masks_are_asked_about_and_patterns_can_be_edited(server, visit, tmp_path):
     first = build(tmp_path / "tree", RIVALS["two observers' folders"])["Eye:Net"]
-    url = f"{serve().url}/evaluate"
+    url = f"{server.url}/evaluate"
     page = visit(url)
     upload(page, zipped(tmp_path / "tree", tmp_path / "eye.zip"))
     expect(page.get_by_role("button", name="Score 6 pairs").first).to_be_disabled()
@@ -87,11 +79,11 @@ def test_rival_masks_are_asked_about_and_patterns_can_be_edited(serve, visit, tm
     assert dice_of(evaluator.load_run("latest"))["Eye:Net"] == first
 
 
-def test_a_pattern_is_counted_as_it_is_typed_and_all_problems_are_listed(serve, visit, tmp_path):
+def test_a_pattern_is_counted_as_it_is_typed_and_all_problems_are_listed(server, visit, tmp_path):
     write_benchmark(tmp_path, "a/{x}.png", "b/{m}/{x}.png", images=9)
     for path in sorted((tmp_path / "b/B").iterdir())[:5]:
         path.unlink()
-    page = visit(f"{serve().url}/evaluate?way=pattern")
+    page = visit(f"{server.url}/evaluate?way=pattern")
     for pattern, count in (("a/{image}.png", "9 files."), ("b/{method}/{image}.png", "13 files, 2 methods (A, B)")):
         settle(page)
         page.get_by_role("textbox", name="Pattern").first.press_sequentially(pattern)
@@ -103,12 +95,12 @@ def test_a_pattern_is_counted_as_it_is_typed_and_all_problems_are_listed(serve, 
     assert pd.read_csv(io.BytesIO(download.value.path().read_bytes())).kind.tolist() == ["missing"] * 5
 
 
-def test_a_check_is_never_stale_and_long_folders_say_so(serve, visit, tmp_path):
+def test_a_check_is_never_stale_and_long_folders_say_so(server, visit, tmp_path):
     tree = write_benchmark(tmp_path / "tree")
     run = evaluator.evaluate(tree)
     for index in range(700):
         (tmp_path / "many" / f"f{index}x").mkdir(parents=True)
-    page = visit(f"{serve().url}/runs")
+    page = visit(f"{server.url}/runs")
     press(page, "Add a method")
     expect(page.get_by_text("Found 2 methods")).to_be_visible()
     shutil.rmtree(tree / "pred/B")
@@ -125,8 +117,8 @@ def test_a_check_is_never_stale_and_long_folders_say_so(serve, visit, tmp_path):
     expect(page.get_by_role("button", name="f699x/")).to_be_visible()
 
 
-def test_a_note_survives_the_end_of_a_job_and_a_colleagues_edit(serve, visit, sample):
-    page = visit(f"{serve().url}/runs")
+def test_a_note_survives_the_end_of_a_job_and_a_colleagues_edit(server, visit, sample):
+    page = visit(f"{server.url}/runs")
     with taking_turn(Monitor()):
         press(page, "Refresh")
         page.get_by_role("link", name="Runs").click()

@@ -15,12 +15,13 @@ from tests import oracles
 from tests.browser.actions import RESET, board_row, centre, choose, click_point, downloaded, go, press, query_of, settle
 from tests.support import AWKWARD_NAMES, make_map, make_mask, write, write_benchmark
 
-PIXELS = """(canvas) => Array.from(
-    canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.filter((_, i) => i % 4 === 0))"""
+# The red of each pixel. As a list, Playwright would take seconds to pass it on.
+PIXELS = """(canvas) =>
+    canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.filter((_, i) => i % 4 === 0).join()"""
 
 
-def test_from_a_verdict_to_the_image_of_the_largest_loss(serve, visit, sample):
-    page = visit(serve().url)
+def test_from_a_verdict_to_the_image_of_the_largest_loss(server, visit, sample):
+    page = visit(server.url)
     go(page, "Compare")
     choose(page, "Method B", "SpectralResidual")
     expect(page.locator(".verdict")).to_contain_text(sample.compare("BorderPrior", "SpectralResidual").verdict[0])
@@ -47,8 +48,8 @@ def test_from_a_verdict_to_the_image_of_the_largest_loss(serve, visit, sample):
     expect(page.locator(".card").first).to_contain_text(scores.max(axis=1).idxmin())
 
 
-def test_a_slice_filters_every_page_and_stays_in_sight(serve, visit, sample, tmp_path):
-    page = visit(serve().url)
+def test_a_slice_filters_every_page_and_stays_in_sight(server, visit, sample, tmp_path):
+    page = visit(server.url)
     choose(page, "Slice", "Object size: small")
     small = sample.summary(subset="size:small")
     expect(board_row(page, "BorderPrior")).to_contain_text(f"{small.s[0]:.3f}")
@@ -82,8 +83,8 @@ def test_a_slice_filters_every_page_and_stays_in_sight(serve, visit, sample, tmp
     assert table.loc[("size:small", "BorderPrior"), "n"] == small.n[0]
 
 
-def test_the_order_by_lead_and_its_csv(serve, visit, sample):
-    page = visit(f"{serve().url}/samples?order=lead&ours=CentreRarity&layout=gallery")
+def test_the_order_by_lead_and_its_csv(server, visit, sample):
+    page = visit(f"{server.url}/samples?order=lead&ours=CentreRarity&layout=gallery")
     scores = sample.per_image(dataset="Meadow").pivot(index="image", columns="method", values="s")
     others = scores.drop(columns="CentreRarity")
     lead = (scores.CentreRarity - others.max(axis=1)).sort_values(ascending=False)
@@ -94,28 +95,27 @@ def test_the_order_by_lead_and_its_csv(serve, visit, sample):
     np.testing.assert_allclose(table[scores.columns], scores.loc[lead.index], atol=1e-15)
 
 
-def test_a_score_opens_each_method_at_its_own_threshold(serve, visit, sample):
-    page = visit(f"{serve().url}/samples?metric=f_max&shown=BorderPrior&shown=SpectralResidual")
+def test_a_score_opens_each_method_at_its_own_threshold(server, visit, sample):
+    page = visit(f"{server.url}/samples?metric=f_max&shown=BorderPrior&shown=SpectralResidual")
     for panel, method in enumerate(["BorderPrior", "SpectralResidual"], 2):
         level = int(sample.curves(dataset="Meadow", method=method).f.idxmax())
         first = sample.at_threshold(method, "Meadow", level).iloc[0]
         expect(page.locator(".counts").nth(panel)).to_have_text(f"TP {first.tp:,} FP {first.fp:,} FN {first.fn:,}")
 
 
-def test_sequences_have_a_table_and_a_timeline(serve, visit, tmp_path):
+def test_sequences_have_a_table_and_a_timeline(server, visit, tmp_path):
     evaluator.evaluate(
         write_benchmark(tmp_path, "gt/{d}/{c}/{x}.png", "pred/{m}/{d}/{c}/{x}.png", clips=("bear", "car"))
     )
-    page = visit(f"{serve().url}/compare?question=Sequences")
+    page = visit(f"{server.url}/compare?question=Sequences")
     board_row(page, "car").click()
     settle(page)
     click_point(page, page.locator(".scatterlayer .point").nth(1))
     expect(page.locator(".title")).to_have_text("car/0002")
 
 
-def test_the_viewer(serve, visit, tmp_path):
+def test_the_viewer(server, visit, tmp_path):
     run = evaluator.evaluate(write_benchmark(tmp_path, photo="images/{d}/{x}.jpg", images=12))
-    server = serve()
     page = visit(f"{server.url}/samples")
     mask = make_mask(0) > 0
     values = make_map(make_mask(0), [0, 0], 0.15)
@@ -143,7 +143,7 @@ def test_the_viewer(serve, visit, tmp_path):
     settle(page)
     after = [canvases.nth(index).evaluate(PIXELS) for index in range(4)]
     assert all(old != new for old, new in zip(before, after, strict=True))
-    assert set(after[1]) == {0, 255}  # The mask's pixels stay crisp.
+    assert set(after[1].split(",")) == {"0", "255"}  # The mask's pixels stay crisp.
     twin = visit(page.url)
     expect(twin.locator(".counts").nth(3)).to_contain_text("TP")
     assert twin.locator(".panels canvas").nth(2).evaluate(PIXELS) == after[2]
@@ -152,7 +152,7 @@ def test_the_viewer(serve, visit, tmp_path):
     for view in ("photo", "contours", "errors", "versus"):
         page.get_by_label("View", exact=True).select_option(view)
         settle(page)
-        seen.append(tuple(canvases.last.evaluate(PIXELS)))
+        seen.append(canvases.last.evaluate(PIXELS))
     assert len(set(seen)) == 4
     expect(page.locator(".key")).to_contain_text("only A right")
 
@@ -178,13 +178,13 @@ def test_the_viewer(serve, visit, tmp_path):
     expect(page.locator(".notice", has_text="pred/B/One/0001.png has changed")).to_be_visible()
     expect(page.locator(".panels figcaption").nth(3)).to_contain_text(f"{run.per_image(method='B').s[0]:.3f}")
 
-    server.kill()  # The threshold needs no server.
-    twin.locator(".cut").evaluate("(slider) => { slider.value = 0.8; slider.dispatchEvent(new Event('input')); }")
-    expect(twin.locator(".counts").nth(2)).to_have_text(counts(0.8))
-    expect(twin.locator(".where").nth(2)).to_have_text("at 0.800")
+    with server.paused():  # The threshold needs no server.
+        twin.locator(".cut").evaluate("(slider) => { slider.value = 0.8; slider.dispatchEvent(new Event('input')); }")
+        expect(twin.locator(".counts").nth(2)).to_have_text(counts(0.8))
+        expect(twin.locator(".where").nth(2)).to_have_text("at 0.800")
 
 
-def test_names_appear_as_typed_on_every_page(serve, visit, tmp_path):
+def test_names_appear_as_typed_on_every_page(server, visit, tmp_path):
     dataset, names = "_d_$1$", AWKWARD_NAMES[-7:]
     tree = write_benchmark(
         tmp_path / "tree",
@@ -195,7 +195,7 @@ def test_names_appear_as_typed_on_every_page(serve, visit, tmp_path):
     )
     (tree / f"pred/$x$/{dataset}/_0002_[a](b).png").unlink()
     title = "<i>r</i> **b** :smile: -> www.a.com $1$ `c`"
-    run, url = evaluator.evaluate(tree, name=title), serve().url
+    run, url = evaluator.evaluate(tree, name=title), server.url
 
     def assert_shown(page, where, wanted):
         settle(page)
@@ -227,8 +227,7 @@ def test_names_appear_as_typed_on_every_page(serve, visit, tmp_path):
     assert_shown(page, ".grid thead span", names)
 
 
-def test_the_next_image_shows_and_takes_a_star_before_the_server_answers(serve, visit, sample):
-    server = serve()
+def test_the_next_image_shows_and_takes_a_star_before_the_server_answers(server, visit, sample):
     page = visit(f"{server.url}/samples?dataset=Meadow&methods=BorderPrior&metric=dice_bin")
     images = sample.per_image(dataset="Meadow", method="BorderPrior", metrics=["dice_bin"])
     expect(page.locator(".title")).to_have_text(images.image[0])
@@ -250,7 +249,7 @@ def test_the_next_image_shows_and_takes_a_star_before_the_server_answers(serve, 
     assert store.open_run(sample.id).notes.stars == (("Meadow", images.image[1]),)
 
 
-def test_the_table_of_images_follows_the_viewer_and_keeps_its_names_in_sight(serve, visit, tmp_path):
+def test_the_table_of_images_follows_the_viewer_and_keeps_its_names_in_sight(server, visit, tmp_path):
     random = np.random.default_rng(0)
     for image in range(102):
         write(tmp_path / f"gt/One/{image:04}.png", np.pad(np.full((6, 4 + image % 9), 255, np.uint8), 5))
@@ -259,7 +258,7 @@ def test_the_table_of_images_follows_the_viewer_and_keeps_its_names_in_sight(ser
                 tmp_path / f"pred/{method}/One/{image:04}.png", random.integers(0, 256, (16, 14 + image % 9), np.uint8)
             )
     run = evaluator.evaluate(tmp_path)
-    page = visit(f"{serve().url}/samples?{urlencode({'run': run.id, 'image': '0098'})}")
+    page = visit(f"{server.url}/samples?{urlencode({'run': run.id, 'image': '0098'})}")
     current = page.locator(".list .current th")
     expect(current).to_have_text("0098")
     for key, image in (("ArrowRight", "0099"), ("ArrowRight", "0100"), ("ArrowLeft", "0099")):  # over a page's end

@@ -18,7 +18,7 @@ from evaluator import workspace
 from evaluator.engine.progress import Monitor
 from evaluator.engine.scoring import taking_turn
 from evaluator.storage import store
-from tests.browser.actions import board_row, choose, go, press, settle
+from tests.browser.actions import board_row, choose, go, press
 from tests.support import COMMAND, NOBODY, ROOT, STREAMLIT_RUN, as_root, assert_same_scores, wait_until, write_benchmark
 
 UPGRADE = {
@@ -39,7 +39,7 @@ def mask_path(run, dataset="Meadow"):
     return f"/api/image?run={run.id}&dataset={dataset}&row=0&kind=mask"
 
 
-def test_it_listens_on_loopback_checks_the_host_and_reaches_nothing(serve, visit, sample):
+def test_it_listens_on_loopback_checks_the_host_and_reaches_nothing(own_server, visit, sample):
     # Any look-up or connection beyond loopback is stopped and logged by the server itself.
     watch = (
         "import sys\n"
@@ -49,7 +49,7 @@ def test_it_listens_on_loopback_checks_the_host_and_reaches_nothing(serve, visit
         "        print('OUTSIDE', target, flush=True); raise OSError\n"
         "sys.addaudithook(hook)\n"
     )
-    server = serve(command=(sys.executable, "-c", watch + COMMAND[2], "--no-browser"))
+    server = own_server(command=(sys.executable, "-c", watch + COMMAND[2], "--no-browser"))
     listening = [one.laddr.ip for one in psutil.Process(server.process.pid).net_connections() if one.status == "LISTEN"]
     assert listening == ["127.0.0.1"]
     for path, headers, passed in (
@@ -68,8 +68,8 @@ def test_it_listens_on_loopback_checks_the_host_and_reaches_nothing(serve, visit
     assert "OUTSIDE" not in server.log.read_text()
 
 
-def test_the_token_guards_pages_the_socket_uploads_and_media(serve, visit, sample):
-    server = serve(env={"MASKBOARD_TOKEN": "s3cret"})
+def test_the_token_guards_pages_the_socket_uploads_and_media(own_server, visit, sample):
+    server = own_server(env={"MASKBOARD_TOKEN": "s3cret"})
     requests = [
         ("/", "GET", {}),
         ("/runs", "GET", {}),
@@ -105,17 +105,17 @@ def status_for_another_account(server, path):
 
 @as_root
 @pytest.mark.parametrize("options", [{}, {"command": STREAMLIT_RUN, "cwd": ROOT}], ids=["maskboard", "streamlit"])
-def test_another_account_needs_the_printed_token_however_the_server_was_started(serve, options):
-    server = serve(**options)
+def test_another_account_needs_the_printed_token_however_the_server_was_started(own_server, options):
+    server = own_server(**options)
     token = re.search(r"token=(\S+)", server.log.read_text())[1]
     assert ask(server, "/").status == 200
     assert status_for_another_account(server, "/") == 403
     assert status_for_another_account(server, f"/?token={token}") == 200
 
 
-def test_it_reads_only_under_its_roots(serve, visit, tmp_path, tmp_path_factory):
+def test_it_reads_only_under_its_roots(server, visit, tmp_path, tmp_path_factory):
     outside = write_benchmark(tmp_path_factory.mktemp("outside"))
-    run, server = evaluator.evaluate(outside), serve()
+    run = evaluator.evaluate(outside)
     refusal = ask(server, mask_path(run, "One"))
     assert refusal.status == 404 and b"--root" in refusal.read()
     for query in (
@@ -134,8 +134,7 @@ def test_it_reads_only_under_its_roots(serve, visit, tmp_path, tmp_path_factory)
     expect(page.get_by_text("Found 2 methods")).to_be_visible()
 
 
-def test_five_browsers_keep_their_own_selections_while_the_command_works(serve, visit, sample):
-    server = serve()
+def test_five_browsers_keep_their_own_selections_while_the_command_works(server, visit, sample):
     slices = {
         "size:small": "Object size: small",
         "size:medium": "Object size: medium",
@@ -153,8 +152,8 @@ def test_five_browsers_keep_their_own_selections_while_the_command_works(serve, 
     expect(pages[0].get_by_text("Colleague")).to_be_visible()
 
 
-def test_a_job_survives_a_reload_a_cancel_and_a_kill(serve, visit, sample):
-    server = serve()
+def test_a_job_survives_a_reload_a_cancel_and_a_kill(own_server, visit, sample):
+    server = own_server()
     with taking_turn(Monitor()):  # keeps the job waiting for as long as the test needs
         page = visit(f"{server.url}/runs")
         press(page, "Refresh")
@@ -177,19 +176,19 @@ def test_a_job_survives_a_reload_a_cancel_and_a_kill(serve, visit, sample):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signal for a graceful stop")
-def test_a_stopped_server_winds_its_job_down(serve, visit):
+def test_a_stopped_server_winds_its_job_down(own_server, visit):
     with taking_turn(Monitor()):
-        server = serve()
+        server = own_server()
         expect(visit(server.url).get_by_text("Waiting for another job")).to_be_visible()
         server.process.terminate()
         server.process.wait(60)
     assert [info.state for info in store.list_runs()] == ["cancelled"]
 
 
-def test_the_runs_page_renames_and_deletes_and_shows_damage(serve, visit, sample, tmp_path, home):
+def test_the_runs_page_renames_and_deletes_and_shows_damage(server, visit, sample, tmp_path, home):
     damaged = evaluator.evaluate(write_benchmark(tmp_path))
     (home / "runs" / damaged.id / "manifest.json").write_text("{")
-    page = visit(f"{serve().url}/runs")
+    page = visit(f"{server.url}/runs")
     expect(page.get_by_text(f"Run {damaged.id} is damaged")).to_be_visible()
     expect(page.get_by_text(re.compile(r"Runs [\d.]+ MB, uploads"))).to_be_visible()
     press(page, "Rename")
@@ -198,10 +197,8 @@ def test_the_runs_page_renames_and_deletes_and_shows_damage(serve, visit, sample
     press(page, "Save")
     expect(page.get_by_text("Table 2")).to_be_visible()
     assert store.describe(sample.id).name == "Camera ready"
-    press(page, "Delete")
-    press(page, "Keep it")
-    assert len(store.list_runs()) == 2
-    press(page, "Delete")
-    press(page, "Delete for good")
-    settle(page)
+    page.get_by_role("button", name="Delete").first.dblclick(delay=200)
+    expect(page.get_by_text("Camera ready is in the trash")).to_be_visible()
     assert [info.id for info in store.list_runs()] == [damaged.id]
+    press(page, "Undo")
+    assert len(store.list_runs()) == 2

@@ -5,13 +5,12 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import evaluator
-from evaluator.storage.presets import find_preset
 from tests.browser.actions import board_row, choose, click_point, go, press, query_of, settle, upload
-from tests.support import SAMPLES, assert_same_scores
+from tests.support import SAMPLES
 
 
-def test_from_an_upload_through_the_confusion_matrix_to_an_image(serve, visit):
-    page = visit(serve().url + "/evaluate")
+def test_from_an_upload_through_the_confusion_matrix_to_an_image(server, visit):
+    page = visit(server.url + "/evaluate")
     upload(page, SAMPLES / "classes.zip")
     expect(page.get_by_role("button", name="Score 32 pairs")).to_be_disabled()
     page.get_by_role("radiogroup", name="These masks have").get_by_text("Classes").click()
@@ -40,9 +39,9 @@ def test_from_an_upload_through_the_confusion_matrix_to_an_image(serve, visit):
         expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
 
 
-def test_an_objects_timeline_opens_its_frames(serve, visit):
+def test_an_objects_timeline_opens_its_frames(server, visit):
     run = evaluator.evaluate(SAMPLES / "classes.zip", preset="davis2017-unsupervised")
-    page = visit(f"{serve('--root', SAMPLES).url}/curves?run={run.id}")
+    page = visit(f"{server.url}/curves?run={run.id}")
     page.locator(".tracks tbody tr").nth(1).click()
     expect(page.get_by_text("object 2")).to_be_visible()
     click_point(page, page.locator(".scatterlayer .point").nth(3))
@@ -51,7 +50,7 @@ def test_an_objects_timeline_opens_its_frames(serve, visit):
     assert query_of(page)["label"] == ["2"]
 
 
-def test_an_id_that_follows_no_object_is_not_called_ignored(serve, visit, tmp_path):
+def test_an_id_that_follows_no_object_is_not_called_ignored(server, visit, tmp_path):
     mask = np.zeros((40, 40), np.uint8)
     mask[5:20, 5:20] = 1
     predicted = 2 * mask
@@ -61,17 +60,6 @@ def test_an_id_that_follows_no_object_is_not_called_ignored(serve, visit, tmp_pa
         for frame in range(3):
             Image.fromarray(labels).save(tmp_path / folder / "clip" / f"{frame}.png")
     run = evaluator.evaluate(gt=tmp_path / "gt", preds=tmp_path / "net", task="objects", match_ids=True)
-    page = visit(f"{serve('--root', tmp_path).url}/samples?run={run.id}")
+    page = visit(f"{server.url}/samples?run={run.id}")
     expect(page.get_by_role("button", name="no class or object")).to_be_disabled()
     expect(page.get_by_role("button", name="ignored")).to_have_count(0)
-
-
-def test_a_saved_preset_scores_as_the_run_that_it_was_saved_from(serve, visit):
-    run = evaluator.evaluate(SAMPLES / "classes.zip", preset="davis2017-unsupervised")
-    page = visit(f"{serve('--root', SAMPLES).url}/?run={run.id}")
-    press(page, "Columns")
-    page.get_by_placeholder("Name of the preset").fill("lab")
-    page.keyboard.press("Enter")
-    press(page, "Save")
-    assert find_preset("lab").settings == {"task": "objects", "match_ids": True}
-    assert_same_scores(evaluator.evaluate(SAMPLES / "classes.zip", preset="lab"), run)

@@ -4,7 +4,6 @@ import io
 import json
 import re
 import shutil
-import sys
 
 import pandas as pd
 import pytest
@@ -17,28 +16,28 @@ from tests.browser.actions import (
     board_row,
     centre,
     choose,
-    click_cell,
     downloaded,
     go,
     legend_entry,
     press,
     set_option,
     settle,
+    type_into_cell,
     upload,
 )
-from tests.support import ROOT, write, write_benchmark, zipped
+from tests.support import ROOT, STREAMLIT_RUN, write, write_benchmark, zipped
 
 
-def test_the_first_launch_shows_the_sample_and_streamlit_run_works(serve, visit):
-    server = serve(command=(sys.executable, "-m", "streamlit", "run", "app.py", "--server.headless=true"), cwd=ROOT)
+def test_the_first_launch_shows_the_sample_and_streamlit_run_works(own_server, visit):
+    server = own_server(command=STREAMLIT_RUN, cwd=ROOT)
     page = visit(server.url)
     expect(board_row(page, "BorderPrior")).to_contain_text("0.808", timeout=180_000)
     expect(page.get_by_text("mean E")).to_have_count(2)
     assert "Structure measure" in page.locator("th", has_text="S-measure").first.get_attribute("title")
 
 
-def test_upload_leaderboard_curve_sample_and_a_deep_link_after_a_restart(serve, visit, tmp_path):
-    server = serve()
+def test_upload_leaderboard_curve_sample_and_a_deep_link_after_a_restart(own_server, visit, tmp_path):
+    server = own_server()
     page = visit(f"{server.url}/evaluate")
     upload(page, write(tmp_path / "broken.zip", b"PK\x03\x04 cut short"))
     expect(page.get_by_text("broken.zip: The archive is damaged")).to_be_visible()
@@ -85,18 +84,15 @@ def test_upload_leaderboard_curve_sample_and_a_deep_link_after_a_restart(serve, 
     expect(page.get_by_role("link", name="Leaderboard")).to_be_visible()
 
 
-def test_browsing_correcting_adding_a_method_and_refreshing(serve, visit, tmp_path):
+def test_browsing_correcting_adding_a_method_and_refreshing(server, visit, tmp_path):
     tree = write_benchmark(tmp_path / "bench", methods="ABC")
     later = shutil.move(tree / "pred/C", tmp_path / "C")
-    page = visit(f"{serve().url}/evaluate")
+    page = visit(f"{server.url}/evaluate")
     press(page, "Browse the server", "radio")
     press(page, "bench/")
     press(page, "Add this folder")
     expect(page.get_by_text("Found 2 methods")).to_be_visible()
-    click_cell(page, row=1, across=0.3)
-    page.keyboard.press("Enter")
-    page.locator(".gdg-input").fill("Ours")
-    page.keyboard.press("Enter")
+    type_into_cell(page, 1, 0.3, "Ours")
     expect(page.locator(".previews b", has_text="Ours").first).to_be_visible()
     press(page, "Score 6 pairs")
     expect(board_row(page, "Ours")).to_be_visible()
@@ -119,14 +115,14 @@ def test_browsing_correcting_adding_a_method_and_refreshing(serve, visit, tmp_pa
     assert store.list_runs()[0].manifest.reused == 8
 
 
-def test_one_more_method_joins_a_run_whose_maps_are_gone(serve, visit, tmp_path):
+def test_one_more_method_joins_a_run_whose_maps_are_gone(server, visit, tmp_path):
     tree = write_benchmark(tmp_path / "bench", methods="ABC")
     whole = evaluator.evaluate(tree, stretch=False).summary()
     trash.delete(evaluator.load_run("latest").id)
     later = zipped(shutil.move(tree / "pred/C", tmp_path / "C"), tmp_path / "C.zip")
     evaluator.evaluate(tree, name="Paper", stretch=False)
     shutil.rmtree(tree / "pred")
-    page = visit(f"{serve().url}/evaluate")
+    page = visit(f"{server.url}/evaluate")
     upload(page, later)
     press(page, "Add to this run")
     press(page, "Score 3 pairs")
@@ -138,17 +134,14 @@ def test_one_more_method_joins_a_run_whose_maps_are_gone(serve, visit, tmp_path)
     expect(page.get_by_text("No run has all of these words")).to_be_visible()
 
 
-def test_the_sheet_is_uploaded_edited_and_holds_on_every_page(serve, visit, sample, tmp_path):
+def test_the_sheet_is_uploaded_edited_and_holds_on_every_page(server, visit, sample, tmp_path):
     sheet = write(tmp_path / "m.csv", b"method;label;Params;Meadow/s\nBorderPrior;<b>Mine;3;0,5\nPrinted;;9;0,9")
-    page = visit(f"{serve().url}/export?what=Methods")
+    page = visit(f"{server.url}/export?what=Methods")
     press(page, "Upload")
     upload(page, sheet)
     expect(page.get_by_text("Read 2 methods and 2 quoted scores")).to_be_visible()
     page.reload()
-    click_cell(page, row=1, across=0.25)
-    page.keyboard.press("Enter")
-    page.locator(".gdg-input").fill("Earlier")
-    page.keyboard.press("Enter")
+    type_into_cell(page, 1, 0.25, "Earlier")
     press(page, "Save")
     assert [row.label for row in store.open_run(sample.id).notes.sheet.rows[:2]] == ["<b>Mine", "Earlier"]
     for name, where in (("Curves", ".curves tbody"), ("Samples", ".panels b"), ("Compare", ".verdict")):
@@ -163,10 +156,10 @@ def test_the_sheet_is_uploaded_edited_and_holds_on_every_page(serve, visit, samp
     expect(page.get_by_label("Published value")).to_have_value("0.5")
 
 
-def test_earlier_masks_configs_and_shared_runs_are_accepted(serve, visit, tmp_path):
+def test_earlier_masks_configs_and_shared_runs_are_accepted(server, visit, tmp_path):
     tree = write_benchmark(tmp_path / "bench")
     evaluator.evaluate(tree).export(tmp_path / "run.maskboard", with_images=True)
-    url = f"{serve().url}/evaluate"
+    url = f"{server.url}/evaluate"
     page = visit(url)
     upload(page, zipped(tree / "pred/B", tmp_path / "Later.zip"))
     expect(page.get_by_text("No masks were found among")).to_be_visible()
@@ -198,8 +191,8 @@ def test_earlier_masks_configs_and_shared_runs_are_accepted(serve, visit, tmp_pa
         expect(page.locator(f".card {shows}")).to_have_count(9)
 
 
-def test_lacking_metrics_presets_and_the_paper_check(serve, visit, sample):
-    page = visit(serve().url)
+def test_lacking_metrics_presets_and_the_paper_check(server, visit, sample):
+    page = visit(server.url)
     choose(page, "Preset", "dis")
     press(page, "Compute HCE")
     expect(page.locator("th", has_text="HCE").first).to_be_visible()
@@ -217,8 +210,8 @@ def test_lacking_metrics_presets_and_the_paper_check(serve, visit, sample):
     expect(page.get_by_text("matches max F of mean PR")).to_be_visible()
 
 
-def test_every_export_downloads_and_the_report_works_offline(serve, visit, sample, tmp_path):
-    page = visit(f"{serve().url}/export?run={sample.id}&subset=size:small&ours=BorderPrior")
+def test_every_export_downloads_and_the_report_works_offline(server, visit, sample, tmp_path):
+    page = visit(f"{server.url}/export?run={sample.id}&subset=size:small&ours=BorderPrior&with_images=1")
     starts = {
         ("Table", "LaTeX"): b"% Needs", ("Curve figure", "PDF"): b"%PDF", ("Qualitative figure", "PNG"): b"\x89PNG",
         ("Score figure", "PDF"): b"%PDF",
@@ -237,4 +230,6 @@ def test_every_export_downloads_and_the_report_works_offline(serve, visit, sampl
     report.mouse.move(*centre(point))
     expect(report.locator(".hovertext")).to_contain_text("threshold")
     assert report.evaluate("[...document.images].filter((image) => image.naturalWidth).length") == 48
-    expect(report.get_by_text("Empty masks: 1")).to_be_visible()
+    expect(report.get_by_text("Empty masks")).to_have_count(0)  # That image lies outside the slice.
+    sample.export(tmp_path / "whole.html")
+    expect(visit((tmp_path / "whole.html").as_uri(), offline=True).get_by_text("Empty masks: 1")).to_be_visible()

@@ -12,6 +12,7 @@ from evaluator.storage import presets, store
 from tests.browser.actions import (
     RESET,
     board_row,
+    centre,
     choose,
     downloaded,
     go,
@@ -97,10 +98,10 @@ def choose_average(page, average):
 
 
 @pytest.mark.parametrize("seed", [1, 2])
-def test_random_steps(serve, visit, tmp_path, seed):
+def test_random_steps(server, visit, tmp_path, seed):
     video_run(tmp_path, "first")
     video_run(tmp_path, "second", preset="davis")
-    page = visit(serve().url)
+    page = visit(server.url)
     dice = random.Random(seed)
     steps = [
         lambda: choose(page, "Preset", dice.choice(["davis", "sod", "polyp"])),
@@ -121,9 +122,9 @@ def test_random_steps(serve, visit, tmp_path, seed):
         assert_the_board_follows_the_url(page)
 
 
-def test_a_presets_options_survive_closed_controls_and_a_reset(serve, visit, tmp_path):
+def test_a_presets_options_survive_closed_controls_and_a_reset(server, visit, tmp_path):
     run = video_run(tmp_path, "video")
-    page = visit(serve().url)
+    page = visit(server.url)
     toggle_options(page)
     toggle_options(page)
     choose(page, "Preset", "davis")
@@ -137,8 +138,7 @@ def test_a_presets_options_survive_closed_controls_and_a_reset(serve, visit, tmp
     expect(board_row(page, "A")).to_contain_text(as_davis)
 
 
-def test_ours_and_hidden_methods_hold_on_every_page(serve, visit, sample):
-    server = serve()
+def test_ours_and_hidden_methods_hold_on_every_page(server, visit, sample):
     page = visit(f"{server.url}/curves")
     swatch = legend_entry(page, "CentreRarity").locator(".swatch")
     colour = swatch.get_attribute("style")
@@ -156,16 +156,16 @@ def test_ours_and_hidden_methods_hold_on_every_page(serve, visit, sample):
     expect(visit(server.url).locator(".board .is-ours th")).to_have_text("SpectralResidual")
 
 
-def test_a_link_with_unknown_names_says_so(serve, visit, sample):
-    page = visit(f"{serve().url}/?methods=Gone&methods=BorderPrior&subset=size:huge&preset=lost&baseline=Nobody")
+def test_a_link_with_unknown_names_says_so(server, visit, sample):
+    page = visit(f"{server.url}/?methods=Gone&methods=BorderPrior&subset=size:huge&preset=lost&baseline=Nobody")
     for name in ("Gone", "size:huge", "lost", "Nobody"):
         expect(page.get_by_text(f"passed over: {name}")).to_be_visible()
     expect(page.locator(".board tbody th")).to_have_text(["BorderPrior"])
 
 
-def test_columns_last_sorting_reverses_and_the_csv_is_the_screen(serve, visit, cli, tmp_path):
+def test_columns_last_sorting_reverses_and_the_csv_is_the_screen(server, visit, cli, tmp_path):
     cli("evaluate", write_benchmark(tmp_path, methods="ABC", images=12), "--metrics", "mae,hd95")
-    page = visit(f"{serve().url}/?baseline=B&intervals=1")
+    page = visit(f"{server.url}/?baseline=B&intervals=1")
     expect(page.locator(".board th[data-action]")).to_contain_text(["MAE", "HD95"])
     press(page, "Columns")
     choose(page, "Metrics", "(iou_bin)")
@@ -179,14 +179,14 @@ def test_columns_last_sorting_reverses_and_the_csv_is_the_screen(serve, visit, c
     assert table.mae_difference["C"] == pytest.approx(table.mae["C"] - table.mae["B"])
 
 
-def test_saving_over_a_preset_asks_first(serve, visit, sample):
-    presets.save_preset("lab", presets.BUILT_IN["polyp"])
-    page = visit(serve().url)
+def test_a_second_click_on_save_keeps_the_preset(server, visit, sample):
+    page = visit(server.url)
     press(page, "Columns")
     page.get_by_placeholder("Name of the preset").fill("lab")
     page.keyboard.press("Enter")
-    press(page, "Save")
-    expect(page.get_by_text("There is a preset lab")).to_be_visible()
-    assert presets.saved_presets()["lab"].columns == presets.BUILT_IN["polyp"].columns
-    press(page, "Replace it")
-    assert presets.saved_presets()["lab"].columns == presets.BUILT_IN["sod"].columns
+    settle(page)
+    place = centre(page.get_by_role("button", name="Save"))
+    for _ in range(3):
+        page.mouse.click(*place)
+        settle(page)
+        assert list(presets.saved_presets()) == ["lab"]

@@ -8,8 +8,8 @@ from tests.browser.actions import board_row, choose, click_point, go, press, que
 from tests.support import SAMPLES
 
 
-def test_from_folders_of_seeds_to_one_image_through_training(serve, visit):
-    page = visit(serve().url + "/evaluate")
+def test_from_folders_of_seeds_to_one_image_through_training(server, visit):
+    page = visit(server.url + "/evaluate")
     upload(page, SAMPLES / "training.zip")
     press(page, "Join seeds and checkpoints")
     press(page, "Score 864 pairs")
@@ -33,9 +33,9 @@ def test_from_folders_of_seeds_to_one_image_through_training(serve, visit):
     expect(board_row(page, "Plain")).to_contain_text(f"{selected.s:.3f}")
 
 
-def test_an_open_dashboard_shows_each_commit(serve, visit):
+def test_an_open_dashboard_shows_each_commit(server, visit):
     run = recorded(1, maps=PROBABILITIES**4, keep=1).run
-    page = visit(f"{serve().url}/?run={run.id}")
+    page = visit(f"{server.url}/?run={run.id}")
     expect(page.get_by_text("Last steps: exp 1.")).to_be_visible()
     later = recorded(2, keep=1).run
     expect(board_row(page, "exp")).to_contain_text(f"{later.summary().s[0]:.3f}")
