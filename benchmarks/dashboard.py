@@ -1,13 +1,10 @@
 """The dashboard on a run of 20 methods × 5 datasets × 3,000 images, timed in Chromium.
 
-Usage: python -m benchmarks.dashboard [FOLDER] [--tours N] [--against CHECKOUT PYTHON]
-
-Each tour has a new server and a new browser. With --against, another version takes turns with this one, on its own
-tour. PYTHON is the interpreter of an environment in which it is installed.
+Usage: python -m benchmarks.dashboard [FOLDER] [--tours N]
+Each tour has a new server and a new browser.
 """
 
 import argparse
-import re
 import shutil
 import socket
 import subprocess
@@ -139,31 +136,17 @@ def serving(root: Path) -> Iterator[tuple[psutil.Process, str]]:
         server.kill()
 
 
-def tour_of_other(checkout: str, python: str, folder: Path) -> dict[str, float]:
-    """It has its own controls, and its own format for the large run."""
-    command = [python, "-m", "benchmarks.dashboard", str(folder.resolve()), "--tours=1"]
-    printed = subprocess.run(command, cwd=checkout, stdout=subprocess.PIPE, text=True, check=True).stdout
-    return {action: float(seconds) for action, seconds in re.findall(r"^(.+?) +([\d.]+) +[\d.]+$", printed, re.M)}
-
-
-def report(ours: list[dict[str, float]], theirs: list[dict[str, float]]) -> None:
-    own, other = (pd.DataFrame(tours).median() for tours in (ours, theirs))
-    table = pd.DataFrame({"median": own, "slowest": pd.DataFrame(ours).max()})
-    if theirs:
-        table = table.assign(other=other, ratio=own / other)
-    print(table.to_string(float_format="%.2f", na_rep=""))
-    if theirs:
-        heaviest = [times[times.index.str.startswith(" ")].max() for times in (own, other)]
-        print(f"the heaviest control: {heaviest[0]:.2f} s, and the other version's {heaviest[1]:.2f} s")
+def report(tours: list[dict[str, float]]) -> None:
+    seconds = pd.DataFrame(tours)
+    print(pd.DataFrame({"median": seconds.median(), "slowest": seconds.max()}).to_string(float_format="%.2f"))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path)
     parser.add_argument("--tours", type=int, default=5)
-    parser.add_argument("--against", nargs=2, metavar=("CHECKOUT", "PYTHON"))
     arguments = parser.parse_args()
-    ours, theirs, memory = [], [], 0
+    tours, memory = [], 0
     with common.scratch_folder() as scratch, sync_playwright() as playwright:
         folder = common.given_or_generated(arguments.folder, scratch)
         make_large_run(folder)
@@ -171,13 +154,10 @@ def main() -> None:
         for _ in range(arguments.tours):
             with serving(folder) as (server, url):
                 browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-                ours.append(dict(tour(browser.new_page(viewport={"width": 1366, "height": 800}), url)))
+                tours.append(dict(tour(browser.new_page(viewport={"width": 1366, "height": 800}), url)))
                 memory = max(memory, common.peak_memory(server))
                 browser.close()
-            if arguments.against:
-                checkout, python = arguments.against
-                theirs.append(tour_of_other(checkout, python, folder))
-    report(ours, theirs)
+    report(tours)
     print(f"peak memory of the server: {memory / 1e9:.2f} GB")
 
 

@@ -1,8 +1,6 @@
 """How the time for a curve figure grows with its methods.
 
-Usage: python -m benchmarks.figures [PYTHON]
-
-PYTHON is the interpreter of an environment with another version, which then takes turns with this one.
+Usage: python -m benchmarks.figures
 """
 
 import shutil
@@ -32,22 +30,17 @@ def write_methods(folder: Path) -> None:
         shutil.copytree(originals[index % len(originals)], folder / "pred" / f"Method {index}")
 
 
-def export_seconds(python: str, scratch: Path, count: int) -> float:
-    # -P keeps this checkout from standing in for the other version.
-    command = [python, "-P", "-c", _EXPORT, str(scratch), str(count)]
+def export_seconds(scratch: Path, count: int) -> float:
+    command = [sys.executable, "-c", _EXPORT, str(scratch), str(count)]
     return float(subprocess.run(command, capture_output=True, text=True, check=True).stdout)
 
 
 def main() -> None:
-    versions = dict(zip(["ours", "the other"], [sys.executable, *sys.argv[1:2]], strict=False))
     with common.scratch_folder() as scratch:
         write_methods(scratch / "results")
         for count in _COUNTS:
-            times = {name: export_seconds(python, scratch, count) for name, python in versions.items()}
-            parts = [
-                f"{name} {elapsed:.1f} s, {1000 * elapsed / count:.0f} ms a method" for name, elapsed in times.items()
-            ]
-            print(f"{count} methods: {'; '.join(parts)}")
+            elapsed = export_seconds(scratch, count)
+            print(f"{count} methods: {elapsed:.1f} s, {1000 * elapsed / count:.0f} ms a method")
 
 
 if __name__ == "__main__":

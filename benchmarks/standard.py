@@ -6,22 +6,18 @@ Usage: python -m benchmarks.standard [FOLDER] [--pairs N]
 import argparse
 import shutil
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import mean
 
 import evaluator
 from benchmarks import common
 from evaluator.engine.executors import default_workers
-from evaluator.inputs.formats.pngs import decode_without_gil
 from evaluator.inputs.formats.readers import read_image
 
 
 def decode_only(pairs: list[list[str]]) -> None:
-    with ThreadPoolExecutor(default_workers(), initializer=decode_without_gil) as pool:
-        files = dict.fromkeys(path for pair in pairs for path in pair[1:3])
-        for _ in pool.map(lambda path: read_image(Path(path).read_bytes()) is None, files):
-            pass
+    for path in dict.fromkeys(path for pair in pairs for path in pair[1:3]):
+        read_image(Path(path).read_bytes())
 
 
 def in_process(folder: Path, scratch: Path) -> dict[str, Callable[[], object]]:
@@ -31,7 +27,7 @@ def in_process(folder: Path, scratch: Path) -> dict[str, Callable[[], object]]:
         "Maskboard, kernels loaded": lambda: evaluator.evaluate(folder, cache=False).summary(),
         "the same from a zip": lambda: evaluator.evaluate(archive, cache=False).summary(),
         "the same from the cache": lambda: evaluator.evaluate(folder).summary(),
-        "only decoding, on threads": lambda: decode_only(pairs),
+        "only decoding, on one core": lambda: decode_only(pairs),
     }
 
 

@@ -3,10 +3,15 @@
 The dashboard's `page.css` also styles Streamlit's own elements, which is one more reason to cap its version.
 """
 
+import re
 import zipfile
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
+
+_STRAY_BYTES = re.compile(r"(\d+) extraneous bytes before marker 0x(\w\w)")
+_END_OF_IMAGE = 0xD9
+_RESTARTS = range(0xD0, 0xD8)
 
 
 class ZipDirectory(NamedTuple):
@@ -18,6 +23,17 @@ def zip_directory(file: Any) -> ZipDirectory | None:
     """What a zip says of its directory. `ZipFile` tells only after it has parsed all of it, however huge."""
     record = zipfile._EndRecData(file)  # type: ignore[attr-defined]
     return ZipDirectory(entries=record[4], size=record[5]) if record else None
+
+
+def is_harmless_jpeg_warning(warning: Exception, data: bytes) -> bool:
+    """Return True if libjpeg complains of the header or of padding, and not of the pixels. Only its words tell."""
+    stray = _STRAY_BYTES.search(str(warning))
+    if stray is None:
+        return "JFIF revision" in str(warning)
+    count, marker = int(stray[1]), int(stray[2], 16)
+    if marker == _END_OF_IMAGE:  # A damaged scan ends early too, but what is left of it is no run of one byte.
+        return len(set(data[: data.rfind(b"\xff\xd9")][-count - 1 :])) == 1
+    return marker not in _RESTARTS
 
 
 def unvalidated_figure(traces: list[dict[str, Any]], layout: dict[str, Any] | None = None) -> Any:

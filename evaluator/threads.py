@@ -1,26 +1,22 @@
-"""Threads for work on cells, which is either a read or a sweep, and frees the GIL, or a look-up, and holds it."""
+"""Threads for work on a run's cells. Reading records and sweeping thresholds both free the GIL."""
 
-import os
-import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+import cv2
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_THREADS = min(os.cpu_count() or 1, 4)
-_SLOW_SECONDS = 0.004
+_MOST_THREADS = 4  # The steps of Python between two sweeps keep more from helping.
 
 
-def map_on_threads_if_slow(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """Threads that only look up known results fight over the GIL, and take twice as long as one."""
-    waiting = iter(items)
-    results = []
-    for item in waiting:
-        start = time.perf_counter()
-        results.append(work(item))
-        if time.perf_counter() - start > _SLOW_SECONDS:
-            break
-    with ThreadPoolExecutor(_THREADS) as pool:
-        return [*results, *pool.map(work, waiting)]
+def usable_cores() -> int:
+    """Return the cores that this process may use, given its affinity and its container's quota."""
+    return cv2.getNumberOfCPUs()
+
+
+def map_on_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    with ThreadPoolExecutor(min(usable_cores(), _MOST_THREADS)) as pool:
+        return list(pool.map(work, items))

@@ -4,7 +4,7 @@ from evaluator.ui.kit import widgets
 from evaluator.ui.kit.context import open_context
 from evaluator.ui.panels import export, export_sheet
 
-context = export.with_linked_names(open_context())
+context = open_context()
 panels = {
     "Table": export.show_table,
     "Methods": export_sheet.show_sheet,

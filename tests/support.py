@@ -1,5 +1,6 @@
 """Small benchmarks for tests to write."""
 
+import gc
 import io
 import os
 import shutil
@@ -7,6 +8,7 @@ import subprocess
 import sys
 import time
 import zipfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
@@ -104,6 +106,16 @@ def assert_same_scores(run, expected):
 
 def kinds(run):
     return sorted(problem.kind for problem in run.problems)
+
+
+@contextmanager
+def without_collecting():
+    """What only Python's collector would free then stays, and a test can see it."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def lacks(what):

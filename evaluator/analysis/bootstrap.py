@@ -9,7 +9,6 @@ from typing import Literal
 import numpy as np
 from cachetools import LRUCache, cached
 
-from evaluator.metrics.jit import kernel
 from evaluator.results.results import Results
 
 RESAMPLES = 2000
@@ -20,20 +19,12 @@ _LARGEST_KEPT = 8000  # The draws for more units are not kept in memory.
 _MOST_KEPT = 50_000  # units in all, at 2 KB each; a dataset's slices are many and small
 
 
-@kernel
-def _count_draws(draws: np.ndarray) -> np.ndarray:
-    counts = np.zeros(draws.shape, np.uint8)
-    for resample in range(len(draws)):
-        for unit in draws[resample]:
-            counts[resample, unit] += 1
-    return counts
-
-
 def _draw(units: int) -> Iterator[np.ndarray]:
     """How often each resample takes each unit, in blocks of resamples."""
     generator = np.random.default_rng(_SEED)
     for _ in range(RESAMPLES // _BLOCK):
-        yield _count_draws(generator.integers(units, size=(_BLOCK, units), dtype=np.int32))
+        draws = generator.integers(units, size=(_BLOCK, units), dtype=np.int32)
+        yield np.array([np.bincount(resample, minlength=units) for resample in draws], np.uint8)
 
 
 @cached(LRUCache(_MOST_KEPT, getsizeof=lambda blocks: blocks[0].shape[1]), condition=threading.Condition())

@@ -26,12 +26,11 @@ def wilcoxon_p(samples: Sequence[np.ndarray]) -> np.ndarray:
 
 
 def signed_rank_sum(differences: np.ndarray) -> float:
-    """The sum of the signed ranks, whose sign is the side that Wilcoxon's test speaks for."""
-    sizes = np.sort(np.abs(differences[differences != 0]))
-    gains = np.sort(differences[differences > 0])
-    # Equal sizes share their mean rank, and all the ranks add up to n (n + 1) / 2.
-    twice_the_ranks = np.searchsorted(sizes, gains, "left") + np.searchsorted(sizes, gains, "right") + 1
-    return float(twice_the_ranks.sum() - len(sizes) * (len(sizes) + 1) // 2)
+    """Return the sum of the signed ranks, whose sign is the side that Wilcoxon's test speaks for."""
+    from scipy.stats import rankdata
+
+    untied = differences[differences != 0]
+    return float(np.sign(untied) @ rankdata(np.abs(untied)))
 
 
 def holm(p_values: Sequence[float] | np.ndarray) -> np.ndarray:

@@ -570,7 +570,6 @@ class Run:
         *,
         preset: str | None = None,
         dataset: Names = None,
-        method: Names = None,
         **view: Unpack[ViewKeywords],
     ) -> pd.DataFrame:
         """Test whether one method is really better than another, on the images that both have.
@@ -585,8 +584,6 @@ class Run:
             The name of a preset, which gives view options.
         dataset : str or sequence of str, optional
             Only these, in this order.
-        method : str or sequence of str, optional
-            Accepted so that the keywords of `summary` can be passed on; `a` and `b` decide.
         {options}
 
         Returns
@@ -601,7 +598,7 @@ class Run:
         'BorderPrior is better than SpectralResidual: its lead of ... in MAE is beyond chance.'
         """
         key = self._opened.whole.usual_key if metric == "s" else metric
-        return paired.compare(self._opened.results(preset, dataset, method, **view), a, b, key)
+        return paired.compare(self._opened.results(preset, dataset, **view), a, b, key)
 
     @takes_options(View)
     def explain(

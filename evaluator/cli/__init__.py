@@ -3,7 +3,6 @@
 import io
 import os
 import sys
-from collections.abc import Callable, Iterable
 
 import typer
 
@@ -11,28 +10,20 @@ from evaluator.cli import reporting, scoring, serving, upkeep
 from evaluator.errors import MaskboardError
 from evaluator.streams import open_missing_streams
 
-_COMMANDS = (
-    serving.serve, scoring.evaluate, scoring.check, scoring.resume, scoring.combine, upkeep.runs,
-    upkeep.delete, upkeep.restore, upkeep.trash,
-    reporting.compare, reporting.explain, reporting.export, upkeep.attributes, upkeep.metrics, upkeep.cache,
-)  # fmt: skip
-
-
-def _app_of(commands: Iterable[Callable[..., None]]) -> typer.Typer:
-    group = typer.Typer(
-        help="Score predicted maps against masks. Without a command, opens the dashboard.",
-        callback=lambda: None,  # With it, a single command too is called by its name.
-        add_completion=False,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
-    for command in commands:
-        group.command()(command)
-    return group
-
-
-app = _app_of(_COMMANDS)
+app = typer.Typer(
+    help="Score predicted maps against masks. Without a command, opens the dashboard.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    serving.serve, scoring.evaluate, scoring.check, scoring.resume, scoring.combine,
+    upkeep.runs, upkeep.delete, upkeep.restore, upkeep.trash,
+    reporting.compare, reporting.explain, reporting.export,
+    upkeep.attributes, upkeep.metrics, upkeep.cache,
+):  # fmt: skip
+    app.command()(command)
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -47,15 +38,12 @@ def main(arguments: list[str] | None = None) -> None:
     # Work is spread over our own threads. Those of NumPy's BLAS would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")  # Files that it cannot decode are reported as problems.
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # It would search every installed package for them.
     open_missing_streams()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows would write pipes in a legacy code page.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    # Typer would prepare the flags of every command that it has.
-    named = [command for command in _COMMANDS if command.__name__ == arguments[0]]
     try:
-        (_app_of(named) if named else app)(arguments, prog_name="maskboard")
+        app(arguments, prog_name="maskboard")
     except MaskboardError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -1,6 +1,5 @@
 """The commands that make runs: evaluate, check, resume and combine."""
 
-import gc
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -13,7 +12,6 @@ from evaluator import api
 from evaluator.cli import flags
 from evaluator.cli.terminal import ProgressBar, print_board, print_outline, print_problems, print_table, say
 from evaluator.errors import InputError
-from evaluator.inputs.bulk import without_collecting
 from evaluator.inputs.problems import ProblemGroup, group_problems
 from evaluator.options import Settings, View
 from evaluator.reports.options import ExportOptions
@@ -29,11 +27,6 @@ _EXTENSIONS = {"json": "json", "csv": "csv", "markdown": "md", "latex": "tex"}
 
 @contextmanager
 def _scoring() -> Iterator[ProgressBar]:
-    # The collector would keep going over the libraries' objects: while they load, and then with every worker waiting.
-    with without_collecting():
-        from evaluator.api import scoring  # noqa: F401
-
-        gc.freeze()
     bar = ProgressBar()
     try:
         with bar:

@@ -9,11 +9,10 @@ from functools import cache
 from multiprocessing import Pipe
 from typing import Any, NamedTuple
 
-import cv2
-
 from evaluator.engine import budget, worker
 from evaluator.engine.units import Unit, UnitResult
 from evaluator.streams import open_missing_streams
+from evaluator.threads import usable_cores
 
 _MOST_ON_WINDOWS = 60  # It can wait for no more processes at once.
 # Threads share the GIL, but a process takes about a second to start. A job of either size gains from processes.
@@ -38,9 +37,7 @@ class JobSize(NamedTuple):
 
 
 def default_workers() -> int:
-    """Return the cores that this process may use, given its affinity and its container's quota."""
-    cores = cv2.getNumberOfCPUs()
-    return min(cores, _MOST_ON_WINDOWS) if sys.platform == "win32" else cores
+    return min(usable_cores(), _MOST_ON_WINDOWS) if sys.platform == "win32" else usable_cores()
 
 
 @contextmanager

@@ -14,7 +14,6 @@ from evaluator.engine.outcomes import MASKS, Outcomes, SetOutcomes
 from evaluator.engine.plausibility import ScoredCell, pairing_problems, score_problems
 from evaluator.engine.settling import settle
 from evaluator.errors import InputError
-from evaluator.inputs.bulk import without_collecting
 from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.layout.pairing import DatasetPlan, Plan
 from evaluator.inputs.pixels.ranges import SetRange
@@ -55,7 +54,6 @@ class RunWriter:
     def _write(self, name: str, table: pa.Table) -> None:
         self._files[name] = tables.write(self._folder / name, table)
 
-    @without_collecting()
     def add(self, dataset: DatasetPlan, outcomes: Outcomes, ranges: dict[str, SetRange]) -> None:
         settings = self._manifest.recipe.settings
         settled = settle(dataset, outcomes, ranges, settings)

@@ -6,7 +6,6 @@ from functools import cache
 import numpy as np
 from numba.core import event
 
-from evaluator.metrics.formulas import FEWEST_FOR_KERNEL, FORMULAS
 from evaluator.metrics.labels import LabelCase, LabelImage
 from evaluator.metrics.mask import Mask
 from evaluator.metrics.measure import Case
@@ -47,8 +46,6 @@ def _exercise(measure: str) -> None:
 def _exercise_formulas() -> None:
     pixels = np.tri(1024, dtype=np.uint8)  # Large masks have a kernel of their own.
     score_case(Case(Prediction(pixels), Mask(pixels)), STANDARD_KEYS, View())
-    for formula in FORMULAS.values():
-        formula(*np.ones((4, FEWEST_FOR_KERNEL)))
 
 
 def load_measures(measures: Sequence[str], on_compile: Callable[[], None] = lambda: None) -> None:

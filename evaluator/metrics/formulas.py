@@ -1,21 +1,18 @@
 """Threshold metrics as formulas over the four confusion counts.
 
-Each formula is plain Python over floats. `Formula` also compiles it into loops over arrays, so
-single scores, curves and the streaming classes all run the one definition.
+Each formula is plain Python over floats, and is compiled into loops over arrays. So single scores, curves and the
+streaming classes all run the one definition.
 """
 
 from collections.abc import Callable
-from functools import cached_property, reduce
-from typing import Any, NamedTuple, cast
+from enum import IntEnum
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
 from evaluator.metrics.jit import EPS, helper, kernel, plain
 
 CountFormula = Callable[[float, float, float, float, float], float]
-AddCurve = Callable[[int, np.ndarray, float, float, np.ndarray], None]
-FEWEST_FOR_KERNEL = 16  # Fewer counts take Python microseconds, where loading a kernel takes milliseconds.
 
 
 @helper
@@ -91,32 +88,6 @@ def f(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
     return f_score(precision(tp, fp, tn, fn, beta2), recall(tp, fp, tn, fn, beta2), beta2)
 
 
-# For `--empty perfect`: an empty prediction on an empty mask scores 1.
-@helper
-def precision_or_one(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
-    return precision(tp, fp, tn, fn, beta2) if tp + fp + fn else 1.0
-
-
-@helper
-def recall_or_one(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
-    return recall(tp, fp, tn, fn, beta2) if tp + fp + fn else 1.0
-
-
-@helper
-def iou_or_one(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
-    return iou(tp, fp, tn, fn, beta2) if tp + fp + fn else 1.0
-
-
-@helper
-def dice_or_one(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
-    return dice(tp, fp, tn, fn, beta2) if tp + fp + fn else 1.0
-
-
-@helper
-def f_or_one(tp: float, fp: float, tn: float, fn: float, beta2: float) -> float:
-    return f(tp, fp, tn, fn, beta2) if tp + fp + fn else 1.0
-
-
 @helper
 def _alignment(a: float, b: float) -> float:
     aligned = 1 + 2 * a * b / (a * a + b * b + EPS)
@@ -150,61 +121,95 @@ def _mean_and_peak(curve: np.ndarray) -> tuple[float, float]:
     return total / 256, peak
 
 
-_PLAIN = (precision, recall, specificity, fpr, iou, dice, accuracy, ber, kappa, kappa_legacy, mcc, f, e)
-_OR_ONE = (precision_or_one, recall_or_one, iou_or_one, dice_or_one, f_or_one)
-_ALL = (*_PLAIN, *_OR_ONE)
-
-
-def _or_else(earlier: AddCurve, formula: CountFormula) -> AddCurve:
-    """A kernel cannot pick from a tuple of functions, so they are chained into an `if` with a branch for each."""
-    own_index = _ALL.index(formula)
-
-    # Without `forceinline`, each link would be a call that counts references to the arrays.
-    @register_jitable(forceinline=True)
-    def add_curve(index: int, below: np.ndarray, share: float, beta2: float, curve: np.ndarray) -> None:
-        if index == own_index:
-            background, inside = float(below[0, 256]), float(below[1, 256])
-            for t in range(256):
-                tn, fn = float(below[0, t]), float(below[1, t])
-                curve[t] += share * formula(inside - fn, background - tn, tn, fn, beta2)
-        else:
-            earlier(index, below, share, beta2, curve)
-
-    add_curve.__qualname__ = f"add_{formula.__name__}_curve"  # Compiled code finds functions by their names.
-    return add_curve
+Name = IntEnum("Name", "precision recall specificity fpr iou dice accuracy ber kappa kappa_legacy mcc f e")
 
 
 @helper
-def _no_formula(index: int, below: np.ndarray, share: float, beta2: float, curve: np.ndarray) -> None:
-    curve[:] = np.nan
+def _fill(formula: CountFormula, counts: np.ndarray, beta2: float, scores: np.ndarray) -> None:
+    for at in range(scores.size):
+        scores[at] = formula(counts[0, at], counts[1, at], counts[2, at], counts[3, at], beta2)
 
 
-_add_curve = reduce(_or_else, _ALL, cast(AddCurve, _no_formula))
+@helper
+def _apply(name: int, rewards_empty: bool, counts: np.ndarray, beta2: float, scores: np.ndarray) -> None:
+    """Score each column of tp, fp, tn and fn. Numba caches no kernel that is handed a function, so it gets a name."""
+    if name == Name.precision:
+        _fill(precision, counts, beta2, scores)
+    elif name == Name.recall:
+        _fill(recall, counts, beta2, scores)
+    elif name == Name.specificity:
+        _fill(specificity, counts, beta2, scores)
+    elif name == Name.fpr:
+        _fill(fpr, counts, beta2, scores)
+    elif name == Name.iou:
+        _fill(iou, counts, beta2, scores)
+    elif name == Name.dice:
+        _fill(dice, counts, beta2, scores)
+    elif name == Name.accuracy:
+        _fill(accuracy, counts, beta2, scores)
+    elif name == Name.ber:
+        _fill(ber, counts, beta2, scores)
+    elif name == Name.kappa:
+        _fill(kappa, counts, beta2, scores)
+    elif name == Name.kappa_legacy:
+        _fill(kappa_legacy, counts, beta2, scores)
+    elif name == Name.mcc:
+        _fill(mcc, counts, beta2, scores)
+    elif name == Name.f:
+        _fill(f, counts, beta2, scores)
+    elif name == Name.e:
+        _fill(e, counts, beta2, scores)
+    if rewards_empty:
+        for at in range(scores.size):
+            if counts[0, at] + counts[1, at] + counts[3, at] == 0:
+                scores[at] = 1.0
+
+
+@kernel
+def _score(name: int, rewards_empty: bool, counts: np.ndarray, beta2: float) -> np.ndarray:
+    scores = np.empty(counts.shape[1])
+    _apply(name, rewards_empty, counts, beta2, scores)
+    return scores
+
+
+@helper
+def _count_at_each_level(histogram: np.ndarray, counts: np.ndarray) -> None:
+    """Fill in tp, fp, tn and fn at `level >= t`, for each of the 256 thresholds."""
+    background, inside = 0, 0
+    for t in range(256):
+        counts[2, t] = background
+        counts[3, t] = inside
+        background += histogram[0, t]
+        inside += histogram[1, t]
+    for t in range(256):
+        counts[0, t] = inside - counts[3, t]
+        counts[1, t] = background - counts[2, t]
 
 
 @kernel
 def _sweep(
-    index: int, levels: np.ndarray, starts: np.ndarray, stops: np.ndarray, weights: np.ndarray, beta2: float
+    name: int,
+    rewards_empty: bool,
+    levels: np.ndarray,
+    starts: np.ndarray,
+    stops: np.ndarray,
+    weights: np.ndarray,
+    beta2: float,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """With `_ALL[index]`. One kernel has all the formulas, since loading one for each would slow every start."""
     curve, means, peaks = np.zeros(256), np.empty(starts.size), np.empty(starts.size)
-    below = np.empty((2, 257), np.uint32)  # the pixels of the background and of the object under each threshold
-    own = np.empty(256)
+    counts, of_part, of_image = np.empty((4, 256)), np.empty(256), np.empty(256)
     for image in range(starts.size):
-        own[:] = 0.0
+        of_image[:] = 0.0
         share = 1.0 / (stops[image] - starts[image])
         for part in range(starts[image], stops[image]):
-            background, inside = 0, 0
+            _count_at_each_level(levels[part], counts)
+            _apply(name, rewards_empty, counts, beta2, of_part)
             for t in range(256):
-                below[0, t], below[1, t] = background, inside
-                background += levels[part, 0, t]
-                inside += levels[part, 1, t]
-            below[0, 256], below[1, 256] = background, inside
-            _add_curve(index, below, share, beta2, own)
+                of_image[t] += share * of_part[t]
         weight = weights[image]
         for t in range(256):
-            curve[t] += weight * own[t]
-        means[image], peaks[image] = _mean_and_peak(own)
+            curve[t] += weight * of_image[t]
+        means[image], peaks[image] = _mean_and_peak(of_image)
     return curve, means, peaks
 
 
@@ -216,50 +221,27 @@ class Sweep(NamedTuple):
     peaks: np.ndarray  # each image's highest value
 
 
-class Formula:
+class Formula(NamedTuple):
     """A count formula, callable on numbers and on arrays."""
 
-    def __init__(self, formula: CountFormula) -> None:
-        self._one = formula
-        self._index = _ALL.index(formula)
-
-    @cached_property
-    def _each(self) -> Callable[..., None]:
-        formula = self._one
-
-        def each(tp: np.ndarray, fp: np.ndarray, tn: np.ndarray, fn: np.ndarray, beta2: float, out: np.ndarray) -> None:
-            for i in range(out.size):
-                out[i] = formula(tp[i], fp[i], tn[i], fn[i], beta2)
-
-        # Numba names cache files after the function. Processes that compile different formulas
-        # at the same time must not write to one file.
-        each.__qualname__ = f"{formula.__name__}_each"
-        return kernel(each)
+    name: int
+    rewards_empty: bool = False  # An empty prediction on an empty mask scores 1.
 
     def __call__(self, tp: Any, fp: Any, tn: Any, fn: Any, *, beta2: float = 0.3) -> Any:
         """Score counts given as numbers, or as arrays that broadcast together."""
-        counts = (tp, fp, tn, fn)
-        if type(tp) is type(fp) is type(tn) is type(fn) is int:
-            return np.float64(self._one(float(tp), float(fp), float(tn), float(fn), beta2))
-        try:
-            table = np.array(counts, np.float64)
-        except ValueError:  # The shapes differ.
-            table = np.array(np.broadcast_arrays(*counts), np.float64)
-        rows = plain(table.reshape(4, -1))
-        out = np.empty(rows.shape[1])
-        if out.size < FEWEST_FOR_KERNEL:
-            out[:] = [self._one(tp, fp, tn, fn, float(beta2)) for tp, fp, tn, fn in rows.T.tolist()]
-        else:
-            self._each(rows[0], rows[1], rows[2], rows[3], float(beta2), out)
-        return out.reshape(table.shape[1:])
+        counts = np.array(np.broadcast_arrays(tp, fp, tn, fn), np.float64)
+        scores = _score(self.name, self.rewards_empty, plain(counts.reshape(4, -1)), float(beta2))
+        return scores.reshape(counts.shape[1:])[()]
 
     def sweep(
         self, levels: np.ndarray, starts: np.ndarray, stops: np.ndarray, weights: np.ndarray, beta2: float
     ) -> Sweep:
         """Score at `level >= t`. Image i is the mean of the histograms `levels[starts[i]:stops[i]]`."""
-        curve, means, peaks = _sweep(self._index, levels, starts, stops, weights, float(beta2))
+        curve, means, peaks = _sweep(self.name, self.rewards_empty, levels, starts, stops, weights, float(beta2))
         return Sweep(curve / weights.sum(), means, peaks)
 
 
-FORMULAS = {formula.__name__: Formula(formula) for formula in _PLAIN}
-PERFECT_WHEN_EMPTY = {formula.__name__.removesuffix("_or_one"): Formula(formula) for formula in _OR_ONE}
+FORMULAS = {name.name: Formula(name.value) for name in Name}
+PERFECT_WHEN_EMPTY = {
+    name: FORMULAS[name]._replace(rewards_empty=True) for name in ("precision", "recall", "iou", "dice", "f")
+}

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-_JOINED_AT_ONCE = 256  # records. A second copy of all of them would take twice the memory and the time.
-
 
 @dataclass(frozen=True)
 class Records:
@@ -20,12 +18,8 @@ class Records:
         """Join records given as arrays or as their bytes."""
         blobs = [record if isinstance(record, bytes) else record.tobytes() for record in records]
         starts = np.cumsum([0, *map(len, blobs)], dtype=np.int64) // fields.itemsize
-        columns = {name: np.empty(starts[-1], fields[name]) for name in fields.names or ()}
-        for first in range(0, len(blobs), _JOINED_AT_ONCE):
-            table = np.frombuffer(b"".join(blobs[first : first + _JOINED_AT_ONCE]), fields)
-            for name, column in columns.items():
-                column[starts[first] : starts[first] + len(table)] = table[name]
-        return cls(columns, starts)
+        table = np.frombuffer(b"".join(blobs), fields)
+        return cls({name: table[name].copy() for name in fields.names or ()}, starts)
 
     @classmethod
     def join(cls, parts: Sequence["Records"]) -> "Records":

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from evaluator.metrics.jit import kernel
 from evaluator.metrics.mask import Mask, per_mask
 
 # A pair's table starts with a row of zeros. Then come the mask's regions, the map's regions and their overlaps.
@@ -16,7 +15,7 @@ _TARGET_RADIUS = 3  # pixels
 
 @dataclass(frozen=True)
 class Regions:
-    """Numbered from 1 in reading order. Entry 0 of each array stands for the background and is not filled."""
+    """Numbered from 1 in reading order. Entry 0 of each array stands for the background."""
 
     labels: np.ndarray
     areas: np.ndarray
@@ -27,46 +26,14 @@ class Regions:
         return len(self.areas) - 1
 
 
-@kernel
-def _survey(labels: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Renumber in reading order, which OpenCV does not keep. Returns areas, sums of coordinates and boxes."""
-    numbers = np.zeros(count, np.int32)
-    areas = np.zeros(count, np.int64)
-    sums = np.zeros((count, 2), np.int64)
-    boxes = np.zeros((count, 4), np.int64)
-    height, width = labels.shape
-    seen = 0
-    for y in range(height):
-        row = labels[y]
-        start = 0
-        while start < width:
-            label = row[start]
-            stop = start + 1
-            while stop < width and row[stop] == label:
-                stop += 1
-            if label:
-                if numbers[label] == 0:
-                    seen += 1
-                    numbers[label] = seen
-                    boxes[seen, 0] = y
-                    boxes[seen, 2] = start
-                number = numbers[label]
-                length = stop - start
-                row[start:stop] = number
-                areas[number] += length
-                sums[number, 0] += y * length
-                sums[number, 1] += (start + stop - 1) * length // 2
-                boxes[number, 1] = y + 1
-                boxes[number, 2] = min(boxes[number, 2], start)
-                boxes[number, 3] = max(boxes[number, 3], stop)
-            start = stop
-    return areas, sums, boxes
-
-
 def find_regions(binary: np.ndarray) -> Regions:
-    count, labels = cv2.connectedComponents(binary.view(np.uint8))
-    areas, sums, boxes = _survey(labels, count)
-    return Regions(labels, areas, sums / np.maximum(areas, 1)[:, None], boxes)
+    # Of OpenCV's algorithms, only SAUF numbers the regions in reading order.
+    _, labels, stats, centroids = cv2.connectedComponentsWithStatsWithAlgorithm(
+        binary.view(np.uint8), 8, cv2.CV_32S, cv2.CCL_SAUF
+    )
+    left, top, width, height, areas = stats.astype(np.int64).T
+    boxes = np.column_stack([top, top + height, left, left + width])
+    return Regions(np.asarray(labels), areas, centroids[:, ::-1], boxes)
 
 
 @per_mask

@@ -28,14 +28,12 @@ def _halo(distances: np.ndarray) -> np.ndarray:
     """(row, column, nearest row, nearest column) of each background pixel that the blur reads."""
     height, width = distances.shape
     per_row = np.zeros(height, np.int64)
-    total = 0  # With `per_row.sum()`, loading this kernel would import SciPy's BLAS.
     for y in range(height):
         row, count = distances[y], np.int32(0)
         for x in range(width):
             count = np.int32(count + (np.uint16(row[x] - 1) < np.uint16(_REACH)))
         per_row[y] = count
-        total += int(count)
-    halo = np.empty((total, 4), np.int32)
+    halo = np.empty((per_row.sum(), 4), np.int32)
     found = 0
     for y in range(height):
         row, stop, x = distances[y], found + per_row[y], 0
@@ -73,14 +71,6 @@ def _sum_weighted_by_distance(flat: np.ndarray, low: float, distance: np.ndarray
     for rest in range(in_blocks, flat.size):
         total += (flat[rest] - low) * weights[distance[rest]]
     return total
-
-
-@kernel
-def _look_up(distance: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    of_pixels = np.empty(distance.size)
-    for at in range(distance.size):
-        of_pixels[at] = weights[distance[at]]
-    return of_pixels
 
 
 @summing_kernel
@@ -133,7 +123,7 @@ def _geometry(mask: Mask) -> tuple[np.ndarray, np.ndarray]:
 @per_mask
 def _weights_of_pixels(mask: Mask) -> np.ndarray:
     distances, _ = _geometry(mask)
-    return _look_up(distances.ravel(), _WEIGHTS)
+    return _WEIGHTS.take(distances.ravel())
 
 
 def _background_error(values: np.ndarray, low: float, mask: Mask) -> float:

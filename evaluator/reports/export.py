@@ -8,7 +8,7 @@ from evaluator.analysis.classes import class_keys
 from evaluator.errors import InputError
 from evaluator.reports.models.contents import Contents
 from evaluator.reports.options import OTHER_FIGURES, PAGE_INCHES, ExportOptions, OtherFigure
-from evaluator.reports.tables import csv, json, markdown, workbook
+from evaluator.reports.tables import csv, json, markdown
 from evaluator.results.results import Results
 
 FIGURES = ("pdf", "svg", "png")
@@ -65,6 +65,12 @@ def _toolkit_curves(contents: Contents) -> bytes:
     return curves_file(contents)
 
 
+def _workbook(contents: Contents) -> bytes:
+    from evaluator.reports.tables.workbook import workbook_file
+
+    return workbook_file(contents)
+
+
 def _report(contents: Contents) -> str:
     from evaluator.reports.html.report import html_report
 
@@ -76,7 +82,7 @@ _WRITERS: dict[str, Callable[[Contents], str | bytes]] = {
     "md": markdown.markdown_file,
     "csv": csv.csv_file,
     "json": json.json_file,
-    "xlsx": workbook.workbook_file,
+    "xlsx": _workbook,
     "html": _report,
     "npy": _toolkit_curves,
 }

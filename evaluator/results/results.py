@@ -27,7 +27,7 @@ from evaluator.results.seeds import MeanOfSeeds
 from evaluator.results.selection import Selection
 from evaluator.results.slices import Slices, check_unit
 from evaluator.results.source import RecordSource
-from evaluator.threads import map_on_threads_if_slow
+from evaluator.threads import map_on_threads
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -424,7 +424,7 @@ class Results:
     def for_each(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """On threads, if the view is large and they help."""
         is_large = sum(map(self.expected, self.datasets)) * len(self.methods) >= _WORTH_THREADS
-        return map_on_threads_if_slow(work, items) if is_large else list(map(work, items))
+        return map_on_threads(work, items) if is_large else list(map(work, items))
 
     def for_cells(self, work: Callable[[str, str], Result]) -> list[Result]:
         return self.for_each(lambda cell: work(*cell), self.cells)

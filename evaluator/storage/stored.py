@@ -24,7 +24,7 @@ from evaluator.storage.migration import tables_of_measures
 from evaluator.storage.notes import Notes, read_notes
 from evaluator.storage.overview import read_overview, write_overview
 from evaluator.storage.pictures import StoredSample
-from evaluator.threads import map_on_threads_if_slow
+from evaluator.threads import map_on_threads
 
 
 def check_files(folder: Path, manifest: Manifest) -> None:
@@ -193,4 +193,4 @@ class StoredRun:
                 self._read_cell(*cell)
 
         if self.settings.task == "binary":
-            map_on_threads_if_slow(read_unless_stopped, self.cells)
+            map_on_threads(read_unless_stopped, self.cells)

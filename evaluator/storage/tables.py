@@ -1,7 +1,6 @@
 """A run's Parquet tables. Shared runs are untrusted, so whatever kernels index with is checked."""
 
 import os
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
@@ -30,9 +29,6 @@ FACTS = tuple(field.name for field in fields(MaskFacts))
 _PROBLEM_TYPES = {field.name: pa.bool_() if field.type is bool else pa.string() for field in fields(Problem)}
 _PROBLEM_FIELDS_OF_FORMAT_1 = {"kind", "path", "message", "dataset", "method"}
 _NO_FILE = FileRef("", "")
-# Those of `os.fsencode`, which takes four times as long as encoding.
-_PATH_ENCODING = sys.getfilesystemencoding()
-_PATH_ERRORS = sys.getfilesystemencodeerrors()
 
 
 def masks_name(dataset: int) -> str:
@@ -91,7 +87,7 @@ def read(path: Path, rows: int | None = None, columns: Sequence[str] | None = No
 
 def file_columns(prefix: str, files: Sequence[FileRef | None]) -> dict[str, pa.Array]:
     refs = [file or _NO_FILE for file in files]
-    locations = [file.location.encode(_PATH_ENCODING, _PATH_ERRORS) for file in refs]  # Paths need not be UTF-8.
+    locations = [os.fsencode(file.location) for file in refs]  # Paths need not be UTF-8.
     return {
         f"{prefix}_shown": pa.array([file.shown for file in refs], pa.string()),
         f"{prefix}_location": pa.array(locations, pa.binary()),

@@ -1,11 +1,10 @@
 import sys
 
 from evaluator.engine.units import MapToScore, Unit, score_unit
-from evaluator.inputs.bulk import without_collecting
 from evaluator.inputs.files.refs import GONE, FileRef, read_bytes
 from evaluator.inputs.pixels.ranges import SetRange
 from evaluator.options import Settings
-from tests.support import encoded, make_mask
+from tests.support import encoded, make_mask, without_collecting
 
 
 def test_a_map_that_is_gone_does_not_keep_its_mask_in_memory(tmp_path):

@@ -143,7 +143,10 @@ def undecoded_name(entry: zipfile.ZipInfo) -> bytes | None:
 
 
 def _deflate64_chunks(path: str, entry: zipfile.ZipInfo) -> Iterator[bytes]:
-    import inflate64
+    try:
+        import inflate64
+    except ImportError:
+        raise InputError('A zip packed with Deflate64 needs the "archives" extra: pip install inflate64') from None
 
     # Described as stored, the entry gives its compressed bytes. The checksum is of the others.
     packed = copy.copy(entry)

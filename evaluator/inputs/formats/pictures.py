@@ -1,7 +1,6 @@
 """The everyday picture formats. Pillow reads their headers and palettes, and OpenCV most of their pixels."""
 
 import io
-import re
 from functools import partial
 
 import cv2
@@ -16,12 +15,11 @@ from PIL.PpmImagePlugin import PpmImageFile
 from PIL.WebPImagePlugin import WebPImageFile
 
 from evaluator.errors import InputError
-from evaluator.inputs.formats.stored import DAMAGED, SEVERAL_PAGES, Header, Stored
+from evaluator.inputs.formats.stored import DAMAGED, SEVERAL_PAGES, Header, Stored, unsupported
+from evaluator.internals import is_harmless_jpeg_warning
 
 _ORIENTATION_TAG = 0x0112
-_STRAY_BYTES = re.compile(r"(\d+) extraneous bytes before marker 0x(\w\w)")
-_END_OF_IMAGE = 0xD9
-_RESTARTS = range(0xD0, 0xD8)
+_JPEG_FRAMES = {0xC0, 0xC1, 0xC2, 0xC3, 0xC9, 0xCA, 0xCB}  # the markers of a frame's header
 
 
 def open_with(plugin: type[ImageFile], data: bytes) -> ImageFile:
@@ -73,17 +71,6 @@ def decode_picture(image: ImageFile, data: bytes, is_lossy: bool = False, has_ow
     return Stored(pixels != 0 if image.mode == "1" else pixels, None, is_lossy, grey, "transparency" in image.info)
 
 
-def _is_harmless(warning: str, data: bytes) -> bool:
-    """Whether libjpeg complains of the header or of padding, and not of the pixels."""
-    stray = _STRAY_BYTES.search(warning)
-    if stray is None:
-        return "JFIF revision" in warning
-    count, marker = int(stray[1]), int(stray[2], 16)
-    if marker == _END_OF_IMAGE:  # A damaged scan ends early too, but what is left of it is no run of one byte.
-        return len(set(data[: data.rfind(b"\xff\xd9")][-count - 1 :])) == 1
-    return marker not in _RESTARTS
-
-
 def _jpeg_pixels(data: bytes, colour_space: str) -> np.ndarray:
     """simplejpeg gives OpenCV's pixels, but refuses the damaged scans that OpenCV fills in."""
     try:
@@ -91,7 +78,7 @@ def _jpeg_pixels(data: bytes, colour_space: str) -> np.ndarray:
     except ValueError as warning:
         # Only the first warning is told, which would hide that of a cut file.
         is_whole = data.rfind(b"\xff\xd9") > data.rfind(b"\xff\xda")
-        if not (is_whole and _is_harmless(str(warning), data)):
+        if not (is_whole and is_harmless_jpeg_warning(warning, data)):
             raise
     return np.atleast_3d(with_opencv(data, cv2.IMREAD_GRAYSCALE if colour_space == "GRAY" else cv2.IMREAD_COLOR))
 
@@ -103,7 +90,19 @@ def _decode_jpeg(data: bytes, is_grey: bool) -> Stored:
     return Stored(grey() if is_grey else _jpeg_pixels(data, "RGB"), is_lossy=True, decoders_grey=grey)
 
 
+def _jpeg_bits(data: bytes) -> int:
+    """Return the bits a sample that the frame's header states, or 8 if none is found."""
+    at = 2
+    while at + 4 < len(data) and data[at] == 0xFF:
+        if data[at + 1] in _JPEG_FRAMES:
+            return data[at + 4]
+        at += 2 + int.from_bytes(data[at + 2 : at + 4])
+    return 8
+
+
 def read_jpeg(data: bytes) -> Header:
+    if (bits := _jpeg_bits(data)) != 8:
+        raise unsupported(f"a {bits}-bit JPEG")
     image = open_with(JpegImageFile, data)
     decode = partial(_decode_jpeg, data, image.mode == "L")
     if image.mode == "CMYK":

@@ -1,6 +1,5 @@
 """The table of readers. A file's format is told by its content, never by its extension."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
@@ -14,8 +13,6 @@ from evaluator.inputs.formats.stored import DAMAGED, DECODING_ERRORS, Header, St
 
 Result = TypeVar("Result")
 LIBRARIES = ("cv2", "PIL", "simplejpeg", "kornia_rs")  # the modules whose version can change a decoded pixel
-# How the libraries word it when a file is sound, but of a kind that they lack.
-_LACKING = re.compile("unsupported|not supported|cannot handle|not a known|requires|subsampling", re.IGNORECASE)
 
 
 class Reader(NamedTuple):
@@ -44,9 +41,9 @@ def _reporting_damage(read: Callable[[], Result]) -> Result:
         return read()
     except InputError:
         raise
-    except DECODING_ERRORS as error:
-        if _LACKING.search(str(error)):
-            raise unsupported(f"in a rare form ({error})") from None
+    except NotImplementedError as error:
+        raise unsupported(f"in a rare form ({error})") from None
+    except DECODING_ERRORS:
         raise InputError(DAMAGED) from None
 
 

@@ -32,8 +32,12 @@ def _only_page(tiff: "TiffFile") -> "TiffPage":
 
 
 def _check_form(page: "TiffPage") -> None:
+    from tifffile import TIFF
+
     if page.photometric not in (_WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB, _PALETTE, _YCBCR):
         raise unsupported(f"a TIFF in the colour space {getattr(page.photometric, 'name', page.photometric)}")
+    if page.compression not in _FAX and page.compression not in TIFF.DECOMPRESSORS:
+        raise unsupported(f"a TIFF with the compression {getattr(page.compression, 'name', page.compression)}")
     if page.samplesperpixel > 4 or page.imagedepth > 1:
         raise unsupported(f"a TIFF of shape {page.shape}")
     if page.dtype is None or page.dtype.kind not in "buif":

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from evaluator.errors import InputError
-from evaluator.inputs.bulk import without_collecting
 from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.formats.readers import same_picture
 from evaluator.inputs.layout.describing import OutlineRow, outline, rivalry_problems
@@ -182,7 +181,6 @@ def _nothing_pairs(layout: Layout, problems: list[Problem]) -> InputError:
     return InputError("\n".join([message, *causes]))
 
 
-@without_collecting()
 def pair_files(layout: Layout, same: Same = same_picture) -> Plan:
     problems = rivalry_problems(layout)
     rivalled = {problem.path for problem in problems}

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from evaluator.errors import InputError
-from evaluator.inputs.bulk import without_collecting
 from evaluator.inputs.files.listing import Listing, Role, existing_start, list_source
 from evaluator.inputs.files.roots import ANYWHERE, Roots
 from evaluator.inputs.formats.readers import FORMAT_NAMES
@@ -134,7 +133,6 @@ def _layout_of_sources(recipe: Recipe, roots: Roots, known_masks: Sequence[FileS
     return Layout((*given.sets, *sets), (*given.problems, *detected.problems), detected.rivalries)
 
 
-@without_collecting()
 def find_layout(recipe: Recipe, roots: Roots = ANYWHERE, known_masks: Sequence[FileSet] = ()) -> Layout:
     """The layout before the recipe's corrections. With `known_masks`, no others are looked for."""
     if not recipe.paths:

@@ -2,10 +2,15 @@
 
 import io
 import json
-from itertools import count
+import re
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
+from openpyxl import Workbook
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.styles import Border, Font, Side
+from openpyxl.utils import get_column_letter
 
 from evaluator.analysis.entries import Column
 from evaluator.errors import InputError
@@ -14,6 +19,8 @@ from evaluator.reports.models.paper import COLOURS, RGB, PaperTable, Score
 from evaluator.reports.models.provenance import protocol_sentence, provenance
 
 _SHEET_ROWS = 1_048_575
+_BOLD = Font(bold=True)
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def _about(contents: Contents) -> pd.DataFrame:
@@ -23,74 +30,80 @@ def _about(contents: Contents) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["what", "value"])
 
 
-def _score_looks(score: Score, column: Column, is_coloured: bool) -> dict[str, object]:
+def _new_sheet(book: Workbook, title: str, widths: Iterable[int], frozen_before: str) -> Any:
+    sheet = book.create_sheet(title)
+    sheet.freeze_panes = frozen_before
+    for column, width in enumerate(widths, 1):
+        sheet.column_dimensions[get_column_letter(column)].width = width
+    return sheet
+
+
+def _cell(sheet: Any, value: object, **style: object) -> Any:
+    """Text stays text, even if it starts with = or looks like a number."""
+    if isinstance(value, str):
+        cell = WriteOnlyCell(sheet, _NOT_IN_XML.sub("\ufffd", value))
+        cell.data_type = "s"
+        cell.number_format = "@"
+    else:
+        cell = WriteOnlyCell(sheet, None if pd.isna(value) else value)
+    for name, setting in style.items():
+        setattr(cell, name, setting)
+    return cell
+
+
+def _score_cell(sheet: Any, score: Score, column: Column, is_coloured: bool) -> Any:
     """The cell stays a number. Its signs and its spread are only part of its format."""
+    if not score.text:
+        return None
     digits = f"{0:.{column.digits.decimals}f}"
     suffix = f"{score.signs} {score.spread}".strip()
     shown = f"+{digits};-{digits};{digits}" if score.text.startswith("+") else digits
-    looks: dict[str, object] = {"num_format": f'{shown}"{suffix}"' if suffix else shown}
-    if is_coloured and score.place in COLOURS:
-        return looks | {"bold": True, "font_color": f"#{RGB[COLOURS[score.place]]}"}
-    return looks if is_coloured else looks | {"bold": score.place == 1, "underline": int(score.place == 2)}
+    if is_coloured:
+        font = Font(bold=True, color=f"FF{RGB[COLOURS[score.place]]}") if score.place in COLOURS else Font()
+    else:
+        font = Font(bold=score.place == 1, underline="single" if score.place == 2 else None)
+    return _cell(sheet, score.value, number_format=f'{shown}"{suffix}"' if suffix else shown, font=font)
 
 
-def _add_paper_table(book: Any, table: PaperTable, caption: str | None) -> None:
-    sheet = book.add_worksheet("table")
-    bold, ruled = book.add_format({"bold": True}), book.add_format({"italic": True, "top": 1})
-    before = 1 + len(table.facts)
-    sheet.freeze_panes(2, 1)
-    sheet.set_column(0, 0, 24)
-    sheet.set_column(
-        1, before + len(table.slots), 20 if any(s.spread for line in table.lines for s in line.scores.values()) else 12
-    )
-    headings = [
-        [*[""] * before, *(table.dataset_labels[dataset] for dataset, _ in table.slots)],
-        ["Method", *table.facts, *(column.metric.heading for _, column in table.slots)],
-    ]
-    rows = count()
-    for texts in headings:
-        sheet.write_row(next(rows), 0, texts, bold)
+def _add_paper_table(book: Workbook, table: PaperTable, caption: str | None) -> None:
+    has_spreads = any(score.spread for line in table.lines for score in line.scores.values())
+    further_columns = len(table.facts) + len(table.slots)
+    sheet = _new_sheet(book, "table", [24, *[20 if has_spreads else 12] * further_columns], "B3")
+    datasets = ["", *[""] * len(table.facts), *(table.dataset_labels[dataset] for dataset, _ in table.slots)]
+    headings = ["Method", *table.facts, *(column.metric.heading for _, column in table.slots)]
+    for texts in (datasets, headings):
+        sheet.append([_cell(sheet, text, font=_BOLD) for text in texts])
     for name, lines in table.groups:
         if len(table.groups) > 1:
-            sheet.write_row(next(rows), 0, [name, *[""] * (before + len(table.slots) - 1)], ruled)
+            ruled = {"font": Font(italic=True), "border": Border(top=Side("thin"))}
+            sheet.append([_cell(sheet, text, **ruled) for text in [name, *[""] * further_columns]])
         for line in lines:
-            row = next(rows)
             citation = f" [{line.cite}]" if line.cite else ""
-            sheet.write_row(row, 0, [line.label + line.signs + citation, *line.facts], bold if line.is_ours else None)
-            for at, (slot, score) in enumerate(line.scores.items(), before):
-                if score.text:
-                    sheet.write_number(
-                        row, at, score.value, book.add_format(_score_looks(score, slot[1], table.is_coloured))
-                    )
+            names = [line.label + line.signs + citation, *line.facts]
+            scores = [_score_cell(sheet, score, slot[1], table.is_coloured) for slot, score in line.scores.items()]
+            sheet.append([*(_cell(sheet, text, font=Font(bold=line.is_ours)) for text in names), *scores])
     for note in ["", *filter(None, [caption]), *table.notes, *table.board.disagreements]:
-        sheet.write_string(next(rows), 0, note)
+        sheet.append([_cell(sheet, note)])
+
+
+def _add_frame(book: Workbook, title: str, frame: pd.DataFrame, decimals: int) -> None:
+    sheet = _new_sheet(book, title, [16] * len(frame.columns), "A2")
+    sheet.append([_cell(sheet, heading, font=_BOLD) for heading in frame.columns])
+    of_scores = {"number_format": f"{0:.{decimals}f}"}
+    for values in frame.itertuples(index=False):
+        sheet.append([_cell(sheet, value, **(of_scores if isinstance(value, float) else {})) for value in values])
 
 
 def workbook_file(contents: Contents) -> bytes:
-    """A sheet for each table. Names are written as text and scores as unrounded numbers."""
-    import xlsxwriter
-
+    """Return a workbook with a sheet for each table. Names are written as text and scores as unrounded numbers."""
     frames = {table: contents.frame(table) for table in contents.tables} | {"about": _about(contents)}
+    if too_long := [title for title, frame in frames.items() if len(frame) > _SHEET_ROWS]:
+        raise InputError(f"The {too_long[0]} table has more rows than an Excel sheet holds. Export it as CSV.")
+    book = Workbook(write_only=True)
+    if contents.is_for_a_paper:
+        _add_paper_table(book, contents.paper_table, contents.options.caption)
+    for title, frame in frames.items():
+        _add_frame(book, title, frame, contents.options.decimals)
     stream = io.BytesIO()
-    with xlsxwriter.Workbook(
-        stream, {"constant_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
-    ) as book:
-        bold = book.add_format({"bold": True})
-        text = book.add_format({"num_format": "@"})
-        score = book.add_format({"num_format": f"{0:.{contents.options.decimals}f}"})
-        if contents.is_for_a_paper:
-            _add_paper_table(book, contents.paper_table, contents.options.caption)
-        for title, frame in frames.items():
-            if len(frame) > _SHEET_ROWS:
-                raise InputError(f"The {title} table has more rows than an Excel sheet holds. Export it as CSV.")
-            sheet = book.add_worksheet(title)
-            sheet.freeze_panes(1, 0)
-            sheet.set_column(0, len(frame.columns), 16)
-            sheet.write_row(0, 0, frame.columns, bold)
-            for row, values in enumerate(frame.itertuples(index=False), 1):
-                for column, value in enumerate(values):
-                    if isinstance(value, str):
-                        sheet.write_string(row, column, value, text)
-                    elif not pd.isna(value):
-                        sheet.write_number(row, column, value, score if isinstance(value, float) else None)
+    book.save(stream)
     return stream.getvalue()

@@ -19,7 +19,7 @@ from evaluator.reports.models.page_fit import fit_table
 from evaluator.reports.models.provenance import protocol_sentence
 from evaluator.reports.options import ExportOptions
 from evaluator.reports.tables.latex import latex_file
-from evaluator.ui.kit import state, widgets
+from evaluator.ui.kit import widgets
 from evaluator.ui.kit.axes import as_export_options, chosen_axes
 from evaluator.ui.kit.components import clickable
 from evaluator.ui.kit.context import Context, metric_label
@@ -48,14 +48,6 @@ def _downloads(context: Context, contents: Contents, stem: str, labels: dict[str
             name = f"{file_stem(context.run, stem)}.{extension}"
             looks = {"icon": ":material/download:", "type": "secondary" if index else "primary"}
             download_button(label, context.run, contents.results, contents.keys, contents.options, name, **looks)
-
-
-def with_linked_names(context: Context) -> Context:
-    """Links may carry display names: a method, its label, the next method, and so on."""
-    in_url = state.get_all("names")
-    pairs = zip(in_url[::2], in_url[1::2], strict=False)
-    labels = {method: label for method, label in pairs if method in context.results.listed}
-    return replace(context, results=context.results.labelled(labels))
 
 
 def _columns() -> Sequence[DeltaGenerator]:

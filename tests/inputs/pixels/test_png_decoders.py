@@ -1,9 +1,8 @@
-"""A PNG has one decoder on the main thread and another on a pool's, and headers are shared between files."""
+"""PNGs of 8 bits and of one, which have different decoders."""
 
 import io
 import struct
 import zlib
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import cv2
@@ -12,8 +11,6 @@ import pytest
 from PIL import Image, PngImagePlugin
 
 from evaluator.errors import InputError
-from evaluator.inputs.formats import pngs
-from evaluator.inputs.formats.pngs import decode_without_gil
 from evaluator.inputs.formats.readers import read_image
 
 
@@ -22,14 +19,12 @@ from evaluator.inputs.formats.readers import read_image
     [(b"gAMA", (45455).to_bytes(4)), (b"tEXt", b"note\0IDAT"), (b"tEXt", b"long\0" + 20_000 * b"x")],
     ids=["gamma", "the pixels' tag in a text", "a long header"],
 )
-def test_files_with_one_header_keep_their_own_pixels_on_any_thread(chunk, content):
+def test_further_chunks_change_no_pixel(chunk, content):
     info = PngImagePlugin.PngInfo()
     info.add(chunk, content)
     for pixels in np.random.default_rng(0).integers(0, 256, (2, 9, 13), np.uint8):
         stream = io.BytesIO()
         Image.fromarray(pixels).save(stream, "PNG", pnginfo=info)
-        with ThreadPoolExecutor(1, initializer=decode_without_gil) as pool:
-            np.testing.assert_array_equal(pool.submit(read_image, stream.getvalue()).result().pixels, pixels)
         np.testing.assert_array_equal(read_image(stream.getvalue()).pixels, pixels)
 
 
@@ -49,8 +44,7 @@ def bilevel_png(pixels, row_filter=0):
 
 
 @pytest.mark.parametrize("row_filter", range(5))
-def test_one_bit_files_of_any_width_and_filter_equal_opencvs(row_filter, monkeypatch):
-    monkeypatch.delattr(pngs, "decode_picture")  # The slow way would hide a fault of the quick one.
+def test_one_bit_files_of_any_width_and_filter_equal_opencvs(row_filter):
     for width in (1, 7, 8, 9, 64, 77):
         pixels = np.random.default_rng(width).random((11, width)) < 0.5
         data = bilevel_png(pixels, row_filter)

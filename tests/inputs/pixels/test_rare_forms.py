@@ -10,9 +10,8 @@ from PIL import Image
 
 import evaluator
 from evaluator.errors import InputError
-from evaluator.inputs.bulk import without_collecting
 from evaluator.inputs.formats.readers import read_image
-from tests.support import assert_same_scores, encoded, kinds, make_map, make_mask, write
+from tests.support import assert_same_scores, encoded, kinds, make_map, make_mask, without_collecting, write
 
 MASKS = [make_mask(seed) for seed in range(3)]
 MAPS = [make_map(mask, 7) for mask in MASKS]

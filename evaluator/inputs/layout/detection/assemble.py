@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from evaluator.inputs.bulk import without_collecting
 from evaluator.inputs.files.listing import Listing
 from evaluator.inputs.layout.appearance import LookAt
 from evaluator.inputs.layout.detection.affixes import match_masks
@@ -180,7 +179,6 @@ def _without_repeats(sets: Sequence[FileSet], stated: Sequence[FileSet]) -> list
     return [one for one in sets if one.role != "ignored" or one.files[0].file.identity not in repeated]
 
 
-@without_collecting()
 def detect_layout(
     sources: Sequence[Listing], look_at: LookAt, stated: Sequence[FileSet] = (), wants_groups: bool = False
 ) -> Layout:
