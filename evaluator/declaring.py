@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal, Self
 
+from evaluator.advice import Use
 from evaluator.errors import InputError
 
 
@@ -202,7 +203,7 @@ class Options:
 
     def check_task(self, task: str) -> None:
         for declared in self.inapplicable(task):
-            raise InputError(f"{declared.flag} is for --task {' or '.join(declared.tasks)}, not {task}.")
+            raise InputError(Use(declared.name), f" is for the task {' or '.join(declared.tasks)}, not {task}.")
 
     def differences(self) -> list[str]:
         """In words, each option that is not at its default."""

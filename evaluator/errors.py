@@ -1,8 +1,14 @@
 """Errors whose message is written for the user and is shown without a traceback."""
 
+from evaluator.advice import Message, Use
+
 
 class MaskboardError(Exception):
     """Something the user can put right; the message names the cause."""
+
+    def __init__(self, *parts: str | Use) -> None:
+        self.message = Message(*parts)
+        super().__init__(str(self.message))
 
 
 class InputError(MaskboardError, ValueError):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
+from evaluator.advice import Use
 from evaluator.declaring import Choice, Number, Options, Reach, Rows, Switch, Text, Texts, WholeNumbers, option
 from evaluator.errors import InputError
 
@@ -121,7 +122,9 @@ class Settings(Options):
         if self.void_value is not None and self.ignore_value is not None:
             raise InputError("Give either a void value or an ignored value, not both.")
         if self.task == "binary" and (self.ignore_value or 0) < 0:
-            raise InputError("A negative ignored value needs --task classes. With one foreground, mark with 255.")
+            raise InputError(
+                "A negative ignored value needs ", Use("task", "classes"), ". With one foreground, mark with 255."
+            )
         if self.void in self.object_labels:
             raise InputError(f"{self.void} cannot be both an object label and the void value.")
         self.check_task(self.task)
@@ -270,7 +273,7 @@ class View(Options):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.select and self.step is not None:
-            raise InputError("Give either --select or --step, not both.")
+            raise InputError("Give either ", Use("select"), " or ", Use("step"), ", not both.")
 
     @property
     def excluded_labels(self) -> list[int]:

@@ -7,6 +7,7 @@ from statistics import fmean
 
 import numpy as np
 
+from evaluator.advice import Use
 from evaluator.analysis.entries import Column, Coverage, Entry, Leaderboard, Row
 from evaluator.analysis.leaderboard import Cell, merits, with_places
 from evaluator.analysis.paired import compare_with_each
@@ -134,7 +135,7 @@ def with_gains(board: Leaderboard) -> Leaderboard:
     """The last of ours less the best other method, on the printed digits, so that a reader can check them."""
     team = [method.name for method in board.methods if method.is_ours]
     if not team:
-        raise InputError("A row of gains needs to know which method is ours. Give --ours, or mark it in the sheet.")
+        raise InputError("A row of gains needs our method. Give ", Use("ours"), ", or mark it in the sheet.")
     gains = {}
     for dataset in board.datasets:
         for column in board.columns:

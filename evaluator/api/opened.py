@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from evaluator import workspace
+from evaluator.advice import Use
 from evaluator.api.overwriting import check_not_an_input
 from evaluator.api.requests import Keys, PathLike
 from evaluator.api.sharing import share_of
@@ -119,9 +120,11 @@ class OpenRun:
         preset = find_preset(name)
         if preset.stretch not in (None, self.recipe.settings.stretch):
             state = "on" if preset.stretch else "off"
-            raise InputError(f"The preset {name} needs the stretch {state}. Score again with --preset {name}.")
+            raise InputError(
+                f"The preset {name} needs the stretch {state}. Score again with ", Use("preset", name), "."
+            )
         if any(getattr(self.recipe.settings, setting) != value for setting, value in preset.settings.items()):
-            raise InputError(f"The preset {name} needs other settings. Score again with --preset {name}.")
+            raise InputError(f"The preset {name} needs other settings. Score again with ", Use("preset", name), ".")
         return preset
 
     def described(self, ours: str | None = None) -> Results:

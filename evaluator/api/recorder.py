@@ -191,7 +191,7 @@ class Recorder:
     def _warn_once(self, topic: str, text: str) -> None:
         if topic not in self._warned:
             self._warned.add(topic)
-            warnings.warn(text, stacklevel=3)
+            warnings.warn(str(text), stacklevel=3)
 
     def commit(self, step: int | None = None) -> dict[str, float]:
         """Store the batches since the last commit as one step, whole or not at all.

@@ -1,7 +1,7 @@
 """The public `Run`."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -74,7 +74,7 @@ class Run:
     @property
     def problems(self) -> list[Problem]:
         """What was wrong with, or unusual about, its files."""
-        return list(self._opened.whole.source.problems)
+        return [replace(problem, message=str(problem.message)) for problem in self._opened.whole.source.problems]
 
     @property
     def ours(self) -> str | None:

@@ -6,6 +6,7 @@ import sys
 
 import typer
 
+from evaluator.advice import worded
 from evaluator.cli import reporting, scoring, serving, upkeep
 from evaluator.errors import MaskboardError
 from evaluator.streams import open_missing_streams
@@ -45,5 +46,5 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="maskboard")
     except MaskboardError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(f"Error: {worded(error.message)}", file=sys.stderr)
         sys.exit(2)

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from evaluator import api
+from evaluator.advice import worded
 from evaluator.cli import flags
 from evaluator.cli.terminal import print_table, say
 from evaluator.errors import InputError
@@ -54,7 +55,7 @@ def compare(
         *paired.caveats(results.only(methods=[a, b]), metric),
         *(f"View: {option}." for option in results.view.differences()),
     ]
-    notes += [f"guess: {guess.text}" for guess in results.only(methods=[a, b]).guesses]
+    notes += [f"guess: {worded(guess.text)}" for guess in results.only(methods=[a, b]).guesses]
     for note in notes:
         say(note, to_stdout=output_format == "table")
 

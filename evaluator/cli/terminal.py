@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any, Self
 from rich.console import Console
 from rich.text import Text
 
+from evaluator.advice import worded
+
 if TYPE_CHECKING:
     from rich import progress as bars
 
@@ -25,7 +27,7 @@ _LOG_SECONDS = 10
 
 def _text(content: str, style: str = "") -> Text:
     """Names stay text: no markup, and no control characters for the terminal."""
-    return Text(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "\ufffd", content), style)
+    return Text(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "\ufffd", worded(content)), style)
 
 
 def say(message: str, style: str = "", to_stdout: bool = False) -> None:
@@ -61,7 +63,7 @@ def print_board(board: "Leaderboard") -> None:
     for disagreement in board.disagreements:
         say(f"{disagreement} `maskboard explain` may find why.", to_stdout=True)
     for guess in board.guesses:
-        say(f"guess: {guess}", _COLOURS["warning"], to_stdout=True)
+        say(f"guess: {worded(guess)}", _COLOURS["warning"], to_stdout=True)
 
 
 def print_outline(rows: Sequence["OutlineRow"]) -> None:
@@ -76,7 +78,7 @@ def print_problems(groups: Iterable["ProblemGroup"], to_stdout: bool = False, in
     for group in joined_by_kind(groups):
         say(f"{group.about.severity}: {group.headline}", _COLOURS[group.about.severity], to_stdout)
         lines = [problem.text for problem in group.problems] if in_full else group.examples
-        say(indent("\n".join([*lines, group.about.remedy]), "    "), to_stdout=to_stdout)
+        say(indent("\n".join(map(worded, [*lines, group.about.remedy])), "    "), to_stdout=to_stdout)
 
 
 def _new_bar() -> "bars.Progress":

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from evaluator.advice import Use
 from evaluator.engine.progress import Monitor
 from evaluator.engine.units import Unit, UnitResult, score_unit
 from evaluator.errors import InputError, MaskboardError
@@ -20,7 +21,7 @@ def connect(address: str) -> Iterator[Any]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError('--scheduler needs the "dask" extra: pip install "dask[distributed]"') from None
+        raise InputError(Use("scheduler"), ' needs the "dask" extra: pip install "dask[distributed]"') from None
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError):

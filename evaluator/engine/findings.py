@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from operator import itemgetter
 
+from evaluator.advice import Message, Use
 from evaluator.engine.outcomes import MASKS, Outcomes, SetOutcomes
 from evaluator.inputs.layout.pairing import DatasetPlan
 from evaluator.inputs.pixels.notes import SET_NOTES, Note
@@ -34,10 +35,16 @@ def ambiguous_masks(dataset: DatasetPlan, outcomes: Outcomes, settings: Settings
     with_content = [row for row, facts in outcomes.facts.items() if facts.area or row in notes_by_row]
     if "label_one" not in notes and 2 * len(labelled) < len(with_content):  # dark patches in a few masks
         return None
-    message = (
-        "The masks hold labels as well as 255, so it is not clear what the object is. "
-        "Say so with --object-labels (such as 1,2 or 255) and, if 255 marks pixels to ignore, --ignore-value 255 "
-        "or --void-value 255. To score the labels apart, give --task."
+    message = Message(
+        "The masks hold labels as well as 255, so it is not clear what the object is. Say so with ",
+        Use("object_labels"),
+        " (such as 1,2 or 255) and, if 255 marks pixels to ignore, ",
+        Use("ignore_value", 255),
+        " or ",
+        Use("void_value", 255),
+        ". To score the labels apart, give ",
+        Use("task"),
+        ".",
     )
     return Problem("ambiguous", _shown(dataset, MASKS, min(labelled)), message, dataset.name)
 

@@ -60,7 +60,7 @@ def _work(job: Job, scoring: Scoring, resources: Resources, ahead: list[Job]) ->
                 pass
         scoring.run(resources, job.monitor)
     except MaskboardError as error:
-        job.error = str(error)
+        job.error = error.message
     except Exception as error:
         logging.getLogger(__name__).exception("Scoring %s failed", job.run_id)
         job.error = f"Scoring failed unexpectedly ({type(error).__name__}: {error}). The server's log has the details."

@@ -1,5 +1,6 @@
 """Methods that are added to a run under a name which that run already has."""
 
+from evaluator.advice import Use
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import digest, read_bytes
 from evaluator.inputs.layout.file_sets import Layout
@@ -60,5 +61,9 @@ def check_guessed_names(recipe: Recipe, layout: Layout, plan: Plan, base: Stored
     if taken := [method for method in taken_names(recipe, layout, plan, base) if method in guessed]:
         raise InputError(
             f"Run {base.id} already has other maps under the name {some_of(taken)}, so nothing was scored. "
-            "Give the new ones a name with --pred NAME=PATH, or let them take that row with --replace."
+            "Give the new ones a name with ",
+            Use("preds", "NAME=PATH"),
+            ", or let them take that row with ",
+            Use("replace", True),
+            ".",
         )

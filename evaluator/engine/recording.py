@@ -114,11 +114,9 @@ class Step:
         maps = (MapToScore(_MAP, map_file, map_range, measures),)
         result = score_unit(Unit(mask_file, mask_range, None, maps, self._recipe.settings), files.__getitem__)
         if result.mask.error:
-            raise InputError(f"The mask of {pair.image}: {result.mask.error}")
+            raise InputError(f"The mask of {pair.image}: ", result.mask.error)
         if error := result.maps[_MAP].error:
-            raise InputError(
-                f"The prediction for {pair.image}: {error.replace('turn on --logits', 'pass logits=True')}"
-            )
+            raise InputError(f"The prediction for {pair.image}: ", error)
         return result
 
     def _merit(self, result: UnitResult) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from evaluator import workspace
+from evaluator.advice import joined
 from evaluator.engine.findings import ambiguous_masks, file_problems
 from evaluator.engine.outcomes import MASKS, Outcomes, SetOutcomes
 from evaluator.engine.plausibility import ScoredCell, pairing_problems, score_problems
@@ -111,7 +112,7 @@ class RunWriter:
     def finish(self) -> None:
         if not any(cell.pairs for cell in self._cells):
             causes = [group.examples[0] for group in group_problems(self._problems) if group.about.severity == "error"]
-            raise InputError("\n".join(["Nothing could be scored.", *causes]))
+            raise InputError(joined("\n", ["Nothing could be scored.", *causes]))
         self._write(tables.PROBLEMS, tables.problems_table(self._problems))
         unpacked = workspace.home() / "unpacked"
         sets = [

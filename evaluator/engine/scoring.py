@@ -11,6 +11,7 @@ from typing import Any
 from filelock import BaseFileLock, Timeout
 
 from evaluator import own_files, workspace
+from evaluator.advice import Use
 from evaluator.engine import cluster, growing
 from evaluator.engine.cache import Cache
 from evaluator.engine.executors import Executor, JobSize, default_workers, processes_for, threads
@@ -148,7 +149,7 @@ class Scoring:
             check_guessed_names(recipe, layout, plan, base)
         needy = keys_needing_photos(recipe.metrics)
         if needy and not any(any(dataset.photos) for dataset in plan.datasets):
-            raise InputError(f"{needy[0]} needs the photos, and none were found. Give them with --images.")
+            raise InputError(f"{needy[0]} needs the photos, and none were found. Give them with ", Use("images"), ".")
         names = [measure.name for measure in measures]
         load_measures(names, lambda: monitor.begin(COMPILING))
         workers = resources.workers or default_workers()

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from evaluator.advice import Message, Use
 from evaluator.engine.outcomes import MASKS, Outcomes
 from evaluator.inputs import limits
 from evaluator.inputs.files.refs import digest
@@ -69,7 +70,7 @@ def _settle_masks(settled: Settled, settings: Settings) -> Coding:
     for row, cells in counts.items():
         if error := _lacking(cells["mask"], coding):
             settled.outcomes.refuse_mask(
-                row, f"{error} Add it. If it does not count, give its label as --ignore-value."
+                row, Message(f"{error} Add it. If it does not count, give its label as ", Use("ignore_value"), ".")
             )
         elif all(coding.labels[spelling] == IGNORED for spelling in cells["mask"].tolist()):
             settled.outcomes.refuse_mask(row, "All of its pixels are ignored.")
@@ -134,11 +135,15 @@ def _settle_maps(settled: Settled, submission: str, masks: Coding, settings: Set
             settled.report("other_labels", min(records), submission, mismatch)
             return
         for row in records:  # Colours and indices have nothing in common, so any score would be wrong.
-            maps.refuse(row, f"{mismatch} Give --classes with the colours.")
+            maps.refuse(row, Message(f"{mismatch} Give ", Use("classes"), " with the colours."))
     elif (cells["mask"] == cells["map"]).all() and len(set(cells["mask"])) > 1:
         settled.report("copy", min(records), submission, "These maps equal the masks on every image.")
     elif settings.ignore_value is None and 255 in cells["mask"] and 255 not in cells["map"]:
-        message = "The masks have the label 255, which is never predicted. If it marks void, give --ignore-value 255."
+        message = Message(
+            "The masks have the label 255, which is never predicted. If it marks void, give ",
+            Use("ignore_value", 255),
+            ".",
+        )
         settled.report("other_labels", min(records), submission, message)
 
 
@@ -160,8 +165,14 @@ def _has_its_objects(settled: Settled, rows: list[int], objects: int, ids: set[i
         settled.report("other_labels", rows[0], MASKS, f"{message} Each counts as an object, and scores 1 if unused.")
         return True
     for row in rows:
-        remedy = "Number the objects from 1. For one object give --preset davis, and for void --ignore-value."
-        settled.outcomes.refuse_mask(row, f"{message} {remedy}")
+        remedy = Message(
+            "Number the objects from 1. For one object give ",
+            Use("preset", "davis"),
+            ", and for void ",
+            Use("ignore_value"),
+            ".",
+        )
+        settled.outcomes.refuse_mask(row, Message(f"{message} ", remedy))
     return False
 
 
@@ -191,7 +202,12 @@ def _settle_tracks(settled: Settled, settings: Settings) -> None:
                 message = (
                     f"It has the id {frames[beyond].highest_predicted}, and its clip {counted(objects, 'object')}."
                 )
-                settled.report("other_labels", beyond, submission, f"{message} For ids of its own, give --match-ids.")
+                settled.report(
+                    "other_labels",
+                    beyond,
+                    submission,
+                    Message(f"{message} For ids of its own, give ", Use("match_ids", True), "."),
+                )
 
 
 def settle(dataset: DatasetPlan, outcomes: Outcomes, ranges: Mapping[str, SetRange], settings: Settings) -> Settled:

@@ -112,7 +112,7 @@ def _score_map(map_to_score: MapToScore, truth: _BinaryMask | _LabelMask, load: 
         with budget.OVERSIZED_MAPS.holding(pixels) if pixels > truth.mask.size else nullcontext():
             case, result = truth.case(decode(header), map_to_score.range)
     except InputError as error:
-        return FileResult(error=str(error))
+        return FileResult(error=error.message)
     except Undecided as undecided:
         return FileResult(undecided=undecided.form)
     records = {name: MEASURES[name].record(case).tobytes() for name in map_to_score.measures}
@@ -137,7 +137,7 @@ def _read_region(file: FileRef | None, mask: Stored) -> tuple[np.ndarray | None,
         data = read_bytes(file)
         return read_region(data, mask.pixels.shape[:2]), digest(data)
     except InputError as error:
-        raise InputError(f"Its region {file.shown}: {error}") from None
+        raise InputError(f"Its region {file.shown}: ", error.message) from None
 
 
 def pixel_weight(measures: Iterable[str]) -> int:
@@ -160,7 +160,7 @@ def score_unit(unit: Unit, load: Load = read_bytes) -> UnitResult:
             photo_digest = _attach_photo(truth.mask, unit.photo) if unit.photo and isinstance(truth.mask, Mask) else ""
             maps = {one.method: _score_map(one, truth, load) for one in unit.maps}
     except InputError as error:
-        return UnitResult(FileResult(error=str(error)))
+        return UnitResult(FileResult(error=error.message))
     except Undecided as undecided:
         return UnitResult(FileResult(undecided=undecided.form))
     except cv2.error as error:

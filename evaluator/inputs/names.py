@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
+from evaluator.advice import Use
 from evaluator.errors import InputError
 
 IMAGE_EXTENSIONS = frozenset({
@@ -82,13 +83,15 @@ def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
-def split_renames(renames: Sequence[str] | None, known: Sequence[str], flag: str = "--rename") -> dict[str, str]:
+def split_renames(renames: Sequence[str] | None, known: Sequence[str], option: str = "rename") -> dict[str, str]:
     """From OLD=NEW, where both may contain "="."""
     names = {}
     for text in renames or []:
         fitting = [name for name in known if text.startswith(f"{name}=")]
         if not fitting:
-            raise InputError(f"{flag} {text} must start with one of {', '.join(known) or 'no names'}, and then =.")
+            raise InputError(
+                Use(option, text), f" must start with one of {', '.join(known) or 'no names'}, and then =."
+            )
         old = max(fitting, key=len)
         names[old] = text.removeprefix(f"{old}=")
     return names

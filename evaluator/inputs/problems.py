@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from evaluator.advice import Message, Use, options_in
 from evaluator.inputs.names import some_of
 
 Severity = Literal["error", "warning", "note"]
@@ -33,7 +34,12 @@ class Problem:
 
     @property
     def text(self) -> str:
-        return f"{self.path}: {self.message}"
+        return Message(f"{self.path}: ", self.message)
+
+    @property
+    def options(self) -> set[str]:
+        """The keywords of the options that may mend it."""
+        return options_in(self.message) | options_in(KINDS[self.kind].remedy)
 
     def bears_on(self, dataset: str, method: str) -> bool:
         return self.dataset in ("", dataset) and self.method in ("", method)
@@ -51,57 +57,112 @@ class Kind(NamedTuple):
     remedy_on_pages: str | None = None  # where putting controls in the place of flags is not enough
 
 
-# fmt: off
 KINDS: dict[ProblemKind, Kind] = {
-    "missing": Kind("error", "missing predictions",
-                    "Add the files, or use --missing common to score all methods on the images that all have."),
+    "missing": Kind(
+        "error",
+        "missing predictions",
+        Message(
+            "Add the files, or use ", Use("missing", "common"), " to score all methods on the images that all have."
+        ),
+    ),
     "unreadable": Kind("error", "unreadable files", "Replace these files; the others are scored.", True),
     "ambiguous": Kind("error", "ambiguous files", "They are not scored until the cause is removed.", True),
-    "aspect": Kind("warning", "predictions of another shape",
-                   "Check that they were not padded, cropped or transposed."),
+    "aspect": Kind(
+        "warning", "predictions of another shape", "Check that they were not padded, cropped or transposed."
+    ),
     "copy": Kind("warning", "copies of another method or of the masks", "Check that the right folder was copied."),
     "inverted": Kind("warning", "maps that look inverted", "Save maps with the object bright."),
-    "heatmap": Kind("warning", "colour pictures as predictions",
-                    "Save the grey map itself; with plt.imsave, pass cmap='gray'."),
-    "suspect": Kind("warning", "maps that may be misread",
-                    "Check how they were saved, and the settings.", True),
-    "guess": Kind("warning", "guesses about the layout",
-                  "If one is wrong, state the layout with patterns for --gt and --pred.", True,
-                  "If one is wrong, correct the table on the Evaluate page, or state the layout there as patterns."),
-    "duplicate": Kind("warning", "second candidates for a mask",
-                      "The exact name is scored. To score the others, move them to a folder of their own."),
-    "unpaired": Kind("warning", "files without a mask",
-                     "They are not scored. Check their names, or add the masks."),
-    "link": Kind("warning", "links that were not followed",
-                 "Nothing behind them is scored. Repair them, or pack what they point to (tar -h).", True),
-    "kept": Kind("warning", "methods that were kept from, or changed against, an earlier run",
-                 "That run stays as it was.", True),
+    "heatmap": Kind(
+        "warning", "colour pictures as predictions", "Save the grey map itself; with plt.imsave, pass cmap='gray'."
+    ),
+    "suspect": Kind("warning", "maps that may be misread", "Check how they were saved, and the settings.", True),
+    "guess": Kind(
+        "warning",
+        "guesses about the layout",
+        Message("If one is wrong, state the layout with patterns for ", Use("gt"), " and ", Use("preds"), "."),
+        True,
+        "If one is wrong, correct the table on the Evaluate page, or state the layout there as patterns.",
+    ),
+    "duplicate": Kind(
+        "warning",
+        "second candidates for a mask",
+        "The exact name is scored. To score the others, move them to a folder of their own.",
+    ),
+    "unpaired": Kind("warning", "files without a mask", "They are not scored. Check their names, or add the masks."),
+    "link": Kind(
+        "warning",
+        "links that were not followed",
+        "Nothing behind them is scored. Repair them, or pack what they point to (tar -h).",
+        True,
+    ),
+    "kept": Kind(
+        "warning", "methods that were kept from, or changed against, an earlier run", "That run stays as it was.", True
+    ),
     "no_step": Kind("warning", "checkpoints without a number", "They are not scored."),
-    "no_photo": Kind("warning", "masks without a readable photo",
-                     "context_camouflage leaves them out. Give the photos with --images."),
-    "labels": Kind("warning", "labels merged into one object",
-                   "So a wrong label costs nothing. --object-labels chooses some; --task scores them apart."),
-    "other_labels": Kind("warning", "labels that masks and predictions do not share",
-                         "They are scored as they stand. A table in --classes can give each colour its class.", True),
-    "many_empty": Kind("warning", "scores that rest on many empty masks",
-                       "--empty skip leaves them out; --empty perfect rewards an empty prediction."),
-    "stretched": Kind("note", "faint maps that were stretched",
-                      "This is the field's convention; --no-stretch scores them as they are."),
-    "resized": Kind("note", "resized predictions",
-                    "This is the field's convention; --resize chooses another rule."),
-    "empty": Kind("note", "empty masks", "They are kept, as the field does; --empty skip leaves them out."),
-    "graded": Kind("note", "masks with grey values", "--mask-threshold moves the cut."),
+    "no_photo": Kind(
+        "warning",
+        "masks without a readable photo",
+        Message("context_camouflage leaves them out. Give the photos with ", Use("images"), "."),
+    ),
+    "labels": Kind(
+        "warning",
+        "labels merged into one object",
+        Message(
+            "So a wrong label costs nothing. ",
+            Use("object_labels"),
+            " chooses some; ",
+            Use("task"),
+            " scores them apart.",
+        ),
+    ),
+    "other_labels": Kind(
+        "warning",
+        "labels that masks and predictions do not share",
+        Message("They are scored as they stand. A table in ", Use("classes"), " can give each colour its class."),
+        True,
+    ),
+    "many_empty": Kind(
+        "warning",
+        "scores that rest on many empty masks",
+        Message(Use("empty", "skip"), " leaves them out; ", Use("empty", "perfect"), " rewards an empty prediction."),
+    ),
+    "stretched": Kind(
+        "note",
+        "faint maps that were stretched",
+        Message("This is the field's convention; ", Use("stretch", False), " scores them as they are."),
+    ),
+    "resized": Kind(
+        "note",
+        "resized predictions",
+        Message("This is the field's convention; ", Use("resize"), " chooses another rule."),
+    ),
+    "empty": Kind(
+        "note", "empty masks", Message("They are kept, as the field does; ", Use("empty", "skip"), " leaves them out.")
+    ),
+    "graded": Kind("note", "masks with grey values", Message(Use("mask_threshold"), " moves the cut.")),
     "reading": Kind("note", "special readings", "Nothing needs doing if this is what the files mean.", True),
-    "clips": Kind("note", "folders that may be clips",
-                  "Scored with --average groups, as by the video presets, they are one dataset; else one each.",
-                  remedy_on_pages="“Join the clips” on the Evaluate page makes them the groups of one dataset."),
-    "training": Kind("note", "folders that look like seeds or checkpoints",
-                     "Until then, each is a method of its own.",
-                     remedy_on_pages="“Join seeds and checkpoints” on the Evaluate page does so."),
-    "left_out": Kind("note", "folders left out", "To score one, name it with --gt or --pred.", True,
-                     "To score one, give it a role on the Evaluate page."),
+    "clips": Kind(
+        "note",
+        "folders that may be clips",
+        Message(
+            "Scored with ", Use("average", "groups"), ", as by the video presets, they are one dataset; else one each."
+        ),
+        remedy_on_pages="“Join the clips” on the Evaluate page makes them the groups of one dataset.",
+    ),
+    "training": Kind(
+        "note",
+        "folders that look like seeds or checkpoints",
+        "Until then, each is a method of its own.",
+        remedy_on_pages="“Join seeds and checkpoints” on the Evaluate page does so.",
+    ),
+    "left_out": Kind(
+        "note",
+        "folders left out",
+        Message("To score one, name it with ", Use("gt"), " or ", Use("preds"), "."),
+        True,
+        "To score one, give it a role on the Evaluate page.",
+    ),
 }
-# fmt: on
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from evaluator.advice import Use
 from evaluator.errors import InputError
 
 LARGEST_FILE = 64 << 20
@@ -52,7 +53,9 @@ def decode_text(data: bytes, name: str, encoding: str | None = None) -> Decoded:
     try:
         return Decoded(data.decode(encoding).removeprefix("\ufeff"), encoding)
     except UnicodeError:
-        raise InputError(f"{name} is not text in {encoding}. Save it as UTF-8, or give its --encoding.") from None
+        raise InputError(
+            f"{name} is not text in {encoding}. Save it as UTF-8, or give its ", Use("encoding"), "."
+        ) from None
 
 
 def read_small_file(path: Path) -> bytes:

@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Iterable
 
+from evaluator.advice import Use
 from evaluator.errors import InputError
 from evaluator.metrics.binary import definitions, measures
 from evaluator.metrics.classes import definitions as of_classes
@@ -44,7 +45,7 @@ def find_metric(key: str, task: str | None = None) -> Metric:
         return known[key]
     if owner := next((owner for owner, of_task in BY_TASK.items() if key in of_task), None):
         own = "" if task == "binary" else f" This run has {', '.join(known)}."
-        raise InputError(f"{key} is a metric of --task {owner}, not of --task {task}.{own}")
+        raise InputError(f"{key} is a metric of ", Use("task", owner), ", not of ", Use("task", task), f".{own}")
     modes = [other for other in known if other.startswith(f"{key}_")]
     close = modes[:7] or difflib.get_close_matches(key.lower(), known)
     hint = f"Did you mean {', '.join(close)}?" if close else "`maskboard metrics` lists the keys."

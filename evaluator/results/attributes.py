@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evaluator.advice import Message, Use, joined
 from evaluator.errors import InputError
 from evaluator.inputs.formats.numbers import NO_NUMBER, ambiguous_number, plain_spelling, value_of
 from evaluator.inputs.formats.tables import Key, Row, Table, read_table
@@ -133,14 +134,20 @@ def _match_rows(
 def _report(table: Table, attributes: Attributes, images: int, unmatched: Sequence[str]) -> str:
     lines = [f"Read {', '.join(attributes)} for {counted(images, 'image')}."]
     if table.encoding:
-        lines.append(f"The encoding is {table.encoding}; if these values look wrong, choose another with --encoding.")
+        lines.append(
+            Message(
+                f"The encoding is {table.encoding}; if these values look wrong, choose another with ",
+                Use("encoding"),
+                ".",
+            )
+        )
     for name, by_dataset in attributes.items():
         values = dict.fromkeys(value for by_image in by_dataset.values() for value in by_image.values() if value)
         # A wrong encoding shows only in the values beyond ASCII.
         lines.append(f"{name}: {some_of(sorted(values, key=str.isascii))}")
     if unmatched:
         lines.append(f"Names that match no image: {some_of(unmatched)}.")
-    return "\n".join(lines)
+    return joined("\n", lines)
 
 
 def read_attributes(

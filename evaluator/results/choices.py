@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from evaluator.advice import Use
 from evaluator.errors import InputError
 from evaluator.inputs.names import folder_key
 from evaluator.inputs.submissions import Submission
@@ -45,15 +46,15 @@ def pick_fields(picks: Sequence[Pick]) -> dict[str, Any]:
     return fields
 
 
-def _criterion(text: str, flag: str, example: str, datasets: Collection[str]) -> tuple[str, str]:
+def _criterion(text: str, option: Use, example: str, datasets: Collection[str]) -> tuple[str, str]:
     dataset, key = split_criterion(text)
     if ":" not in text:
-        raise InputError(f"{flag} needs a dataset and a metric, such as {example}, not {text!r}.")
+        raise InputError(option, f" needs a dataset and a metric, such as {example}, not {text!r}.")
     alike = [name for name in datasets if name == dataset] or [
         n for n in datasets if folder_key(n) == folder_key(dataset)
     ]
     if not alike:
-        raise InputError(f"{flag}: this run has no dataset {dataset!r}. It has {', '.join(datasets)}.")
+        raise InputError(option, f": this run has no dataset {dataset!r}. It has {', '.join(datasets)}.")
     return alike[0], key
 
 
@@ -75,17 +76,17 @@ def keys_to_choose_by(view: View) -> list[str]:
 def step_criterion(view: View, datasets: Collection[str], task: str | None = None) -> Criterion | None:
     if not view.select:
         return None
-    dataset, key = _criterion(view.select, "--select", "val:dice_bin", datasets)
+    dataset, key = _criterion(view.select, Use("select"), "val:dice_bin", datasets)
     return Criterion(dataset, find_metric(key, task))
 
 
 def threshold_criterion(view: View, datasets: Collection[str]) -> Criterion | None:
     if not view.threshold_from:
         return None
-    dataset, name = _criterion(view.threshold_from, "--threshold-from", "val:dice", datasets)
+    dataset, name = _criterion(view.threshold_from, Use("threshold_from"), "val:dice", datasets)
     curve = _curve_of(name)
     if curve not in CURVES:
-        raise InputError(f"--threshold-from: {name!r} has no curve over the thresholds. Try dice, iou, f or e.")
+        raise InputError(Use("threshold_from"), f": {name!r} has no curve over the thresholds. Try dice, iou, f or e.")
     return Criterion(dataset, CURVES[curve])
 
 

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
+from evaluator.advice import Use
 from evaluator.errors import InputError
 from evaluator.inputs.problems import Problem, ProblemGroup, flags_by_cell, group_problems
 from evaluator.inputs.sheets.sheet import Sheet
@@ -254,7 +255,9 @@ class Results:
     def metric(self, key: str, per_image: bool = False, resampled: bool = False) -> Metric:
         metric = (self.classes.metric(key) if self.task == "classes" else None) or find_metric(key, self.task)
         if metric.measure not in self.source.measures:
-            raise InputError(f"Run {self.source.id} was scored without {key}. Score it again with --metrics {key}.")
+            raise InputError(
+                f"Run {self.source.id} was scored without {key}. Score it again with ", Use("metrics", key), "."
+            )
         if (per_image and not metric.has_per_image) or (resampled and not metric.can_be_resampled):
             raise InputError(f"{key} has no per-image value. Use a mode such as _max, _mean or _bin.")
         return metric

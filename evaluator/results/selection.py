@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from evaluator.advice import edited
 from evaluator.inputs.names import folder_key, without_absolute_paths
 from evaluator.inputs.problems import KINDS, Problem
 
@@ -64,7 +65,7 @@ class Selection:
 
     def _redacted(self, problem: Problem) -> Problem:
         path = without_absolute_paths(problem.path)
-        message = without_absolute_paths(problem.message)
+        message: str = edited(problem.message, without_absolute_paths)
         # What is said of a whole set names one of its files as an example, which may lie outside the slice.
         may_name_other_images = self.images is not None and not problem.image and problem.kind != "guess"
         if (may_name_other_images and problem.dataset) or self.names_something_hidden(path):

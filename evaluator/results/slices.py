@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from evaluator.advice import Message, Use
 from evaluator.errors import InputError
 from evaluator.inputs.names import group_of, natural_key
 from evaluator.memo import Memo
@@ -88,8 +89,8 @@ def check_subset(
 
 def check_unit(unit: str, attributes: Collection[str]) -> None:
     if unit not in attributes:
-        known = f"It has {', '.join(attributes)}." if attributes else "Add some with --attributes."
-        raise InputError(f"This run has no attribute {unit!r} to average by. {known}")
+        known = f"It has {', '.join(attributes)}." if attributes else Message("Add some with ", Use("attributes"), ".")
+        raise InputError(f"This run has no attribute {unit!r} to average by. ", known)
 
 
 class Slices:

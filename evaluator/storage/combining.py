@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from evaluator.advice import Message, Use
 from evaluator.errors import InputError
 from evaluator.inputs.layout.recipe import Recipe
 from evaluator.inputs.names import counted, folder_key, some_of
@@ -62,7 +63,9 @@ def masks_difference(first: StoredRun, dataset: str, second: StoredRun, other: s
     if lone := sorted(mine.keys() ^ theirs.keys()):
         return f"{len(mine):,} and {len(theirs):,} masks, and only one side has {some_of(lone)}"
     changed = [image for image in mine if mine[image] != theirs[image]]
-    return f"{counted(len(changed), 'file')} with other bytes or another --region, such as {some_of(changed)}"
+    return Message(
+        f"{counted(len(changed), 'file')} with other bytes or another ", Use("region"), f", such as {some_of(changed)}"
+    )
 
 
 def namesake(dataset: str, run: StoredRun) -> str | None:
@@ -93,7 +96,7 @@ def joining(run: StoredRun, earlier: Sequence[Part]) -> Part:
                 names[dataset] = part.names[same]
             elif other := namesake(dataset, part.run):
                 difference = masks_difference(part.run, other, run, dataset)
-                raise InputError(f"{both} have different masks for {other}: {difference}.")
+                raise InputError(f"{both} have different masks for {other}: ", difference, ".")
     return Part(run, list(run.cells), {dataset: names.get(dataset, dataset) for dataset in run.datasets})
 
 
@@ -212,7 +215,9 @@ def combine_runs(runs: Sequence[StoredRun], name: str = "") -> StoredRun:
             elif maps_of(owner, cell) != maps_of(run, (dataset, method)):
                 raise InputError(
                     f"Runs {owner.id} and {run.id} have different maps for {method} on {dataset}. "
-                    "Score one under another name, with --pred NAME=PATH."
+                    "Score one under another name, with ",
+                    Use("preds", "NAME=PATH"),
+                    ".",
                 )
         parts.append(replace(part, cells=cells))
     manifest = Manifest(store.reserve_id(), datetime.now(UTC).isoformat(), Recipe(settings=runs[0].settings))

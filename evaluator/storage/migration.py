@@ -1,9 +1,22 @@
 """Reading the formats of earlier releases. Their files are never rewritten."""
 
+from collections.abc import Mapping
+
+import pyarrow as pa
+
 from evaluator.storage.manifest import Manifest
 
 # Format 1 kept both standard measures in one table.
 _FORMAT_1_TABLES = {"standard": ("counts", "saliency")}
+# The columns that later formats added, with what they hold for the rows of an earlier one.
+PROBLEM_COLUMNS_ADDED = {"image": "", "is_rivalry": False, "parts": ""}
+
+
+def with_added_columns(table: pa.Table, added: Mapping[str, object]) -> pa.Table:
+    for name, value in added.items():
+        if name not in table.column_names:
+            table = table.append_column(name, pa.repeat(value, table.num_rows))
+    return table
 
 
 def tables_of_measures(manifest: Manifest) -> dict[str, str]:

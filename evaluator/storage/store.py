@@ -167,7 +167,7 @@ def describe(run_id: str) -> RunInfo:
         return RunInfo(run_id, "cancelled" if manifest.status == "cancelled" else "interrupted", run_notes, manifest)
     except StorageError as error:
         state: State = "newer format" if isinstance(error, NewerFormat) else "damaged"
-        return RunInfo(run_id, state, run_notes, error=str(error))
+        return RunInfo(run_id, state, run_notes, error=error.message)
 
 
 def list_runs() -> list[RunInfo]:

@@ -1,17 +1,21 @@
 """A run's Parquet tables. Shared runs are untrusted, so whatever kernels index with is checked."""
 
+import json
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pydantic import TypeAdapter
 
 from evaluator import workspace
+from evaluator.advice import Message, Use, options_in, parts_of
 from evaluator.errors import StorageError
 from evaluator.inputs import limits
 from evaluator.inputs.files.refs import FileRef, digest
@@ -22,12 +26,12 @@ from evaluator.metrics.measure import Measure
 from evaluator.metrics.records import Records
 from evaluator.metrics.registry import MEASURES
 from evaluator.storage.manifest import Manifest
-from evaluator.storage.migration import tables_of_measures
+from evaluator.storage.migration import PROBLEM_COLUMNS_ADDED, tables_of_measures, with_added_columns
 
 PROBLEMS = "problems.parquet"
 FACTS = tuple(field.name for field in fields(MaskFacts))
 _PROBLEM_TYPES = {field.name: pa.bool_() if field.type is bool else pa.string() for field in fields(Problem)}
-_PROBLEM_FIELDS_OF_FORMAT_1 = {"kind", "path", "message", "dataset", "method"}
+_MESSAGE_PARTS = TypeAdapter(tuple[str | Use, ...])
 _NO_FILE = FileRef("", "")
 
 
@@ -195,19 +199,19 @@ def read_records(path: Path, measure: Measure, pairs: int) -> Records:
 
 
 def problems_table(problems: Sequence[Problem]) -> pa.Table:
-    return pa.table(
-        {
-            name: pa.array([getattr(problem, name) for problem in problems], kind)
-            for name, kind in _PROBLEM_TYPES.items()
-        }
-    )
+    """`parts` has a message's text and options as JSON, if it advises any."""
+    columns = {name: pa.array([getattr(one, name) for one in problems], kind) for name, kind in _PROBLEM_TYPES.items()}
+    parts = [json.dumps(parts_of(one.message)) if options_in(one.message) else "" for one in problems]
+    return pa.table(columns | {"parts": pa.array(parts, pa.string())})
 
 
 def read_problems(path: Path) -> tuple[Problem, ...]:
-    table = read(path)
+    table = with_added_columns(read(path), PROBLEM_COLUMNS_ADDED)
     with reading(path):
         if not set(table["kind"].unique().to_pylist()) <= set(KINDS):
             raise ValueError("a kind of problem is unknown")
-        names = [name for name in _PROBLEM_TYPES if name in {*_PROBLEM_FIELDS_OF_FORMAT_1, *table.column_names}]
-        columns = [table[name].cast(_PROBLEM_TYPES[name]).to_pylist() for name in names]
-        return tuple(Problem(**dict(zip(names, values, strict=True))) for values in zip(*columns, strict=True))
+        columns = {name: table[name].cast(kind).to_pylist() for name, kind in _PROBLEM_TYPES.items()}
+        for row, parts in enumerate(table["parts"].to_pylist()):
+            if parts:
+                columns["message"][row] = Message(*_MESSAGE_PARTS.validate_json(parts))
+        return tuple(starmap(Problem, zip(*columns.values(), strict=True)))

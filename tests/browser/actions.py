@@ -74,13 +74,12 @@ def click_cell(page, row, across):
 
 
 def type_into_cell(page, row, across, text):
-    """The table reports an edit only after a pause."""
     click_cell(page, row, across)
     page.keyboard.press("Enter")
     page.locator(".gdg-input").fill(text)
-    runs = page.evaluate("scriptRuns")
     page.keyboard.press("Enter")
-    page.wait_for_function(f"scriptRuns > {runs}")
+    # Streamlit takes up an edit after 150 ms, and in a form nothing shows that it has.
+    page.evaluate("new Promise((resolve) => setTimeout(resolve, 300))")
     settle(page)
 
 

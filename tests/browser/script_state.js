@@ -29,11 +29,9 @@ function fieldsOf(data) {
 
 let state = "asked";
 let changedAt = 0;
-window.scriptRuns = 0;
 
 function enter(next) {
   state = next;
-  if (next === "running") window.scriptRuns += 1;
   changedAt = performance.now();
 }
 

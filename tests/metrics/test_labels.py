@@ -184,7 +184,7 @@ def test_ignored_pixels_count_for_nothing_in_histograms_and_are_background_in_ge
     as_background = evaluator.score(np.where(counted, values, values[counted].min()), mask * counted)
     assert_scores(run, {key: as_background[key] for key in ("s", "wf")})
     assert "geometric scores see them as background" in run.problems[0].message
-    with pytest.raises(InputError, match=r"different settings|another --region"):
+    with pytest.raises(InputError, match=r"different settings|another `region`"):
         evaluator.combine(run, evaluator.evaluate(gt=tmp_path / "gt", preds={"B": tmp_path / "pred"}))
 
 
@@ -266,7 +266,7 @@ def test_a_run_of_labels_is_cached_combined_compared_and_exported(tmp_path, task
     for name in ("t.tex", "t.md", "t.xlsx", "t.html", "t.csv", "t.png"):
         run.export(tmp_path / name, figure="qualitative", errors=True, inset=True, spread="interval")
     assert "β" not in (tmp_path / "t.md").read_text("utf-8")
-    for options, cause in [({"metrics": "s"}, "metric of --task binary"), ({"threshold": 0.3}, "is for --task binary")]:
+    for options, cause in [({"metrics": "s"}, "metric of task=.binary."), ({"threshold": 0.3}, "is for --task binary")]:
         with pytest.raises(InputError, match=cause):
             run.summary(**options)
     with pytest.raises(InputError, match="no threshold"):
@@ -303,7 +303,7 @@ def test_labels_under_an_unknown_heading_do_not_give_way_to_the_order_of_rows(tm
 
 
 def test_options_that_would_do_nothing_are_refused(tmp_path):
-    with pytest.raises(InputError, match="--average is for --task binary"):
+    with pytest.raises(InputError, match="`average` is for the task binary"):
         scored(tmp_path).summary(average="groups")
     with pytest.raises(InputError, match="negative ignored value needs --task classes"):
         scored(tmp_path, task="binary", ignore_value=-1)

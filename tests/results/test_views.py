@@ -139,7 +139,7 @@ def test_slices_by_the_masks_facts(tmp_path):
         ({"average": "clips"}, "images or groups"),
         ({"trim": "1"}, "two counts"),
         ({"beta2": -1}, "above 0"),
-        ({"metrics": "hce"}, "--metrics hce"),
+        ({"metrics": "hce"}, "metrics=.hce."),
         ({"method": "Nobody"}, "no method"),
         ({"preset": "medical"}, "stretch off"),
     ],

@@ -87,7 +87,6 @@ def test_reading_ahead_on_threads_loads_every_cell_unless_stopped(tmp_path, monk
     good = [path.read_bytes() for path in overviews(run)]
     for path in overviews(run):
         path.unlink()
-    monkeypatch.setattr(threads, "_SLOW_SECONDS", -1)
     stored = store.open_run(run.id)
 
     stored.read_ahead(stop=lambda: True)

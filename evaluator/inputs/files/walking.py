@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evaluator import workspace
+from evaluator.advice import Message, Use
 from evaluator.errors import InputError
 from evaluator.inputs import limits
 from evaluator.inputs.files import repacking, zips
@@ -70,7 +71,11 @@ class Walker:
             self._reported_encodings.add(encoding)
             parts = dict.fromkeys(part for text in texts for part in re.split(r"[/\\]", text) if not part.isascii())
             examples = ", ".join(list(parts)[:3])
-            self._report("reading", folder, f"Names were read as {encoding}: {examples}. --encoding chooses another.")
+            self._report(
+                "reading",
+                folder,
+                Message(f"Names were read as {encoding}: {examples}. ", Use("encoding"), " chooses another."),
+            )
         return texts
 
     def _is_open(self, position: Position) -> bool:
@@ -155,4 +160,4 @@ class Walker:
                     inner = repacking.extract_member(path, member)
                     yield from self.in_archive(inner, position.inside_archive(name), budget, depth + 1)
                 except InputError as error:
-                    self._report("unreadable", (*position.folder, name), str(error))
+                    self._report("unreadable", (*position.folder, name), error.message)

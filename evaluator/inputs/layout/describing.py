@@ -1,13 +1,11 @@
 """A layout in few words: an outline of its folders, and a set's files as a pattern."""
 
-import os
-import re
-import shlex
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from evaluator.advice import Message, Use, joined
 from evaluator.inputs.files.listing import Role, existing_start
 from evaluator.inputs.layout.detection.affixes import EXACT, Affixes, common_affixes
 from evaluator.inputs.layout.file_sets import FileSet, Layout, NamedFile
@@ -16,7 +14,6 @@ from evaluator.inputs.problems import Problem
 
 _HEADINGS: dict[Role, str] = {"mask": "Masks", "prediction": "Methods", "photo": "Photos", "ignored": "Left out"}
 _MOST_LINES = 3  # for each role
-_CHOICE = " Choose with "
 
 
 @dataclass(frozen=True)
@@ -113,12 +110,11 @@ def pattern_of(file_set: FileSet, fields: Sequence[str] = (), dropped: Affixes =
     return "" if own_field in placed else own_name, "/".join([*folders[:fixed], *parts])
 
 
-def as_flag(flag: str, name: str, path: str) -> str:
-    """For the shell, with the path from the current folder if it lies in it."""
+def as_argument(name: str, path: str) -> str:
+    """Return NAME=PATH, with the path from the current folder if it lies in it."""
     with suppress(ValueError, OSError):
         path = str(PurePosixPath(path).relative_to(Path.cwd().as_posix()))
-    argument = f"{name}={path}" if name else path
-    return f'{flag} "{argument}"' if os.name == "nt" else f"{flag} {shlex.quote(argument)}"
+    return f"{name}={path}" if name else path
 
 
 def rivalry_problems(layout: Layout) -> list[Problem]:
@@ -127,15 +123,11 @@ def rivalry_problems(layout: Layout) -> list[Problem]:
     for chosen_set, *others in layout.rival_sets():
         message = f"Taken as the masks, but {some_of([other.where for other in others])} may be just as well."
         patterns = [mask_pattern(candidate) for candidate in (chosen_set, *others[:3])]
-        flags = [as_flag("--gt", chosen_set.dataset, pattern) for pattern in patterns if pattern]
-        choice = f"{_CHOICE}{' or '.join(flags)}." if flags else ""
-        problems.append(Problem("guess", chosen_set.where, message + choice, chosen_set.dataset, is_rivalry=True))
+        choices = [Use("gt", as_argument(chosen_set.dataset, pattern)) for pattern in patterns if pattern]
+        if choices:
+            message = Message(message, " Choose with ", joined(" or ", choices), ".")
+        problems.append(Problem("guess", chosen_set.where, message, chosen_set.dataset, is_rivalry=True))
     return problems
-
-
-def without_choice(text: str) -> str:
-    """Drops the flags of `rivalry_problems`, for a page that asks instead. Stored runs have them in their messages."""
-    return re.sub(f"{_CHOICE}--gt .*", "", text)
 
 
 def mask_pattern(file_set: FileSet) -> str | None:

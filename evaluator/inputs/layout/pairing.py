@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from evaluator.advice import Message, Use, joined
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.formats.readers import same_picture
@@ -160,9 +161,13 @@ def _nothing_pairs(layout: Layout, problems: list[Problem]) -> InputError:
         message = "No images were found."
     elif not masks:
         seen = others or examples(layout.sets)
-        message = f"No masks were found among files such as {seen}. Add them, or name them with --gt."
+        message = Message(
+            f"No masks were found among files such as {seen}. Add them, or name them with ", Use("gt"), "."
+        )
     elif not others:
-        message = f"No predictions were found, only masks such as {masks}. Add them, or name them with --pred."
+        message = Message(
+            f"No predictions were found, only masks such as {masks}. Add them, or name them with ", Use("preds"), "."
+        )
     else:
         message = f"Nothing pairs. Masks are named like {masks}; the other files like {others}."
     datasets = {
@@ -171,14 +176,13 @@ def _nothing_pairs(layout: Layout, problems: list[Problem]) -> InputError:
     if all(datasets.values()) and set(map(folder_key, datasets["mask"])).isdisjoint(
         map(folder_key, datasets["prediction"])
     ):
-        message += (
-            f" The masks are of {some_of(datasets['mask'])}, the predictions of {some_of(datasets['prediction'])}."
-        )
+        of_masks, of_maps = some_of(datasets["mask"]), some_of(datasets["prediction"])
+        message = Message(message, f" The masks are of {of_masks}, the predictions of {of_maps}.")
     causes = [
         group.examples[0] for group in group_problems(problems) if group.kind in ("unreadable", "guess", "ambiguous")
     ]
     causes += [problem.text for problem in layout.problems if problem.kind == "left_out"][:3]
-    return InputError("\n".join([message, *causes]))
+    return InputError(joined("\n", [message, *causes]))
 
 
 def pair_files(layout: Layout, same: Same = same_picture) -> Plan:

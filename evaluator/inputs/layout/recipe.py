@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from evaluator.advice import Use
 from evaluator.errors import InputError
 from evaluator.inputs.files.listing import Listing, Role, existing_start, list_source
 from evaluator.inputs.files.roots import ANYWHERE, Roots
@@ -108,7 +109,15 @@ def _layout_of_sources(recipe: Recipe, roots: Roots, known_masks: Sequence[FileS
     patterns = {source: Pattern(Path(source.path), roots) for source in sources if is_pattern(Path(source.path))}
     for source, pattern in patterns.items():
         if source.role is None:
-            raise InputError(f"{pattern.text} is a pattern. Say what it is of: give it with --gt, --pred or --images.")
+            raise InputError(
+                f"{pattern.text} is a pattern. Say what it is of: give it with ",
+                Use("gt"),
+                ", ",
+                Use("preds"),
+                " or ",
+                Use("images"),
+                ".",
+            )
     without_patterns = [source for source in sources if source not in patterns]
     listings = _list(without_patterns, len(sources) == 1 and not known_masks, roots, recipe.encoding)
 
@@ -136,7 +145,7 @@ def _layout_of_sources(recipe: Recipe, roots: Roots, known_masks: Sequence[FileS
 def find_layout(recipe: Recipe, roots: Roots = ANYWHERE, known_masks: Sequence[FileSet] = ()) -> Layout:
     """The layout before the recipe's corrections. With `known_masks`, no others are looked for."""
     if not recipe.paths:
-        raise InputError("Give a folder or an archive of results, or --gt and --pred.")
+        raise InputError("Give a folder or an archive of results, or ", Use("gt"), " and ", Use("preds"), ".")
     if bool(recipe.dataset_json) != bool(recipe.method_jsons):
         raise InputError("PySODEvalToolkit's configs come as a pair: one of datasets and one or more of methods.")
     if not recipe.dataset_json:

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from evaluator.advice import Use, as_flag
 from evaluator.errors import InputError
 from evaluator.inputs.files.roots import ANYWHERE, Roots
-from evaluator.inputs.layout.describing import as_flag, pattern_of
+from evaluator.inputs.layout.describing import as_argument, pattern_of
 from evaluator.inputs.layout.detection.affixes import EXACT, Affixes, common_affixes
 from evaluator.inputs.layout.file_sets import FileSet, Layout
 from evaluator.inputs.layout.pairing import Plan
@@ -13,7 +14,7 @@ from evaluator.inputs.layout.patterns import is_pattern
 from evaluator.inputs.layout.recipe import Recipe, Source, make_plan
 from evaluator.inputs.names import group_of
 
-_FLAGS = {"mask": "--gt", "prediction": "--pred", "photo": "--images"}
+_OPTIONS = {"mask": "gt", "prediction": "preds", "photo": "images"}
 _MOST_PATTERNS = 40
 
 
@@ -62,7 +63,7 @@ def scored_sets(layout: Layout, plan: Plan) -> list[FileSet]:
     """Masks, then predictions, then photos."""
     scored = {dataset.name for dataset in plan.datasets}
     sets = [one for one in layout.sets if one.role != "ignored" and one.dataset in scored and one.files]
-    return sorted(sets, key=lambda file_set: list(_FLAGS).index(file_set.role))
+    return sorted(sets, key=lambda file_set: list(_OPTIONS).index(file_set.role))
 
 
 def first_that_fits(
@@ -87,5 +88,9 @@ def as_patterns(recipe: Recipe, layout: Layout, plan: Plan, roots: Roots = ANYWH
     return first_that_fits(recipe, attempts(scored_sets(layout, plan)), lambda other: _essence(other) == wanted, roots)
 
 
+def as_options(sources: Sequence[Source]) -> list[Use]:
+    return [Use(_OPTIONS[source.role], as_argument(source.name, source.path)) for source in sources if source.role]
+
+
 def as_flags(sources: Sequence[Source]) -> list[str]:
-    return [as_flag(_FLAGS[source.role], source.name, source.path) for source in sources if source.role]
+    return list(map(as_flag, as_options(sources)))

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from evaluator.advice import Message, joined
 from evaluator.inputs.files.roots import ANYWHERE, Roots
 from evaluator.inputs.layout.file_sets import FileSet, Layout
 from evaluator.inputs.layout.pairing import Plan
 from evaluator.inputs.layout.recipe import Recipe, Source
-from evaluator.inputs.layout.restating import as_flags, attempts, first_that_fits, scored_sets
+from evaluator.inputs.layout.restating import as_options, attempts, first_that_fits, scored_sets
 from evaluator.inputs.problems import Problem
 
 _WORDS = {"seed": "seed|run|trial|fold", "step": "epoch|ep|step|iteration|iter|checkpoint|ckpt"}
@@ -70,5 +71,5 @@ def with_joining_note(recipe: Recipe, layout: Layout, plan: Plan, roots: Roots =
     if not (patterns := joining_patterns(recipe, layout, plan, roots)):
         return plan
     example = next(method for method in plan.methods if _recipe_name(method) != method)
-    note = Problem("training", example, f"To join them, score with {' '.join(as_flags(patterns))}")
+    note = Problem("training", example, Message("To join them, score with ", joined(" ", as_options(patterns))))
     return replace(plan, problems=(*plan.problems, note))

@@ -5,6 +5,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
+from evaluator.advice import Use
 from evaluator.errors import InputError
 from evaluator.inputs import limits
 from evaluator.inputs.formats.stored import Stored
@@ -34,7 +35,9 @@ def _from_numbers(pixels: np.ndarray, ignore_value: int | None) -> LabelImage:
     if indices.min() < 0 or indices.max() > _HIGHEST_INDEX:
         span = f"{indices.min():g} to {indices.max():g}"
         raise InputError(
-            f"The labels span {span}, not 0 to {_HIGHEST_INDEX}. If one is to be ignored, give --ignore-value."
+            f"The labels span {span}, not 0 to {_HIGHEST_INDEX}. If one is to be ignored, give ",
+            Use("ignore_value"),
+            ".",
         )
     return LabelImage(np.where(is_ignored, IGNORED, indices.astype(np.int32)))
 

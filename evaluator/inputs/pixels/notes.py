@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from evaluator.advice import Message, Use
 from evaluator.inputs.pixels.labels import HIGHEST_LABEL
 from evaluator.inputs.problems import ProblemKind
 
@@ -37,15 +38,22 @@ SET_NOTES: dict[Note, tuple[ProblemKind, str]] = {
     "float": ("reading", "Floats in 0..1 are scaled to 0..255 and rounded."),
     "logits": ("reading", "Floats are read as logits, through a sigmoid."),
     "colour": ("heatmap", "The maps are in colour, like heat maps; their brightness is scored."),
-    "faint": ("suspect", f"No map exceeds {HIGHEST_LABEL}. If they hold labels, name the object's: --object-labels."),
+    "faint": (
+        "suspect",
+        Message(f"No map exceeds {HIGHEST_LABEL}. If they hold labels, name the object's: ", Use("object_labels"), "."),
+    ),
     "unlabelled": (
         "suspect",
         "The object labels were not applied to these maps, which hold neither a palette nor labels like the masks'.",
     ),
     "at_the_cut": (
         "suspect",
-        "The object's values lie on both sides of 128, where masks are cut, as in a JPEG of 0 and 128. "
-        "Lower the cut with --mask-threshold.",
+        Message(
+            "The object's values lie on both sides of 128, where masks are cut, as in a JPEG of 0 and 128. "
+            "Lower the cut with ",
+            Use("mask_threshold"),
+            ".",
+        ),
     ),
     "only_void": ("suspect", "A map has no colour but palette index 255, which is void, so it predicts nothing."),
     "probabilities": ("suspect", "These floats lie in 0..1 already, yet went through the sigmoid for logits."),

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from evaluator.advice import Use
 from evaluator.errors import InputError
 from evaluator.inputs.formats.stored import Stored
 
@@ -143,7 +144,9 @@ def as_raster(stored: Stored) -> Raster:
     if stored.score_shape:
         raise InputError(
             f"The array has the shape {stored.score_shape}; a map is numbers of shape (H, W). "
-            "If these are scores of classes, give --task classes."
+            "If these are scores of classes, give ",
+            Use("task", "classes"),
+            ".",
         )
     if stored.palette is not None:
         return _from_palette(stored.pixels, stored.palette, stored)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from evaluator.advice import Message, Use
 from evaluator.errors import InputError
 from evaluator.inputs.pixels.labels import (
     HIGHEST_LABEL,
@@ -65,7 +66,7 @@ def _from_floats(pixels: np.ndarray, logits: bool, remedy: str) -> np.ndarray:
     if logits:
         pixels = sigmoid(pixels)
     elif low < 0 or high > 1 + 1e-6:
-        raise InputError(f"The floats span {low:.3f} to {high:.3f}, not 0 to 1. {remedy}")
+        raise InputError(f"The floats span {low:.3f} to {high:.3f}, not 0 to 1. ", remedy)
     return np.round(255 * pixels).astype(np.uint8)
 
 
@@ -194,7 +195,7 @@ def _from_labels(labels: np.ndarray, settings: Settings, void_value: int | None,
 
 
 def _read_floats(pixels: np.ndarray, settings: Settings) -> MapReading:
-    remedy = "If they are logits, turn on --logits; if they are greys, divide them by 255."
+    remedy = Message("If they are logits, turn on ", Use("logits", True), "; if they are greys, divide them by 255.")
     values = _from_floats(pixels, settings.logits, remedy)
     if not settings.logits:
         return MapReading(values, ("float",))

@@ -8,6 +8,7 @@ from decimal import Decimal
 from difflib import get_close_matches
 from typing import NamedTuple
 
+from evaluator.advice import Message, Use, joined
 from evaluator.errors import InputError
 from evaluator.inputs.formats.numbers import NO_NUMBER, ambiguous_number, plain_spelling
 from evaluator.inputs.formats.tables import Key, Row, Table, read_table
@@ -175,12 +176,14 @@ def _report(table: Table, sheet: Sheet, methods: Sequence[str], remarks: Sequenc
         if not cell.isascii()
     ]
     if texts and table.encoding and not is_unicode(table.encoding):
-        lines.append(f"It was read as {table.encoding}: {some_of(texts)}. --encoding chooses another.")
+        lines.append(
+            Message(f"It was read as {table.encoding}: {some_of(texts)}. ", Use("encoding"), " chooses another.")
+        )
     if idle := [row.method for row in sheet.rows if row.method not in methods and not row.quoted]:
         lines.append(f"Without maps or quoted scores, and so not shown: {some_of(idle, 6)}.")
     if unlisted := [method for method in methods if method not in {row.method for row in sheet.rows}]:
         lines.append(f"Without a row, and so after the others: {some_of(unlisted, 6)}.")
-    return "\n".join([*lines, *dict.fromkeys(remarks)])
+    return joined("\n", [*lines, *dict.fromkeys(remarks)])
 
 
 def _unguarded(table: Table) -> Table:

@@ -52,7 +52,7 @@ _CALIBRATION_ERROR = Derivation(calibration.calibration_terms, calibration.calib
 _OBJECTS = Metric(
     "", "", "", "", _ZERO, _PANOPTIC, measure="objects", mode="summed", is_cut_at_half=True
 )  # fmt: skip
-_MATCHED = f"Regions are 8-connected and matched one to one above --match-iou. {_SUMMED}"
+_MATCHED = f"Regions are 8-connected and matched one to one above the matching IoU. {_SUMMED}"
 
 # fmt: off
 FROM_HISTOGRAMS = (

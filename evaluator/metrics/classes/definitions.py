@@ -69,7 +69,7 @@ def _right_and_all(records: Records, view: View) -> np.ndarray:
 
 
 def _summed(key: str, label: str, latex: str, definition: str, derivation: Derivation) -> Metric:
-    edge_cases = "Ignored pixels count for nothing. --exclude-class leaves classes out of a mean."
+    edge_cases = "Ignored pixels count for nothing. Classes can be left out of a mean."
     return Metric(
         key,
         label,

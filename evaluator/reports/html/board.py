@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
+from evaluator.advice import worded
 from evaluator.analysis.entries import Leaderboard, Sort
 from evaluator.reports.html.rendering import render
 from evaluator.reports.models.page_fit import Fit
@@ -35,7 +36,7 @@ def board_html(
         counted=counted,
         noted=counted | flagged,
         is_dense=len(board.columns) * len(board.datasets) > _MOST_ROOMY_COLUMNS,
-        guesses=board.guesses if guesses is None else guesses,
+        guesses=list(map(worded, board.guesses)) if guesses is None else guesses,
         shows_spread=shows_spread,
         explains=explains,
         links_numbers=links_numbers or sort is not None,

@@ -6,6 +6,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from evaluator.advice import worded
 from evaluator.analysis.digits import print_number
 from evaluator.reports.models.comparison import print_p
 
@@ -18,7 +19,7 @@ _ENVIRONMENT = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_ENVIRONMENT.filters |= {"number": print_number, "p": print_p, "thousands": "{:,}".format}
+_ENVIRONMENT.filters |= {"number": print_number, "p": print_p, "with_flags": worded, "thousands": "{:,}".format}
 
 
 def render(template: str, **values: Any) -> Markup:

@@ -51,7 +51,7 @@ def _tile(results: Results, sample: Sample, kind: PictureKind, caption: str, met
     try:
         return _Tile(caption, data_url(shrunk(picture(results, sample, kind, method), _TILE_SIDE), kind == "photo"))
     except InputError as error:
-        return _Tile(f"{caption}: {without_absolute_paths(str(error))}", None)
+        return _Tile(f"{caption}: {without_absolute_paths(error.message)}", None)
 
 
 def _tiles(results: Results, sample: Sample, captions: dict[str, str]) -> list[_Tile]:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from evaluator.advice import Use
 from evaluator.analysis.thresholds import seed_curves
 from evaluator.errors import InputError
 from evaluator.metrics.registry import CURVES, METRICS
@@ -142,7 +143,9 @@ def judged_by(kind: str) -> str:
 def check_kind(results: Results, kind: str) -> None:
     if not results.curve_names:
         raise InputError(
-            "Labels have no threshold, so this run has no curves. Try --figure classes, box or qualitative."
+            "Labels have no threshold, so this run has no curves. Try ",
+            Use("figure", "classes"),
+            ", box or qualitative.",
         )
     if kind not in _AXES and kind not in results.curve_names:
         kinds = ", ".join([*_AXES, *OTHER_FIGURES, *results.curve_names])

@@ -1,13 +1,14 @@
 """The leaderboard and the problems as data frames, for the files that hold data."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from evaluator.advice import worded
 from evaluator.analysis.entries import Column, Leaderboard, Row, Sort
 from evaluator.inputs.problems import Problem
 from evaluator.inputs.sheets.sheet import Sheet
@@ -66,7 +67,7 @@ def summary_frame(board: Leaderboard) -> pd.DataFrame:
         "label": [row.method.label if row.method.label != row.method.name_in_data else "" for row in rows],
         "cite": [row.method.cite for row in rows],
         "group": [row.method.group for row in rows],
-        "guess": [" ".join(row.guesses) for row in rows],
+        "guess": [" ".join(map(worded, row.guesses)) for row in rows],
     }
     return pd.DataFrame(columns | {name: texts for name, texts in about.items() if any(texts)})
 
@@ -115,5 +116,6 @@ def board_frame(board: Leaderboard, sort: Sort, with_spread: bool) -> pd.DataFra
     return frame
 
 
-def problems_frame(problems: Iterable[Problem]) -> pd.DataFrame:
-    return pd.DataFrame(map(vars, problems), columns=["kind", "path", "message", "dataset", "method"])
+def problems_frame(problems: Iterable[Problem], word: Callable[[str], str] = worded) -> pd.DataFrame:
+    rows = [(one.kind, one.path, word(one.message), one.dataset, one.method) for one in problems]
+    return pd.DataFrame(rows, columns=["kind", "path", "message", "dataset", "method"])

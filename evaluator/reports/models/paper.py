@@ -78,7 +78,7 @@ def chosen_facts(sheet: Sheet, options: ExportOptions) -> list[str]:
 
 
 def dataset_labels(board: Leaderboard, options: ExportOptions) -> dict[str, str]:
-    renamed = split_renames(options.rename_dataset, board.datasets, "--rename-dataset")
+    renamed = split_renames(options.rename_dataset, board.datasets, "rename_dataset")
     return {dataset: renamed.get(dataset, dataset) for dataset in board.datasets}
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
+from evaluator.advice import worded
 from evaluator.inputs.names import some_of
 from evaluator.options import View
 from evaluator.results.results import Results
@@ -29,7 +30,7 @@ def provenance(results: Results) -> dict[str, Any]:
         },
     }
     origin |= {"has_regions": True} if source.has_regions else {}
-    guesses = [guess.text for guess in results.guesses]
+    guesses = [worded(guess.text) for guess in results.guesses]
     return origin | ({"guesses": guesses} if guesses else {})
 
 

@@ -4,6 +4,7 @@ import json
 import math
 from typing import Any
 
+from evaluator.advice import worded
 from evaluator.analysis.classes import class_scores, public_label
 from evaluator.analysis.entries import Row
 from evaluator.analysis.leaderboard import build_leaderboard
@@ -64,5 +65,5 @@ def json_file(contents: Contents) -> str:
     elif table != "problems":
         document[table.replace("-", "_")] = contents.frame(table).to_dict("records")
     problems = results.selected_problems
-    document["problems"] = [{"kind": one.kind, "path": one.path, "message": one.message} for one in problems]
+    document["problems"] = [{"kind": one.kind, "path": one.path, "message": worded(one.message)} for one in problems]
     return strict_json(document | origin)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from evaluator.advice import worded
 from evaluator.errors import InputError
 from evaluator.inputs.sheets.sheet import is_cite_key
 from evaluator.metrics.metric import Metric
@@ -167,7 +168,7 @@ def latex_file(contents: Contents) -> str:
     comments = [
         rf"Needs \usepackage{{{','.join(package for package, sign in _PACKAGES.items() if sign in source)}}}",
         protocol_sentence(contents.results, contents.keys),
-        *(f"Guess: {text}" for text in table.board.guesses),
+        *(f"Guess: {worded(text)}" for text in table.board.guesses),
         *(f"Warning: {text}" for text in [*fit.warnings, *table.board.disagreements]),
     ]
     lines = [*(" ".join(comment.split()) for comment in comments), provenance_line(contents.results)]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import pandas as pd
 
+from evaluator.advice import worded
 from evaluator.analysis.digits import print_number
 from evaluator.analysis.entries import Column, Leaderboard, Row
 from evaluator.inputs.sheets.sheet import is_cite_key
@@ -90,7 +91,7 @@ def markdown_file(contents: Contents) -> str:
         table = _paper_table(paper)
         marks = _marks(paper.board, paper.is_coloured)
         notes = [*filter(None, [contents.options.caption]), *marks, *paper.notes, *paper.board.disagreements]
-        notes += [f"Guess: {text}" for text in paper.board.guesses]
+        notes += [f"Guess: {worded(text)}" for text in paper.board.guesses]
     elif contents.options.table == "summary":
         board = contents.leaderboard()
         table = leaderboard_table(board)
@@ -98,7 +99,7 @@ def markdown_file(contents: Contents) -> str:
             *_marks(board),
             *board.footnotes,
             *board.remarks,
-            *(f"Guess: {text}" for text in board.guesses),
+            *(f"Guess: {worded(text)}" for text in board.guesses),
         ]
     else:
         table = _frame_table(contents.frame(contents.options.table), contents.options.decimals)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from evaluator.advice import Message
 from evaluator.errors import InputError
 from evaluator.metrics.registry import CURVES, OF_ANY_TASK
 from evaluator.options import View, split_criterion
@@ -21,7 +22,7 @@ def _usable(results: Results, name: str, default: str | None, complaints: list[s
     try:
         results.with_view(**{name: asked})
     except InputError as error:
-        complaints.append(f"{asked} is passed over. {error}")
+        complaints.append(Message(f"{asked} is passed over. ", error.message))
         return None
     return asked
 

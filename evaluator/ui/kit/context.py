@@ -78,7 +78,7 @@ def open_context() -> Context:
     # The notices share one place, so that the elements below keep theirs and are not built again.
     with st.container(key="notices"):
         for complaint in selection.complaints:
-            st.warning(literal(complaint))
+            st.warning(message(complaint))
         _show_view(results)
     if info.is_recording:
         with st.sidebar:

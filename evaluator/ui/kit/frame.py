@@ -61,13 +61,13 @@ def show(page: StreamlitPage) -> None:
     except _PageEnd:
         pass
     except MaskboardError as error:
-        st.error(message(str(error)))
+        st.error(message(error.message))
     state.publish_url()
 
 
 def show_fault(error: Exception) -> bool:
     if isinstance(error, MaskboardError):  # from a callback or a dialog
-        st.error(message(str(error)))
+        st.error(message(error.message))
     else:
         logging.getLogger(__name__).error("A page failed", exc_info=error)
         st.error("Maskboard ran into a fault of its own. Your runs are safe; the server's log has the details.")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from evaluator import api
+from evaluator.advice import joined
 from evaluator.inputs.problems import ProblemGroup, joined_by_kind
 from evaluator.reports.models.frames import problems_frame
 from evaluator.ui.kit.text import literal, message, with_controls
@@ -25,16 +26,14 @@ def _show_all(groups: Sequence[ProblemGroup]) -> None:
             icon=":material/download:",
         )
     if is_wanted:
-        table = problems_frame(problems)
-        messages = {text: with_controls(text) for text in table.message.unique()}
-        st.dataframe(table.assign(message=table.message.map(messages)), hide_index=True)
+        st.dataframe(problems_frame(problems, with_controls), hide_index=True)
 
 
 def show_problems(groups: Sequence[ProblemGroup]) -> None:
     for group in joined_by_kind(groups):
         about = group.about
         alert = {"error": st.error, "warning": st.warning, "note": st.info}[about.severity]
-        details = message("\n".join([*group.examples, about.remedy_on_pages or about.remedy]))
+        details = message(joined("\n", [*group.examples, about.remedy_on_pages or about.remedy]))
         alert(f"**{literal(group.headline)}**  \n{details}", icon=_ICONS[about.severity])
     if groups:
         _show_all(groups)

@@ -2,21 +2,12 @@
 
 import re
 
-from evaluator.declaring import Choice
-from evaluator.inputs.layout.describing import without_choice
+from evaluator.advice import Use, worded
 from evaluator.options import Settings, View
+from evaluator.reports.options import ExportOptions
 
-_DECLARED = {option.flag: option for group in (Settings, View) for option in group.declared().values()}
-_CONTROLS = {flag: option.label for flag, option in _DECLARED.items()} | {
-    "--encoding": "Encoding",
-    "--gt": "Only masks",
-    "--pred": "Only predictions",
-    "--images": "Only photos",
-    "--metrics": "Extra metrics",
-    "--preset": "Preset",
-    "--region": "Region",
-    "--no-stretch": f"{_DECLARED['--stretch'].label}: Off",
-}
+_LABELS = {name: option.label for group in (ExportOptions, Settings, View) for name, option in group.declared().items()}
+_LABELS |= {"gt": "Only masks", "preds": "Only predictions", "images": "Only photos", "metrics": "Extra metrics"}
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
 # Streamlit rewrites these even when they are escaped: arrows, dashes, shortcodes and addresses.
 _REWRITTEN = re.compile(r"--|->|<-|[<>~]=|:[\w/+-]+:|://|www\.|\S@\S")
@@ -34,21 +25,17 @@ def literal(text: str) -> str:
     return "  \n".join(" ".join(map(_word, line.strip().split(" "))) for line in text.splitlines())
 
 
+def _as_control(use: Use) -> str:
+    label = _LABELS.get(use.option, use.option.capitalize())
+    if use.value is None or use.value is True:
+        return f"“{label}”"
+    value = "off" if use.value is False else str(use.value)
+    return f"“{label}: {value.capitalize() if value.isalpha() and use.option in _LABELS else value}”"
+
+
 def with_controls(text: str) -> str:
-    """A message with the dashboard's controls in the place of the command's flags."""
-
-    def control(flag: re.Match[str]) -> str:
-        name, following = flag[1], flag[2] or ""
-        if name not in _CONTROLS:
-            return flag[0]
-        declared = _DECLARED.get(name)
-        is_choice = declared and isinstance(declared.kind, Choice) and following.strip() in declared.kind.values
-        return (
-            f"“{_CONTROLS[name]}: {following.strip().capitalize()}”" if is_choice else f"“{_CONTROLS[name]}”{following}"
-        )
-
-    text = without_choice(text)  # The Evaluate page asks instead.
-    return re.sub(r"(?<![\w/.-])(--[a-z][a-z0-9-]*)( [a-z]+)?", control, text)
+    """Return a message with the dashboard's controls for its options."""
+    return worded(text, _as_control)
 
 
 def message(text: str) -> str:

@@ -37,7 +37,7 @@ def _read_upload(run: api.OpenRun) -> None:
     try:
         file = run.add_attributes(upload.getvalue(), upload.name, encoding)
     except InputError as error:
-        st.error(message(str(error)))
+        st.error(message(error.message))
         return
     if last and is_same_file:
         # Headings that the other encoding garbled must not stay.

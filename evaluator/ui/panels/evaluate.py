@@ -124,4 +124,4 @@ def check_and_start(recipe: Recipe, notes: Notes, top: DeltaGenerator) -> None:
     evaluate_layout.show_table(layout, corrections, check.problems)
     evaluate_layout.offer_patterns(of_pairs, corrected, plan)
     clickable(draft.remembered("previews", of_pairs, "Reading a few files", lambda: previews_html(plan)), "previews")
-    show_problems(groups)
+    show_problems(group_problems(problem for problem in check.problems if not problem.is_rivalry))  # Those are asked.

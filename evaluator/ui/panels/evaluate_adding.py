@@ -165,4 +165,4 @@ def offer_ways_to_add() -> None:
     try:
         ways[way][1]()
     except InputError as error:
-        st.error(message(str(error)))
+        st.error(message(error.message))

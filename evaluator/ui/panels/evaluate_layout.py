@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from evaluator import api
+from evaluator.advice import joined
 from evaluator.inputs.files.listing import Role
 from evaluator.inputs.layout.corrections import Correction, choice_of_masks, renamed, wanted_for
 from evaluator.inputs.layout.file_sets import FileSet, Layout
@@ -106,7 +107,9 @@ def ask_about_guesses(layout: Layout, corrections: Sequence[Correction], problem
         for candidates in rivals[:_MOST_QUESTIONS]:
             _ask_which_masks(layout, corrections, candidates)
         if others:
-            st.warning(message("\n".join(guess.text for guess in others[:_MOST_QUESTIONS])), icon=":material/help:")
+            st.warning(
+                message(joined("\n", (guess.text for guess in others[:_MOST_QUESTIONS]))), icon=":material/help:"
+            )
             doubts = draft.short_key(repr(others))
             st.checkbox(
                 "I have looked at the table and the pictures below, and the layout is right",

@@ -48,7 +48,7 @@ def show_matches(source: Source) -> bool:
             "matches", (source, encoding), "Counting", lambda: api.count_matches(source, access.roots(), encoding)
         )
     except InputError as error:
-        st.error(message(str(error)))
+        st.error(message(error.message))
         return False
     st.caption(literal(count))
     return True

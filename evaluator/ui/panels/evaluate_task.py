@@ -47,7 +47,7 @@ def choose_region(recipe: Recipe) -> Recipe:
 
 def ask_about_labels(problems: Sequence[Problem]) -> bool:
     """Returns whether the question, if there is one, has had its answer."""
-    has_labels = any(problem.kind == "labels" or "--task" in problem.message for problem in problems)
+    has_labels = any("task" in problem.options for problem in problems)
     task = state.get("task")
     if not (has_labels or task in ("classes", "objects")):
         return True

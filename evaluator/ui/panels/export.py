@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from evaluator.advice import joined
 from evaluator.api.opened import SHARED_RUN
 from evaluator.errors import InputError
 from evaluator.reports.export import FIGURES, figure_export, table_warnings
@@ -94,7 +95,7 @@ def _choose_table(context: Context) -> Contents:
 
 def _warn(warnings: Sequence[str]) -> None:
     if warnings:
-        st.warning(message("\n".join(warnings[:_MOST_WARNINGS])))
+        st.warning(message(joined("\n", warnings[:_MOST_WARNINGS])))
 
 
 def show_table(context: Context) -> None:

@@ -22,11 +22,11 @@ def _store(context: Context, data: bytes, name: str, encoding: str | None) -> No
     try:
         report = context.run.add_sheet(data, name, encoding)
     except InputError as error:
-        st.error(message(str(error)))
+        st.error(message(error.message))
         return
     st.session_state[_REPORT] = context.run.id, report
     st.session_state[_UPLOADS] = st.session_state.get(_UPLOADS, 0) + 1  # A new uploader forgets its file.
-    state.update(ours=None, names=None)
+    state.update(ours=None)
     st.rerun()
 
 

@@ -18,7 +18,7 @@ from evaluator.ui.kit.context import Context, metric_label
 from evaluator.ui.kit.downloads import csv_button, file_stem
 from evaluator.ui.kit.gallery import open_samples
 from evaluator.ui.kit.progress import offer_to_score
-from evaluator.ui.kit.text import literal, with_controls
+from evaluator.ui.kit.text import literal, message, with_controls
 
 _TO_CONFIRM = "preset-to-confirm"
 
@@ -141,7 +141,7 @@ def show_paper_check(context: Context) -> None:
         try:
             explanation = explain(results, dataset, method, key, published)
         except InputError as error:
-            st.warning(literal(str(error)))
+            st.warning(message(error.message))
             return
         (st.success if explanation.variants.matches.any() else st.warning)(literal(explanation.conclusion))
         decimals = max(results.metric(key).decimals + 1, 4)

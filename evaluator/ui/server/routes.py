@@ -97,7 +97,7 @@ def _image(request: Request) -> Response:
         with _decoding:
             return _render(dict(request.query_params))
     except MaskboardError as error:
-        return PlainTextResponse(str(error), 404)
+        return PlainTextResponse(error.message, 404)
     except (KeyError, ValueError):
         return PlainTextResponse("There is no such image.", 404)
 

@@ -295,5 +295,5 @@ def test_a_shared_run_keeps_its_guess_but_no_path(tmp_path):
     build(tmp_path / "tree", RIVALS["gt beside mask"])
     evaluator.evaluate(tmp_path / "tree").export(tmp_path / "a.maskboard")
     (guess,) = doubts(evaluator.load_run(tmp_path / "a.maskboard"))
-    assert "Eye=tree/Eye/mask/{image}.png" in guess.message
+    assert "Eye=…/mask/{image}.png" in guess.message
     assert guess.fails_strict

@@ -212,7 +212,7 @@ def test_void_is_background_in_both_maps(scored):
     assert_same_scores(scored(labels, void_value=255), expected)
     assert_same_scores(scored(labels, void_value=255, object_labels=[1]), expected)
     for masks in (labels, [MASKS[0], *labels[1:]]):
-        with pytest.raises(InputError, match=r"png: The masks hold labels.*--object-labels.*--void-value"):
+        with pytest.raises(InputError, match=r"png: The masks hold labels.*object_labels.*void_value"):
             scored(masks)
 
 
@@ -248,7 +248,7 @@ def test_one_label_a_file_is_still_several_in_the_set(scored):
 
 def test_many_labels_beside_255_are_ambiguous(scored):
     masks = [np.where(np.arange(48) < 3, 255, (mask > 0) * (40 + np.arange(48) // 12)) for mask in MASKS]
-    with pytest.raises(InputError, match="--void-value"):
+    with pytest.raises(InputError, match="void_value"):
         scored(list(map(np.uint8, masks)))
 
 
@@ -298,7 +298,7 @@ def test_graded_masks_are_cut_above_128_and_counted(scored):
 
 def test_logits_need_their_setting(scored):
     logits = [encoded(np.log(values / (255 - values)), "NPY") for values in MAPS]
-    with pytest.raises(InputError, match=r"0\.png: The floats span -.*--logits"):
+    with pytest.raises(InputError, match=r"0\.png: The floats span -.*logits=True"):
         scored(maps=logits)
     assert_same_scores(scored(maps=logits, logits=True), scored())
     assert "suspect" in kinds(scored(maps=[encoded(values / 255, "NPY") for values in MAPS], logits=True))
