@@ -15,8 +15,8 @@ from evaluator.metrics.matching import object_terms
 from evaluator.metrics.measure import Case
 from evaluator.metrics.prediction import Prediction
 from evaluator.metrics.records import Records
-from evaluator.metrics.registry import MEASURES
 from evaluator.options import View
+from evaluator.tasks.binary.measures import MEASURES
 
 Pair = tuple[np.ndarray, np.ndarray]
 

@@ -21,8 +21,8 @@ from evaluator import workspace
 from evaluator.metrics.mask import Mask
 from evaluator.metrics.measure import Case
 from evaluator.metrics.prediction import Prediction
-from evaluator.metrics.registry import MEASURES
 from evaluator.metrics.size_invariant import object_boxes
+from evaluator.tasks.binary.measures import MEASURES
 
 # Where the reference computes in float16 or float32, its own precision is the tolerance.
 TOLERANCES = {"msiou": 1e-3, "context": 1e-6, "context_camouflage": 1e-6}

@@ -9,19 +9,20 @@ import numpy as np
 
 from evaluator.api.requests import make_recipe
 from evaluator.engine.executors import default_workers, threads
-from evaluator.engine.outcomes import MASKS, Outcomes
 from evaluator.engine.passes import Pass
 from evaluator.engine.progress import Monitor
 from evaluator.engine.saving import RunWriter
-from evaluator.engine.units import Unit, UnitResult, score_unit
+from evaluator.engine.units import Unit, score_unit
 from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.layout.pairing import DatasetPlan, Plan
 from evaluator.inputs.layout.recipe import make_plan
 from evaluator.inputs.pixels.ranges import SetRange
 from evaluator.inputs.submissions import Submission
-from evaluator.metrics.registry import measures_for
 from evaluator.storage import store
 from evaluator.storage.notes import Notes
+from evaluator.tasks.outcomes import MASKS, Outcomes, UnitResult
+from evaluator.tasks.registry import TASKS
+from evaluator.tasks.scored import ScoredDataset
 
 METHODS, DATASETS, IMAGES = [f"Method {index + 1}" for index in range(20)], 5, 3000
 
@@ -35,10 +36,12 @@ def make_large_run(folder: Path) -> None:
         results[unit.mask] = score_unit(unit)
         return results[unit.mask]
 
+    measures = TASKS["binary"].measures_for(())
     with threads(score_and_keep, default_workers()) as executor:
-        _, ranges = Pass(executor, recipe.settings, measures_for(()), Monitor()).over(real)
+        of_masks = Pass(executor, recipe.settings, measures, Monitor()).over(real).ranges[MASKS]
+    ranges = {MASKS: of_masks} | dict.fromkeys(METHODS, SetRange(grey=255))
     manifest, lock = store.create(recipe, Notes("Large"))
-    writer = RunWriter(manifest, Plan((), tuple(METHODS), ()), measures_for(()))
+    writer = RunWriter(manifest, Plan((), tuple(METHODS), ()), measures)
     for index in range(DATASETS):
         rows = random.permutation(IMAGES) % len(real.images)
         picks = {method: random.choice(list(real.predictions), IMAGES) for method in METHODS}
@@ -58,6 +61,6 @@ def make_large_run(folder: Path) -> None:
             files,
             {method: Submission(method) for method in METHODS},
         )
-        writer.add(dataset, copies, {MASKS: ranges[MASKS]} | dict.fromkeys(METHODS, SetRange(grey=255)))
+        writer.add(ScoredDataset(dataset, copies, ranges, recipe.settings))
     writer.finish()
     lock.release()

@@ -4,13 +4,13 @@ Keywords, flags, controls, URL parameters and cache keys are all made from these
 """
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from evaluator.advice import Use
+from evaluator.advice import Use, as_flag
 from evaluator.errors import InputError
 
 
@@ -138,6 +138,11 @@ class Rows:
 Kind = Rows | Switch | Choice | Number | WholeNumbers | Limits | Text | Texts
 # What a setting changes: how masks are read, how maps are read, or only the measures that name it.
 Reach = Literal["masks", "maps", "measures"]
+# What a view option changes: each image's value, which images count and how much, or which checkpoint and threshold.
+Effect = Literal["values", "images", "choice"]
+# What a task may have: soft maps that are cut at thresholds, classes, objects followed through clips, and a void
+# value that is background on both sides.
+Trait = Literal["thresholds", "classes", "tracks", "void"]
 
 
 @dataclass(frozen=True)
@@ -150,15 +155,18 @@ class Option:
     phrase: Callable[[Any], str] | None = None  # a value other than the default, in the words of a caption
     in_presets: bool = False  # A preset may give it, so a keyword that is left out means "as the preset says".
     reach: Reach = "masks"  # the widest, so that a setting which does not state it is in every cache key
-    tasks: tuple[str, ...] = ()  # those that it applies to; none for all
+    effect: Effect = "values"  # the widest, so that no remembered score outlasts a view option which does not state it
+    needs: Trait | None = None  # of the task
+    measure: str | None = None  # the only one whose metrics it changes, if there is such a one
+    has_own_control: bool = False  # A page draws one for it, so it is not among the plain options.
     name: str = ""
 
-    def applies_to(self, task: str) -> bool:
-        return not self.tasks or task in self.tasks
+    def applies_to(self, traits: Collection[Trait]) -> bool:
+        return self.needs is None or self.needs in traits
 
     @property
     def flag(self) -> str:
-        return "--" + self.name.replace("_", "-")
+        return as_flag(Use(self.name))
 
     def parse(self, value: Any) -> Any:
         if value is None and self.default is None:
@@ -196,14 +204,16 @@ class Options:
         """A copy with the values that are not None."""
         return replace(self, **{name: value for name, value in values.items() if value is not None})
 
-    def inapplicable(self, task: str) -> list[Option]:
-        """The options that are set, though they could not change the scores of this task."""
-        declared = self.declared().values()
-        return [one for one in declared if not one.applies_to(task) and getattr(self, one.name) != one.default]
+    def without(self, effect: Effect) -> Self:
+        """Return a copy with the options of this effect at their defaults."""
+        return replace(
+            self, **{name: option.default for name, option in self.declared().items() if option.effect == effect}
+        )
 
-    def check_task(self, task: str) -> None:
-        for declared in self.inapplicable(task):
-            raise InputError(Use(declared.name), f" is for the task {' or '.join(declared.tasks)}, not {task}.")
+    def inapplicable(self, traits: Collection[Trait]) -> list[Option]:
+        """Return the options that are set, though they could not change the scores of a task with these traits."""
+        unusable = (option for option in self.declared().values() if not option.applies_to(traits))
+        return [option for option in unusable if getattr(self, option.name) != option.default]
 
     def differences(self) -> list[str]:
         """In words, each option that is not at its default."""

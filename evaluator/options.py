@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from evaluator.advice import Use
 from evaluator.declaring import Choice, Number, Options, Reach, Rows, Switch, Text, Texts, WholeNumbers, option
 from evaluator.errors import InputError
 
-_BINARY = ("binary",)
+# They are listed without importing them, which takes a second.
+TASK_NAMES = tuple(sorted(path.parent.name for path in Path(__file__).with_name("tasks").glob("*/task.py")))
 
 
 class LabelClass(NamedTuple):
@@ -43,7 +45,7 @@ class Settings(Options):
         "Mask values above it are object. Without it: 128, or 0 for masks that never exceed 128.",
         metavar="N",
         phrase="masks were cut above {}".format,
-        tasks=_BINARY,
+        needs="thresholds",
     )
     object_labels: tuple[int, ...] = option(
         WholeNumbers("whole numbers in 0..255, such as 1,2", high=255),
@@ -52,7 +54,7 @@ class Settings(Options):
         "The mask values or palette indices that are object, such as 1,2.",
         metavar="N,N",
         phrase=lambda labels: f"labels {', '.join(map(str, labels))} were object",
-        tasks=_BINARY,
+        needs="thresholds",
     )
     void_value: int | None = option(
         Number(0, 255, is_whole=True),
@@ -61,7 +63,7 @@ class Settings(Options):
         "The mask value that is background in both maps.",
         metavar="N",
         phrase="value {} was void".format,
-        tasks=("binary", "objects"),
+        needs="void",
     )
     logits: bool = option(
         Switch(),
@@ -78,7 +80,7 @@ class Settings(Options):
         "The tolerance of surface Dice, in pixels.",
         metavar="PIXELS",
         reach="measures",
-        tasks=_BINARY,
+        needs="thresholds",
     )
     ignore_value: int | None = option(
         Number(-32768, 65535, is_whole=True),
@@ -89,7 +91,7 @@ class Settings(Options):
         phrase="pixels of value {} were ignored".format,
     )
     task: str = option(
-        Choice(("binary", "classes", "objects")),
+        Choice(TASK_NAMES),
         "binary",
         "Task",
         "One foreground, several classes, or numbered objects in video.",
@@ -102,7 +104,8 @@ class Settings(Options):
         "The classes' names and colours: a table headed name,r,g,b or label,name.",
         metavar="FILE",
         reach="measures",
-        tasks=("classes",),
+        needs="classes",
+        has_own_control=True,
     )
     match_ids: bool = option(
         Switch(),
@@ -112,7 +115,7 @@ class Settings(Options):
         reach="measures",
         in_presets=True,
         phrase=lambda _: "predicted ids were matched to the objects",
-        tasks=("objects",),
+        needs="tracks",
     )
 
     def __post_init__(self) -> None:
@@ -121,13 +124,8 @@ class Settings(Options):
             raise InputError("Give either a mask threshold or object labels, not both.")
         if self.void_value is not None and self.ignore_value is not None:
             raise InputError("Give either a void value or an ignored value, not both.")
-        if self.task == "binary" and (self.ignore_value or 0) < 0:
-            raise InputError(
-                "A negative ignored value needs ", Use("task", "classes"), ". With one foreground, mark with 255."
-            )
         if self.void in self.object_labels:
             raise InputError(f"{self.void} cannot be both an object label and the void value.")
-        self.check_task(self.task)
 
     @property
     def void(self) -> int | None:
@@ -162,7 +160,7 @@ class View(Options):
         "β² of the F-measure",
         "β² of the F-measure.",
         phrase="β² = {:g}".format,
-        tasks=_BINARY,
+        needs="thresholds",
     )
     threshold: float = view_option(
         Number(0, 1),
@@ -170,7 +168,7 @@ class View(Options):
         "Fixed threshold",
         "The threshold of the metrics called fixed (_bin) or pooled.",
         phrase="fixed threshold {:g}".format,
-        tasks=_BINARY,
+        needs="thresholds",
     )
     missing: str = view_option(
         Choice(("own", "common")),
@@ -178,6 +176,7 @@ class View(Options):
         "Images of methods that miss files",
         "Score each method on its own images, or on those that all methods have in common.",
         phrase=lambda _: "only images that all methods have",
+        effect="images",
     )
     empty: str = view_option(
         Choice(("keep", "skip", "perfect")),
@@ -193,7 +192,8 @@ class View(Options):
         "Average over",
         "Weigh all images equally, or all groups (sub-folders, such as clips).",
         phrase=lambda _: "averaged by group",
-        tasks=_BINARY,
+        effect="images",
+        needs="thresholds",
     )
     trim: tuple[int, int] = view_option(
         WholeNumbers("two counts of frames, first and last, such as 1,1", parts=("first", "last")),
@@ -202,6 +202,7 @@ class View(Options):
         "How many frames to drop from the start and from the end of each group.",
         metavar="FIRST,LAST",
         phrase="first {0[0]} and last {0[1]} frames dropped".format,
+        effect="images",
     )
     subset: tuple[str, ...] = view_option(
         Texts(),
@@ -210,6 +211,8 @@ class View(Options):
         "Only the images of a slice, such as size:small. Several may be given.",
         metavar="FACET:VALUE",
         phrase=lambda slices: f"only {', '.join(slices)}",
+        effect="images",
+        has_own_control=True,
     )
     unit: str | None = view_option(
         Text(),
@@ -218,6 +221,8 @@ class View(Options):
         "An attribute, such as a patient. Its values weigh the same, and the images of each are resampled together.",
         metavar="ATTRIBUTE",
         phrase="averaged by {}".format,
+        effect="images",
+        has_own_control=True,
     )
     match_iou: float = view_option(
         Number(0, 1),
@@ -226,7 +231,9 @@ class View(Options):
         "An object and a predicted region match above this IoU.",
         metavar="X",
         phrase="objects matched above IoU {:g}".format,
-        tasks=_BINARY,
+        measure="objects",
+        has_own_control=True,
+        needs="thresholds",
     )
     min_object: int = view_option(
         Number(0, is_whole=True),
@@ -235,7 +242,9 @@ class View(Options):
         "Smaller regions of masks and maps do not count as objects.",
         metavar="N",
         phrase="objects of {:,} pixels or more".format,
-        tasks=_BINARY,
+        measure="objects",
+        has_own_control=True,
+        needs="thresholds",
     )
     exclude_class: tuple[str, ...] = view_option(
         Texts(),
@@ -244,7 +253,9 @@ class View(Options):
         "Leave a class, such as the background, out of the means. Several may be given.",
         metavar="NAME|LABEL",
         phrase=lambda texts: f"means without {', '.join(text.partition('=')[2] or text for text in texts)}",
-        tasks=("classes",),
+        measure="confusion",
+        needs="classes",
+        has_own_control=True,
     )
     select: str | None = view_option(
         Text(),
@@ -253,6 +264,8 @@ class View(Options):
         "Take each method's and seed's best step by a metric on one dataset, such as val:dice_bin, and not its last.",
         metavar="DATASET:KEY",
         phrase=lambda text: "each seed's best step by {1} on {0}".format(*split_criterion(text)),
+        effect="choice",
+        has_own_control=True,
     )
     threshold_from: str | None = view_option(
         Text(),
@@ -261,13 +274,29 @@ class View(Options):
         "Cut each method and seed at its best threshold on one dataset, such as val:dice, for _bin and _pooled.",
         metavar="DATASET:NAME",
         phrase=lambda text: "fixed threshold at each one's best for {1} on {0}".format(*split_criterion(text)),
-        tasks=_BINARY,
+        effect="choice",
+        has_own_control=True,
+        needs="thresholds",
     )
     step: int | None = view_option(
-        Number(0, is_whole=True), None, "Step", "Show this checkpoint.", metavar="N", phrase="step {}".format
+        Number(0, is_whole=True),
+        None,
+        "Step",
+        "Show this checkpoint.",
+        metavar="N",
+        phrase="step {}".format,
+        effect="choice",
+        has_own_control=True,
     )
     seed: str | None = view_option(
-        Text(), None, "Seed", "Show only this seed.", metavar="SEED", phrase="only seed {}".format
+        Text(),
+        None,
+        "Seed",
+        "Show only this seed.",
+        metavar="SEED",
+        phrase="only seed {}".format,
+        effect="choice",
+        has_own_control=True,
     )
 
     def __post_init__(self) -> None:

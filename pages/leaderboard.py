@@ -3,11 +3,11 @@
 from evaluator.ui.kit.context import open_context
 from evaluator.ui.kit.problems import show_run_problems
 from evaluator.ui.panels import leaderboard
-from evaluator.ui.panels.classes import show_class_table
+from evaluator.ui.panels.by_task import panels_of
 
 context = open_context()
 leaderboard.show_board(context)
-if context.results.task == "classes":
-    show_class_table(context)
-show_run_problems(context.results.problem_groups)
+for show_table in panels_of(context.results.task).under_the_leaderboard:
+    show_table(context)
+show_run_problems(context.results.viewed.problem_groups)
 leaderboard.show_paper_check(context)

@@ -6,7 +6,7 @@ Usage: python -m scripts.make_metric_reference
 from pathlib import Path
 
 from evaluator.metrics.metric import MODES, Metric
-from evaluator.metrics.registry import BY_TASK, METRICS, STANDARD_KEYS
+from evaluator.tasks.registry import TASKS
 
 TARGET = Path(__file__).resolve().parents[1] / "docs" / "metric-reference.md"
 INTRODUCTION = """# Metric reference
@@ -35,14 +35,11 @@ def table(metrics: list[Metric]) -> str:
 
 
 def page() -> str:
-    standard = [metric for metric in METRICS.values() if metric.key in STANDARD_KEYS]
-    extra = [metric for metric in METRICS.values() if metric.key not in STANDARD_KEYS]
-    sections = {
-        "Standard metrics": standard,
-        "Extra metrics": extra,
-        "Classes": list(BY_TASK["classes"].values()),
-        "Objects in video": list(BY_TASK["objects"].values()),
-    }
+    sections: dict[str, list[Metric]] = {}
+    for task in TASKS.values():
+        standard = [metric for key, metric in task.metrics.items() if key in task.standard_keys]
+        extra = [metric for key, metric in task.metrics.items() if key not in task.standard_keys]
+        sections |= {task.label: standard} | ({f"{task.label}, on request": extra} if extra else {})
     return INTRODUCTION + "".join(f"\n## {heading}\n\n{table(metrics)}" for heading, metrics in sections.items())
 
 

@@ -8,9 +8,10 @@ import pandas as pd
 from evaluator.errors import InputError
 from evaluator.inputs.submissions import Submission
 from evaluator.metrics.records import Records
-from evaluator.metrics.registry import MEASURES, STANDARD_MEASURES
 from evaluator.options import Settings
 from evaluator.results.results import Results
+from evaluator.tasks.binary.measures import MEASURES
+from evaluator.tasks.registry import TASKS
 
 
 class MemorySource:
@@ -23,7 +24,7 @@ class MemorySource:
     version = "0"
     settings = Settings()
     datasets = ("D",)
-    measures = STANDARD_MEASURES
+    measures = TASKS["binary"].standard_measures
     extra_keys = problems = ()
     has_regions = False
     notes = SimpleNamespace(name="", text="", stars=(), attributes={})
@@ -70,4 +71,4 @@ class MemorySource:
 
 
 def results_of(groups=None, **scores):
-    return Results(MemorySource(scores, groups))
+    return Results.of(MemorySource(scores, groups))

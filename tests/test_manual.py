@@ -12,7 +12,7 @@ import evaluator
 from evaluator import workspace
 from evaluator.inputs import limits
 from evaluator.inputs.problems import KINDS
-from evaluator.storage.presets import BUILT_IN
+from evaluator.tasks.registry import BUILT_IN
 from scripts import make_metric_reference, make_sample_data
 from tests.support import ROOT, SAMPLES, zipped
 

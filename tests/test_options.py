@@ -59,10 +59,11 @@ def page_of_controls():
     import streamlit as st
 
     from evaluator.options import Settings, View
+    from evaluator.tasks.registry import TASKS
     from evaluator.ui.kit import controls, state
 
     state.adopt_url()
-    st.session_state["chosen"] = controls.controls_for(Settings(), 1), controls.controls_for(View(), 1, ["subset"])
+    st.session_state["chosen"] = tuple(controls.controls_for(group(), 1, TASKS["binary"]) for group in (Settings, View))
 
 
 def test_every_option_has_a_control_that_follows_the_url(monkeypatch):

@@ -71,8 +71,10 @@ class Units:
 
         Pooled counts are summed over the images, however the view weighs the groups.
         """
-        codes = results.unit_codes(dataset)
-        return cls.of(values, None if codes is None else codes[rows], results.weighs_units_alike and not is_pooled)
+        codes = results.images.unit_codes(dataset)
+        return cls.of(
+            values, None if codes is None else codes[rows], results.images.weighs_units_alike and not is_pooled
+        )
 
     def __len__(self) -> int:
         return len(self.weights)

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from evaluator.metrics.classes.definitions import OF_A_CLASS, class_counts, labels_in, ratio_or_nan
-from evaluator.metrics.classes.measures import confusion
 from evaluator.metrics.labels import COLOUR, label_text
+from evaluator.metrics.metric import ratio_or_nan
 from evaluator.metrics.scores import Scores
 from evaluator.results.results import Results
+from evaluator.tasks.classes.definitions import OF_A_CLASS, class_counts, labels_in
+from evaluator.tasks.classes.measures import confusion
 
 
 def _seeds(results: Results, dataset: str, method: str) -> Sequence[Scores]:

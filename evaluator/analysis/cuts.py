@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from evaluator.inputs.submissions import Submission
-from evaluator.metrics.binary.measures import counts
 from evaluator.metrics.metric import Metric
 from evaluator.results.results import Results
+from evaluator.tasks.binary.measures import counts
 
 Meaning = Literal["pinned", "its best", "best here", "adaptive", "tuned", "fixed"]
 

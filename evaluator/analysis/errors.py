@@ -24,7 +24,7 @@ def error_shares(results: Results) -> pd.DataFrame:
         has_pixels = any(seed.terms(metrics[0], results.view).any() for seed in results.seed_scores(dataset, method))
         # The kinds are cut at 0.5 whatever the view's threshold, so the IoU is taken from them too.
         iou = 1 - sum(shares) if has_pixels else np.nan
-        rows.append([dataset, method, len(scores.rows), results.expected(dataset), iou, *shares])
+        rows.append([dataset, method, len(scores.rows), results.images.expected(dataset), iou, *shares])
     return pd.DataFrame(rows, columns=["dataset", "method", "n", "n_expected", "iou", *KEYS])
 
 

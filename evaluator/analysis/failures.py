@@ -12,6 +12,8 @@ from evaluator.analysis.thresholds import images_at
 from evaluator.errors import InputError
 from evaluator.metrics.metric import Metric
 from evaluator.results.frames import images_by_methods
+from evaluator.results.parallel import for_each
+from evaluator.results.pictured import rows_with_maps
 from evaluator.results.results import Results
 
 Order = Literal["name", "worst", "best", "all fail", "disagreement", "lead", "lag", "loss"]
@@ -27,7 +29,7 @@ def image_table(
     """
     metric = results.metric(key)
     usual = images_by_methods(results, dataset, key)
-    matrix = usual if level is None else images_at(results, dataset, metric.curve_name, level)
+    matrix = usual if level is None else images_at(results, dataset, metric.curve, level)
     if order == "name":
         return matrix
     merits = metric.sign * (matrix - usual if order == "loss" else matrix)
@@ -51,20 +53,20 @@ def best_median_worst(results: Results, dataset: str, key: str, method: str | No
     methods = [method] if method and method in table else list(table.columns)
     rows = table.dropna(subset=methods, how="all").index
     if len(rows):
-        rows = rows[rows.isin(results.rows_with_maps(dataset, methods))]
+        rows = rows[rows.isin(rows_with_maps(results, dataset, methods))]
     return list(dict.fromkeys(int(rows[at]) for at in (0, len(rows) // 2, -1))) if len(rows) else []
 
 
 def _rows_of_slice(results: Results, dataset: str, metric: Metric, name: str) -> list[tuple[object, ...]]:
     sliced = results.only([dataset]).in_slice(name)
-    label = results.slices.label(name)
+    label = results.images.slices.label(name)
     intervals = standings(sliced, dataset, [metric.key])
     rows: list[tuple[object, ...]] = []
     for method in sliced.methods_on(dataset):
         scores = sliced.scores(dataset, method)
         standing = intervals.get((method, metric.key))
         ends = (standing.low, standing.high) if standing else (np.nan, np.nan)
-        counts = (len(scores.rows), sliced.expected(dataset))
+        counts = (len(scores.rows), sliced.images.expected(dataset))
         rows.append((dataset, name, label, method, *counts, scores.value(metric, sliced.view), *ends))
     return rows
 
@@ -72,10 +74,10 @@ def _rows_of_slice(results: Results, dataset: str, metric: Metric, name: str) ->
 def by_slice(results: Results, dataset: str, key: str, facets: Sequence[str]) -> pd.DataFrame:
     """A row per slice and method, within the current view. `low` and `high` are the 95% interval, if there is one."""
     metric = results.metric(key)
-    if unknown := [facet for facet in facets if facet not in results.slices.facets]:
-        raise InputError(f"There is no facet {unknown[0]!r}. Choose from {', '.join(results.slices.facets)}.")
-    names = [f"{facet}:{value}" for facet in facets for value in results.slices.present(facet, [dataset])]
-    by_name = results.for_each(partial(_rows_of_slice, results, dataset, metric), names)
+    if unknown := [facet for facet in facets if facet not in results.images.slices.facets]:
+        raise InputError(f"There is no facet {unknown[0]!r}. Choose from {', '.join(results.images.slices.facets)}.")
+    names = [f"{facet}:{value}" for facet in facets for value in results.images.slices.present(facet, [dataset])]
+    by_name = for_each(results, partial(_rows_of_slice, results, dataset, metric), names)
     columns = ["dataset", "slice", "label", "method", "n", "n_expected", "value", "low", "high"]
     return pd.DataFrame([row for rows in by_name for row in rows], columns=columns).query("n > 0")
 

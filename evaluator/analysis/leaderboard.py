@@ -13,6 +13,8 @@ from evaluator.analysis.ranks import Standing, standings
 from evaluator.analysis.remarks import remarks
 from evaluator.inputs.names import counted
 from evaluator.metrics.metric import Metric
+from evaluator.results.caveats import flags_of, guesses_of
+from evaluator.results.parallel import for_cells, for_datasets
 from evaluator.results.results import Results
 from evaluator.results.seeds import mean_of_seeds, seed_values
 from evaluator.results.wording import view_in_words
@@ -100,19 +102,19 @@ def _measured_row(results: Results, columns: Sequence[Column], dataset: str, met
             published=_if_other(quoted.get(metric.key), value),
         ).with_seeds(values)
     coverage = Coverage(
-        len(results.rows(dataset, method)), results.expected(dataset), results.is_whole(dataset, method)
+        len(results.rows(dataset, method)), results.images.expected(dataset), results.is_whole(dataset, method)
     )
     picks = results.picks(dataset, method)
     names = [method, *(pick.submission.name for pick in picks)]
-    doubts = tuple(guess.text for guess in results.guesses if any(guess.bears_on(dataset, name) for name in names))
-    return Row(dataset, results.methods[method], coverage, results.flags(dataset, method), doubts, entries, picks)
+    doubts = tuple(guess.text for guess in guesses_of(results) if any(guess.bears_on(dataset, name) for name in names))
+    return Row(dataset, results.methods[method], coverage, flags_of(results, dataset, method), doubts, entries, picks)
 
 
 def _quoted_row(results: Results, dataset: str, method: str, columns: Sequence[Column]) -> Row:
     quoted = results.quoted(dataset, method)
     values = {column: float(quoted.get(column.metric.key, "nan")) for column in columns}
     entries = {column.metric.key: Entry(value, column.digits.print(value)) for column, value in values.items()}
-    return Row(dataset, results.listed[method], Coverage(None, results.expected(dataset)), (), (), entries)
+    return Row(dataset, results.listed[method], Coverage(None, results.images.expected(dataset)), (), (), entries)
 
 
 def _with_standings(row: Row, by_method: Standings, led_by_quotes: set[tuple[str, str]]) -> Row:
@@ -148,7 +150,7 @@ def build_leaderboard(
     columns = [
         Column(metric, Digits.of(metric, decimals, leading_zero, percent)) for metric in map(results.metric, keys)
     ]
-    measured = dict(zip(results.cells, results.for_cells(partial(_measured_row, results, columns)), strict=True))
+    measured = dict(zip(results.cells, for_cells(results, partial(_measured_row, results, columns)), strict=True))
     rows = {
         cell: measured.get(cell) or _quoted_row(results, *cell, columns)
         for cell in ((dataset, method) for dataset in results.datasets for method in results.listed)
@@ -156,7 +158,7 @@ def build_leaderboard(
     }
     rows = with_places(rows, columns)
     if with_spread:
-        by_dataset = results.for_datasets(lambda dataset: standings(results, dataset, keys))
+        by_dataset = for_datasets(results, lambda dataset: standings(results, dataset, keys))
         quoted = [row for row in rows.values() if row.is_quoted]
         led_by_quotes = {(row.dataset, key) for row in quoted for key in keys if row.entries[key].place == 1}
         rows = {cell: _with_standings(row, by_dataset[row.dataset], led_by_quotes) for cell, row in rows.items()}
@@ -164,7 +166,7 @@ def build_leaderboard(
         rows = {cell: _with_differences(row, rows.get((row.dataset, baseline))) for cell, row in rows.items()}
     with_rows = {method for _, method in rows}
     return Leaderboard(
-        images={dataset: results.expected(dataset) for dataset, _ in rows},
+        images={dataset: results.images.expected(dataset) for dataset, _ in rows},
         methods=tuple(method for name, method in results.listed.items() if name in with_rows),
         columns=tuple(columns),
         rows=rows,

@@ -51,7 +51,7 @@ def object_counts(results: Results) -> pd.DataFrame:
                 "dataset": dataset,
                 "method": method,
                 "n": len(scores.rows),
-                "n_expected": results.expected(dataset),
+                "n_expected": results.images.expected(dataset),
             }
             rows.append(
                 about | counts.to_dict() | {key: scores.value(results.metric(key), results.view) for key in KEYS}

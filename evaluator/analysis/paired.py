@@ -122,7 +122,7 @@ def _compare_on(results: Results, dataset: str, a: str, b: str, metric: Metric) 
         wins=int((scores.gain > 0).sum()),
         ties=int((scores.gain == 0).sum()),
         losses=int((scores.gain < 0).sum()),
-        n_expected=results.expected(dataset),
+        n_expected=results.images.expected(dataset),
         units=len(units),
         resampled=f"{units.kind} and seeds" if resamples_seeds else units.kind,
     )
@@ -221,7 +221,7 @@ def caveats(results: Results, key: str) -> list[str]:
         )
     if results.view.unit:
         notes.append(f"The images of one {results.view.unit} are resampled together, and the test is on their means.")
-    elif any(map(results.has_groups, results.datasets)):
+    elif any(map(results.images.has_groups, results.datasets)):
         notes.append("Where a dataset has groups, whole groups are resampled and the test is on their means.")
     return notes
 

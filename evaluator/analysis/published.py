@@ -13,9 +13,9 @@ from evaluator.analysis.bootstrap import Units
 from evaluator.analysis.significance import TIE
 from evaluator.errors import InputError
 from evaluator.metrics.metric import Metric
-from evaluator.metrics.registry import METRICS
 from evaluator.options import View
 from evaluator.results.results import Results
+from evaluator.tasks.binary.definitions import METRICS
 
 _FORMS_OF_HD95 = ("hd95", "hd95_max")
 
@@ -43,7 +43,7 @@ def _parse(text: str, metric: Metric, measured: float) -> tuple[float, float]:
 def _views(results: Results, dataset: str, metric: Metric) -> list[View]:
     """The views that could change the number, the plainest first."""
     current, source = results.view, results.source
-    has_groups = results.has_groups(dataset)
+    has_groups = results.images.has_groups(dataset)
     masks = source.masks(dataset)
     has_empty_masks = (masks.area[masks.readable] == 0).any()
     is_uneven = len({source.rows(dataset, one.name).tobytes() for one in source.submissions(dataset)}) > 1

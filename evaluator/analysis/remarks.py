@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from evaluator.analysis.entries import TUNED, Column, Row
 from evaluator.inputs.names import counted
+from evaluator.results.caveats import lacking_seeds
 from evaluator.results.choices import Pick
 from evaluator.results.results import Results
 
@@ -29,7 +30,7 @@ def _of_seeds(results: Results, rows: Sequence[Row]) -> Iterator[str]:
         has_deviations = any(entry.sd is not None for row in rows for entry in row.entries.values())
         yield f"Mean ± SD over {seeds}." if has_deviations else f"Means over {seeds}."
     for row in rows:
-        if lacking := results.lacking_seeds(row.dataset, row.method.name):
+        if lacking := lacking_seeds(results, row.dataset, row.method.name):
             yield f"{row.method.label} on {row.dataset} lacks the seed {', '.join(lacking)}."
 
 

@@ -25,7 +25,7 @@ def averaged_values(results: Results, dataset: str, method: str, metric: Metric)
     """Those whose mean is the score: the images', or where groups weigh the same, the groups' means."""
     values = results.scores(dataset, method).per_image(metric, results.view)
     is_defined = ~np.isnan(values)
-    if not (results.weighs_units_alike and is_defined.any()):
+    if not (results.images.weighs_units_alike and is_defined.any()):
         return values[is_defined]
     rows = results.rows(dataset, method)[is_defined]
     return Units.in_view(results, dataset, rows, values[is_defined, None]).unit_means[:, 0]

@@ -12,10 +12,10 @@ import pandas as pd
 from evaluator.analysis.bootstrap import Units
 from evaluator.analysis.resampling import SeedVariance, seed_margin
 from evaluator.errors import InputError
-from evaluator.metrics.binary.measures import counts
 from evaluator.metrics.metric import Metric
-from evaluator.metrics.registry import CURVES
 from evaluator.results.results import Results
+from evaluator.tasks.binary.measures import counts
+from evaluator.tasks.registry import CURVES
 
 QUANTILES = (0.1, 0.25, 0.5, 0.75, 0.9)
 
@@ -41,7 +41,7 @@ def _image_curves(results: Results, dataset: str, method: str, name: str) -> np.
 
 def seed_curves(results: Results, dataset: str, method: str, name: str) -> np.ndarray:
     """Each seed's mean curve, a row each."""
-    return np.array([seed.curve(name, results.view) for seed in results.seed_scores(dataset, method)])
+    return np.array([seed.curve(CURVES[name], results.view) for seed in results.seed_scores(dataset, method)])
 
 
 def _estimate(
@@ -91,7 +91,7 @@ def images_at(results: Results, dataset: str, name: str, level: int) -> pd.DataF
         )
         for method in results.methods_on(dataset)
     }
-    return pd.DataFrame(columns, index=np.flatnonzero(results.scorable(dataset)))
+    return pd.DataFrame(columns, index=np.flatnonzero(results.images.scorable(dataset)))
 
 
 def stretches(is_true: np.ndarray) -> list[tuple[int, int]]:
@@ -139,5 +139,5 @@ def at_threshold(results: Results, dataset: str, method: str, name: str, level: 
         {"image": names, "value": values, "at_best": at_best, "loss": metric.sign * (at_best - values)}
     )
     images[["tp", "fp", "tn", "fn"]] = scores.counts_at(counts.name, level).T
-    means = {curve: float(scores.curve(curve, results.view)[level]) for curve in ("precision", "recall", name)}
+    means = {curve: float(scores.curve(CURVES[curve], results.view)[level]) for curve in ("precision", "recall", name)}
     return AtThreshold(best_level, means, images)

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from evaluator.metrics.tracks.definitions import ON_A_FRAME
-from evaluator.metrics.tracks.measures import tracks
 from evaluator.results.results import Results
+from evaluator.tasks.objects.definitions import ON_A_FRAME
+from evaluator.tasks.objects.measures import tracks
 
 
 def object_frames(results: Results, dataset: str, method: str) -> pd.DataFrame:

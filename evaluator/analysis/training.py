@@ -24,7 +24,7 @@ def progress(results: Results, keys: Iterable[str] | None = None) -> pd.DataFram
             for submission in results.submissions(dataset, method):
                 scores = results.scores_of(dataset, submission, results.choices.level(submission))
                 values = [scores.value(metric, results.view) for metric in metrics]
-                rows.append([dataset, *submission, len(scores.rows), results.expected(dataset), *values])
+                rows.append([dataset, *submission, len(scores.rows), results.images.expected(dataset), *values])
     columns = ["dataset", "method", "seed", "step", "n", "n_expected", *(metric.key for metric in metrics)]
     table = pd.DataFrame(rows, columns=columns)
     return table.assign(seed=table.seed.fillna(""), step=table.step.astype("Int64"))

@@ -16,9 +16,7 @@ from evaluator.errors import InputError
 from evaluator.inputs.files.roots import Roots
 from evaluator.inputs.layout.recipe import Recipe
 from evaluator.inputs.problems import Problem
-from evaluator.inputs.sheets.reading import read_sheet
 from evaluator.inputs.sheets.sheet import Sheet
-from evaluator.metrics.registry import parse_keys
 from evaluator.options import View
 from evaluator.reports import export
 from evaluator.reports.models.frames import problems_frame
@@ -26,11 +24,14 @@ from evaluator.reports.options import ExportOptions
 from evaluator.reports.tables.csv import safe_csv
 from evaluator.results.attributes import AttributeFile, facet_name, read_attributes
 from evaluator.results.results import Results
+from evaluator.results.sheet_reading import read_sheet
 from evaluator.storage import notes, sharing, store
 from evaluator.storage.opening import find_run
-from evaluator.storage.presets import BUILT_IN, Preset, find_preset, usual_preset
+from evaluator.storage.presets import find_preset
 from evaluator.storage.recorded import open_folder
 from evaluator.storage.stored import StoredRun
+from evaluator.tasks.presets import Preset
+from evaluator.tasks.registry import parse_keys
 
 Names = str | Sequence[str] | None
 SHARED_RUN = sharing.EXTENSION
@@ -70,7 +71,7 @@ class OpenRun:
         self.stored = stored
         self._opened_from = opened_from  # such as a shared file
         self._view = view
-        self.whole = Results(stored)  # every dataset and method, with no option set
+        self.whole = Results.of(stored)  # every dataset and method, with no option set
         self.id = stored.id
         self.pairs = stored.manifest.pairs
         self.reused_pairs = stored.manifest.reused
@@ -108,7 +109,8 @@ class OpenRun:
 
     def opening_preset(self) -> Preset:
         """The preset that it was scored with; else the default one, with any extra metrics."""
-        default = Preset(BUILT_IN[usual_preset(self.recipe.settings)].columns)
+        task = self.stored.task
+        default = Preset(task.presets[task.usual_preset(self.recipe.settings)].columns)
         preset = self.notes.preset or replace(default, columns=(*default.columns, *self.recipe.metrics))
         columns = tuple(key for key in preset.columns if key in self.whole.keys)
         return replace(preset, columns=columns or default.columns, view=self._view or preset.view)

@@ -9,8 +9,8 @@ from evaluator import own_files, workspace
 from evaluator.errors import InputError
 from evaluator.inputs.layout.pairing import Plan
 from evaluator.inputs.layout.recipe import Recipe
-from evaluator.inputs.sheets.reading import read_sheet
 from evaluator.inputs.text import read_small_file
+from evaluator.results.sheet_reading import read_sheet
 from evaluator.storage.stored import StoredRun
 
 

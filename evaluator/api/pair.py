@@ -7,13 +7,16 @@ from numpy.typing import ArrayLike
 
 from evaluator.errors import InputError
 from evaluator.inputs.formats.tensors import as_array, as_image
-from evaluator.inputs.pixels.reading import resized, sigmoid
+from evaluator.inputs.pixels.sizes import resized
+from evaluator.metrics.checks import check_photo, check_unit_range
 from evaluator.metrics.mask import Mask
 from evaluator.metrics.measure import Case
-from evaluator.metrics.pair import check_photo, check_unit_range, score_case
 from evaluator.metrics.prediction import Prediction
-from evaluator.metrics.registry import STANDARD_KEYS, keys_needing_photos, parse_keys
 from evaluator.options import Settings, View
+from evaluator.tasks.binary.pair import score_case
+from evaluator.tasks.binary.reading import sigmoid
+from evaluator.tasks.binary.task import TASK
+from evaluator.tasks.registry import parse_keys
 
 
 def _as_mask(gt: np.ndarray) -> np.ndarray:
@@ -96,10 +99,10 @@ def score(
     >>> scores["iou_bin"], scores["mae"]
     (0.5, 0.25)
     """
-    keys = parse_keys([*STANDARD_KEYS, *parse_keys(metrics, "binary")])
+    keys = parse_keys([*TASK.standard_keys, *parse_keys(metrics, TASK)])
     view = View(beta2=beta2, threshold=threshold)
     settings = Settings(logits=logits, resize=resize, nsd_tolerance=nsd_tolerance)
-    if image is None and (needy := keys_needing_photos(keys)):
+    if image is None and (needy := TASK.keys_needing_photos(keys)):
         raise InputError(f"{needy[0]} needs the photo: pass it as `image`.")
     pixels = _as_mask(as_image(gt, "The mask"))
     photo = None if image is None else check_photo(as_array(image), pixels)

@@ -3,7 +3,6 @@
 import os
 import warnings
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import partial
 from pathlib import PureWindowsPath
 from typing import Any, Self, Unpack
@@ -14,19 +13,20 @@ from evaluator.api.requests import Keys, make_recipe
 from evaluator.api.run import Run
 from evaluator.api.signatures import takes_options
 from evaluator.engine.pending import Pending
-from evaluator.engine.recording import Pair, Step, npy_bytes
+from evaluator.engine.recording import Pair, Step
 from evaluator.errors import InputError
+from evaluator.inputs.formats.arrays import npy_bytes
 from evaluator.inputs.formats.tensors import as_batch, as_image
 from evaluator.inputs.names import is_image, split_extension
 from evaluator.inputs.problems import KINDS
 from evaluator.inputs.submissions import Submission
 from evaluator.inputs.text import printable
-from evaluator.metrics.registry import keys_needing_photos, parse_keys
 from evaluator.options import Settings, View
 from evaluator.storage import commit_log, commits
 from evaluator.storage.notes import Notes
-from evaluator.storage.presets import BUILT_IN, find_preset, usual_preset
+from evaluator.storage.presets import find_preset
 from evaluator.storage.recorded import RecordedRun, describe_damage
+from evaluator.tasks.registry import parse_keys, task_of
 
 _COMMITS_WATCHED = 30  # Looking at all of them after each commit would slow a long training down.
 
@@ -93,7 +93,9 @@ class Recorder:
         chosen = find_preset(preset) if preset else None
         keys = parse_keys(metrics or ())
         self._recipe = make_recipe(preset=chosen, metrics=keys, **settings)
-        if needy := keys_needing_photos(self._recipe.metrics):
+        task = task_of(self._recipe.settings)
+        self._takes_class_scores = not task.has("thresholds")
+        if needy := task.keys_needing_photos(self._recipe.metrics):
             raise InputError(f"{needy[0]} needs the photos, which a recorder does not take.")
         self._name = str(name)
         self._dataset = str(dataset)
@@ -101,7 +103,7 @@ class Recorder:
         self._notes = Notes(
             self._name, preset=chosen, columns=keys and parse_keys([*(chosen.columns if chosen else ()), *keys])
         )
-        columns = self._notes.columns or (chosen or BUILT_IN[usual_preset(self._recipe.settings)]).columns
+        columns = self._notes.columns or (chosen or task.presets[task.usual_preset(self._recipe.settings)]).columns
         self._new_step = partial(Step, self._recipe, keep, columns[0])
         self._pending = Pending(self._new_step)
         self._committed_portions: set[str] = set()
@@ -145,7 +147,7 @@ class Recorder:
             raise InputError(f"The batch has {len(maps)} predictions, {len(truths)} masks and {len(images)} names.")
         pairs = []
         for image, values, truth in zip(images, maps, truths, strict=True):
-            of_map = npy_bytes(as_image(values, f"The prediction for {image}", self._recipe.settings.task != "binary"))
+            of_map = npy_bytes(as_image(values, f"The prediction for {image}", self._takes_class_scores))
             pairs.append(Pair(image, of_map, npy_bytes(as_image(truth, f"The mask of {image}"))))
         self._pending.add(pairs, is_numbered)
 
@@ -230,8 +232,8 @@ class Recorder:
             self._warn_once(name, describe_damage(folder, name, recent.sound.values()).text)
         stored = OpenRun(RecordedRun(folder, cell_key=key, known=recent.sound))
         view = self._notes.preset.view if self._notes.preset else View()
-        results = stored.whole.in_view(replace(view, select=None, threshold_from=None, step=None, seed=None))
-        for problem in results.problems:
+        results = stored.whole.in_view(view.without("choice"))
+        for problem in results.viewed.problems:
             if KINDS[problem.kind].severity != "note":
                 self._warn_once(problem.kind, problem.text)
         scores = results.scores(self._dataset, submission.method)

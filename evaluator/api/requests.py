@@ -12,9 +12,9 @@ from evaluator.inputs.files.listing import existing_start
 from evaluator.inputs.layout.recipe import Recipe, Source
 from evaluator.inputs.sheets.classes import read_classes
 from evaluator.inputs.text import check_encoding, read_small_file
-from evaluator.metrics.registry import extra_keys, parse_keys
 from evaluator.options import LabelClass
-from evaluator.storage.presets import Preset
+from evaluator.tasks.presets import Preset
+from evaluator.tasks.registry import check_settings, extra_keys, parse_keys, task_of
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike] | None
@@ -98,14 +98,16 @@ def make_recipe(
         settings["classes"] = read_class_table(table, encoding)
     given = {name: value for name, value in settings.items() if value is not None}
     chosen = base.settings.changed(**preset.settings | given)
+    check_settings(chosen)
+    task = task_of(chosen)
     return Recipe(
         tuple(all_sources),
         "".join(_absolute(dataset_json)),
         tuple(method_jsons),
         settings=chosen,
-        metrics=extra_keys([*base.metrics, *preset.columns, *parse_keys(metrics or ())], chosen.task),
+        metrics=extra_keys([*base.metrics, *preset.columns, *parse_keys(metrics or ())], task),
         encoding=encoding,
-        joins_clips=(average or preset.view.average) == "groups" or chosen.task == "objects" or base.joins_clips,
+        joins_clips=(average or preset.view.average) == "groups" or task.has("tracks") or base.joins_clips,
         region="".join(_absolute(region)) or base.region,
         base=base.base,
         replaces=replaces,

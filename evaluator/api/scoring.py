@@ -23,18 +23,18 @@ from evaluator.inputs.layout.pairing import Plan
 from evaluator.inputs.layout.patterns import Pattern, is_pattern
 from evaluator.inputs.layout.recipe import Recipe, Source
 from evaluator.inputs.problems import Problem
-from evaluator.inputs.sheets.reading import read_sheet
 from evaluator.inputs.text import read_small_file
-from evaluator.metrics.registry import parse_keys
 from evaluator.options import Settings, View
 from evaluator.results.attributes import read_attributes
 from evaluator.results.choices import check_choices, keys_to_choose_by
+from evaluator.results.sheet_reading import read_sheet
 from evaluator.results.slices import check_subset, check_unit
 from evaluator.storage import store
 from evaluator.storage.combining import combine_runs
 from evaluator.storage.notes import Notes, read_notes, update_notes
 from evaluator.storage.opening import find_run, find_stopped_run
 from evaluator.storage.presets import find_preset
+from evaluator.tasks.registry import check_options, parse_keys, task_of
 
 OnProgress = Callable[[Progress], None]
 
@@ -174,7 +174,7 @@ def evaluate(
         replaces=replace,
         **Settings.among(options),
     )
-    view.check_task(recipe.settings.task)
+    check_options(view, task_of(recipe.settings))
     notes = base.notes if base else Notes()
     columns = parse_keys([*(chosen.columns if chosen else ()), *metrics]) if metrics else notes.columns
     notes = dataclasses.replace(notes, name=name or notes.name, preset=chosen, columns=columns)

@@ -9,6 +9,7 @@ from evaluator.errors import InputError
 from evaluator.inputs.problems import Problem
 from evaluator.inputs.sheets.sheet import Sheet
 from evaluator.options import View, split_criterion
+from evaluator.results.caveats import selection_of
 from evaluator.results.results import Results
 from evaluator.results.selection import Selection
 from evaluator.storage.combining import Cell, Part
@@ -30,7 +31,7 @@ def _cells(results: Results, dataset: str) -> list[Cell]:
 
 def _rows_in_slice(results: Results, trim: tuple[int, int]) -> dict[str, np.ndarray]:
     sliced = results.in_view(View(subset=results.view.subset, trim=trim))
-    return {dataset: np.flatnonzero(sliced.kept(dataset)) for dataset in results.datasets}
+    return {dataset: np.flatnonzero(sliced.images.kept(dataset)) for dataset in results.datasets}
 
 
 def _cuts_clips(results: Results, rows: dict[str, np.ndarray]) -> bool:
@@ -103,7 +104,7 @@ def share_of(run: StoredRun, results: Results) -> Share:
     if not cells:
         raise InputError("None of the chosen methods has results on the chosen images.")
     shared_datasets = list(dict.fromkeys(dataset for dataset, _ in cells))
-    selection = results.only(shared_datasets).selection
+    selection = selection_of(results.only(shared_datasets))
     remarks = []
     if rows is not None:
         for dataset in shared_datasets:

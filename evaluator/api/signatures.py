@@ -8,7 +8,11 @@ from typing import Any, TypeVar, cast
 from evaluator.declaring import Option, Options
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-OPTIONS_IN_DOCSTRING = "{options}"
+_SELECTION = """\
+preset : str, optional
+    The name of a preset. It gives view options, and the columns of a table that has a choice of them.
+dataset, method : str or sequence of str, optional
+    Only these, in this order."""
 
 
 def keyword_type(option: Option) -> Any:
@@ -50,13 +54,17 @@ def _documentation(option: Option) -> str:
 
 
 def takes_options(*groups: type[Options]) -> Callable[[Function], Function]:
-    """The options become keywords in the signature, and are described where the docstring says {options}."""
+    """Make the options keywords in the signature, and describe them where the docstring says {options}.
+
+    Where it says {selection}, describe the keywords that most tables share.
+    """
     options = [option for group in groups for option in group.declared().values()]
 
     def decorate(function: Function) -> Function:
         explicit = with_parameters(function, map(_keyword, options))
         described = "\n".join(map(_documentation, options))
-        explicit.__doc__ = inspect.cleandoc(function.__doc__ or "").replace(OPTIONS_IN_DOCSTRING, described)
+        text = inspect.cleandoc(function.__doc__ or "")
+        explicit.__doc__ = text.replace("{options}", described).replace("{selection}", _SELECTION)
         return explicit
 
     return decorate

@@ -40,6 +40,7 @@ def compare(
     from evaluator.analysis import paired
     from evaluator.reports.models.comparison import comparison_table
     from evaluator.reports.tables.json import strict_json
+    from evaluator.results.caveats import guesses_of
 
     results = _open(run, attributes, encoding).results(preset, dataset, **view)
     metric = metric or results.usual_key
@@ -55,7 +56,7 @@ def compare(
         *paired.caveats(results.only(methods=[a, b]), metric),
         *(f"View: {option}." for option in results.view.differences()),
     ]
-    notes += [f"guess: {worded(guess.text)}" for guess in results.only(methods=[a, b]).guesses]
+    notes += [f"guess: {worded(guess.text)}" for guess in guesses_of(results.only(methods=[a, b]))]
     for note in notes:
         say(note, to_stdout=output_format == "table")
 

@@ -38,7 +38,7 @@ def _scoring() -> Iterator[ProgressBar]:
 
 def _report(run: "api.OpenRun", results: "Results") -> None:
     print_outline(run.outline)
-    print_problems(results.problem_groups)
+    print_problems(results.viewed.problem_groups)
     origin = "the cache or earlier runs" if run.stored.manifest.kept else "the cache"
     say(f"Run {run.id}: {run.pairs:,} pairs, {run.reused_pairs:,} of them from {origin}.")
 
@@ -124,7 +124,7 @@ def evaluate(
         sys.stdout.write(run.export_bytes(results, keys, extension, ExportOptions()).decode("utf-8-sig"))
     else:
         _print_summary(results, keys)
-    _exit_if_strict(strict, results.problem_groups)
+    _exit_if_strict(strict, results.viewed.problem_groups)
 
 
 def _print_layout(recipe: "Recipe", layout: "Layout") -> "Plan":

@@ -85,12 +85,12 @@ def attributes(
 
 def metrics() -> None:
     """List the metric keys."""
-    from evaluator.metrics.registry import BY_TASK, standard_keys
+    from evaluator.tasks.registry import TASKS
 
     rows = [
-        [key, metric.heading, task, "always" if key in standard_keys(task) else "on request"]
-        for task, of_task in BY_TASK.items()
-        for key, metric in of_task.items()
+        [key, metric.heading, task.name, "always" if key in task.standard_keys else "on request"]
+        for task in TASKS.values()
+        for key, metric in task.metrics.items()
     ]
     print_table(["Key", "Metric", "Task", "Computed"], rows, names=4)
 

@@ -5,9 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from evaluator.metrics.checks import check_shapes, check_unit_range
 from evaluator.metrics.jit import plain
 from evaluator.metrics.mask import Mask
-from evaluator.metrics.pair import check_shapes, check_unit_range
 from evaluator.metrics.prediction import Prediction
 
 

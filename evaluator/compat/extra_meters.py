@@ -7,10 +7,10 @@ import numpy as np
 from evaluator.compat.base import Meter, mean, prepare_image
 from evaluator.compat.meters import MAE
 from evaluator.metrics.camouflage import camouflage_degree
+from evaluator.metrics.checks import check_photo
 from evaluator.metrics.context import context_measure
 from evaluator.metrics.correction import correction_effort
 from evaluator.metrics.multiscale import multiscale_curve, multiscale_iou
-from evaluator.metrics.pair import check_photo
 from evaluator.metrics.size_invariant import box_tallies, size_invariant_mae
 
 

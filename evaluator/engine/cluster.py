@@ -9,9 +9,10 @@ from typing import Any
 
 from evaluator.advice import Use
 from evaluator.engine.progress import Monitor
-from evaluator.engine.units import Unit, UnitResult, score_unit
+from evaluator.engine.units import Unit, score_unit
 from evaluator.errors import InputError, MaskboardError
 from evaluator.inputs.files.refs import GONE
+from evaluator.tasks.outcomes import UnitResult
 
 _LOST = "The connection to the Dask scheduler was lost. `maskboard resume latest` finishes the run on this machine."
 

@@ -5,7 +5,8 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 
 from evaluator.engine.executors import Executor
 from evaluator.engine.progress import Monitor
-from evaluator.engine.units import FileResult, Unit, UnitResult
+from evaluator.engine.units import Unit
+from evaluator.tasks.outcomes import FileResult, UnitResult
 
 Batch = dict[int, Unit]  # by the mask's row
 

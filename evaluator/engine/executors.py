@@ -10,8 +10,9 @@ from multiprocessing import Pipe
 from typing import Any, NamedTuple
 
 from evaluator.engine import budget, worker
-from evaluator.engine.units import Unit, UnitResult
+from evaluator.engine.units import Unit
 from evaluator.streams import open_missing_streams
+from evaluator.tasks.outcomes import UnitResult
 from evaluator.threads import usable_cores
 
 _MOST_ON_WINDOWS = 60  # It can wait for no more processes at once.

@@ -13,7 +13,6 @@ from evaluator.inputs.layout.patterns import Pattern, is_pattern
 from evaluator.inputs.layout.recipe import Recipe, Source
 from evaluator.inputs.names import some_of
 from evaluator.inputs.problems import Problem
-from evaluator.metrics.registry import METRICS
 from evaluator.storage import combining, tables
 from evaluator.storage.combining import Part
 from evaluator.storage.manifest import Manifest
@@ -34,7 +33,7 @@ def _obstacle(recipe: Recipe, base: StoredRun) -> str | None:
     """Why the base's records cannot stand beside new ones."""
     if difference := combining.settings_difference(base.settings, recipe.settings):
         return f"Run {base.id} and the new files have different settings: {difference}."
-    if lacking := [key for key in recipe.metrics if METRICS[key].measure not in base.measures]:
+    if lacking := [key for key in recipe.metrics if base.task.metrics[key].measure not in base.measures]:
         return f"Run {base.id} was scored without {some_of(lacking)}, which its stored records cannot give."
     return None
 

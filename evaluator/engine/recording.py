@@ -1,20 +1,15 @@
 """Scoring one step's arrays as they come. Each becomes the bytes of a .npy file, and is read as such a file is."""
 
 import heapq
-import io
 import zlib
 from collections.abc import Iterable, Sequence, Set
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
-import numpy as np
-
 from evaluator import workspace
-from evaluator.engine.outcomes import MASKS, Outcomes
 from evaluator.engine.saving import RunWriter
-from evaluator.engine.units import MapToScore, Unit, UnitResult, score_unit
+from evaluator.engine.units import MapToScore, Unit, score_unit
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef, digest
 from evaluator.inputs.formats.readers import read_image
@@ -22,27 +17,18 @@ from evaluator.inputs.layout.pairing import DatasetPlan, Plan
 from evaluator.inputs.layout.recipe import Recipe
 from evaluator.inputs.names import natural_key
 from evaluator.inputs.pixels.ranges import RunningRange, SetRange
-from evaluator.inputs.pixels.rasters import as_raster
-from evaluator.inputs.pixels.reading import read_prediction
 from evaluator.inputs.submissions import Submission
-from evaluator.metrics.labels import IGNORED
-from evaluator.metrics.records import Records
-from evaluator.metrics.registry import MEASURES, find_metric, measures_for
-from evaluator.metrics.scores import Scores
-from evaluator.options import Settings, View
 from evaluator.storage.commits import zipped
 from evaluator.storage.launches import this_launch
 from evaluator.storage.manifest import Manifest
 from evaluator.storage.pictures import BUNDLED
+from evaluator.tasks.outcomes import MASKS, Outcomes, UnitResult
+from evaluator.tasks.registry import task_of
+from evaluator.tasks.scored import ScoredDataset
+from evaluator.tasks.task import Task
 
 _MAP = "map"  # what a pair's map is called until the step is known
 _AS_READ = SetRange(grey=255)  # Kept maps are stored as the greys that they were read as.
-
-
-def npy_bytes(array: np.ndarray) -> bytes:
-    stream = io.BytesIO()
-    np.save(stream, np.ascontiguousarray(array), allow_pickle=False)
-    return stream.getvalue()
 
 
 class Pair(NamedTuple):
@@ -55,16 +41,6 @@ class Pair(NamedTuple):
 
     def unpacked(self) -> "Pair":
         return Pair(self.image, zlib.decompress(self.map), zlib.decompress(self.mask))
-
-
-def _agreement(counts: np.ndarray, settings: Settings) -> float:
-    """The share of the foreground's pixels that have the mask's label, or any label if ids are still to be matched."""
-    is_counted = (counts["mask"] != IGNORED) & (counts["mask"] != (settings.ignore_value or IGNORED))
-    telling = counts[is_counted & ((counts["mask"] > 0) | (counts["map"] > 0))]
-    if not len(telling):
-        return np.inf
-    agrees = (telling["mask"] > 0) & (telling["map"] > 0) if settings.match_ids else telling["mask"] == telling["map"]
-    return float(np.average(agrees, weights=telling["pixels"] + 1e-9))
 
 
 class Step:
@@ -82,6 +58,10 @@ class Step:
         self._kept: dict[str, tuple[float, Pair]] = {}  # with its merit
         # Maps of small whole numbers, whose meaning only the whole set tells, with the range that they were read in.
         self._waiting: dict[str, tuple[SetRange, Pair]] = {}
+
+    @property
+    def _task(self) -> Task:
+        return task_of(self._recipe.settings)
 
     def __len__(self) -> int:
         return len(self._mask_digests)
@@ -110,7 +90,7 @@ class Step:
     def _score(self, pair: Pair, mask_range: SetRange, map_range: SetRange) -> UnitResult:
         files = {FileRef(pair.image, "mask"): pair.mask, FileRef(pair.image, "map"): pair.map}
         mask_file, map_file = files
-        measures = tuple(measure.name for measure in measures_for(self._recipe.metrics, self._recipe.settings.task))
+        measures = tuple(measure.name for measure in self._task.measures_for(self._recipe.metrics))
         maps = (MapToScore(_MAP, map_file, map_range, measures),)
         result = score_unit(Unit(mask_file, mask_range, None, maps, self._recipe.settings), files.__getitem__)
         if result.mask.error:
@@ -118,19 +98,6 @@ class Step:
         if error := result.maps[_MAP].error:
             raise InputError(f"The prediction for {pair.image}: ", error)
         return result
-
-    def _merit(self, result: UnitResult) -> float:
-        metric = find_metric(self._worst_by, self._recipe.settings.task)
-        if (fields := MEASURES[metric.measure].first_fields) is not None:
-            # Labels have no scores until the step is settled, so their agreement stands in.
-            counts = np.frombuffer(result.maps[_MAP].records[metric.measure], fields)
-            return _agreement(counts, self._recipe.settings)
-
-        def records(measure: str) -> Records:
-            return Records.stack([result.maps[_MAP].records[measure]], MEASURES[measure].fields)
-
-        value = Scores(records, np.zeros(1, np.int64)).value(metric, View())
-        return np.inf if np.isnan(value) else metric.sign * value
 
     def _let_go(self) -> None:
         """The fixed ones are chosen by a hash of the name, and so are the same in every step and process."""
@@ -141,18 +108,18 @@ class Step:
     def _take(self, pair: Pair, result: UnitResult) -> None:
         self._waiting.pop(pair.image, None)
         self._results[pair.image] = result
-        merit = self._merit(result)
+        merit = self._task.merit(result.maps[_MAP].records, self._task.metrics[self._worst_by], self._recipe.settings)
         self._kept[pair.image] = merit, pair
         self._let_go()
-        if pair.image in self._kept and self._recipe.settings.task != "binary":  # Scores are far larger than labels.
+        if pair.image in self._kept and not self._task.has("thresholds"):  # Scores are far larger than labels.
             self._kept[pair.image] = merit, pair._replace(map=self._to_keep(pair, _AS_READ))
 
     def add(self, pairs: Sequence[Pair], is_numbered: bool) -> None:
         """Score all of the pairs, or after an error none. Of pairs with one name, the last counts."""
         mask_digests = self.check_batch(pairs)
-        binary_pairs = pairs if self._recipe.settings.task == "binary" else []
-        masks = self._widened(self._mask_range.with_files((pair.mask for pair in binary_pairs), is_mask=True))
-        maps = self._map_range.with_files((pair.map for pair in binary_pairs), is_mask=False)
+        scanned = pairs if self._task.has("thresholds") else []  # Labels need no range.
+        masks = self._widened(self._mask_range.with_files((pair.mask for pair in scanned), is_mask=True))
+        maps = self._map_range.with_files((pair.map for pair in scanned), is_mask=False)
         mask_range = masks.decide()
         map_range = maps.decide(mask_range)
         results = [self._score(pair, mask_range, map_range) for pair in pairs]
@@ -180,7 +147,7 @@ class Step:
         self._waiting |= other._waiting
         self._let_go()
 
-    def _settle(self) -> tuple[SetRange, SetRange]:
+    def _rescore_waiting(self) -> tuple[SetRange, SetRange]:
         """Score again the maps that came before their set showed its range. Returns the masks' range and the maps'."""
         mask_range = self._mask_range.decide()
         map_range = self._map_range.decide(mask_range)
@@ -191,20 +158,16 @@ class Step:
         return mask_range, map_range
 
     def _to_keep(self, pair: Pair, map_range: SetRange) -> bytes:
-        """Small, and read as the map itself was."""
-        if self._recipe.settings.task != "binary":
-            return npy_bytes(read_image(pair.map).pixels)
-        values = read_prediction(as_raster(read_image(pair.map)), map_range, self._recipe.settings).values
-        return cv2.imencode(".png", values)[1].tobytes()
+        return self._task.map_to_keep(read_image(pair.map), map_range, self._recipe.settings)
 
     @property
     def kept_masks(self) -> list[bytes]:
-        self._settle()  # It may change which images are the worst.
+        self._rescore_waiting()  # It may change which images are the worst.
         return [pair.mask for _, pair in self._kept.values()]
 
     def write(self, folder: Path, dataset: str, submission: Submission) -> None:
         """As a run of one cell."""
-        mask_range, map_range = self._settle()
+        mask_range, map_range = self._rescore_waiting()
         images = tuple(sorted(self._results, key=natural_key))
         pictures = {image: self._to_keep(pair, map_range) for image, (_, pair) in self._kept.items()}
         members = {image: str(index) for index, image in enumerate(pictures)}
@@ -226,6 +189,7 @@ class Step:
         created = datetime.now(UTC).isoformat()
         manifest = Manifest(folder.name, created, self._recipe, is_recorded=True, launch=this_launch())
         plan = Plan((planned,), (submission.method,), ())
-        writer = RunWriter(manifest, plan, measures_for(self._recipe.metrics, self._recipe.settings.task), folder)
-        writer.add(planned, outcomes, {MASKS: mask_range, submission.name: _AS_READ})
+        writer = RunWriter(manifest, plan, self._task.measures_for(self._recipe.metrics), folder)
+        ranges = {MASKS: mask_range, submission.name: _AS_READ}
+        writer.add(ScoredDataset(planned, outcomes, ranges, self._recipe.settings))
         writer.finish()

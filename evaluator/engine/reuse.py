@@ -6,17 +6,17 @@ from collections.abc import Callable
 from importlib import import_module
 
 from evaluator.engine.cache import Cache
-from evaluator.engine.units import FileResult, MapToScore, Unit, UnitResult
+from evaluator.engine.units import MapToScore, Unit
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef, digest, read_bytes
 from evaluator.inputs.formats.readers import LIBRARIES
 from evaluator.inputs.pixels.ranges import FileRange, file_range
-from evaluator.metrics.binary.measures import sketch
 from evaluator.metrics.mask import MaskFacts
-from evaluator.metrics.registry import MEASURES
+from evaluator.tasks.outcomes import FileResult, UnitResult
+from evaluator.tasks.registry import task_of
 
 # Raise it when decoding or reading gives other pixels, notes or facts for the same file.
-READING_VERSION = 3
+READING_VERSION = 4
 _READING = READING_VERSION, [import_module(library).__version__ for library in LIBRARIES]
 
 
@@ -26,7 +26,7 @@ def _key(*parts: object) -> bytes:
 
 def _digest_of(file: FileRef | None) -> str:
     try:
-        return digest(read_bytes(file)) if file else ""
+        return file.digest_of(read_bytes(file)) if file else ""
     except InputError:
         return ""
 
@@ -40,8 +40,9 @@ class _Keys:
         region = digests.region_digest if unit.region else None
         self.mask = _key(_READING, digests.mask.digest, region, unit.range, unit.settings.reaching("masks"))
         self._map_settings = unit.settings.reaching("maps")
+        measures = task_of(unit.settings).measures
         self._measures = {
-            name: (MEASURES[name].identity(unit.settings), photo_digest if MEASURES[name].needs_photo else None)
+            name: (measures[name].identity(unit.settings), photo_digest if measures[name].needs_photo else None)
             for name in unit.measures
         }
 
@@ -59,7 +60,7 @@ def _pack(result: FileResult, facts: MaskFacts | None = None) -> bytes:
 def _unpack(value: bytes, file_digest: str, records: dict[str, bytes]) -> tuple[FileResult, MaskFacts | None]:
     shape, notes, merged, facts = json.loads(value)
     result = FileResult(file_digest, tuple(shape), tuple(notes), tuple(merged), records=records, reused=True)
-    return result, MaskFacts(**facts) if facts else None
+    return result, MaskFacts(**facts | {"spacing": tuple(facts["spacing"])}) if facts else None
 
 
 def _entries(unit: Unit, result: UnitResult) -> dict[bytes, bytes]:
@@ -135,6 +136,7 @@ def score_with_cache(unit: Unit, cache: Cache, compute: Callable[[Unit], UnitRes
     maps = {**cached.maps, **fresh.maps}
     for method in in_both:
         new = fresh.maps[method]
-        is_reused = set(new.records) == {sketch.name}
+        spot_measure = task_of(unit.settings).spot_measure
+        is_reused = spot_measure is not None and set(new.records) == {spot_measure.name}
         maps[method] = new._replace(records={**cached.maps[method].records, **new.records}, reused=is_reused)
     return fresh._replace(maps=maps)

@@ -10,10 +10,7 @@ import pyarrow as pa
 
 from evaluator import workspace
 from evaluator.advice import joined
-from evaluator.engine.findings import ambiguous_masks, file_problems
-from evaluator.engine.outcomes import MASKS, Outcomes, SetOutcomes
-from evaluator.engine.plausibility import ScoredCell, pairing_problems, score_problems
-from evaluator.engine.settling import settle
+from evaluator.engine.findings import file_problems
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.layout.pairing import DatasetPlan, Plan
@@ -25,6 +22,9 @@ from evaluator.metrics.scores import Scores
 from evaluator.storage import store, tables
 from evaluator.storage.manifest import FILE_NAME, CellEntry, DatasetEntry, Manifest, write_json
 from evaluator.storage.overview import write_cell_overview
+from evaluator.tasks.outcomes import MASKS, Outcomes, SetOutcomes
+from evaluator.tasks.registry import task_of
+from evaluator.tasks.scored import ScoredCell, ScoredDataset
 
 
 class RunWriter:
@@ -55,17 +55,14 @@ class RunWriter:
     def _write(self, name: str, table: pa.Table) -> None:
         self._files[name] = tables.write(self._folder / name, table)
 
-    def add(self, dataset: DatasetPlan, outcomes: Outcomes, ranges: dict[str, SetRange]) -> None:
-        settings = self._manifest.recipe.settings
-        settled = settle(dataset, outcomes, ranges, settings)
-        ranges = settled.ranges
-        self._problems += settled.problems
-        if ambiguous := ambiguous_masks(dataset, outcomes, settings):
-            self._problems.append(ambiguous)
+    def add(self, scored: ScoredDataset) -> None:
+        task = task_of(scored.settings)
+        task.finish(scored)
+        self._problems += scored.problems
+        if scored.is_refused:
             return
-        self._problems += file_problems(
-            dataset, outcomes, settings.task, any(measure.needs_photo for measure in self._measures)
-        )
+        self._problems += file_problems(scored, any(measure.needs_photo for measure in self._measures))
+        dataset, outcomes, ranges = scored.plan, scored.outcomes, scored.ranges
         rows = range(len(dataset.images))
         digests = [outcomes.masks.digests.get(row, "") for row in rows]
         facts = [outcomes.facts.get(row) for row in rows]
@@ -77,9 +74,7 @@ class RunWriter:
         fingerprint = tables.fingerprint(masks)
         self._datasets.append(DatasetEntry(dataset.name, len(dataset.images), fingerprint, ranges[MASKS]))
         cells = self._add_cells(dataset, outcomes, ranges)
-        if settings.task == "binary":
-            self._problems += pairing_problems(dataset, outcomes)
-            self._problems += score_problems(dataset, outcomes, cells)
+        self._problems += task.review(scored, cells)
 
     def _add_cells(
         self, dataset: DatasetPlan, outcomes: Outcomes, ranges: dict[str, SetRange]

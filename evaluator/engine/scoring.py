@@ -20,7 +20,7 @@ from evaluator.engine.passes import Pass, typical_pixels
 from evaluator.engine.progress import Monitor
 from evaluator.engine.reuse import file_range_with_cache, score_with_cache
 from evaluator.engine.saving import RunWriter
-from evaluator.engine.units import Unit, UnitResult, pixel_weight, score_unit
+from evaluator.engine.units import Unit, pixel_weight, score_unit
 from evaluator.engine.warmup import COMPILING, load_measures
 from evaluator.errors import Cancelled, InputError, StorageError
 from evaluator.inputs.files.roots import ANYWHERE, Roots
@@ -30,11 +30,12 @@ from evaluator.inputs.layout.pairing import Plan
 from evaluator.inputs.layout.recipe import Recipe, plan_of
 from evaluator.inputs.layout.training import with_joining_note
 from evaluator.inputs.pixels.ranges import file_range
-from evaluator.metrics.registry import keys_needing_photos, measures_for
 from evaluator.storage import store, tidying
 from evaluator.storage.manifest import FORMAT, Manifest, program_version
 from evaluator.storage.notes import Notes
 from evaluator.storage.stored import StoredRun
+from evaluator.tasks.outcomes import UnitResult
+from evaluator.tasks.registry import task_of
 
 Review = Callable[[Plan], Plan]
 WAITING = "Waiting for another job to finish"
@@ -141,19 +142,20 @@ class Scoring:
 
     def _score(self, resources: Resources, monitor: Monitor, review: Review, folder: Path | None = None) -> None:
         recipe = self._manifest.recipe
-        measures = measures_for(recipe.metrics, recipe.settings.task)
+        task = task_of(recipe.settings)
+        measures = task.measures_for(recipe.metrics)
         monitor.begin("Listing the files")
         layout = apply_corrections(growing.find_layout(recipe, resources.roots), recipe.corrections)
         plan = review(with_joining_note(recipe, layout, plan_of(recipe, layout, resources.roots), resources.roots))
         if base := growing.open_base(recipe, resources.roots):
             check_guessed_names(recipe, layout, plan, base)
-        needy = keys_needing_photos(recipe.metrics)
+        needy = task.keys_needing_photos(recipe.metrics)
         if needy and not any(any(dataset.photos) for dataset in plan.datasets):
             raise InputError(f"{needy[0]} needs the photos, and none were found. Give them with ", Use("images"), ".")
         names = [measure.name for measure in measures]
-        load_measures(names, lambda: monitor.begin(COMPILING))
+        load_measures(task.name, names, lambda: monitor.begin(COMPILING))
         workers = resources.workers or default_workers()
-        size = JobSize(plan.pairs, typical_pixels(plan) * pixel_weight(names))
+        size = JobSize(plan.pairs, typical_pixels(plan) * pixel_weight(task, names))
         with (
             closing(Cache()) if resources.cache else nullcontext() as cache,
             _choose_executor(size, workers, resources.client, cache, monitor) as executor,
@@ -163,5 +165,5 @@ class Scoring:
             monitor.begin("Scoring", plan.pairs)
             writer = RunWriter(self._manifest, plan, measures, folder, workers)
             for dataset in plan.datasets:
-                writer.add(dataset, *scoring.over(dataset))
+                writer.add(scoring.over(dataset))
         writer.finish()

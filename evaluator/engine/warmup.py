@@ -6,13 +6,10 @@ from functools import cache
 import numpy as np
 from numba.core import event
 
-from evaluator.metrics.labels import LabelCase, LabelImage
-from evaluator.metrics.mask import Mask
-from evaluator.metrics.measure import Case
-from evaluator.metrics.pair import score_case
-from evaluator.metrics.prediction import Prediction
-from evaluator.metrics.registry import MEASURES, STANDARD_KEYS, STANDARD_MEASURES
-from evaluator.options import View
+from evaluator.inputs.formats.stored import Stored
+from evaluator.inputs.pixels.ranges import SetRange
+from evaluator.options import Settings
+from evaluator.tasks.registry import task_of
 
 COMPILING = "Compiling the pixel kernels; this happens once after installing"
 
@@ -20,10 +17,8 @@ COMPILING = "Compiling the pixel kernels; this happens once after installing"
 class _OnCompile(event.Listener):
     def __init__(self, notify: Callable[[], None]) -> None:
         self._notify = notify
-        self.has_compiled = False
 
     def on_start(self, event: object) -> None:
-        self.has_compiled = True
         self._notify()
 
     def on_end(self, event: object) -> None:
@@ -31,34 +26,25 @@ class _OnCompile(event.Listener):
 
 
 @cache
-def _exercise(measure: str) -> None:
-    mask = np.zeros((12, 12), np.uint8)
-    mask[1:4, 1:4] = mask[6:9, 6:9] = 255
-    Mask(mask).facts()
-    values = np.roll(mask, 1)
-    is_binary = "binary" in MEASURES[measure].tasks
-    MEASURES[measure].record(
-        Case(Prediction(values), Mask(mask)) if is_binary else LabelCase(LabelImage(values), LabelImage(mask))
-    )
+def _score_an_example(task_name: str, measure: str) -> None:
+    settings = Settings(task=task_name)
+    task = task_of(settings)
+    pixels = np.zeros((12, 12), np.uint8)
+    pixels[1:4, 1:4] = pixels[6:9, 6:9] = 255
+    mask = task.read_mask(Stored(pixels), None, SetRange(), settings)
+    case, _ = mask.case(Stored(np.roll(pixels, 1)), SetRange())
+    records = {measure: task.measures[measure].record(case).tobytes()}
+    for metric in task.metrics.values():
+        if metric.measure == measure and measure in task.standard_measures:
+            task.merit(records, metric, settings)  # This runs the kernels that turn records into scores.
 
 
-@cache
-def _exercise_formulas() -> None:
-    pixels = np.tri(1024, dtype=np.uint8)  # Large masks have a kernel of their own.
-    score_case(Case(Prediction(pixels), Mask(pixels)), STANDARD_KEYS, View())
-
-
-def load_measures(measures: Sequence[str], on_compile: Callable[[], None] = lambda: None) -> None:
-    """On a first run it compiles the formulas too, so that all the waiting is explained. Later they load on use."""
-    listener = _OnCompile(on_compile)
-    with event.install_listener("numba:compile", listener):
+def load_measures(task_name: str, measures: Sequence[str], on_compile: Callable[[], None] = lambda: None) -> None:
+    with event.install_listener("numba:compile", _OnCompile(on_compile)):
         for measure in measures:
-            _exercise(measure)
-    if listener.has_compiled and set(measures) >= set(STANDARD_MEASURES):
-        _exercise_formulas()
+            _score_an_example(task_name, measure)
 
 
 def warm_up() -> None:
-    """All that the standard metrics need."""
-    load_measures(STANDARD_MEASURES)
-    _exercise_formulas()
+    """Load all that the standard metrics of the default task need."""
+    load_measures(Settings.task, task_of(Settings()).standard_measures)

@@ -11,7 +11,8 @@ import cv2
 
 from evaluator.engine.cache import Cache
 from evaluator.engine.reuse import score_with_cache
-from evaluator.engine.units import Unit, UnitResult, score_unit
+from evaluator.engine.units import Unit, score_unit
+from evaluator.tasks.outcomes import UnitResult
 
 
 def _end_with_parent(pipe: Connection) -> None:

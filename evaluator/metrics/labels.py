@@ -81,6 +81,7 @@ class LabelCase:
     prediction: LabelImage
     mask: LabelImage
     settings: Settings = field(default_factory=Settings)
+    spacing: tuple[float, ...] = ()  # the mask's, in millimetres along each axis; empty if it has none
 
 
 def count_overlaps(mask: Runs, prediction: Runs) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from evaluator.metrics.jit import plain
-from evaluator.metrics.runs import Runs, find_runs, survey_object
+from evaluator.metrics.runs import Runs, find_runs, measure_object
 
 Shared = TypeVar("Shared")
 
@@ -23,16 +23,18 @@ class MaskFacts:
     objects: int  # 8-connected regions with at least 1% of the largest one's area
     perimeter: int  # pixel sides between the object and the background or the frame
     touches_border: bool
+    depth: int = 1  # the slices of a volume
+    spacing: tuple[float, ...] = ()  # in millimetres along each axis; empty if the file states none
 
 
-class Survey:
+class ObjectShape:
     """Where the object of a binary image lies, which its runs tell without the pixels."""
 
     def __init__(self, runs: Runs) -> None:
         self.height = len(runs.firsts) - 1
         self.width = int(runs.stops[-1])
         self.size = self.height * self.width
-        self.spans, self._areas, self._row_sum, self._column_sum, self._perimeter = survey_object(*runs)
+        self.spans, self._areas, self._row_sum, self._column_sum, self._perimeter = measure_object(*runs)
         self.area = int(self._areas.sum())
 
     @property
@@ -63,7 +65,7 @@ class Survey:
         return MaskFacts(self.height, self.width, self.area, objects, self._perimeter, touches)
 
 
-class Mask(Survey):
+class Mask(ObjectShape):
     """A boolean mask, and optionally its RGB photo of the same size.
 
     `ignored` counts its background pixels that histograms leave out. Its maps have x = 0 there.

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import wraps
 from importlib import import_module
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from evaluator.metrics.mask import Mask
 from evaluator.metrics.prediction import Prediction
 from evaluator.options import Settings
 
-Task = Literal["binary", "classes", "objects"]
 Fields = Mapping[str, Any]  # one row of a record, by the names of its fields
 Computed = Fields | Sequence[Fields] | np.ndarray  # one row, several, or the record itself
 Shared = TypeVar("Shared")
@@ -26,6 +25,7 @@ class Case:
     prediction: Prediction
     mask: Mask
     settings: Settings = field(default_factory=Settings)
+    spacing: tuple[float, ...] = ()  # the mask's, in millimetres along each axis; empty if it has none
     shared: dict[Any, Any] = field(default_factory=dict)  # work on this pair that several measures use
 
 
@@ -49,7 +49,6 @@ class Measure:
     compute: Callable[[Any], Computed]  # of a `Case`, or for labels of a `LabelCase`
     fields: np.dtype
     version: int = 1  # Raise it when the numbers change, so that cached records are not reused.
-    tasks: tuple[Task, ...] = ("binary",)
     settings: tuple[str, ...] = ()  # the names of the settings that it reads
     libraries: tuple[str, ...] = ()  # the modules whose version can change its numbers
     needs_photo: bool = False
@@ -58,7 +57,7 @@ class Measure:
     per_object: bool = False  # Its record has a row for each object, not one for the pair.
     is_sound: Callable[[Mapping[str, np.ndarray]], bool] | None = None  # a check of stored columns that kernels trust
 
-    # For labels, a pair gives counts of these fields, from which the engine settles records once it has them all.
+    # For labels, a pair gives counts of these fields, from which the task makes records once it has them all.
     first_fields: np.dtype | None = None
 
     def record(self, case: Case | LabelCase) -> np.ndarray:

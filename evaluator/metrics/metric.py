@@ -20,12 +20,16 @@ class Derivation(NamedTuple):
 
     terms: Callable[[Records, View], np.ndarray]  # a row for each pair
     score: Callable[[np.ndarray], np.ndarray]  # of terms along the last axis; the same for their sums as their means
-    options: tuple[str, ...] = ()  # the view options that the terms depend on
 
 
 def share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-    """0 where the whole is."""
+    """Return part / whole, or 0 where whole is 0."""
     return np.divide(part, whole, out=np.zeros(np.shape(whole)), where=whole != 0)
+
+
+def ratio_or_nan(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    """Return part / whole, or NaN where whole is 0."""
+    return np.divide(part, whole, out=np.full(np.shape(whole), np.nan), where=whole != 0)
 
 
 def roman(text: str) -> str:
@@ -46,6 +50,9 @@ class Metric:
     mode: Mode = "stored"
     source: str = ""  # the formula or record field that it reads, where that is not `key`
     family: str = ""  # what its modes have in common, as a label
+    curve: str = ""  # the name of the curve over the thresholds that its modes share
+    short: tuple[str, str] | None = None  # for a crowded table: a name, and a word for the mode to print small
+    stand_in: str = ""  # if it has no per-image values, the key of the nearest metric that has
     is_cut_at_half: bool = False  # Its record is of the map above 0.5, whatever the view's threshold.
     is_in_millionths: bool = False  # in tables
     is_pixel_count: bool = False
@@ -61,12 +68,8 @@ class Metric:
         return f"{self.label} {self.arrow}"
 
     @property
-    def short(self) -> tuple[str, str]:
-        """For a crowded table: a name, and a word for the mode to print small."""
-        word, _, name = self.label.rpartition(" ")
-        if not self.family:
-            return {"s": "S", "wf": "wF"}.get(self.key, self.label), ""
-        return (name, word) if name == self.family else (self.family, self.key.removeprefix(f"{self.source}_"))
+    def short_heading(self) -> tuple[str, str]:
+        return self.short or (self.label, "")
 
     @property
     def sign(self) -> int:
@@ -75,7 +78,7 @@ class Metric:
 
     @property
     def has_per_image(self) -> bool:
-        return self.mode != "best_pr" and not self.key.endswith("_pooled")
+        return not self.stand_in
 
     @property
     def is_pooled(self) -> bool:
@@ -89,26 +92,19 @@ class Metric:
     @property
     def per_image_key(self) -> str:
         """Its own key, or that of the nearest metric which has per-image values."""
-        if self.has_per_image:
-            return self.key
-        return self.key.replace("_pooled", "_bin" if self.mode == "pooled" else "").removesuffix("_pr")
+        return self.stand_in or self.key
 
     @property
     def is_at_fixed_threshold(self) -> bool:
         return self.mode in ("bin", "pooled")
 
     @property
-    def curve_name(self) -> str:
-        """That of the curve which its modes share, if it has modes."""
-        return self.key.rpartition("_")[0]
-
-    @property
     def reads_beta2(self) -> bool:
         return self.source == "f"
 
     def derives_from(self, option: str) -> bool:
-        """Whether its derivation depends on a view option, such as `match_iou`."""
-        return self.derivation is not None and option in self.derivation.options
+        """Return True if a view option that is for one measure alone, such as `match_iou`, is for its own."""
+        return View.declared()[option].measure == self.measure
 
     @property
     def decimals(self) -> int:
@@ -143,4 +139,7 @@ def in_modes(base: Metric, modes: Iterable[Mode] = MODES) -> Iterator[Metric]:
             mode=mode,
             source=base.source or base.key,
             family=base.label,
+            curve=base.key,
+            short=(base.label, word),
+            stand_in=f"{base.key}_bin" if mode == "pooled" else "",
         )

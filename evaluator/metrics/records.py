@@ -53,5 +53,6 @@ class Overview:
     """Standard scores of all of a cell's pairs, in the default view."""
 
     pairs: int
+    measures: tuple[str, ...]  # those that it was made from
     per_image: Mapping[str, np.ndarray]  # by metric key
     curves: Mapping[str, np.ndarray]  # by formula

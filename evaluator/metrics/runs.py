@@ -124,7 +124,7 @@ def _root(parents: np.ndarray, run: int) -> int:
 
 
 @kernel
-def survey_object(
+def measure_object(
     firsts: np.ndarray, stops: np.ndarray, values: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, int, int, int]:
     """Of a binary image: each row's first and past-last object column, the areas of its 8-connected regions,

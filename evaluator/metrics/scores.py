@@ -1,21 +1,22 @@
 """From records to scores: every mode, curve and average is arithmetic here."""
 
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from evaluator.memo import Memo
-from evaluator.metrics.binary.measures import counts as counts_measure
 from evaluator.metrics.formulas import FORMULAS, PERFECT_WHEN_EMPTY, Formula, Sweep, f_score
 from evaluator.metrics.histograms import confusion_at, first_levels_above
 from evaluator.metrics.jit import plain
 from evaluator.metrics.metric import Metric
 from evaluator.metrics.records import Overview, Records
-from evaluator.metrics.registry import CURVES, STANDARD_MEASURES
 from evaluator.options import View
 
+_HISTOGRAMS = "counts"  # the measure with each map's histogram and its range
 _RESULTS_KEPT = 48
+_OF_VALUES = [option for option in View.declared().values() if option.effect == "values"]
 _DEFAULT_VIEW = View()
 
 
@@ -29,10 +30,14 @@ def formula_of(metric: Metric, view: View) -> Formula:
 
 def arithmetic_of(metric: Metric, view: View) -> Hashable:
     """Equal for two views that give the metric the same value on each image."""
-    beta2 = view.beta2 if metric.reads_beta2 else None
-    threshold = view.threshold if metric.is_at_fixed_threshold else None
-    further = tuple(getattr(view, name) for name in metric.derivation.options) if metric.derivation else ()
-    return beta2, threshold, _rewards_empty(metric, view), further
+    values = {
+        option.name: getattr(view, option.name) for option in _OF_VALUES if option.measure in (None, metric.measure)
+    }
+    # Most metrics are known to ignore these three, and keep their remembered scores when one changes.
+    values["beta2"] = view.beta2 if metric.reads_beta2 else None
+    values["threshold"] = view.threshold if metric.is_at_fixed_threshold else None
+    values["empty"] = _rewards_empty(metric, view)
+    return tuple(values.values())
 
 
 def from_terms(metric: Metric, view: View, means: np.ndarray) -> np.ndarray:
@@ -72,8 +77,8 @@ class Scores:
         if metric.mode == "best":
             return float(self._curve(metric, view)[self.best_level(metric, view)])
         if metric.mode == "best_pr":
-            precision = self.curve("precision", view)
-            recall = self.curve("recall", view)
+            precision = self.curve(replace(metric, source="precision"), view)
+            recall = self.curve(replace(metric, source="recall"), view)
             return float(max(f_score(p, r, view.beta2) for p, r in zip(precision, recall, strict=True)))
         if metric.mode == "summed":
             return float(from_terms(metric, view, self.terms(metric, view).sum(axis=0, dtype=np.float64)))
@@ -129,14 +134,14 @@ class Scores:
     def _derived_terms(self, metric: Metric, view: View) -> np.ndarray:
         derivation = metric.derivation
         assert derivation is not None
-        if metric.measure in STANDARD_MEASURES:  # These are quick to find, and as large as the histograms.
+        if metric.measure == _HISTOGRAMS:  # These are quick to find, and as large as the histograms.
             return derivation.terms(self.records(metric.measure), view)
         key = "terms", derivation.terms, arithmetic_of(metric, view)
         return self.memo.get(key, lambda: derivation.terms(self.records(metric.measure), view))
 
-    def curve(self, name: str, view: View) -> np.ndarray:
+    def curve(self, metric: Metric, view: View) -> np.ndarray:
         """The mean curve at `level >= t`, for t = 0..255."""
-        return self._curve(CURVES[name], view)[:256] if len(self.rows) else np.full(256, np.nan)
+        return self._curve(metric, view)[:256] if len(self.rows) else np.full(256, np.nan)
 
     def image_curves(self, metric: Metric, view: View) -> np.ndarray:
         """A row for each pair, with its value at each of the 256 thresholds."""
@@ -169,7 +174,7 @@ class Scores:
     def _overview_for(self, metric: Metric, view: View, needs_all: bool) -> Overview | None:
         """The overview, if it speaks for this view. A curve, and so its best threshold, depends on all the pairs."""
         overview = self._overview
-        if overview is None or metric.measure not in STANDARD_MEASURES:
+        if overview is None or metric.measure not in overview.measures:
             return None
         is_cut_elsewhere = metric.is_at_fixed_threshold and self._level is not None
         if is_cut_elsewhere or arithmetic_of(metric, view) != arithmetic_of(metric, _DEFAULT_VIEW):
@@ -194,8 +199,7 @@ class Scores:
             levels = records.columns["levels"]
             return formula_of(metric, view).sweep(levels, starts, stops, self._weights, view.beta2)
 
-        beta2 = view.beta2 if metric.reads_beta2 else None
-        return self.memo.get(("sweep", metric.measure, metric.source, beta2, _rewards_empty(metric, view)), compute)
+        return self.memo.get(("sweep", metric.measure, metric.source, arithmetic_of(metric, view)), compute)
 
     def _parts(self, measure: str) -> tuple[np.ndarray, np.ndarray]:
         """The record rows of the chosen pairs, and how many each pair has."""
@@ -218,7 +222,7 @@ class Scores:
     def _fixed_levels(self, view: View) -> np.ndarray:
         if self._level is not None:
             return np.full(len(self.rows), self._level)
-        columns = self._records(counts_measure.name).columns
+        columns = self._records(_HISTOGRAMS).columns
         return first_levels_above(columns["low"][self.rows], columns["high"][self.rows], float(view.threshold))
 
     def counts_at(self, measure: str, level: int) -> np.ndarray:

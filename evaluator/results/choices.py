@@ -11,10 +11,11 @@ from evaluator.inputs.names import folder_key
 from evaluator.inputs.submissions import Submission
 from evaluator.memo import Memo
 from evaluator.metrics.metric import Metric
-from evaluator.metrics.registry import CURVES, METRICS, find_metric
 from evaluator.metrics.scores import Scores
 from evaluator.options import View, split_criterion
 from evaluator.results.source import RecordSource
+from evaluator.tasks.registry import CURVES, OF_ANY_TASK, find_metric, task_of
+from evaluator.tasks.task import Task
 
 
 class Criterion(NamedTuple):
@@ -60,20 +61,20 @@ def _criterion(text: str, option: Use, example: str, datasets: Collection[str]) 
 
 def _curve_of(name: str) -> str:
     """A curve may be named by any of its modes."""
-    return METRICS[name].curve_name if name in METRICS else name
+    return OF_ANY_TASK[name].curve if name in OF_ANY_TASK else name
 
 
 def keys_to_choose_by(view: View) -> list[str]:
     """What a run must be scored with for this view. Unknown names are left for `check_choices` to refuse."""
     _, key = split_criterion(view.select or "")
     _, name = split_criterion(view.threshold_from or "")
-    keys = [key] if key in METRICS else []
+    keys = [key] if key in OF_ANY_TASK else []
     if curve := CURVES.get(_curve_of(name)):
         keys.append(curve.key)
     return keys
 
 
-def step_criterion(view: View, datasets: Collection[str], task: str | None = None) -> Criterion | None:
+def step_criterion(view: View, datasets: Collection[str], task: Task | None = None) -> Criterion | None:
     if not view.select:
         return None
     dataset, key = _criterion(view.select, Use("select"), "val:dice_bin", datasets)
@@ -114,7 +115,7 @@ class Choices:
         self._view = view
         self._scores_of = scores_of
         self._memo = Memo()
-        self.step_by = step_criterion(view, source.datasets, source.settings.task)
+        self.step_by = step_criterion(view, source.datasets, task_of(source.settings))
         self.threshold_by = threshold_criterion(view, source.datasets)
 
     def _histories(self, dataset: str) -> dict[str, dict[str | None, list[Submission]]]:

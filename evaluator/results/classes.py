@@ -4,10 +4,10 @@ import re
 
 from evaluator.errors import InputError
 from evaluator.inputs.names import fold, some_of
-from evaluator.metrics.classes.definitions import OF_A_CLASS, cell_metric, class_metric
 from evaluator.metrics.labels import COLOUR, IGNORED, label_text, usual_colour
 from evaluator.metrics.metric import Metric
 from evaluator.results.source import RecordSource
+from evaluator.tasks.classes.definitions import OF_A_CLASS, cell_metric, class_metric
 
 _OF_ONE_CLASS = re.compile(rf"class_({'|'.join(OF_A_CLASS)}):(\d{{1,9}})", re.ASCII)
 _OF_ONE_CELL = re.compile(r"confusion:(\d{1,9}):(-1|\d{1,9})", re.ASCII)

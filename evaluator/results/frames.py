@@ -7,8 +7,10 @@ import pandas as pd
 
 from evaluator.errors import InputError
 from evaluator.results.choices import pick_fields
+from evaluator.results.parallel import for_cells
 from evaluator.results.results import Results
 from evaluator.results.seeds import deviation, seed_values
+from evaluator.tasks.registry import CURVES
 
 THRESHOLDS = 256
 
@@ -20,10 +22,10 @@ def summary(results: Results, keys: Iterable[str] | None = None) -> pd.DataFrame
     def row(dataset: str, method: str) -> list[object]:
         scores = results.scores(dataset, method)
         values = [scores.value(metric, results.view) for metric in metrics]
-        return [dataset, method, len(scores.rows), results.expected(dataset), *values]
+        return [dataset, method, len(scores.rows), results.images.expected(dataset), *values]
 
     columns = ["dataset", "method", "n", "n_expected", *(metric.key for metric in metrics)]
-    table = pd.DataFrame(results.for_cells(row), columns=columns)
+    table = pd.DataFrame(for_cells(results, row), columns=columns)
     seeds = [results.seed_scores(*cell) for cell in results.cells]
     picks = pd.DataFrame(pick_fields(results.picks(*cell)) for cell in results.cells)
     further = {name: picks[name].astype("Int64") for name in ("seeds", "step", "level") if name in picks}
@@ -49,7 +51,7 @@ def per_image(results: Results, keys: Iterable[str] | None = None) -> pd.DataFra
 
     if not results.cells:
         return pd.DataFrame(columns=["dataset", "method", "image", *(metric.key for metric in metrics)])
-    return pd.concat(results.for_cells(part), ignore_index=True)
+    return pd.concat(for_cells(results, part), ignore_index=True)
 
 
 def images_by_methods(results: Results, dataset: str, key: str) -> pd.DataFrame:
@@ -59,7 +61,7 @@ def images_by_methods(results: Results, dataset: str, key: str) -> pd.DataFrame:
     """
     metric = results.metric(key, per_image=True)
     methods = results.methods_on(dataset)
-    scorable = results.scorable(dataset)
+    scorable = results.images.scorable(dataset)
     values = np.full((len(scorable), len(methods)), np.nan)
     for column, method in enumerate(methods):
         values[results.rows(dataset, method), column] = results.scores(dataset, method).per_image(metric, results.view)
@@ -75,10 +77,10 @@ def curves(results: Results, names: Iterable[str] | None = None) -> pd.DataFrame
         raise InputError(f"This run has no curve {unknown[0]!r}. It has {', '.join(results.curve_names)}.")
 
     def part(dataset: str, method: str) -> list[np.ndarray]:
-        return [results.scores(dataset, method).curve(name, results.view) for name in names]
+        return [results.scores(dataset, method).curve(CURVES[name], results.view) for name in names]
 
     cells = pd.DataFrame(results.cells, columns=["dataset", "method"])
-    values = np.reshape(results.for_cells(part), (len(cells), len(names), THRESHOLDS))
+    values = np.reshape(for_cells(results, part), (len(cells), len(names), THRESHOLDS))
     table = cells.loc[cells.index.repeat(THRESHOLDS)].reset_index(drop=True)
     table["threshold"] = np.tile(np.arange(THRESHOLDS), len(cells))
     return table.assign(**{name: values[:, index].ravel() for index, name in enumerate(names)})

@@ -7,6 +7,7 @@ import numpy as np
 from evaluator.metrics.metric import Metric
 from evaluator.metrics.scores import Scores
 from evaluator.options import View
+from evaluator.tasks.registry import CURVES
 
 
 def mean_of_seeds(values: Sequence[float]) -> float:
@@ -43,8 +44,8 @@ class MeanOfSeeds:
     def per_image(self, metric: Metric, view: View) -> np.ndarray:
         return self._mean(lambda seed: seed.per_image(metric, view))
 
-    def curve(self, name: str, view: View) -> np.ndarray:
-        return self._mean(lambda seed: seed.curve(name, view))
+    def curve(self, metric: Metric, view: View) -> np.ndarray:
+        return self._mean(lambda seed: seed.curve(metric, view))
 
     def image_curves(self, metric: Metric, view: View) -> np.ndarray:
         return self._mean(lambda seed: seed.image_curves(metric, view))
@@ -57,4 +58,4 @@ class MeanOfSeeds:
 
     def best_level(self, metric: Metric, view: View) -> int:
         """That of the mean curve."""
-        return int(np.argmax(metric.sign * self.curve(metric.curve_name, view)))
+        return int(np.argmax(metric.sign * self.curve(CURVES[metric.curve], view)))

@@ -17,12 +17,14 @@ def view_in_words(results: Results, keys: Sequence[str] | None = None) -> list[s
     unmoved = [metric.label for metric in metrics if metric.is_cut_at_half]
     if unmoved and results.view != uncut:
         phrases.append(f"{', '.join(unmoved)} always at the threshold 0.5")
-    if results.weighs_units_alike and (pooled := [metric.label for metric in metrics if metric.is_pooled]):
+    if results.images.weighs_units_alike and (pooled := [metric.label for metric in metrics if metric.is_pooled]):
         phrases.append(f"pooled all the same: {some_of(pooled, 4)}")
-    ungrouped = [dataset for dataset in results.datasets if not results.has_groups(dataset)]
+    ungrouped = [dataset for dataset in results.datasets if not results.images.has_groups(dataset)]
     if ungrouped and any(results.view.trim):
         phrases.append(f"without groups, so trimmed as one sequence: {', '.join(ungrouped)}")
     for dataset in results.datasets if results.view.unit else ():
-        if lacking := int((results.slices.values(dataset, str(results.view.unit))[results.kept(dataset)] == "").sum()):
+        if lacking := int(
+            (results.images.slices.values(dataset, str(results.view.unit))[results.images.kept(dataset)] == "").sum()
+        ):
             phrases.append(f"{dataset} has {counted(lacking, 'image')} without a {results.view.unit}, not joined by it")
     return phrases

@@ -13,7 +13,6 @@ from evaluator.errors import InputError
 from evaluator.inputs.layout.recipe import Recipe
 from evaluator.inputs.names import counted, folder_key, some_of
 from evaluator.inputs.problems import Problem
-from evaluator.metrics.registry import METRICS
 from evaluator.options import Settings
 from evaluator.storage import notes, store, tables
 from evaluator.storage.manifest import FILE_NAME, CellEntry, DatasetEntry, Manifest, write_json
@@ -171,8 +170,9 @@ def assemble(folder: Path, manifest: Manifest, parts: Sequence[Part], problems: 
     assembly = _Assembly(folder, measures)
     for part in parts:
         assembly.add(part)
-    asked_for = dict.fromkeys(key for run in runs for key in run.extra_keys if key in METRICS)
-    keys = tuple(key for key in asked_for if METRICS[key].measure in measures)
+    metrics = runs[0].task.metrics
+    asked_for = dict.fromkeys(key for run in runs for key in run.extra_keys if key in metrics)
+    keys = tuple(key for key in asked_for if metrics[key].measure in measures)
     if lost := [key for key in asked_for if key not in keys]:
         assembly.problems.append(Problem("reading", some_of(lost, 6), "Not all methods have it, so it is left out."))
     assembly.write(tables.PROBLEMS, tables.problems_table(list(dict.fromkeys([*assembly.problems, *problems]))))

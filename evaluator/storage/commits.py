@@ -17,7 +17,6 @@ from evaluator import own_files, workspace
 from evaluator.errors import InputError, StorageError
 from evaluator.inputs.files.refs import digest
 from evaluator.inputs.layout.recipe import Recipe
-from evaluator.metrics.registry import measures_for
 from evaluator.storage import commit_log, notes
 from evaluator.storage.combining import settings_difference
 from evaluator.storage.commit_log import COMMITS
@@ -25,6 +24,7 @@ from evaluator.storage.launches import Launch
 from evaluator.storage.manifest import FILE_NAME, Manifest, read_json, write_json
 from evaluator.storage.recorded import MASK_MEMBER, MASKS
 from evaluator.storage.stored import StoredRun
+from evaluator.tasks.registry import task_of
 
 _PORTIONS = "portions"  # an empty file for each portion of batches that was handed on and has been committed
 
@@ -96,7 +96,8 @@ class CommitWriter:
         remedy = "Use those, or another name."
         if difference := settings_difference(begun.settings, self._recipe.settings):
             raise InputError(f"The run {self._name} was begun with other settings: {difference}. {remedy}")
-        if set(measures_for(begun.metrics)) != set(measures_for(self._recipe.metrics)):
+        task = task_of(begun.settings)
+        if set(task.measures_for(begun.metrics)) != set(task.measures_for(self._recipe.metrics)):
             extras = ", ".join(begun.metrics) or "none"
             raise InputError(f"The run {self._name} was begun with other extra metrics: {extras}. {remedy}")
 

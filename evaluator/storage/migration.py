@@ -19,6 +19,15 @@ def with_added_columns(table: pa.Table, added: Mapping[str, object]) -> pa.Table
     return table
 
 
+def with_columns_of_cases(table: pa.Table) -> pa.Table:
+    """Before format 3, each case was one whole file, of two dimensions and without a spacing."""
+    files = [name.removesuffix("_member") for name in table.column_names if name.endswith("_member")]
+    added: dict[str, object] = {f"{file}_part": "" for file in files}
+    if "mask" in files:
+        added |= {"depth": 1, "spacing": pa.scalar([], pa.list_(pa.float64()))}
+    return with_added_columns(table, added)
+
+
 def tables_of_measures(manifest: Manifest) -> dict[str, str]:
     """For each measure that a run has, the name of the table that holds its fields."""
     joined = _FORMAT_1_TABLES if manifest.format == 1 else {}

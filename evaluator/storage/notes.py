@@ -8,7 +8,7 @@ from evaluator import workspace
 from evaluator.errors import InputError
 from evaluator.inputs.sheets.sheet import Sheet
 from evaluator.storage.manifest import read_json, write_json
-from evaluator.storage.presets import Preset
+from evaluator.tasks.presets import Preset
 
 FILE_NAME = "notes.json"
 Attributes = dict[str, dict[str, dict[str, str]]]  # attribute -> dataset -> image -> value

@@ -2,31 +2,25 @@
 
 import io
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 from PIL import Image
 
 from evaluator.errors import InputError
-from evaluator.inputs import limits
-from evaluator.inputs.files.refs import FileRef, digest, read_bytes
+from evaluator.inputs.files.refs import FileRef, read_bytes
 from evaluator.inputs.formats.readers import read_image
-from evaluator.inputs.pixels.label_images import read_labels, read_predicted_labels
 from evaluator.inputs.pixels.photos import as_photo, fit_photo
 from evaluator.inputs.pixels.ranges import SetRange
 from evaluator.inputs.pixels.rasters import as_raster
-from evaluator.inputs.pixels.reading import MaskReading, as_prediction, read_mask, read_prediction
 from evaluator.inputs.pixels.regions import read_region
-from evaluator.metrics.labels import IGNORED
 from evaluator.metrics.prediction import Prediction
-from evaluator.metrics.tracks.measures import tracks
 from evaluator.storage import tables
-
-if TYPE_CHECKING:
-    from evaluator.storage.stored import StoredRun
+from evaluator.storage.run_tables import RunTables
+from evaluator.tasks.binary.reading import MaskReading, as_prediction, read_mask, read_prediction
+from evaluator.tasks.labels import LabelTask
 
 BUNDLED = "images.zip"  # in the folder of a run that was shared with its images
 
@@ -44,7 +38,7 @@ def pointing_home(table: pa.Table, folder: Path) -> pa.Table:
 class StoredSample:
     """A `results.source.Sample`."""
 
-    run: "StoredRun"
+    run: RunTables
     dataset: str
     row: int
 
@@ -77,7 +71,7 @@ class StoredSample:
             data = read_bytes(file._replace(location=str(location)))
         except InputError:
             raise InputError(f"{file.shown} has moved or cannot be read. The scores stay as they were.") from None
-        if scored_digest and digest(data) != scored_digest:
+        if scored_digest and file.digest_of(data) != scored_digest:
             raise InputError(f"{file.shown} has changed since it was scored. The scores stay as they were.")
         return data
 
@@ -140,23 +134,18 @@ class StoredSample:
         return as_prediction(values, self._mask, self.run.settings)
 
     def labels(self, submission: str | None = None) -> np.ndarray:
-        settings = self.run.settings
+        task, settings = self.run.task, self.run.settings
+        assert isinstance(task, LabelTask)
         if submission is None:
-            image = read_labels(read_image(self.mask_bytes()), settings)
+            image = task.read_labels(read_image(self.mask_bytes()), settings)
             region = self._region()
             recoded = self.run.dataset_entry(self.dataset).range.recoded
             return (image if region is None else image.within(region)).labels(dict(recoded))
-        image = read_predicted_labels(read_image(self.map_bytes(submission)), self.shape, settings)
-        return image.labels(
-            self._followers(submission) if settings.match_ids else dict(self._map_range(submission).recoded)
-        )
-
-    def _followers(self, submission: str) -> dict[int, int]:
-        """The object that each predicted id was matched to. An id that follows none shows as no class."""
+        image = task.read_predicted_labels(read_image(self.map_bytes(submission)), self.shape, settings)
         pair = np.searchsorted(self.run.rows(self.dataset, submission), [self.row])
-        columns = self.run.records(self.dataset, submission, tracks.name).take(pair).columns
-        unmatched = dict.fromkeys(range(1, limits.CLASSES.value + 1), IGNORED)
-        return unmatched | dict(zip(columns["map"].tolist(), columns["object"].tolist(), strict=True))
+        of_the_cell = partial(self.run.records, self.dataset, submission)
+        recoding = task.recoding(self._map_range(submission), lambda name: of_the_cell(name).take(pair), settings)
+        return image.labels(recoding)
 
     def photo(self) -> np.ndarray:
         data = self.photo_bytes()

@@ -144,7 +144,7 @@ class RecordedRun(StoredRun):
                 if lacking := dataset.entry.images - len(self.rows(name, submission.name)):
                     message = f"It lacks {counted(lacking, 'image')} of {name}, unscored or only in other commits."
                     yield Problem("missing", submission.name, message, name, submission.name)
-            if self.settings.task == "objects":
+            if self.task.has("tracks"):
                 yield from self._split_clips(name)
             for submission in last_steps(self.submissions(name)):
                 for commit in self._cells[name, submission.name].commits:

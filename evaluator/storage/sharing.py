@@ -28,7 +28,8 @@ from evaluator.storage import notes, store, tables
 from evaluator.storage.combining import Part, assemble
 from evaluator.storage.manifest import FILE_NAME, FORMAT, Manifest, read_json, write_json
 from evaluator.storage.pictures import BUNDLED
-from evaluator.storage.stored import StoredRun, check_files
+from evaluator.storage.run_tables import check_files
+from evaluator.storage.stored import StoredRun
 
 EXTENSION = "maskboard"
 
@@ -51,11 +52,15 @@ def _detach(folder: Path, manifest: Manifest, bundled: set[str]) -> None:
     }
     prefixes |= {tables.cell_name(index, "pairs"): ("map",) for index in range(len(manifest.cells))}
     for name, kinds in prefixes.items():
-        table = tables.read(folder / name)
+        table = tables.read_files(folder / name)
         with tables.reading(folder / name):
             for kind in (*kinds, "region") if tables.has_regions(table) else kinds:
                 shown = map(without_absolute_paths, table[f"{kind}_shown"].cast(pa.string()).to_pylist())
-                files = [_in_bundle(path, _member(name, kind, row), bundled) for row, path in enumerate(shown)]
+                parts = table[f"{kind}_part"].cast(pa.string()).to_pylist()
+                files = [
+                    _in_bundle(path, _member(name, kind, row), bundled)._replace(part=parts[row])
+                    for row, path in enumerate(shown)
+                ]
                 table = tables.with_files(table, kind, files)
             table["digest"].cast(pa.string())  # refuses a table without usable digests
         sizes[name] = tables.write(folder / name, table)

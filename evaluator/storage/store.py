@@ -24,7 +24,8 @@ from evaluator.inputs.layout.recipe import Recipe
 from evaluator.storage import notes
 from evaluator.storage.manifest import FILE_NAME, Manifest, NewerFormat, read_json, write_json
 from evaluator.storage.recorded import open_folder
-from evaluator.storage.stored import StoredRun, check_files
+from evaluator.storage.run_tables import check_files
+from evaluator.storage.stored import StoredRun
 
 State = Literal["complete", "running", "interrupted", "cancelled", "damaged", "newer format"]
 _ID = re.compile(r"\w[\w-]*")

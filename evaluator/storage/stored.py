@@ -1,80 +1,19 @@
-"""A complete run on disk, as a `results.source.RecordSource`. Its tables load when first needed."""
+"""A complete run on disk, as a `results.source.RecordSource`: its tables, with their overviews and pictures."""
 
-import os
-from collections.abc import Callable, Iterator
-from itertools import chain, starmap
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-import pandas as pd
-import pyarrow as pa
-
-from evaluator.errors import StorageError
-from evaluator.inputs.files.roots import ANYWHERE, Roots
-from evaluator.inputs.names import group_of
-from evaluator.inputs.problems import Problem
-from evaluator.inputs.submissions import Submission
-from evaluator.memo import Memo
-from evaluator.metrics.records import Overview, Records
-from evaluator.metrics.registry import MEASURES, STANDARD_MEASURES, standard_measures
-from evaluator.storage import tables
-from evaluator.storage.manifest import FILE_NAME, DatasetEntry, Manifest, read_json
-from evaluator.storage.migration import tables_of_measures
-from evaluator.storage.notes import Notes, read_notes
-from evaluator.storage.overview import read_overview, write_overview
+from evaluator.metrics.records import Overview
+from evaluator.storage import overview
 from evaluator.storage.pictures import StoredSample
+from evaluator.storage.run_tables import RunTables
 from evaluator.threads import map_on_threads
 
 
-def check_files(folder: Path, manifest: Manifest) -> None:
-    names = tables.table_names(manifest)
-    cells = {(cell.dataset, cell.submission.name) for cell in manifest.cells}
-    is_consistent = (
-        set(standard_measures(manifest.recipe.settings.task)) <= set(tables_of_measures(manifest)) <= set(MEASURES)
-        and 0 < len(cells) == len(manifest.cells)
-        and sorted({dataset for dataset, _ in cells}) == sorted(dataset.name for dataset in manifest.datasets)
-        and sorted({cell.method for cell in manifest.cells}) == sorted(manifest.methods)
-        and set(manifest.files) == set(names)
-    )
-    if not is_consistent:
-        raise StorageError(f"Run {folder.name} is damaged: {FILE_NAME} contradicts itself.")
-    for name in names:
-        path = folder / name
-        if not path.is_file() or path.stat().st_size != manifest.files[name]:
-            raise StorageError(f"Run {folder.name} is damaged: {name} is missing or cut short.")
-
-
-class StoredRun:
-    """`roots` are the folders from which its images may be read."""
-
-    def __init__(self, folder: Path, roots: Roots = ANYWHERE) -> None:
-        manifest = read_json(folder / FILE_NAME, Manifest)
-        if manifest.status != "complete":
-            raise StorageError(
-                f"Run {manifest.id} is not finished. If it was stopped, `maskboard resume {manifest.id}` goes on."
-            )
-        check_files(folder, manifest)
-        self._adopt(folder, roots, manifest)
-
-    def _adopt(self, folder: Path, roots: Roots, manifest: Manifest) -> None:
-        self.folder = folder
-        self.roots = roots
-        self.manifest = manifest
-        self.id = manifest.id
-        self.version = manifest.version
-        self.settings = manifest.recipe.settings
-        self.has_regions = manifest.has_regions
-        self.extra_keys = manifest.recipe.metrics
-        self.methods = manifest.methods
-        self.datasets = tuple(dataset.name for dataset in manifest.datasets)
-        self.cells = {(cell.dataset, cell.submission.name): index for index, cell in enumerate(manifest.cells)}
-        self._tables = tables_of_measures(manifest)
-        self.measures = tuple(self._tables)
-        self._loaded = Memo()
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.folder, self.roots)
+class StoredRun(RunTables):
+    @property
+    def _has_overviews(self) -> bool:
+        return set(overview.MEASURES) <= set(self.measures)
 
     @property
     def is_outdated(self) -> bool:
@@ -84,106 +23,28 @@ class StoredRun:
     def latest(self) -> "StoredRun":
         return self
 
-    @property
-    def notes(self) -> Notes:
-        return read_notes(self.folder)
-
-    @property
-    def problems(self) -> tuple[Problem, ...]:
-        return self._loaded.get("problems", lambda: tables.read_problems(self.folder / tables.PROBLEMS))
-
-    def dataset_entry(self, dataset: str) -> DatasetEntry:
-        return self.manifest.datasets[self.datasets.index(dataset)]
-
-    def fingerprint(self, dataset: str) -> str:
-        return self.dataset_entry(dataset).fingerprint
-
-    def label_colours(self, dataset: str) -> dict[int, int]:
-        return self._loaded.get(("colours", dataset), lambda: dict(self.dataset_entry(dataset).range.colours))
-
-    def submissions(self, dataset: str) -> list[Submission]:
-        submissions = (cell.submission for cell in self.manifest.cells if cell.dataset == dataset)
-        return self._loaded.get(("submissions", dataset), lambda: sorted(submissions, key=lambda one: one.order))
-
-    def method_of(self, cell: tuple[str, str]) -> str:
-        return self.manifest.cells[self.cells[cell]].method
-
-    def _masks_path(self, dataset: str) -> Path:
-        return self.folder / tables.masks_name(self.datasets.index(dataset))
-
-    def _cell_path(self, dataset: str, submission: str, table: str) -> Path:
-        return self.folder / tables.cell_name(self.cells[dataset, submission], table)
-
-    def _pairs(self, dataset: str, submission: str) -> int:
-        return self.manifest.cells[self.cells[dataset, submission]].pairs
-
-    def masks_table(self, dataset: str) -> pa.Table:
-        images = self.dataset_entry(dataset).images
-        return self._loaded.get(("masks table", dataset), lambda: tables.read(self._masks_path(dataset), images))
-
-    def pairs_table(self, dataset: str, submission: str) -> pa.Table:
-        path = self._cell_path(dataset, submission, "pairs")
-        return self._loaded.get(("pairs table", dataset, submission), lambda: tables.read(path))
-
-    def masks(self, dataset: str) -> pd.DataFrame:
-        def load() -> pd.DataFrame:
-            table = self.masks_table(dataset)
-            with tables.reading(self._masks_path(dataset)):
-                facts = {name: table[name].to_numpy().astype(np.int64) for name in tables.FACTS}
-                images = table["image"].cast("string").to_pylist()
-            groups = pd.Series([group_of(image) for image in images])
-            names = {"image": images, "group": groups, "group_code": groups.factorize()[0]}
-            return pd.DataFrame(facts | names | {"readable": facts["height"] > 0})
-
-        return self._loaded.get(("masks", dataset), load)
-
-    def rows(self, dataset: str, submission: str) -> np.ndarray:
-        def load() -> np.ndarray:
-            path = self._cell_path(dataset, submission, "pairs")
-            return tables.read_rows(path, self._pairs(dataset, submission), self.dataset_entry(dataset).images)
-
-        return self._loaded.get(("rows", dataset, submission), load)
-
-    def records(self, dataset: str, submission: str, measure: str) -> Records:
-        def load() -> Records:
-            path = self._cell_path(dataset, submission, self._tables[measure])
-            return tables.read_records(path, MEASURES[measure], self._pairs(dataset, submission))
-
-        return self._loaded.get(("records", dataset, submission, measure), load)
-
     def _standard_tables(self, dataset: str, submission: str) -> list[Path]:
-        return [self._cell_path(dataset, submission, self._tables[measure]) for measure in STANDARD_MEASURES]
+        return [self._cell_path(dataset, submission, self._tables[measure]) for measure in overview.MEASURES]
 
     def overview(self, dataset: str, submission: str) -> Overview | None:
         def load() -> Overview | None:
-            if self.settings.task != "binary":
+            if not self._has_overviews:
                 return None
             path = self._cell_path(dataset, submission, "overview")
-            return read_overview(path, self._standard_tables(dataset, submission), self._pairs(dataset, submission))
+            return overview.read_overview(
+                path, self._standard_tables(dataset, submission), self._pairs(dataset, submission)
+            )
 
         return self._loaded.get(("overview", dataset, submission), load)
-
-    def rows_with_maps(self, dataset: str, submission: str) -> np.ndarray:
-        rows = self.rows(dataset, submission)
-        if not self.manifest.is_recorded:
-            return rows
-        return rows[np.array(list(map(bool, self.pairs_table(dataset, submission)["map_location"].to_pylist())), bool)]
-
-    def file_locations(self) -> Iterator[str]:
-        """Yield the path of each file that was scored, or of the zip that holds it."""
-        of_masks = map(self.masks_table, self.datasets)
-        for table in chain(of_masks, starmap(self.pairs_table, self.cells)):
-            for column in (name for name in table.column_names if name.endswith("_location")):
-                yield from map(os.fsdecode, table[column].unique().to_pylist())
 
     def sample(self, dataset: str, row: int) -> StoredSample:
         return StoredSample(self, dataset, int(row))
 
     def _read_cell(self, dataset: str, submission: str) -> None:
-        records = {measure: self.records(dataset, submission, measure) for measure in STANDARD_MEASURES}
+        records = {measure: self.records(dataset, submission, measure) for measure in overview.MEASURES}
         if self.overview(dataset, submission) is None:
             path = self._cell_path(dataset, submission, "overview")
-            write_overview(path, self._standard_tables(dataset, submission), records)
+            overview.write_overview(path, self._standard_tables(dataset, submission), records)
 
     def read_ahead(self, stop: Callable[[], bool] = lambda: False) -> None:
         """Load the standard records before a view needs them, and write any overview that is out of date."""
@@ -192,5 +53,5 @@ class StoredRun:
             if not stop():
                 self._read_cell(*cell)
 
-        if self.settings.task == "binary":
+        if self._has_overviews:
             map_on_threads(read_unless_stopped, self.cells)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
 from itertools import starmap
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -24,14 +25,20 @@ from evaluator.metrics.jit import plain
 from evaluator.metrics.mask import MaskFacts
 from evaluator.metrics.measure import Measure
 from evaluator.metrics.records import Records
-from evaluator.metrics.registry import MEASURES
 from evaluator.storage.manifest import Manifest
-from evaluator.storage.migration import PROBLEM_COLUMNS_ADDED, tables_of_measures, with_added_columns
+from evaluator.storage.migration import (
+    PROBLEM_COLUMNS_ADDED,
+    tables_of_measures,
+    with_added_columns,
+    with_columns_of_cases,
+)
+from evaluator.tasks.registry import task_of
 
 PROBLEMS = "problems.parquet"
-FACTS = tuple(field.name for field in fields(MaskFacts))
+FACTS = tuple(field.name for field in fields(MaskFacts) if field.name != "spacing")  # the whole numbers among them
 _PROBLEM_TYPES = {field.name: pa.bool_() if field.type is bool else pa.string() for field in fields(Problem)}
 _MESSAGE_PARTS = TypeAdapter(tuple[str | Use, ...])
+_FILE_COLUMNS = ("shown", "location", "member", "part")
 _NO_FILE = FileRef("", "")
 
 
@@ -46,7 +53,8 @@ def cell_name(cell: int, table: str) -> str:
 
 def table_names(manifest: Manifest) -> list[str]:
     # A shared run's manifest may name anything, and these names become paths.
-    of_records = dict.fromkeys(table for measure, table in tables_of_measures(manifest).items() if measure in MEASURES)
+    known = task_of(manifest.recipe.settings).measures
+    of_records = dict.fromkeys(table for measure, table in tables_of_measures(manifest).items() if measure in known)
     per_cell = ["pairs", *of_records]
     cells = [cell_name(cell, table) for cell in range(len(manifest.cells)) for table in per_cell]
     return [PROBLEMS, *map(masks_name, range(len(manifest.datasets))), *cells]
@@ -89,6 +97,11 @@ def read(path: Path, rows: int | None = None, columns: Sequence[str] | None = No
         return table
 
 
+def read_files(path: Path, rows: int | None = None) -> pa.Table:
+    """Read a table of masks or of pairs, with the columns of today's format."""
+    return with_columns_of_cases(read(path, rows))
+
+
 def file_columns(prefix: str, files: Sequence[FileRef | None]) -> dict[str, pa.Array]:
     refs = [file or _NO_FILE for file in files]
     locations = [os.fsencode(file.location) for file in refs]  # Paths need not be UTF-8.
@@ -96,6 +109,7 @@ def file_columns(prefix: str, files: Sequence[FileRef | None]) -> dict[str, pa.A
         f"{prefix}_shown": pa.array([file.shown for file in refs], pa.string()),
         f"{prefix}_location": pa.array(locations, pa.binary()),
         f"{prefix}_member": pa.array([file.member for file in refs], pa.string()),
+        f"{prefix}_part": pa.array([file.part for file in refs], pa.string()),
     }
 
 
@@ -106,8 +120,8 @@ def with_files(table: pa.Table, prefix: str, files: Sequence[FileRef | None]) ->
 
 
 def file_at(table: pa.Table, prefix: str, row: int) -> FileRef | None:
-    shown, location, member = (table[f"{prefix}_{part}"][row].as_py() for part in ("shown", "location", "member"))
-    return FileRef(shown, os.fsdecode(location), member) if shown else None
+    shown, location, member, part = (table[f"{prefix}_{name}"][row].as_py() for name in _FILE_COLUMNS)
+    return FileRef(shown, os.fsdecode(location), member, part=part) if shown else None
 
 
 def masks_table(
@@ -119,9 +133,10 @@ def masks_table(
 ) -> pa.Table:
     """A mask that could not be read has a height of 0."""
     unread = MaskFacts(0, 0, 0, 0, 0, False)
-    numbers = np.array([tuple(vars(mask_facts or unread).values()) for mask_facts in facts], np.int64)
+    numbers = np.array([attrgetter(*FACTS)(mask_facts or unread) for mask_facts in facts], np.int64)
+    spacings = pa.array([(mask_facts or unread).spacing for mask_facts in facts], pa.list_(pa.float64()))
     return pa.table(
-        {"image": images, "digest": digests}
+        {"image": images, "digest": digests, "spacing": spacings}
         | dict(zip(FACTS, numbers.T, strict=True))
         | file_columns("mask", masks)
         | file_columns("photo", photos)

@@ -6,7 +6,7 @@ from scipy import stats
 
 from evaluator.analysis import paired
 from evaluator.analysis.resampling import resample
-from evaluator.metrics.registry import METRICS
+from evaluator.tasks.binary.definitions import METRICS
 from tests.memory import results_of
 
 

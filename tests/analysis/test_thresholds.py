@@ -6,7 +6,8 @@ import evaluator
 from evaluator import api
 from evaluator.analysis.cuts import cut_of
 from evaluator.analysis.thresholds import stretches
-from evaluator.metrics.registry import CURVES, METRICS
+from evaluator.tasks.binary.definitions import METRICS
+from evaluator.tasks.registry import CURVES
 from tests import oracles
 from tests.support import make_map, make_mask, write_benchmark
 

@@ -15,7 +15,7 @@ from evaluator import workspace
 from scripts import make_keywords
 from tests.support import SAMPLES
 
-MEMBERS = [*vars(evaluator.Run).items(), *vars(evaluator.Recorder).items()]
+MEMBERS = [*inspect.getmembers(evaluator.Run), *inspect.getmembers(evaluator.Recorder)]
 METHODS = [method for name, method in MEMBERS if inspect.isfunction(method) and name[0] != "_"]
 FUNCTIONS = [evaluator.evaluate, evaluator.load_run, evaluator.score, *METHODS]
 

@@ -16,6 +16,7 @@ from evaluator import api, workspace
 from evaluator.analysis.failures import best_median_worst
 from evaluator.engine.saving import RunWriter
 from evaluator.errors import InputError
+from evaluator.results.pictured import rows_with_maps
 from tests.support import encoded, kinds, make_map, make_mask, write
 
 MASKS = np.array([make_mask(seed) for seed in range(10)])
@@ -154,7 +155,7 @@ def test_the_qualitative_figure_chooses_among_the_kept_maps(tmp_path):
     run = recorded(keep=1, method="B", maps=PROBABILITIES[::-1]).run
     run.export(tmp_path / "figure.png", figure="qualitative", inset=True)
     results = api.open_run(run.id).results()
-    assert set() < set(best_median_worst(results, "val", "s")) <= set(results.rows_with_maps("val", "AB"))
+    assert set() < set(best_median_worst(results, "val", "s")) <= set(rows_with_maps(results, "val", "AB"))
 
 
 def test_a_recorder_holds_nothing_of_committed_steps():

@@ -10,7 +10,8 @@ from evaluator import api
 from evaluator.options import View
 from evaluator.storage import store
 from evaluator.storage.notes import Notes
-from evaluator.storage.presets import Preset, save_preset
+from evaluator.storage.presets import save_preset
+from evaluator.tasks.presets import Preset
 from tests.support import AWKWARD_NAMES, encoded, make_mask, write, write_benchmark
 
 
@@ -108,7 +109,7 @@ def test_check_groups_problems_and_stores_nothing(cli, tmp_path, home):
         write(path, encoded(make_mask(index, (20, 24))))
     status, out, _ = cli("check", tmp_path)
     assert status == 0 and "pred/A/One/*" in out and "Resized predictions: 40 (A)" in out
-    assert out.count("It is 24 × 20") <= 3 and not (home / "runs").exists()
+    assert out.count("It is 24 × 20") == 1 and not (home / "runs").exists()
 
 
 def test_runs_compare_explain_and_export(cli, sample, tmp_path):

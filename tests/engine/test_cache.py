@@ -10,7 +10,7 @@ import skimage
 import evaluator
 from evaluator.engine.cache import Cache, cache_path
 from evaluator.metrics.measure import Measure
-from evaluator.metrics.registry import MEASURES
+from evaluator.tasks.binary.measures import MEASURES
 from tests.support import assert_same_scores, make_map, make_mask, write, write_benchmark, zipped
 
 

@@ -55,7 +55,7 @@ def test_jobs_queue_and_a_waiting_one_can_be_cancelled(tree):
 
 
 def test_a_fault_in_a_worker_is_never_swallowed(tree, monkeypatch):
-    monkeypatch.setattr(units, "as_prediction", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("evaluator.tasks.binary.task.as_prediction", lambda *_, **__: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         evaluator.evaluate(tree)
     assert [info.state for info in store.list_runs()] == ["interrupted"]

@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,18 +7,18 @@ import pytest
 from evaluator.api.requests import make_recipe
 from evaluator.engine.executors import threads
 from evaluator.engine.findings import file_problems
-from evaluator.engine.outcomes import Outcomes
 from evaluator.engine.passes import Pass
 from evaluator.engine.progress import Monitor
-from evaluator.engine.units import FileResult, UnitResult, score_unit
+from evaluator.engine.units import score_unit
 from evaluator.inputs.layout.recipe import make_plan
 from evaluator.metrics.mask import MaskFacts
-from evaluator.metrics.registry import measures_for
+from evaluator.tasks.outcomes import FileResult, Outcomes, UnitResult
+from evaluator.tasks.registry import TASKS
 from tests.support import make_map, make_mask, write, write_benchmark
 
 
 def scored_one_by_one(tree):
-    """The dataset, its outcomes, and its units' results in the order of their rows."""
+    """The scored dataset, and its units' results in the order of their rows."""
     recipe = make_recipe([tree])
     dataset = make_plan(recipe).datasets[0]
     results = []
@@ -27,8 +28,8 @@ def scored_one_by_one(tree):
         return results[-1]
 
     with threads(score_and_keep, 1) as executor:
-        outcomes, _ = Pass(executor, recipe.settings, measures_for(()), Monitor()).over(dataset)
-    return dataset, outcomes, results
+        scored = Pass(executor, recipe.settings, TASKS["binary"].measures_for(()), Monitor()).over(dataset)
+    return scored, results
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -39,15 +40,15 @@ def test_results_in_any_order_give_the_same_outcomes_and_problems(tmp_path, seed
     write(tmp_path / "pred/A/One/0002.png", make_map(make_mask(2, (20, 60)), 2))
     write(tmp_path / "pred/A/One/0004.png", b"no image")
     write(tmp_path / "pred/A/One/0006.png", make_map(make_mask(6, (20, 24)), 6))
-    dataset, expected, results = scored_one_by_one(tmp_path)
+    scored, results = scored_one_by_one(tmp_path)
 
     outcomes = Outcomes()
     for row in np.random.default_rng(seed).permutation(len(results)).tolist():
         outcomes.add(row, pickle.loads(pickle.dumps(results[row])))
 
-    assert outcomes == expected
+    assert outcomes == scored.outcomes
     assert outcomes.maps["A"].rows == [1, 2, 4, 5, 6, 7, 8]
-    assert [(problem.kind, problem.path) for problem in file_problems(dataset, outcomes, "binary")] == [
+    assert [(problem.kind, problem.path) for problem in file_problems(replace(scored, outcomes=outcomes))] == [
         ("unreadable", "gt/One/0001.png"),
         ("empty", "gt/One/0007.png"),
         ("resized", "pred/A/One/0002.png"),

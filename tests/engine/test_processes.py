@@ -3,6 +3,7 @@
 import errno
 import subprocess
 
+import dask
 import psutil
 import pytest
 from distributed import Client, LocalCluster
@@ -74,6 +75,7 @@ def test_a_lost_scheduler_is_named_and_the_run_resumes(tmp_path, cli):
     tree = write_benchmark(tmp_path, images=150)
     options = {"n_workers": 1, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with (
+        dask.config.set({"distributed.comm.timeouts.connect": "3s"}),  # Closing waits this long for the scheduler.
         LocalCluster(**options, scheduler_kwargs={"dashboard_address": "127.0.0.1:0"}) as cluster,
         Client(cluster.scheduler_address, timeout=3) as client,
     ):

@@ -14,9 +14,9 @@ from evaluator.metrics.distance import within_disc
 from evaluator.metrics.error_kinds import KEYS
 from evaluator.metrics.mask import Mask
 from evaluator.metrics.measure import Case
-from evaluator.metrics.pair import score_case
 from evaluator.metrics.prediction import Prediction
 from evaluator.options import View
+from evaluator.tasks.binary.pair import score_case
 from tests import oracles
 from tests.support import make_map, make_mask, write
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from evaluator import score
-from evaluator.metrics.registry import METRICS
+from evaluator.tasks.binary.definitions import METRICS
 from tests.support import make_map, make_mask, make_photo
 
 
@@ -65,13 +65,24 @@ def perfect_and_damaged():
     return all_scores(mask, mask), all_scores(damaged, mask)
 
 
+@cache
+def with_every_kind_of_error():
+    mask = np.zeros((200, 200), np.uint8)
+    mask[20:100, 20:100] = 255
+    mask[150:180, 20:50] = 255
+    damaged = np.zeros_like(mask)
+    damaged[20:70, 20:140] = 255  # It lacks the lower part of one object and all of the other, and spills over.
+    damaged[150:180, 150:180] = 255
+    return all_scores(damaged, mask)
+
+
 @pytest.mark.parametrize("key", METRICS)
 def test_a_perfect_map_beats_a_damaged_one(key):
     perfect, damaged = perfect_and_damaged()
     if key.endswith("recall_max"):  # At threshold 0 every map has full recall.
         assert perfect[key] == damaged[key] == 1
-    elif key.startswith("err_"):  # One fault does not make every kind; test_errors.py plants each.
-        assert perfect[key] == 0 <= damaged[key]
+    elif key.startswith("err_"):
+        assert perfect[key] == 0 < with_every_kind_of_error()[key]
     else:
         assert METRICS[key].sign * (perfect[key] - damaged[key]) > 0
 

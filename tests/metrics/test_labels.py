@@ -13,11 +13,11 @@ from sklearn import metrics as sk
 import evaluator
 from evaluator import api
 from evaluator.errors import InputError
-from evaluator.inputs.pixels.label_images import foreground_of
 from evaluator.metrics.labels import LabelCase, LabelImage, count_overlaps
-from evaluator.metrics.mask import Mask, Survey
-from evaluator.metrics.tracks.measures import Frame, tracks
+from evaluator.metrics.mask import Mask, ObjectShape
 from evaluator.options import Settings
+from evaluator.tasks.labels import foreground_of
+from evaluator.tasks.objects.measures import Frame, tracks
 from tests import oracles
 from tests.support import SAMPLES, assert_same_scores, encoded, kinds, make_map, make_mask, write
 
@@ -266,7 +266,10 @@ def test_a_run_of_labels_is_cached_combined_compared_and_exported(tmp_path, task
     for name in ("t.tex", "t.md", "t.xlsx", "t.html", "t.csv", "t.png"):
         run.export(tmp_path / name, figure="qualitative", errors=True, inset=True, spread="interval")
     assert "β" not in (tmp_path / "t.md").read_text("utf-8")
-    for options, cause in [({"metrics": "s"}, "metric of task=.binary."), ({"threshold": 0.3}, "is for --task binary")]:
+    for options, cause in [
+        ({"metrics": "s"}, "metric of task='binary'"),
+        ({"threshold": 0.3}, "is for the task binary"),
+    ]:
         with pytest.raises(InputError, match=cause):
             run.summary(**options)
     with pytest.raises(InputError, match="no threshold"):
@@ -305,7 +308,7 @@ def test_labels_under_an_unknown_heading_do_not_give_way_to_the_order_of_rows(tm
 def test_options_that_would_do_nothing_are_refused(tmp_path):
     with pytest.raises(InputError, match="`average` is for the task binary"):
         scored(tmp_path).summary(average="groups")
-    with pytest.raises(InputError, match="negative ignored value needs --task classes"):
+    with pytest.raises(InputError, match="negative ignored value needs task='classes'"):
         scored(tmp_path, task="binary", ignore_value=-1)
 
 
@@ -352,5 +355,5 @@ def test_regions_pair_by_clip_and_frame(tmp_path):
 def test_the_foreground_of_labels_has_the_facts_of_its_pixels(seed):
     random = np.random.default_rng(seed)
     codes = np.uint8([0, 0, 1, 2, 255])[random.integers(0, 5, random.integers(1, 20, 2))]
-    runs = foreground_of(LabelImage(codes), Settings(task="classes", ignore_value=255))
-    assert Survey(runs).facts() == Mask((codes > 0) & (codes < 255)).facts()
+    runs = foreground_of(LabelImage(codes), void=255)
+    assert ObjectShape(runs).facts() == Mask((codes > 0) & (codes < 255)).facts()

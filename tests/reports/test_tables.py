@@ -26,7 +26,7 @@ def test_latex_compiles_with_any_name(awkward, exported, tmp_path, transpose):
 
 
 def test_every_symbol_compiles(tmp_path, exported):
-    from evaluator.metrics.registry import METRICS
+    from evaluator.tasks.binary.definitions import METRICS
 
     run = evaluator.evaluate(write_benchmark(tmp_path / "tree", photo="images/{d}/{x}.jpg"), metrics=METRICS)
     assert "IoU" in compiled_text(exported(run, "a.tex", metrics=METRICS, transpose=True).read_text("utf-8"), tmp_path)

@@ -75,7 +75,7 @@ def test_a_name_in_two_datasets_needs_its_dataset(tmp_path):
 
 
 def values(run, name):
-    return api.open_run(run.id).results().slices.present(name)
+    return api.open_run(run.id).results().images.slices.present(name)
 
 
 def test_the_report_names_the_encoding_and_another_can_be_given(run, tmp_path):

@@ -5,9 +5,11 @@ import pytest
 import evaluator
 from evaluator import workspace
 from evaluator.errors import InputError
-from evaluator.metrics.registry import METRICS
 from evaluator.options import View
-from evaluator.storage.presets import BUILT_IN, Preset, save_preset
+from evaluator.storage.presets import save_preset
+from evaluator.tasks.binary.definitions import METRICS
+from evaluator.tasks.presets import Preset
+from evaluator.tasks.registry import BUILT_IN
 from tests.support import SAMPLES, make_map, numbers, write, write_benchmark
 
 

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import evaluator
-from evaluator import threads
 from evaluator.storage import overview, store, tables
 from tests.support import make_mask, write, write_benchmark
 

@@ -2,7 +2,9 @@ import pytest
 
 from evaluator import api
 from evaluator.options import Settings
-from evaluator.storage.presets import Preset, find_preset, save_preset
+from evaluator.storage.presets import find_preset, save_preset
+from evaluator.tasks.presets import Preset
+from evaluator.tasks.registry import task_of
 
 
 @pytest.mark.parametrize(
@@ -17,5 +19,5 @@ from evaluator.storage.presets import Preset, find_preset, save_preset
 )
 def test_a_saved_preset_gives_the_settings_of_its_run(key, options):
     settings = Settings(**options)
-    save_preset("lab", Preset((key,)).with_settings(settings))
+    save_preset("lab", Preset((key,), **task_of(settings).preset_settings(settings)))
     assert api.make_recipe(preset=find_preset("lab")).settings == settings

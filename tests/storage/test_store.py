@@ -17,8 +17,9 @@ from evaluator.engine.scoring import Resources, Scoring
 from evaluator.errors import InputError, StorageError
 from evaluator.inputs.files.roots import Roots
 from evaluator.storage import store, tidying, trash
-from evaluator.storage.presets import Preset, save_preset
+from evaluator.storage.presets import save_preset
 from evaluator.storage.uploads import store_upload
+from evaluator.tasks.presets import Preset
 from tests.support import assert_same_scores, make_mask, write, write_benchmark, zipped
 
 

@@ -17,11 +17,16 @@ class FileRef(NamedTuple):
     location: str  # the file, or the zip that holds it
     member: str = ""
     folder: str = ""  # its folder's whole path as a pattern spells it, through any archives; not stored
+    part: str = ""  # which of its cases is meant, if it holds several, as an annotation file does
 
     @property
-    def identity(self) -> tuple[str, str]:
-        """Equal for one file, whichever source it was found in."""
-        return self.location, self.member
+    def identity(self) -> tuple[str, str, str]:
+        """Equal for one case's data, whichever source it was found in."""
+        return self.location, self.member, self.part
+
+    def digest_of(self, data: bytes) -> str:
+        """Return the digest of its bytes, which differs for each part of them."""
+        return digest(f"{digest(data)}{self.part}".encode()) if self.part else digest(data)
 
 
 def _read_file(path: str) -> bytes:

@@ -56,3 +56,9 @@ def read_npz(data: bytes) -> Header:
             raise unsupported("an .npz with a compression that NumPy does not write")
         with archive.open(entries[0]) as stream:
             return read_npy(stream.read(entries[0].file_size))
+
+
+def npy_bytes(array: np.ndarray) -> bytes:
+    stream = io.BytesIO()
+    np.save(stream, np.ascontiguousarray(array), allow_pickle=False)
+    return stream.getvalue()

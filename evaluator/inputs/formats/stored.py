@@ -29,6 +29,7 @@ class Stored:
     decoders_grey: Callable[[], np.ndarray] | None = None
     has_colour_key: bool = False  # Its alpha only marks one colour as transparent.
     score_shape: tuple[int, ...] = ()  # (C, H, W), if the pixels are the classes with the largest of such scores
+    spacing: tuple[float, ...] = ()  # in millimetres along each axis of the pixels; empty if the file states none
 
 
 class Header(NamedTuple):

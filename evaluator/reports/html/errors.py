@@ -8,10 +8,10 @@ from markupsafe import Markup
 
 from evaluator.analysis import errors, objects
 from evaluator.metrics.error_kinds import KEYS, KINDS
-from evaluator.metrics.registry import METRICS
 from evaluator.reports.html.rendering import render
 from evaluator.reports.models.palette import COLOURS_OF_KINDS, HIT, as_hex
 from evaluator.results.methods import Method
+from evaluator.tasks.binary.definitions import METRICS
 
 _COLOURS = dict(zip(KEYS, map(as_hex, COLOURS_OF_KINDS), strict=True))
 

@@ -25,6 +25,8 @@ from evaluator.reports.models.overlays import PictureKind, data_url, picture, sh
 from evaluator.reports.models.provenance import protocol_sentence, provenance
 from evaluator.reports.plotly.curves import curves_figure
 from evaluator.reports.tables.json import strict_json
+from evaluator.results.caveats import selected_problems, selection_of
+from evaluator.results.pictured import pictured_label
 from evaluator.results.results import Results
 from evaluator.results.source import Sample
 
@@ -71,7 +73,7 @@ def _worst_cases(results: Results, metric: Metric, with_images: bool) -> Iterato
         for row, scores in worst.iterrows():
             sample = results.source.sample(dataset, row)
             captions = {
-                method: f"{results.pictured_label(dataset, method)} {print_number(value, metric.decimals)}"
+                method: f"{pictured_label(results, dataset, method)} {print_number(value, metric.decimals)}"
                 for method, value in scores.dropna().items()
             }
             tiles = _tiles(results, sample, captions) if with_images else []
@@ -88,13 +90,13 @@ def html_report(contents: Contents) -> str:
     comparison = compare_with_each(results, leader.name, others, metric.key)
     return render(
         "report",
-        title=results.selection.title(notes.name) or results.source.id,
-        note=results.selection.note(notes.text),
+        title=selection_of(results).title(notes.name) or results.source.id,
+        note=selection_of(results).note(notes.text),
         protocol=protocol_sentence(results, contents.keys),
         plotly_script=Markup(get_plotlyjs()),
         leaderboard=board_html(board, shows_spread=True),
         charts={curve_title(kind): _chart(results, kind) for kind in ("pr", "f") if results.curve_names},
-        by_class=board_html(build_leaderboard(results, class_keys(results))) if results.task == "classes" else None,
+        by_class=board_html(build_leaderboard(results, class_keys(results))) if results.task.has("classes") else None,
         metric=metric,
         leader=leader,
         ours=results.ours,
@@ -103,6 +105,6 @@ def html_report(contents: Contents) -> str:
         caveats=caveats(results, metric.key),
         with_images=contents.options.with_images,
         worst_cases=_worst_cases(results, metric, contents.options.with_images),
-        problem_groups=joined_by_kind(group_problems(results.selected_problems)),
+        problem_groups=joined_by_kind(group_problems(selected_problems(results))),
         provenance=strict_json(provenance(results)),
     )

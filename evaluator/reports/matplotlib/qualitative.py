@@ -20,6 +20,7 @@ from evaluator.reports.models.overlays import PictureKind, busiest_window, kept_
 from evaluator.reports.models.palette import EXTRA, HIT, MISSED
 from evaluator.reports.options import COLUMN_INCHES, ExportOptions
 from evaluator.results.frames import images_by_methods
+from evaluator.results.pictured import rows_with_maps
 from evaluator.results.results import Results
 from evaluator.results.source import Sample
 
@@ -47,7 +48,7 @@ def _named_image(results: Results, name: str) -> tuple[str, int]:
     found = [
         (dataset, int(row))
         for dataset in results.datasets
-        for row, image in results.source.masks(dataset).image[results.scorable(dataset)].items()
+        for row, image in results.source.masks(dataset).image[results.images.scorable(dataset)].items()
         if name in (image, f"{dataset}/{image}")
     ]
     if len(found) != 1:
@@ -62,7 +63,7 @@ def chosen_samples(contents: Contents) -> list[Sample]:
     images = [
         (dataset, int(row))
         for dataset in results.datasets
-        for row, image in results.source.masks(dataset).image[results.kept(dataset)].items()
+        for row, image in results.source.masks(dataset).image[results.images.kept(dataset)].items()
         if (dataset, image) in stars
     ]
     if contents.options.image:
@@ -87,7 +88,7 @@ def _load(sample: Sample, contents: Contents, with_photo: bool) -> _Row:
     metric = contents.first_per_image_metric
     scores = images_by_methods(results, sample.dataset, metric.key).loc[sample.row]
     scored = [method for method in scores.index if sample.row in results.rows(sample.dataset, method)]
-    present = [method for method in scored if sample.row in results.rows_with_maps(sample.dataset, [method])]
+    present = [method for method in scored if sample.row in rows_with_maps(results, sample.dataset, [method])]
     submissions = {method: results.pictured(sample.dataset, method) for method in present}
     names = {method: submission.name for method, submission in submissions.items()}
     printed_metric = metric if options.scores else None
@@ -97,7 +98,7 @@ def _load(sample: Sample, contents: Contents, with_photo: bool) -> _Row:
     }
     window = None
     if options.inset and present:
-        if results.task == "binary":
+        if results.task.has("thresholds"):
             objects = sample.mask()
             errors = (kept_pixels(sample.prediction(names[method]), cutoffs[method]) != objects for method in present)
         else:

@@ -9,7 +9,6 @@ from evaluator.analysis.bootstrap import FEWEST_UNITS
 from evaluator.analysis.significance import TIE
 from evaluator.errors import InputError
 from evaluator.inputs.names import counted
-from evaluator.metrics.registry import CURVES
 from evaluator.reports.models.curves import (
     THRESHOLDS,
     Band,
@@ -26,6 +25,7 @@ from evaluator.reports.models.curves import (
 from evaluator.reports.options import ExportOptions
 from evaluator.results.methods import Look, Method
 from evaluator.results.results import Results
+from evaluator.tasks.registry import CURVES
 
 MOST_SLICES = 20
 _MOST_STRETCHES = 3
@@ -114,7 +114,7 @@ def spread_chart(results: Results, kind: str, method: str) -> CurveChart:
 
 
 def facet_chart(results: Results, kind: str, method: str, facet: str) -> CurveChart:
-    slices = results.slices
+    slices = results.images.slices
     if facet not in slices.facets:
         raise InputError(f"There is no facet {facet!r}. Choose from band, spread, {', '.join(slices.facets)}.")
     values = slices.present(facet, results.datasets)

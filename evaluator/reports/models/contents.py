@@ -20,6 +20,7 @@ from evaluator.reports.models.frames import paper_frame, problems_frame
 from evaluator.reports.models.paper import PaperTable, paper_table
 from evaluator.reports.options import TABLES, ExportOptions
 from evaluator.results import frames
+from evaluator.results.caveats import selected_problems
 from evaluator.results.results import Results
 
 
@@ -80,11 +81,11 @@ class Contents:
         """Those that this run has."""
         lacks = {
             "progress": not self.results.steps,
-            "curves": self.results.task != "binary",
-            "calibration": self.results.task != "binary",
-            "classes": self.results.task != "classes",
-            "confusion": self.results.task != "classes",
-            "per-object": self.results.task != "objects",
+            "curves": not self.results.task.has("thresholds"),
+            "calibration": not self.results.task.has("thresholds"),
+            "classes": not self.results.task.has("classes"),
+            "confusion": not self.results.task.has("classes"),
+            "per-object": not self.results.task.has("tracks"),
             "errors": error_kinds.KEYS[0] not in self.results.keys,
             "objects": objects.KEYS[0] not in self.results.keys,
         }
@@ -95,7 +96,7 @@ class Contents:
         if table == "summary":
             return paper_frame(self.paper_board, self.results.sheet, self.options)
         if table == "problems":
-            return problems_frame(self.results.selected_problems)
+            return problems_frame(selected_problems(self.results))
         by_table: dict[str, Callable[[Results], pd.DataFrame]] = {
             "per-image": partial(frames.per_image, keys=self.keys),
             "curves": frames.curves,

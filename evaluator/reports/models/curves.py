@@ -9,10 +9,12 @@ import numpy as np
 from evaluator.advice import Use
 from evaluator.analysis.thresholds import seed_curves
 from evaluator.errors import InputError
-from evaluator.metrics.registry import CURVES, METRICS
 from evaluator.reports.options import OTHER_FIGURES
 from evaluator.results.methods import Method
+from evaluator.results.parallel import for_cells
 from evaluator.results.results import Results
+from evaluator.tasks.binary.definitions import METRICS
+from evaluator.tasks.registry import CURVES
 
 Range = tuple[float, float]
 THRESHOLDS = np.arange(256) / 255
@@ -155,16 +157,16 @@ def check_kind(results: Results, kind: str) -> None:
 def _legend_label(results: Results, method: Method) -> str:
     datasets = [dataset for dataset in results.datasets if results.picks(dataset, method.name)]
     n = sum(len(results.rows(dataset, method.name)) for dataset in datasets)
-    expected = sum(map(results.expected, datasets))
+    expected = sum(map(results.images.expected, datasets))
     return method.label if n in (0, expected) else f"{method.label} ({n}/{expected})"
 
 
 def line_of(results: Results, dataset: str, method: Method, kind: str, label: str | None = None) -> Line:
     scores = results.scores(dataset, method.name)
     x_name, y_name = _AXES.get(kind, (None, kind))
-    x = scores.curve(x_name, results.view) if x_name else THRESHOLDS
-    y = scores.curve(y_name, results.view)
-    values = y - x if kind == "roc" else scores.curve(judged_by(kind), results.view)
+    x = scores.curve(CURVES[x_name], results.view) if x_name else THRESHOLDS
+    y = scores.curve(CURVES[y_name], results.view)
+    values = y - x if kind == "roc" else scores.curve(CURVES[judged_by(kind)], results.view)
     best = int(np.argmax(CURVES[judged_by(kind)].sign * values))
     judged = CURVES[judged_by(kind)]
     # As in the tables, each seed has its own best threshold.
@@ -203,7 +205,7 @@ def curve_chart(results: Results, kind: str) -> CurveChart:
         return line_of(results, dataset, results.methods[name], kind, labels[name]) if has_images else None
 
     by_dataset: dict[str, list[Line]] = {}
-    for (dataset, _), drawn in zip(results.cells, results.for_cells(line), strict=True):
+    for (dataset, _), drawn in zip(results.cells, for_cells(results, line), strict=True):
         if drawn:
             by_dataset.setdefault(dataset, []).append(drawn)
     has_seeds = any(line.bands for lines in by_dataset.values() for line in lines)

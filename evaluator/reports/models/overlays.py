@@ -11,7 +11,6 @@ from PIL import Image
 
 from evaluator.analysis.cuts import AT_HALF, Cutoff
 from evaluator.errors import InputError
-from evaluator.metrics.binary.measures import kinds_of
 from evaluator.metrics.labels import IGNORED
 from evaluator.metrics.mask import Mask
 from evaluator.metrics.measure import Case
@@ -19,6 +18,7 @@ from evaluator.metrics.prediction import Box, Prediction
 from evaluator.reports.models.palette import COLOURS_OF_KINDS, EXTRA, FRAME, HIT, IGNORED_GREY, MISSED, as_rgb
 from evaluator.results.results import Results
 from evaluator.results.source import Sample
+from evaluator.tasks.binary.measures import kinds_of
 
 PictureKind = Literal["photo", "mask", "map", "errors", "contours", "kinds"]
 _ERROR_COLOURS = np.array([(0, 0, 0), EXTRA, MISSED, HIT], np.uint8)
@@ -113,7 +113,7 @@ def picture(
     if kind == "photo":
         return sample.photo()
     submission = None if kind == "mask" else submission
-    if results.task != "binary":
+    if not results.task.has("thresholds"):
         return _label_picture(results, sample, kind, submission)
     pixels = _binary_picture(sample, kind, submission, cutoff)
     if (ignored := sample.ignored()) is not None:

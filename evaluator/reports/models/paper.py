@@ -122,7 +122,11 @@ def _gains_line(board: Leaderboard, slots: Sequence[Slot], facts: int) -> Line:
 
 def _notes(board: Leaderboard, results: Results, options: ExportOptions) -> Iterator[str]:
     units = (
-        f"values of {results.view.unit}" if results.view.unit else "groups" if results.weighs_units_alike else "images"
+        f"values of {results.view.unit}"
+        if results.view.unit
+        else "groups"
+        if results.images.weighs_units_alike
+        else "images"
     )
     if options.rank_in_groups:
         yield "Each group is ranked on its own."

@@ -8,6 +8,7 @@ from typing import Any
 from evaluator.advice import worded
 from evaluator.inputs.names import some_of
 from evaluator.options import View
+from evaluator.results.caveats import guesses_of
 from evaluator.results.results import Results
 
 
@@ -21,7 +22,7 @@ def provenance(results: Results) -> dict[str, Any]:
         "datasets": {
             dataset: {
                 "masks": len(source.masks(dataset)),
-                "n_expected": results.expected(dataset),
+                "n_expected": results.images.expected(dataset),
                 "fingerprint": source.fingerprint(dataset),
                 "n": {method: len(results.rows(dataset, method)) for method in results.methods_on(dataset)},
             }
@@ -30,7 +31,7 @@ def provenance(results: Results) -> dict[str, Any]:
         },
     }
     origin |= {"has_regions": True} if source.has_regions else {}
-    guesses = [worded(guess.text) for guess in results.guesses]
+    guesses = [worded(guess.text) for guess in guesses_of(results)]
     return origin | ({"guesses": guesses} if guesses else {})
 
 
@@ -51,21 +52,16 @@ def _cuts(results: Results, keys: Sequence[str]) -> list[str]:
 def protocol_sentence(results: Results, keys: Sequence[str]) -> str:
     """For the experiments section of a paper that reports these metrics."""
     settings, view = results.source.settings, results.view
-    counts = ", ".join(f"{dataset} ({results.expected(dataset):,} images)" for dataset in results.datasets)
-    resizing = "not resized" if settings.resize == "none" else f"resized to their masks ({settings.resize})"
-    stretching = "min-max normalised" if settings.stretch else "not normalised"
-    is_binary = results.task == "binary"
-    of_labels = f"labels were scored as {results.task}" + (
-        ", resized by the nearest" if settings.resize != "none" else ""
-    )
-    options = [f"maps were {resizing} and {stretching}" if is_binary else of_labels, *settings.differences()]
+    counts = ", ".join(f"{dataset} ({results.images.expected(dataset):,} images)" for dataset in results.datasets)
+    has_thresholds = results.task.has("thresholds")
+    options = [results.task.protocol(settings), *settings.differences()]
     if results.source.has_regions:
         options.append("only pixels within each image's region counted")
-    if is_binary and (results.source.has_regions or settings.ignore_value is not None):
+    if has_thresholds and (results.source.has_regions or settings.ignore_value is not None):
         options.append("geometric metrics took the other pixels as background")
     if "nsd" in results.keys:
         options.append(f"surface Dice allowed {settings.nsd_tolerance:g} px")
-    beta2 = [f"β² = {view.beta2:g}"] if is_binary else []
+    beta2 = [f"β² = {view.beta2:g}"] if has_thresholds else []
     options += dict.fromkeys([*beta2, *replace(view, threshold=View.threshold).differences()])
     options += _cuts(results, keys)
     return f"Scored with Maskboard {results.source.version} on {counts}; {'; '.join(options)}."

@@ -10,6 +10,7 @@ from evaluator.analysis.entries import Row
 from evaluator.analysis.leaderboard import build_leaderboard
 from evaluator.reports.models.contents import Contents
 from evaluator.reports.models.provenance import provenance
+from evaluator.results.caveats import selected_problems
 from evaluator.results.choices import pick_fields
 from evaluator.results.results import Results
 
@@ -28,7 +29,7 @@ def strict_json(value: Any) -> str:
 
 
 def _classes(results: Results, row: Row) -> list[dict[str, Any]]:
-    if results.task != "classes" or row.is_quoted:
+    if not results.task.has("classes") or row.is_quoted:
         return []
     table = class_scores(results, row.dataset, row.method.name).drop(columns="pixels")
     return [one | {"label": public_label(one["label"])} for one in table.to_dict("records")]
@@ -64,6 +65,6 @@ def json_file(contents: Contents) -> str:
         document["results"] = [_result(results, row) for row in build_leaderboard(results, every_key).rows.values()]
     elif table != "problems":
         document[table.replace("-", "_")] = contents.frame(table).to_dict("records")
-    problems = results.selected_problems
+    problems = selected_problems(results)
     document["problems"] = [{"kind": one.kind, "path": one.path, "message": worded(one.message)} for one in problems]
     return strict_json(document | origin)

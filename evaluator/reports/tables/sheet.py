@@ -4,10 +4,10 @@ from decimal import Decimal
 
 import pandas as pd
 
-from evaluator.inputs.sheets.reading import LEAST_MILLIONTHS
 from evaluator.inputs.sheets.sheet import SheetRow
-from evaluator.metrics.registry import OF_ANY_TASK
 from evaluator.results.results import Results
+from evaluator.results.sheet_reading import LEAST_MILLIONTHS
+from evaluator.tasks.registry import OF_ANY_TASK
 
 
 def _score_cell(key: str, quoted: str) -> str:

@@ -4,12 +4,11 @@ from dataclasses import replace
 
 from evaluator.advice import Message
 from evaluator.errors import InputError
-from evaluator.metrics.registry import CURVES, OF_ANY_TASK
 from evaluator.options import View, split_criterion
 from evaluator.results.results import Results
+from evaluator.tasks.registry import CURVES, OF_ANY_TASK
 from evaluator.ui.kit import state, widgets
 
-OPTIONS = ("select", "threshold_from", "step", "seed")
 _NONE = "none"  # in a link, overrules a preset's choice
 _USUAL_CURVES = ("dice", "iou", "f")
 

@@ -9,10 +9,10 @@ import streamlit as st
 from evaluator import api
 from evaluator.analysis.leaderboard import build_leaderboard
 from evaluator.metrics.metric import Metric
-from evaluator.metrics.registry import OF_ANY_TASK
 from evaluator.results.results import Results
 from evaluator.results.wording import view_in_words
-from evaluator.storage.presets import Preset
+from evaluator.tasks.presets import Preset
+from evaluator.tasks.registry import OF_ANY_TASK
 from evaluator.ui.kit import frame, sidebar, state, widgets
 from evaluator.ui.kit.progress import follow_recording, offer_to_score, show_unfinished
 from evaluator.ui.kit.text import literal, message
@@ -30,7 +30,7 @@ class Context:
     @property
     def columns(self) -> list[str]:
         """The chosen metrics, whether or not the run has them."""
-        return [key for key in dict.fromkeys(state.get_all("metrics")) if key in self.results.registry] or list(
+        return [key for key in dict.fromkeys(state.get_all("metrics")) if key in self.results.task.metrics] or list(
             self.preset.columns
         )
 
@@ -45,11 +45,11 @@ def metric_label(key: str) -> str:
 
 def _show_view(results: Results) -> None:
     """Whatever narrows or reweighs the numbers stays in sight."""
-    slices = [results.slices.label(text) for text in results.view.subset]
+    slices = [results.images.slices.label(text) for text in results.view.subset]
     options = [*slices, *view_in_words(results.with_view(subset=()))]
     if not options:
         return
-    kept = sum(results.expected(dataset) for dataset in results.datasets)
+    kept = sum(results.images.expected(dataset) for dataset in results.datasets)
     total = sum(len(results.source.masks(dataset)) for dataset in results.datasets)
     beyond_the_preset = [name for name in (*sidebar.VIEW_OPTIONS, "subset") if state.get_all(name)]
     with st.container(horizontal=True, vertical_alignment="center", key="view"):
@@ -93,18 +93,20 @@ def choose_metric(context: Context, resets: Sequence[str] = (), any_metric: bool
     """One with per-image values; with `any_metric`, pooled ones too."""
     results = context.results
     offered = {
-        key: one for key, one in results.registry.items() if (one.can_be_resampled if any_metric else one.has_per_image)
+        key: one
+        for key, one in results.task.metrics.items()
+        if (one.can_be_resampled if any_metric else one.has_per_image)
     }
     wanted = state.get("metric")
-    if results.task == "classes" and (of_one_class := results.classes.metric(wanted)):
+    if results.task.has("classes") and (of_one_class := results.classes.metric(wanted)):
         offered[wanted] = of_one_class
-    linked = results.registry.get(wanted)
+    linked = results.task.metrics.get(wanted)
     default = next(
         (key for key in (linked and linked.per_image_key, *context.keys) if key in offered), results.usual_key
     )
 
     def show(key: str) -> str:
-        return metric_label(key) if key in results.registry else offered[key].heading
+        return metric_label(key) if key in results.task.metrics else offered[key].heading
 
     return offered[
         widgets.select(

@@ -8,11 +8,12 @@ import streamlit as st
 
 from evaluator.declaring import Choice, Limits, Number, Option, Options, Rows, Switch, WholeNumbers
 from evaluator.options import View
+from evaluator.tasks.task import Task
 from evaluator.ui.kit import state, widgets
 from evaluator.ui.kit.text import literal
 
 Group = TypeVar("Group", bound=Options)
-OBJECT_OPTIONS = ("match_iou", "min_object")
+OBJECT_OPTIONS = [name for name, option in View.declared().items() if option.measure == "objects"]
 _MOST_SEGMENTS = 3
 _MOST_FRAMES = 10_000
 _ABOVE_ZERO = 0.001
@@ -75,10 +76,12 @@ def control(option: Option, default: Any = None) -> Any:
             return widgets.text(option.label, option.name, **about) or default
 
 
-def controls_for(defaults: Group, columns: int, without: Collection[str] = (), task: str = "binary") -> Group:
-    """A control for each option of a group, dealt into columns. Returns the chosen values."""
+def controls_for(defaults: Group, columns: int, task: Task, without: Collection[str] = ()) -> Group:
+    """Draw a control for each plain option that the task takes, dealt into columns. Return the chosen values."""
     options = [
-        option for name, option in defaults.declared().items() if name not in without and option.applies_to(task)
+        option
+        for name, option in defaults.declared().items()
+        if option.applies_to(task.traits) and not (option.has_own_control or name in without)
     ]
     places = st.columns(columns, gap="medium")
     per_column = math.ceil(len(options) / columns)

@@ -8,6 +8,7 @@ from evaluator.metrics.metric import Metric
 from evaluator.metrics.prediction import Box
 from evaluator.reports.html.rendering import render
 from evaluator.reports.models.overlays import PictureKind
+from evaluator.results.pictured import pictured_label
 from evaluator.results.results import Results
 from evaluator.ui.kit import frame, state
 from evaluator.ui.kit.components import clickable
@@ -32,7 +33,7 @@ def _pictures(
     for method in card.methods:
         cutoff = cutoff_of(results, dataset, results.pictured(dataset, method), card.row, metric, pinned)
         address = thumbnail_url(results, sample, card.kind, method, cutoff, card.box)
-        pictures.append((results.pictured_label(dataset, method), address))
+        pictures.append((pictured_label(results, dataset, method), address))
     return pictures
 
 
@@ -82,6 +83,6 @@ def colour_key(results: Results) -> str:
     """What the thumbnails' colours mean."""
     return (
         "Orange is extra, blue is missed."
-        if results.task == "binary"
+        if results.task.has("thresholds")
         else "Wrong pixels have the colour that they were given."
     )

@@ -6,8 +6,8 @@ import streamlit as st
 
 from evaluator import api
 from evaluator.inputs.names import some_of
-from evaluator.metrics.registry import METRICS, extra_keys
 from evaluator.storage import store
+from evaluator.tasks.registry import extra_keys
 from evaluator.ui.kit import state
 from evaluator.ui.kit.text import literal, message
 from evaluator.ui.server import scoring
@@ -62,10 +62,11 @@ def show_unfinished(info: store.RunInfo) -> None:
 def offer_to_score(run: api.OpenRun, keys: list[str], stretch: bool | None = None, why: str | None = None) -> bool:
     """Offer to compute what the run lacks; returns whether it lacks anything. `why` replaces the usual words."""
     recipe = run.recipe
-    lacking = [key for key in keys if key in run.whole.registry and key not in run.whole.keys]
+    lacking = [key for key in keys if key in run.whole.task.metrics and key not in run.whole.keys]
     settings = recipe.settings.changed(stretch=stretch)
     needs_other_stretch = settings != recipe.settings
-    labels = ", ".join(dict.fromkeys(_NAMES.get(METRICS[key].measure, METRICS[key].label) for key in lacking))
+    metrics = [run.whole.task.metrics[key] for key in lacking]
+    labels = ", ".join(dict.fromkeys(_NAMES.get(metric.measure, metric.label) for metric in metrics))
     needs = [labels] if lacking else []
     if needs_other_stretch:
         needs.append(f"maps scored {'with' if stretch else 'without'} the min-max stretch")
@@ -84,7 +85,8 @@ def offer_to_score(run: api.OpenRun, keys: list[str], stretch: bool | None = Non
         else literal(f"Compute {labels}"),
         type="primary",
     ):
-        wider = replace(run.as_refresh(), metrics=extra_keys([*recipe.metrics, *lacking]), settings=settings)
+        extras = extra_keys([*recipe.metrics, *lacking], run.whole.task)
+        wider = replace(run.as_refresh(), metrics=extras, settings=settings)
         state.switch_run(scoring.start(wider, run.notes), keep=True)
         st.rerun()
     return True

@@ -13,7 +13,9 @@ from evaluator.options import View
 from evaluator.results.results import Results
 from evaluator.results.slices import FACETS
 from evaluator.storage import store
-from evaluator.storage.presets import BUILT_IN, Preset, saved_presets, usual_preset
+from evaluator.storage.presets import saved_presets
+from evaluator.tasks.presets import Preset
+from evaluator.tasks.registry import BUILT_IN
 from evaluator.ui.kit import checkpoints, controls, state, widgets
 from evaluator.ui.kit.components import mount
 
@@ -107,7 +109,7 @@ def _choose_methods(run: api.OpenRun, complaints: list[str]) -> Results:
 
 
 def _choose_slices(run: api.OpenRun, complaints: list[str]) -> list[str]:
-    slices = run.whole.in_view(View()).slices
+    slices = run.whole.in_view(View()).images.slices
     # A slice stays on offer while it is chosen, even if no image is left in it.
     chosen = _known("subset", set(filter(slices.is_known, state.get_all("subset"))), "slice", complaints)
     options = list(dict.fromkeys([*slices.options(), *chosen]))
@@ -117,7 +119,7 @@ def _choose_slices(run: api.OpenRun, complaints: list[str]) -> list[str]:
 
 def _choose_preset(run: api.OpenRun, presets: dict[str, Preset], complaints: list[str]) -> tuple[str, Preset]:
     notes = run.notes
-    usual = usual_preset(run.recipe.settings)
+    usual = run.whole.task.usual_preset(run.recipe.settings)
     # A preset may have gained an option since the run was scored with it.
     alike = [name for name, preset in presets.items() if notes.preset and preset.columns == notes.preset.columns]
     opening_name = next((name for name in alike if presets[name] == notes.preset), alike[0] if alike else usual)
@@ -159,16 +161,16 @@ def choose_view(run: api.OpenRun) -> Selection:
     complaints: list[str] = []
     results = _choose_methods(run, complaints)
     subset = _choose_slices(run, complaints)
-    presets = {name: one for name, one in (BUILT_IN | saved_presets()).items() if one.suits(run.recipe.settings)}
+    known = BUILT_IN | saved_presets()
+    presets = {name: preset for name, preset in known.items() if results.task.can_show(preset, run.recipe.settings)}
     name, preset = _choose_preset(run, presets, complaints)
     view = checkpoints.choose_step(results, preset.view, state.peek("metrics") or list(preset.columns), complaints)
-    if results.task == "classes":
+    if results.task.has("classes"):
         view = replace(view, exclude_class=_choose_excluded(run.whole, preset.view))
     with st.expander("Options", icon=":material/tune:"):
-        elsewhere = ["subset", "unit", "exclude_class", *checkpoints.OPTIONS, *controls.OBJECT_OPTIONS]
-        view = controls.controls_for(view, columns=1, without=elsewhere, task=results.task)
-        view = controls.object_options(view) if results.task == "binary" else view
+        view = controls.controls_for(view, columns=1, task=results.task)
+        view = controls.object_options(view) if results.task.has("thresholds") else view
         view = checkpoints.choose_threshold(results, view, complaints)
         view = replace(view, unit=_choose_unit(run, preset, complaints))
-    _known("metrics", results.registry, "metric", complaints)
+    _known("metrics", results.task.metrics, "metric", complaints)
     return Selection(results.in_view(view.changed(subset=subset)), presets, name, preset, complaints)

@@ -26,8 +26,10 @@ def show_ranks(context: Context, metric: Metric, bar: DeltaGenerator) -> None:
     if len(methods) < 2:
         st.info("It takes two methods on a dataset to rank them.")
         return
-    codes = results.unit_codes(dataset)
-    if (results.expected(dataset) if codes is None else len(set(codes[results.kept(dataset)]))) < FEWEST_UNITS:
+    codes = results.images.unit_codes(dataset)
+    if (
+        results.images.expected(dataset) if codes is None else len(set(codes[results.images.kept(dataset)]))
+    ) < FEWEST_UNITS:
         st.warning(f"Caution: fewer than {FEWEST_UNITS} images or groups are too few to judge.")
     left, right = st.columns(2, gap="medium") if len(methods) <= 7 else (st.container(), st.container())
     with left:

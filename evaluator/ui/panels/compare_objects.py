@@ -8,6 +8,7 @@ from evaluator.analysis import objects
 from evaluator.metrics.metric import Metric
 from evaluator.reports.html.errors import objects_html
 from evaluator.reports.models.overlays import window_around
+from evaluator.results.pictured import pictured_label
 from evaluator.results.results import Results
 from evaluator.ui.kit import controls, state, widgets
 from evaluator.ui.kit.components import clickable
@@ -38,7 +39,7 @@ def _open(results: Results, dataset: str, card: Card) -> None:
 
 def _show_regions(results: Results, dataset: str, method: str, fate: str) -> None:
     regions = _regions(results, dataset, method, fate)
-    whose = "" if fate == "all" else f" of {results.pictured_label(dataset, method)}"
+    whose = "" if fate == "all" else f" of {pictured_label(results, dataset, method)}"
     with st.container(horizontal=True, vertical_alignment="center"):
         about = f"{_FATES[fate]}{whose}: {len(regions):,}, the largest first. Orange is extra, blue is missed."
         st.caption(literal(about), width="stretch")

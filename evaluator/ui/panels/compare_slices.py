@@ -22,7 +22,7 @@ _MOST_USUAL_VALUES = 12
 
 
 def _choose_facets(context: Context, dataset: str) -> list[str]:
-    slices = context.results.slices
+    slices = context.results.images.slices
     counts = {facet: len(slices.present(facet, [dataset])) for facet in slices.facets}
     labels = {facet: slices.facets[facet].label for facet, count in counts.items() if count}
     attributes = [facet for facet in context.run.notes.attributes if facet in labels]
@@ -61,7 +61,9 @@ def show_slices(context: Context, metric: Metric, bar: DeltaGenerator) -> None:
 def show_sequences(context: Context, metric: Metric, bar: DeltaGenerator) -> None:
     results = context.results
     with bar:
-        dataset = choose_dataset(results.only([dataset for dataset in results.datasets if results.has_groups(dataset)]))
+        dataset = choose_dataset(
+            results.only([dataset for dataset in results.datasets if results.images.has_groups(dataset)])
+        )
     means, counts = failures.by_sequence(results, dataset, metric.key)
     group = widgets.chosen("sequence", list(means.index))
     if clicked := clickable(sequences_html(results.methods, means, counts, metric, group), "sequences"):

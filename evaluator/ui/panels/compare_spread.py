@@ -19,7 +19,7 @@ def show_boxes(context: Context, metric: Metric, bar: DeltaGenerator) -> None:
         dataset = choose_dataset(results)
     figure = box_figure(results.methods, boxes(results, dataset, metric), metric)
     chart(figure, "boxes", file_stem(context.run, dataset, metric.key, "boxes"))
-    units = "groups' means" if results.weighs_units_alike else "images"
+    units = "groups' means" if results.images.weighs_units_alike else "images"
     st.caption(
         f"A box holds the middle half of the {units}. Its solid line is the median, and the dashed one the mean. "
         "Whiskers reach up to 1.5 box lengths."

@@ -44,7 +44,7 @@ def _choose_detail(results: Results) -> ExportOptions:
     method = widgets.choose_method("Look into", "into", results, ["difference"])
     if baseline or not method:
         return ExportOptions(difference_from=baseline)
-    slices = results.slices
+    slices = results.images.slices
     facets = [facet for facet in slices.facets if 1 < len(slices.present(facet, results.datasets)) <= MOST_SLICES]
     details = {"band": "95% band", "spread": "Spread of images"} | {
         facet: f"By {slices.facets[facet].label.lower()}" for facet in facets

@@ -7,10 +7,10 @@ import streamlit as st
 
 from evaluator.analysis import thresholds
 from evaluator.analysis.digits import print_number
-from evaluator.metrics.registry import CURVES
 from evaluator.reports.html.rendering import render
 from evaluator.reports.models.curves import THRESHOLDS, judged_by
 from evaluator.results.results import Results
+from evaluator.tasks.registry import CURVES
 from evaluator.ui.kit import state, widgets
 from evaluator.ui.kit.components import clickable
 from evaluator.ui.kit.gallery import Card, open_samples, show_gallery
@@ -38,7 +38,11 @@ def stored_pin(results: Results, kinds: Collection[str]) -> Pin | None:
     """None also if what was pinned is no longer in sight."""
     method, dataset, kind, _, subset = map(state.get, _PARAMETERS)
     pin = Pin(method, dataset, kind, widgets.number_in("pin_level", 0, 255, 128), subset or None)
-    if (dataset, method) not in results.cells or kind not in kinds or (subset and not results.slices.is_known(subset)):
+    if (
+        (dataset, method) not in results.cells
+        or kind not in kinds
+        or (subset and not results.images.slices.is_known(subset))
+    ):
         return None
     return pin if len(pin.narrowed(results).rows(dataset, method)) else None
 
@@ -52,7 +56,7 @@ def show_pin(results: Results, pin: Pin) -> None:
     summary = render(
         "pin",
         method=results.methods[pin.method],
-        place=" · ".join([pin.dataset, *([results.slices.label(pin.subset)] if pin.subset else [])]),
+        place=" · ".join([pin.dataset, *([results.images.slices.label(pin.subset)] if pin.subset else [])]),
         threshold=THRESHOLDS[pin.level],
         means={CURVES[curve].family: value for curve, value in point.means.items()},
         counts={count.upper(): int(images[count].sum()) for count in ("tp", "fp", "fn")},

@@ -12,10 +12,10 @@ from evaluator.inputs.layout.corrections import apply_corrections
 from evaluator.inputs.layout.recipe import Recipe, plan_of
 from evaluator.inputs.names import counted
 from evaluator.inputs.problems import ProblemGroup, group_problems
-from evaluator.metrics.registry import BY_TASK, standard_keys
 from evaluator.options import Settings
 from evaluator.reports.html.previews import previews_html
 from evaluator.storage.notes import Notes
+from evaluator.tasks.registry import TASKS, check_settings
 from evaluator.ui.kit import controls, frame, state, widgets
 from evaluator.ui.kit.components import clickable
 from evaluator.ui.kit.context import metric_label
@@ -35,11 +35,11 @@ def show_jobs() -> None:
 
 
 def choose_settings(recipe: Recipe) -> Recipe:
-    task = widgets.chosen("task", list(BY_TASK))
+    task = TASKS[widgets.chosen("task", list(TASKS), Settings.task)]
     with st.expander("Settings and extra metrics", icon=":material/settings:"):
-        without = ["classes", *([] if task == "binary" else ["stretch", "resize", "logits"])]
-        settings = controls.controls_for(Settings(task=task), columns=3, without=without, task=task)
-        on_request = [key for key in BY_TASK[task] if key not in standard_keys(task)]
+        of_soft_maps = () if task.has("thresholds") else Settings().reaching("maps")
+        settings = controls.controls_for(Settings(task=task.name), columns=3, task=task, without=of_soft_maps)
+        on_request = [key for key in task.metrics if key not in task.standard_keys]
         later = "None; they can be added later too"
         extras = (
             widgets.several("Extra metrics", "extras", on_request, show=metric_label, placeholder=later)
@@ -48,7 +48,8 @@ def choose_settings(recipe: Recipe) -> Recipe:
         )
         recipe = evaluate_task.choose_region(recipe)
         encoding = choose_encoding("encoding")
-    joins_clips = recipe.joins_clips or task == "objects"
+    check_settings(settings)
+    joins_clips = recipe.joins_clips or task.has("tracks")
     recipe = replace(recipe, settings=settings, metrics=tuple(extras), encoding=encoding, joins_clips=joins_clips)
     return evaluate_task.choose_classes(recipe)
 

@@ -9,13 +9,16 @@ import streamlit as st
 from evaluator import api
 from evaluator.inputs.layout.recipe import Recipe
 from evaluator.inputs.problems import Problem
+from evaluator.options import Settings
 from evaluator.storage.uploads import store_upload
+from evaluator.tasks.registry import TASKS, task_of
 from evaluator.ui.kit import state, widgets
 from evaluator.ui.kit.text import literal
 from evaluator.ui.panels.evaluate_sources import located
 from evaluator.ui.server import access
 
-_ANSWERS = {"classes": "Classes", "objects": "Objects in video", "binary": "One foreground"}
+# The default task, which would merge the labels, comes last.
+_ANSWERS = {name: TASKS[name].label for name in sorted(TASKS, key=lambda name: name == Settings.task)}
 
 
 def _uploaded(key: str) -> None:
@@ -25,7 +28,7 @@ def _uploaded(key: str) -> None:
 
 def choose_classes(recipe: Recipe) -> Recipe:
     """A run that is added to keeps its table."""
-    if recipe.settings.task != "classes":
+    if not task_of(recipe.settings).has("classes"):
         return recipe
     if not (path := state.get("classes")):
         about = "Optional: names and colours of the classes, in a table headed name,r,g,b or label,name"
@@ -49,7 +52,7 @@ def ask_about_labels(problems: Sequence[Problem]) -> bool:
     """Returns whether the question, if there is one, has had its answer."""
     has_labels = any("task" in problem.options for problem in problems)
     task = state.get("task")
-    if not (has_labels or task in ("classes", "objects")):
+    if not has_labels and task in ("", Settings.task):
         return True
     key = f"task-{task}"
     st.radio(

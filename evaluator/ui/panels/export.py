@@ -181,7 +181,9 @@ def show_score_figure(context: Context) -> None:
 def _choose_order_of_stars(context: Context) -> list[str]:
     results = context.results
     in_view = {
-        (name, image) for name in results.datasets for image in results.source.masks(name).image[results.scorable(name)]
+        (name, image)
+        for name in results.datasets
+        for image in results.source.masks(name).image[results.images.scorable(name)]
     }
     stars = [f"{dataset}/{image}" for dataset, image in context.run.notes.stars if (dataset, image) in in_view]
     return widgets.several("Rows, in this order", "figure_rows", stars, placeholder="All, by name")
@@ -197,7 +199,7 @@ def show_qualitative_figure(context: Context) -> None:
             whose = context.results.ours.label if context.results.ours else "all methods"
             st.caption(literal(f"Three rows for each dataset, by the leaderboard's first metric for {whose}."))
         order = _choose_order_of_stars(context) if rows == "starred" else []
-        contours = ["contours"] if context.results.task == "binary" else []
+        contours = ["contours"] if context.results.task.has("thresholds") else []
         contents = _choose(
             context, "scores", "errors", *contours, "inset", "width", figure="qualitative", rows=rows, image=order
         )

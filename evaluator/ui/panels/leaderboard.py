@@ -11,7 +11,9 @@ from evaluator.analysis.published import explain
 from evaluator.errors import InputError
 from evaluator.reports.html.board import board_html
 from evaluator.reports.models.frames import board_frame
-from evaluator.storage.presets import BUILT_IN, Preset, save_preset, saved_presets
+from evaluator.storage.presets import save_preset, saved_presets
+from evaluator.tasks.presets import Preset
+from evaluator.tasks.registry import BUILT_IN
 from evaluator.ui.kit import controls, frame, state, widgets
 from evaluator.ui.kit.components import clickable
 from evaluator.ui.kit.context import Context, metric_label
@@ -25,7 +27,8 @@ _TO_CONFIRM = "preset-to-confirm"
 
 def _preset_of(context: Context) -> Preset:
     view = replace(context.results.view, subset=())
-    return Preset(tuple(context.columns), view, context.preset.stretch).with_settings(context.run.recipe.settings)
+    preset = Preset(tuple(context.columns), view, context.preset.stretch)
+    return replace(preset, **context.results.task.preset_settings(context.run.recipe.settings))
 
 
 def _save_preset(name: str, preset: Preset | None) -> None:
@@ -43,7 +46,7 @@ def _confirms(warning: str, answer: str) -> bool:
 
 def _edit_preset(context: Context) -> None:
     with st.popover("Columns", icon=":material/view_column:"), st.container(width=520):
-        widgets.several("Metrics", "metrics", list(context.results.registry), context.preset.columns, metric_label)
+        widgets.several("Metrics", "metrics", list(context.results.task.metrics), context.preset.columns, metric_label)
         own_name = "" if context.preset_name in BUILT_IN else context.preset_name
         preset = _preset_of(context)
         with widgets.toolbar():
@@ -113,7 +116,7 @@ def show_board(context: Context) -> None:
         shows_spread=shows_spread,
         sort=sort,
         guesses=list(map(with_controls, board.guesses)),
-        explains=results.task == "binary",
+        explains=results.task.has("thresholds"),
     )
     if action := clickable(html, "board"):
         _clicked(action, board, sort)

@@ -17,6 +17,7 @@ from evaluator.metrics.metric import Metric
 from evaluator.reports.html.rendering import render
 from evaluator.reports.models.curves import Panel, curve_chart
 from evaluator.reports.plotly.curves import curves_figure
+from evaluator.results.pictured import rows_with_maps
 from evaluator.results.results import Results
 from evaluator.results.source import Sample
 from evaluator.ui.kit import frame, state, widgets
@@ -110,14 +111,14 @@ def choose_images(context: Context) -> Browse:
         results = choose_seed_and_step(results, dataset)
         metric = choose_metric(context, resets=["level", "cut"])
         methods = results.methods_on(dataset)
-        level = widgets.number_in("level", 0, 255, None) if metric.curve_name in results.curve_names else None
+        level = widgets.number_in("level", 0, 255, None) if metric.curve in results.curve_names else None
         order, method = _choose_order(results, methods, level is not None)
         search = widgets.text("Search", "search", _AFRESH, placeholder="Image name", width=130, **_COLLAPSED)
         shown = _choose_panels(results, methods, method)
     require(context, metric)
     names = results.source.masks(dataset).image
     table = image_table(results, dataset, metric.key, cast(Order, order), method, level)
-    with_maps = table.index.isin(results.rows_with_maps(dataset, methods))
+    with_maps = table.index.isin(rows_with_maps(results, dataset, methods))
     if context.run.stored.manifest.is_recorded and with_maps.any() and not with_maps.all():
         is_wanted = names[table.index] == state.get("image")
         if widgets.toggle(f"Only the {with_maps.sum():,} images whose maps were kept", "only_kept", default=True):
@@ -153,7 +154,7 @@ def _show_foot(browse: Browse, page: int, pages: int, caption: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(literal(caption), width="stretch")
         turned_to = st.pagination(pages, default=page, key=f"page-{page}-of-{pages}") if pages > 1 else page
-        scores = browse.metric.key if browse.level is None else f"{browse.metric.curve_name} at level {browse.level}"
+        scores = browse.metric.key if browse.level is None else f"{browse.metric.curve} at level {browse.level}"
         csv_button(browse.results, lambda: _as_csv_table(browse), file_stem(browse.run, browse.dataset, scores))
     if turned_to != page:
         state.update(page=turned_to)

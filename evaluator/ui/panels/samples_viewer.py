@@ -10,6 +10,7 @@ from evaluator.analysis.classes import labels_on
 from evaluator.analysis.digits import print_number
 from evaluator.metrics.error_kinds import KINDS
 from evaluator.reports.models.palette import COLOURS_OF_ERRORS, COLOURS_OF_KINDS, as_rgb
+from evaluator.results.pictured import pictured_label, scale_table
 from evaluator.ui.kit import state, widgets
 from evaluator.ui.kit.components import mount
 from evaluator.ui.panels.samples import Browse
@@ -32,16 +33,16 @@ def _method(browse: Browse, name: str) -> dict[str, Any]:
     results, sample = browse.results, browse.sample
     score = print_number(browse.table[name].iloc[browse.position], browse.metric.decimals)
     about = {
-        "name": results.pictured_label(sample.dataset, name),
+        "name": pictured_label(results, sample.dataset, name),
         "url": image_url(results, sample, "map", name),
         "score": f"{browse.score_label} {score or '–'}",
     }
-    if results.task != "binary":
+    if not results.task.has("thresholds"):
         return about
     cut = browse.cut(name)
     return about | {
         "kindsUrl": image_url(results, sample, "kinds", name),
-        "table": results.scale_table(sample.dataset, name, sample.row).tolist(),
+        "table": scale_table(results, sample.dataset, name, sample.row).tolist(),
         "scoreIsOfCut": browse.level is not None or browse.metric.mode in ("best", "oracle", "adp", "bin"),
         "cut": cut and cut._asdict(),
     }
@@ -50,13 +51,13 @@ def _method(browse: Browse, name: str) -> dict[str, Any]:
 def _labels(browse: Browse) -> list[dict[str, Any]] | None:
     """Those that this image's mask or shown maps may have; None for a binary run."""
     results, dataset = browse.results, browse.dataset
-    if results.task == "binary":
+    if results.task.has("thresholds"):
         return None
     single = results.only(methods=browse.shown).at_image(dataset, browse.sample.row)
-    labels = labels_on(single, dataset) if results.task == "classes" else range(_USUAL_IDS)
+    labels = labels_on(single, dataset) if results.task.has("classes") else range(_USUAL_IDS)
     name = (
         results.classes.name
-        if results.task == "classes"
+        if results.task.has("classes")
         else lambda label: f"object {label}" if label else "background"
     )
     return [

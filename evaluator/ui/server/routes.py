@@ -58,7 +58,7 @@ def checkpoint_url(results: Results, sample: Sample, submission: Submission, cut
 
 def _values(results: Results, sample: Sample, kind: PictureKind, submission: str) -> np.ndarray:
     """Labels as int32. Else a byte a pixel, where a mask has 2 for those that are ignored."""
-    if results.task != "binary":
+    if not results.task.has("thresholds"):
         return sample.labels(None if kind == "mask" else submission)
     if kind != "mask":
         return kinds_map(sample, submission) if kind == "kinds" else sample.prediction(submission).values

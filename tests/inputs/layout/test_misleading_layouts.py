@@ -205,9 +205,10 @@ def test_rival_masks_fail_strict_and_each_flag_settles_it(tmp_path, cli, name):
     run = evaluator.evaluate(tmp_path / "tree")
     assert dice_of(run) == pytest.approx(expected)
     assert cli("evaluate", tmp_path / "tree", "--strict")[0] == 1
-    (guess,) = doubts(run)
+    assert len(doubts(run)) == 1
     scores = []
-    for flag in re.findall(r"--gt ['\"].*?['\"]", guess.message):
+    (line,) = (line for line in cli("check", tmp_path / "tree")[1].splitlines() if line.count("--gt") > 1)
+    for flag in re.findall(r"--gt ['\"].*?['\"]", line):
         assert cli("evaluate", "--pred", tmp_path / "tree/results", *shlex.split(flag), "--strict")[0] == 0
         scores.append(dice_of(evaluator.load_run("latest")))
     assert scores[0] == pytest.approx(expected)

@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from evaluator.errors import InputError
-from evaluator.inputs.sheets.reading import read_sheet
+from evaluator.results.sheet_reading import read_sheet
 
 CLEAN = "method,label,cite,group,ours,Params,SOD/s\nOld,,old20,CNN,,24.5M,0.81\nPiCANet,Ours,,CNN,yes,31M,\n"
 

@@ -5,14 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from evaluator.inputs.layout.appearance import Look
-from evaluator.inputs.layout.detection.claims import (
-    Level,
-    Masks,
-    Proposal,
-    Word,
-    called_masks,
-    uncalled_masks,
-)
+from evaluator.inputs.layout.detection.claims import Level, Masks, Proposal, Word, called_masks, uncalled_masks
 from evaluator.inputs.layout.detection.content import FEW_SERIES, masks_by_content
 from evaluator.inputs.layout.detection.evidence import Evidence
 from evaluator.inputs.layout.detection.series import Series, shared_start, split_by_mask_word

@@ -167,7 +167,6 @@ tracks = Measure(
     "tracks",
     _frame_counts,
     SCORES,
-    tasks=("objects",),
     settings=("match_ids",),
     is_standard=True,
     per_object=True,

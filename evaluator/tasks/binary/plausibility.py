@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
 
-from evaluator.engine.outcomes import Outcomes, SetOutcomes
 from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.layout.pairing import DatasetPlan
 from evaluator.inputs.names import counted
 from evaluator.inputs.problems import Problem, ProblemKind
-from evaluator.metrics.binary.measures import sketch
-from evaluator.metrics.registry import METRICS
 from evaluator.metrics.resemblance import Oddity, Sketch, compare_sketches
-from evaluator.metrics.scores import Scores
 from evaluator.options import View
+from evaluator.tasks.outcomes import Outcomes, SetOutcomes
+from evaluator.tasks.scored import ScoredCell
+
+from .definitions import METRICS
+from .measures import sketch
 
 _MANY_EMPTY = 0.1  # of a dataset's masks
 _ODDITIES: Mapping[Oddity, tuple[ProblemKind, str]] = {
@@ -31,12 +31,8 @@ _ODDITIES: Mapping[Oddity, tuple[ProblemKind, str]] = {
 }
 
 
-class ScoredCell(NamedTuple):
-    rows: np.ndarray  # of the dataset's images
-    scores: Scores
-
-    def per_image(self, key: str) -> np.ndarray:
-        return self.scores.per_image(METRICS[key], View())
+def _per_image(cell: ScoredCell, key: str) -> np.ndarray:
+    return cell.scores.per_image(METRICS[key], View())
 
 
 def _folder_of(files: tuple[FileRef | None, ...]) -> str:
@@ -54,7 +50,7 @@ def _sketches(maps: SetOutcomes) -> list[tuple[Sketch, Sketch]]:
     return [(Sketch(fields["map"], int(fields["greys"])), Sketch(fields["mask"], 2)) for fields in sketches]
 
 
-def pairing_problems(dataset: DatasetPlan, outcomes: Outcomes) -> Iterator[Problem]:
+def _unlike_their_masks(dataset: DatasetPlan, outcomes: Outcomes) -> Iterator[Problem]:
     """The last check of any layout, stated or detected, on the pixels exactly as they are scored."""
     for method in dataset.finished:
         if oddity := compare_sketches(_sketches(outcomes.maps[method])).oddity:
@@ -64,7 +60,7 @@ def pairing_problems(dataset: DatasetPlan, outcomes: Outcomes) -> Iterator[Probl
 
 def _inverted(dataset: DatasetPlan, cells: Mapping[str, ScoredCell]) -> Iterator[Problem]:
     for method, cell in cells.items():
-        auc = cell.per_image("auc")
+        auc = _per_image(cell, "auc")
         auc = auc[~np.isnan(auc)]
         if auc.size and auc.mean() < 0.3:
             message = f"The object is darker than the background (mean AUC {auc.mean():.2f})."
@@ -74,7 +70,7 @@ def _inverted(dataset: DatasetPlan, cells: Mapping[str, ScoredCell]) -> Iterator
 def _copies(dataset: DatasetPlan, cells: Mapping[str, ScoredCell]) -> Iterator[Problem]:
     signatures = {method: np.full((len(dataset.images), 3), np.nan) for method in cells}
     for method, cell in cells.items():
-        signatures[method][cell.rows] = np.column_stack([cell.per_image(key) for key in ("mae", "s", "wf")])
+        signatures[method][cell.rows] = np.column_stack([_per_image(cell, key) for key in ("mae", "s", "wf")])
     for first, second in combinations(cells, 2):
         shared = np.count_nonzero(~np.isnan(signatures[first][:, 0] + signatures[second][:, 0]))
         equal = np.count_nonzero((signatures[first] == signatures[second]).all(axis=1))
@@ -88,13 +84,13 @@ def _both_ways(cell: ScoredCell, is_empty: np.ndarray) -> str:
     has_object = ~is_empty[cell.rows]
     if not has_object.any():
         return ""
-    scores = {METRICS[key].label: cell.per_image(key) for key in ("dice_bin", "wf", "s")}
+    scores = {METRICS[key].label: _per_image(cell, key) for key in ("dice_bin", "wf", "s")}
     with_them = ", ".join(f"{label} {values.mean():.3f}" for label, values in scores.items())
     without = ", ".join(f"{values[has_object].mean():.3f}" for values in scores.values())
     return f" With them: {with_them}. Without them: {without}."
 
 
-def many_empty_masks(dataset: DatasetPlan, outcomes: Outcomes, cells: Mapping[str, ScoredCell]) -> Iterator[Problem]:
+def _many_empty_masks(dataset: DatasetPlan, outcomes: Outcomes, cells: Mapping[str, ScoredCell]) -> Iterator[Problem]:
     """With the scores both ways, for the methods in `cells`."""
     is_empty = np.zeros(len(dataset.images), bool)
     is_empty[[row for row, facts in outcomes.facts.items() if not facts.area]] = True
@@ -109,6 +105,11 @@ def many_empty_masks(dataset: DatasetPlan, outcomes: Outcomes, cells: Mapping[st
         yield _problem("many_empty", dataset, method, count + _both_ways(cell, is_empty))
 
 
-def score_problems(dataset: DatasetPlan, outcomes: Outcomes, cells: Mapping[str, ScoredCell]) -> list[Problem]:
-    cells = {name: cells[name] for name in dataset.finished}
-    return [*_inverted(dataset, cells), *_copies(dataset, cells), *many_empty_masks(dataset, outcomes, cells)]
+def review(dataset: DatasetPlan, outcomes: Outcomes, cells: Mapping[str, ScoredCell]) -> list[Problem]:
+    cells = {name: cells[name] for name in dataset.finished if name in cells}
+    return [
+        *_unlike_their_masks(dataset, outcomes),
+        *_inverted(dataset, cells),
+        *_copies(dataset, cells),
+        *_many_empty_masks(dataset, outcomes, cells),
+    ]

@@ -19,7 +19,7 @@ Note = Literal[
 ]  # fmt: skip
 
 # Those that are reported once for a set, with their kind of problem and their message.
-SET_NOTES: dict[Note, tuple[ProblemKind, str]] = {
+SET_NOTES: dict[str, tuple[ProblemKind, str]] = {
     "nonzero": ("reading", "The masks never exceed 128, so every non-zero value is object."),
     "unit": ("reading", "The maps hold only 0 and 1, which are read as 0 and 255."),
     "labels": ("reading", "The maps hold labels, which are read as a mask's are."),

@@ -7,6 +7,7 @@ disagree with each other, or if the table of classes knows its colours.
 from collections.abc import Collection
 from typing import NamedTuple
 
+from evaluator.inputs.pixels.label_images import has_palette_void
 from evaluator.metrics.labels import COLOUR, IGNORED, VOID_INDEX, colour_of, index_of, is_in_palette, label_text
 from evaluator.options import Settings
 
@@ -19,11 +20,6 @@ class Coding(NamedTuple):
     is_by_colour: bool
     colours: dict[int, int]  # by label, where its files give it one
     has_void_index: bool  # Palette index 255 was ignored without being asked to.
-
-
-def has_palette_void(settings: Settings) -> bool:
-    """A palette's last index is void, unless another value is given or the table makes it a class."""
-    return settings.void is None and all(row.label != VOID_INDEX for row in settings.classes)
 
 
 def _colour(spelling: int) -> int:

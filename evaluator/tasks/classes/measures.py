@@ -31,7 +31,6 @@ confusion = Measure(
     "confusion",
     _spelled_cells,
     CELLS,
-    tasks=("classes",),
     is_standard=True,
     per_object=True,
     first_fields=SPELLED_CELLS,

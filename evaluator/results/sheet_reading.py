@@ -16,7 +16,7 @@ from evaluator.inputs.names import counted, fold, folder_key, some_of
 from evaluator.inputs.sheets.sheet import NO, YES, Sheet, SheetRow, is_cite_key
 from evaluator.inputs.text import is_unicode
 from evaluator.metrics.metric import Metric
-from evaluator.metrics.registry import OF_ANY_TASK
+from evaluator.tasks.registry import OF_ANY_TASK
 
 MOST_ROWS, MOST_COLUMNS = 1000, 500
 LEAST_MILLIONTHS = Decimal("0.01")  # Tables print no less, and no paper reports a share as large.

@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from evaluator.metrics.classes.definitions import ratio_or_nan
-from evaluator.metrics.metric import Derivation, Metric
+from evaluator.metrics.metric import Derivation, Metric, ratio_or_nan
 from evaluator.metrics.records import Records
 from evaluator.options import View
 
@@ -41,10 +40,13 @@ def _metric(key: str, label: str, latex: str, definition: str) -> Metric:
     )
 
 
-METRICS = (
+_METRICS = (
     _metric("davis_jf", "J&F", r"\mathcal{J}\&\mathcal{F}", "The mean of DAVIS J and DAVIS F."),
     _metric("davis_j", "DAVIS J", r"\mathcal{J}", "Region similarity: an object's IoU."),
     _metric("davis_j_recall", "J recall", r"\mathcal{J}_{\mathrm{recall}}", "Whether an object's J is above 0.5."),
     _metric("davis_f", "DAVIS F", r"\mathcal{F}", "The F1 of contour pixels matched within 0.8% of the diagonal."),
     _metric("davis_f_recall", "F recall", r"\mathcal{F}_{\mathrm{recall}}", "Whether an object's F is above 0.5."),
 )
+
+
+METRICS = {metric.key: metric for metric in _METRICS}

@@ -44,7 +44,7 @@ def _first_over_second(terms: np.ndarray) -> np.ndarray:
 
 
 def _of_objects(formula: Callable[..., np.ndarray]) -> Derivation:
-    return Derivation(object_terms, lambda terms: formula(*np.moveaxis(terms, -1, 0)), ("match_iou", "min_object"))
+    return Derivation(object_terms, lambda terms: formula(*np.moveaxis(terms, -1, 0)))
 
 
 _KIND_COUNTS = _fields(*(kind.field for kind in KINDS), "tp")
@@ -63,17 +63,17 @@ FROM_HISTOGRAMS = (
            "Expected calibration error of each image: over 16 bins of 16 levels, the sum of |Σx − Σmask|, over N.",
            _STRETCHED, higher_is_better=False, mode="averaged", derivation=_CALIBRATION_ERROR),
     Metric("ece_pooled", "pooled ECE", r"\mathrm{ECE}^{\mathrm{pooled}}", "ECE with the bins summed over the dataset.",
-           _STRETCHED, higher_is_better=False, mode="summed", derivation=_CALIBRATION_ERROR),
+           _STRETCHED, higher_is_better=False, mode="summed", stand_in="ece", derivation=_CALIBRATION_ERROR),
     *in_modes(Metric("mcc", "MCC", roman("MCC"),
                      "Matthews' correlation: (tp·tn − fp·fn) / √((tp + fp)(tp + fn)(tn + fp)(tn + fn)).",
                      _ZERO, bounds=(-1, 1))),
     Metric("auc_pooled", "pooled AUC", r"\mathrm{AUC}^{\mathrm{pooled}}",
            "The area under the ROC curve of the dataset's summed histogram of levels.",
-           "Undefined without both object and background.", mode="summed",
+           "Undefined without both object and background.", mode="summed", stand_in="auc",
            derivation=Derivation(_histograms, partial(_ranking, 0))),
     Metric("ap_pooled", "pooled AP", r"\mathrm{AP}^{\mathrm{pooled}}",
            "The average precision of the dataset's summed histogram of levels.", "Undefined without any object.",
-           mode="summed", derivation=Derivation(_histograms, partial(_ranking, 1))),
+           mode="summed", stand_in="ap", derivation=Derivation(_histograms, partial(_ranking, 1))),
 )
 
 FROM_GEOMETRY = (

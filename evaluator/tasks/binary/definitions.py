@@ -3,8 +3,9 @@
 import math
 from dataclasses import replace
 
-from evaluator.metrics.binary import diagnostics
 from evaluator.metrics.metric import Metric, in_modes, roman
+
+from . import diagnostics
 
 _ZERO = "A division by zero gives 0."
 _SIZE_INVARIANCE = "Li et al., Size-invariance Matters, ICML 2024"
@@ -60,26 +61,27 @@ _SIZE_INVARIANT = [
     for base in _COUNTED
 ]
 
-METRICS = (
+_METRICS = (
     Metric("s", "S-measure", r"S_{\alpha}",
            "Structure measure: the mean of an object term (how high and even x is on the object, and 1 − x "
            "off it) and a region term (SSIM in the four quadrants around the mask's centroid), at least 0.",
            "An empty mask gives 1 − mean(x), a full one mean(x). An empty quadrant weighs nothing.",
-           "Fan et al., Structure-measure, ICCV 2017", measure="saliency"),
+           "Fan et al., Structure-measure, ICCV 2017", measure="saliency", short=("S", "")),
     Metric("wf", "weighted F", r"F_{\beta}^{w}",
            "F-measure with β² = 1 on errors |x − mask| that are smoothed on the object (7×7 Gaussian, σ = 5) "
            "and weighted by 2 − 0.5^(distance / 5) off it.",
            "An empty mask gives 0.", "Margolin et al., How to Evaluate Foreground Maps, CVPR 2014",
-           measure="saliency"),
+           measure="saliency", short=("wF", "")),
     Metric("mae", "MAE", roman("MAE"), "Mean absolute error: the mean of |x − mask|.",
            paper="Perazzi et al., Saliency Filters, CVPR 2012", higher_is_better=False),
     *in_modes(_F),
     replace(_F, key="f_max_pr", label="max F of mean PR", latex=r"F_{\beta}^{\mathrm{maxPR}}", mode="best_pr",
-            source="f", family="F",
+            source="f", family="F", short=("F", "max_pr"), stand_in="f_max",
             definition="The best F of the dataset's mean precision and mean recall: the max F of the "
                        "MATLAB toolboxes."),
     replace(_F, key="f_oracle", label="oracle F", latex=r"F_{\beta}^{\mathrm{oracle}}", mode="oracle",
-            source="f", family="F", definition="The mean of each image's own best F."),
+            source="f", family="F", curve="f", short=("F", "oracle"),
+            definition="The mean of each image's own best F."),
     *in_modes(_E, ("best", "mean", "adp", "bin")),
     *(metric for base in _COUNTED[1:] for metric in in_modes(base)),
     Metric("auc", "AUC", roman("AUC"), "The area under each image's ROC curve over the 256 levels.",
@@ -94,6 +96,7 @@ METRICS = (
            higher_is_better=False, measure="si"),
     *(metric for base in _SIZE_INVARIANT for metric in in_modes(base)),
     replace(_SIZE_INVARIANT[0], key="si_f_oracle", label="oracle SI-F", mode="oracle", family="SI-F",
+            curve="si_f", short=("SI-F", "oracle"),
             latex=r"\mathrm{SI}\mbox{-}F_{\beta}^{\mathrm{oracle}}",
             definition="Each object's own best F, averaged over the image's objects: what PySODMetrics' "
                        "examples print as the sample-based size-invariant max F."),
@@ -157,3 +160,4 @@ METRICS = (
     *diagnostics.FROM_GEOMETRY,
 )
 # fmt: on
+METRICS = {metric.key: metric for metric in _METRICS}

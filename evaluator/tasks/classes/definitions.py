@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from evaluator.metrics.labels import IGNORED
-from evaluator.metrics.metric import Derivation, Metric, roman
+from evaluator.metrics.metric import Derivation, Metric, ratio_or_nan, roman
 from evaluator.metrics.records import Records
 from evaluator.options import View
 
@@ -18,10 +18,6 @@ OF_A_CLASS: dict[str, Formula] = {
     "precision": lambda right, actual, predicted: (right, predicted),
     "recall": lambda right, actual, predicted: (right, actual),
 }
-
-
-def ratio_or_nan(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-    return np.divide(part, whole, out=np.full(np.shape(whole), np.nan), where=whole != 0)
 
 
 def labels_in(records: Records) -> np.ndarray:
@@ -84,11 +80,11 @@ def _summed(key: str, label: str, latex: str, definition: str, derivation: Deriv
 
 
 def _class_mean(name: str, label: str, definition: str) -> Metric:
-    derivation = Derivation(_counts_in_means, _mean_over_classes(name), ("exclude_class",))
+    derivation = Derivation(_counts_in_means, _mean_over_classes(name))
     return _summed(f"class_{name}", label, roman(label), f"From the summed confusion matrix, {definition}", derivation)
 
 
-METRICS = (
+_METRICS = (
     _class_mean("iou", "mIoU", "the mean IoU of the classes that occur in the masks or the predictions."),
     _class_mean("dice", "mDice", "the mean Dice of the classes that occur in the masks or the predictions."),
     _class_mean("recall", "mAcc", "the mean recall of the classes that occur in the masks."),
@@ -104,7 +100,7 @@ METRICS = (
         "case Dice",
         r"\mathrm{Dice}_{\mathrm{case}}",
         "Each class's mean Dice over the images where either side has it, then the mean over the classes but label 0.",
-        Derivation(_case_terms, lambda terms: _mean_of_ratios(terms[..., 0::2], terms[..., 1::2]), ("exclude_class",)),
+        Derivation(_case_terms, lambda terms: _mean_of_ratios(terms[..., 0::2], terms[..., 1::2])),
     ),
 )
 
@@ -147,3 +143,6 @@ def cell_metric(actual: int, predicted: int, label: str) -> Metric:
         is_pixel_count=True,
         derivation=_of_one_cell(actual, predicted),
     )
+
+
+METRICS = {metric.key: metric for metric in _METRICS}

@@ -15,18 +15,14 @@ from evaluator.inputs.pixels.labels import (
     lowest_and_highest,
     values_in,
 )
-from evaluator.inputs.pixels.notes import Note
 from evaluator.inputs.pixels.ranges import SetRange, as_whole_numbers
 from evaluator.inputs.pixels.rasters import Form, Raster
+from evaluator.inputs.pixels.sizes import resized
 from evaluator.metrics.prediction import Prediction
 from evaluator.options import Settings
 
-_INTERPOLATION = {
-    "bilinear": cv2.INTER_LINEAR,
-    "nearest": cv2.INTER_NEAREST,
-    "bicubic": cv2.INTER_CUBIC,
-    "area": cv2.INTER_AREA,
-}
+from .notes import Note
+
 _NOTES_OF_FORMS: dict[Form, Note] = {
     "alpha": "alpha", "palette": "palette", "flat": "flat", "on_white": "on_white", "colour": "colour",
 }  # fmt: skip
@@ -224,20 +220,6 @@ def read_prediction(raster: Raster, set_range: SetRange, settings: Settings) -> 
     elif settings.object_labels and 1 < len(values_in(values)) < HIGHEST_LABEL:
         notes.append("unlabelled")
     return MapReading(values, tuple(notes), raster.colours)
-
-
-def check_size(shape: tuple[int, ...], mask_shape: tuple[int, ...], settings: Settings) -> None:
-    if shape != mask_shape and settings.resize == "none":
-        raise InputError(
-            f"The map is {shape[1]} × {shape[0]}, its mask {mask_shape[1]} × {mask_shape[0]}, and resizing is off."
-        )
-
-
-def resized(values: np.ndarray, mask_shape: tuple[int, ...], settings: Settings) -> np.ndarray:
-    check_size(values.shape, mask_shape, settings)
-    if values.shape == mask_shape:
-        return values
-    return cv2.resize(values, mask_shape[::-1], interpolation=_INTERPOLATION[settings.resize])
 
 
 def as_prediction(values: np.ndarray, mask: MaskReading, settings: Settings) -> Prediction:

@@ -1,14 +1,35 @@
 """What came of a dataset's units, as columns keyed by the mask's row."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from evaluator.engine.units import FileResult, UnitResult
-from evaluator.inputs.pixels.notes import Note
 from evaluator.inputs.pixels.rasters import Form
 from evaluator.metrics.mask import MaskFacts
 
 MASKS = ""  # stands for the masks' set among the methods'
+
+
+class FileResult(NamedTuple):
+    """How reading one file went. Its notes are words that only its task knows."""
+
+    digest: str = ""
+    shape: tuple[int, ...] = ()  # as stored
+    notes: tuple[str, ...] = ()
+    merged: tuple[int, ...] = ()  # some of the labels that became the object; of numbered objects, all
+    error: str = ""
+    undecided: Form | None = None  # Its set must be scanned for this bit depth first.
+    records: Mapping[str, bytes] = {}
+    reused: bool = False
+
+
+class UnitResult(NamedTuple):
+    mask: FileResult
+    facts: MaskFacts | None = None
+    maps: Mapping[str, FileResult] = {}
+    photo_digest: str = ""
+    region_digest: str = ""
 
 
 @dataclass
@@ -18,7 +39,7 @@ class SetOutcomes:
     errors: dict[int, str] = field(default_factory=dict)
     digests: dict[int, str] = field(default_factory=dict)
     shapes: dict[int, tuple[int, ...]] = field(default_factory=dict)
-    notes: dict[int, tuple[Note, ...]] = field(default_factory=dict)  # of the files that have some
+    notes: dict[int, tuple[str, ...]] = field(default_factory=dict)  # of the files that have some
     merged: dict[int, tuple[int, ...]] = field(default_factory=dict)  # likewise
     records: defaultdict[str, dict[int, bytes]] = field(default_factory=lambda: defaultdict(dict))  # by measure
     reused: set[int] = field(default_factory=set)
@@ -64,6 +85,9 @@ class Outcomes:
     region_digests: dict[int, str] = field(default_factory=dict)  # likewise
     # Units that need another go, with the sets that must first be scanned for another bit depth.
     undecided: dict[int, set[tuple[str, Form]]] = field(default_factory=dict)
+
+    def of_set(self, submission: str) -> SetOutcomes:
+        return self.masks if submission == MASKS else self.maps[submission]
 
     def add(self, row: int, result: UnitResult) -> None:
         files = {MASKS: result.mask, **result.maps}

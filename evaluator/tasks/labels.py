@@ -1,0 +1,102 @@
+"""What the tasks share whose masks and maps are images of labels."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from evaluator.errors import InputError
+from evaluator.inputs.formats.arrays import npy_bytes
+from evaluator.inputs.formats.stored import Stored
+from evaluator.inputs.pixels.ranges import SetRange
+from evaluator.inputs.pixels.sizes import check_size
+from evaluator.metrics.labels import COLOUR, IGNORED, LabelCase, LabelImage
+from evaluator.metrics.mask import ObjectShape
+from evaluator.metrics.metric import Metric
+from evaluator.metrics.records import Records
+from evaluator.metrics.runs import Runs
+from evaluator.options import Settings
+from evaluator.tasks.outcomes import FileResult
+from evaluator.tasks.task import Task
+
+
+def foreground_of(mask: LabelImage, void: int | None) -> Runs:
+    """Return the runs of all but index 0, black and the void."""
+    codes = mask.runs.values
+    is_foreground = (codes > 0) & (codes != COLOUR)  # The latter is black.
+    if void:
+        is_foreground &= codes != void
+    return mask.runs.with_values(is_foreground)
+
+
+class LabelTask(Task):
+    @abstractmethod
+    def read_labels(self, stored: Stored, settings: Settings) -> LabelImage: ...
+
+    def void_code(self, mask: LabelImage, settings: Settings) -> int | None:
+        """Return the code of void pixels, if `read_labels` has left them in the mask."""
+        return None
+
+    def ids_to_note(self, mask: LabelImage) -> tuple[int, ...]:
+        """Return the labels of a mask that `finish` needs to know."""
+        return ()
+
+    def recoding(self, set_range: SetRange, records: Callable[[str], Records], settings: Settings) -> Mapping[int, int]:
+        """Return the label of each spelling in a stored map that does not mean itself. `records` are that pair's."""
+        return dict(set_range.recoded)
+
+    def read_predicted_labels(self, stored: Stored, mask_shape: tuple[int, ...], settings: Settings) -> LabelImage:
+        """Return the labels at the mask's size."""
+        shape = stored.score_shape
+        is_turned = shape and shape[1:] != mask_shape and (shape[:2] == mask_shape or shape[0] == shape[1] > shape[2])
+        if is_turned:
+            raise InputError(f"Its scores have the shape {shape}, with the classes last. Save them as (C, H, W).")
+        image = self.read_labels(stored, settings)
+        if image.codes.shape == mask_shape:
+            return image
+        check_size(image.codes.shape, mask_shape, settings)
+        return LabelImage(cv2.resize(image.codes, mask_shape[::-1], interpolation=cv2.INTER_NEAREST), image.palette)
+
+    def read_mask(
+        self, stored: Stored, region: np.ndarray | None, set_range: SetRange, settings: Settings
+    ) -> "LabelMask":
+        return LabelMask(self, stored, region, settings)
+
+    def protocol(self, settings: Settings) -> str:
+        resizing = "" if settings.resize == "none" else ", resized by the nearest"
+        return f"labels were scored as {self.name}{resizing}"
+
+    def merit(self, records: Mapping[str, bytes], metric: Metric, settings: Settings) -> float:
+        """Labels have no scores before `finish`, so the share of the foreground that has the mask's label stands in."""
+        counts = np.frombuffer(records[metric.measure], self.measures[metric.measure].first_fields)
+        is_counted = (counts["mask"] != IGNORED) & (counts["mask"] != (settings.ignore_value or IGNORED))
+        telling = counts[is_counted & ((counts["mask"] > 0) | (counts["map"] > 0))]
+        if not len(telling):
+            return np.inf
+        is_found = (telling["mask"] > 0) & (telling["map"] > 0)  # Ids that are yet to be matched may differ.
+        agrees = is_found if settings.match_ids else telling["mask"] == telling["map"]
+        return float(np.average(agrees, weights=telling["pixels"] + 1e-9))
+
+    def map_to_keep(self, stored: Stored, set_range: SetRange, settings: Settings) -> bytes:
+        return npy_bytes(stored.pixels)
+
+
+class LabelMask:
+    def __init__(self, task: LabelTask, stored: Stored, region: np.ndarray | None, settings: Settings) -> None:
+        self._task = task
+        self._settings = settings
+        labels = task.read_labels(stored, settings)
+        self._labels = labels if region is None else labels.within(region)
+        foreground = ObjectShape(foreground_of(self._labels, task.void_code(self._labels, settings)))
+        self.facts = replace(foreground.facts(), spacing=stored.spacing)
+        self.result = FileResult(shape=labels.codes.shape, merged=task.ids_to_note(self._labels))
+
+    def attach_photo(self, photo: np.ndarray) -> None:
+        """No measure of labels reads the photo."""
+
+    def case(self, stored: Stored, set_range: SetRange) -> tuple[LabelCase, FileResult]:
+        labels = self._task.read_predicted_labels(stored, self.result.shape, self._settings)
+        case = LabelCase(labels, self._labels, self._settings, self.facts.spacing)
+        return case, FileResult(shape=stored.pixels.shape[:2])

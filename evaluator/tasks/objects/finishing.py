@@ -1,0 +1,77 @@
+"""From each frame's counts to J and F, once the whole clip has shown which objects it has."""
+
+from collections.abc import Iterator
+
+from evaluator.advice import Message, Use
+from evaluator.inputs.files.refs import digest
+from evaluator.inputs.names import counted, some_of
+from evaluator.tasks.outcomes import MASKS
+from evaluator.tasks.scored import ScoredDataset
+
+from .measures import Frame, frame_scores, match_ids, tracks
+
+_MANY_ABSENT_IDS = 10
+
+
+def _clips(scored: ScoredDataset) -> Iterator[tuple[str, list[int]]]:
+    """The rows of the masks that could be read."""
+    by_clip: dict[str, list[int]] = {}
+    for row in scored.outcomes.masks.rows:
+        by_clip.setdefault(scored.plan.images[row].rpartition("/")[0], []).append(row)
+    yield from by_clip.items()
+
+
+def _has_its_objects(scored: ScoredDataset, rows: list[int], objects: int, ids: set[int]) -> bool:
+    """DAVIS gives every method 1 for an id that no mask has. A few of those are reported, and many refuse the clip."""
+    absent = [str(one) for one in range(1, objects + 1) if one not in ids]
+    if not absent:
+        return True
+    message = f"Its clip's ids go up to {objects}, but no mask has {some_of(absent)}."
+    if len(absent) <= max(len(ids), _MANY_ABSENT_IDS):
+        scored.report("other_labels", rows[0], MASKS, f"{message} Each counts as an object, and scores 1 if unused.")
+        return True
+    for row in rows:
+        remedy = Message(
+            "Number the objects from 1. For one object give ",
+            Use("preset", "davis"),
+            ", and for void ",
+            Use("ignore_value"),
+            ".",
+        )
+        scored.outcomes.refuse_mask(row, Message(f"{message} ", remedy))
+    return False
+
+
+def score_the_clips(scored: ScoredDataset) -> None:
+    settings = scored.settings
+    counts = {submission: scored.first_counts(submission, tracks) for submission in scored.plan.predictions}
+    for clip, rows in _clips(scored):
+        ids = {row: scored.outcomes.masks.merged.get(row, ()) for row in rows}
+        highest = {row: max(own, default=0) for row, own in ids.items()}
+        objects = highest[rows[0]]
+        if not _has_its_objects(scored, rows, objects, set().union(*ids.values())):
+            continue
+        most_objects = max(highest.values())
+        clip_code = int(digest(ascii(clip).encode())[:15], 16)
+        if later := next((row for row in rows if highest[row] > objects), None):
+            message = f"It has the id {highest[later]}, which is not scored: the clip's first mask ends at {objects}."
+            scored.report("other_labels", later, MASKS, message)
+        for submission, by_row in counts.items():
+            frames = {row: Frame(by_row[row]) for row in rows if row in by_row}
+            followers = (
+                match_ids(list(frames.values()), objects) if settings.match_ids and frames else range(1, objects + 1)
+            )
+            for row, frame in frames.items():
+                record = frame_scores(frame, clip_code, followers)
+                scored.outcomes.maps[submission].records[tracks.name][row] = record.tobytes()
+            beyond = next((row for row, frame in frames.items() if frame.highest_predicted > most_objects), None)
+            if beyond is not None and not settings.match_ids:
+                message = (
+                    f"It has the id {frames[beyond].highest_predicted}, and its clip {counted(objects, 'object')}."
+                )
+                scored.report(
+                    "other_labels",
+                    beyond,
+                    submission,
+                    Message(f"{message} For ids of its own, give ", Use("match_ids", True), "."),
+                )

@@ -1,0 +1,47 @@
+"""The panels that only some tasks have. Every task has one row here."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from streamlit.delta_generator import DeltaGenerator
+
+from evaluator.metrics.metric import Metric
+from evaluator.tasks.task import Task
+from evaluator.ui.kit.context import Context
+from evaluator.ui.panels.classes import show_class_chart, show_class_table, show_confusion
+from evaluator.ui.panels.compare_errors import show_errors
+from evaluator.ui.panels.compare_objects import show_objects
+from evaluator.ui.panels.curves import show_curves
+from evaluator.ui.panels.curves_calibration import show_calibration
+from evaluator.ui.panels.tracks import show_tracks
+
+
+class ComparePanel(NamedTuple):
+    show: Callable[[Context, Metric, DeltaGenerator], None]
+    metric: str  # the key of the one that it is about
+
+
+class TaskPanels(NamedTuple):
+    """Those of Curves and Compare are by the names of their tabs."""
+
+    curves: Mapping[str, Callable[[Context, DeltaGenerator], None]]
+    compare: Mapping[str, ComparePanel] = {}
+    under_the_leaderboard: Sequence[Callable[[Context], None]] = ()
+
+
+_PANELS = {
+    "binary": TaskPanels(
+        curves={"By threshold": show_curves, "Calibration": show_calibration},
+        compare={"Errors": ComparePanel(show_errors, "err_fn_extent"), "Objects": ComparePanel(show_objects, "obj_f1")},
+    ),
+    "classes": TaskPanels(
+        curves={"By class": show_class_chart},
+        compare={"Confusion": ComparePanel(show_confusion, "class_iou")},
+        under_the_leaderboard=[show_class_table],
+    ),
+    "objects": TaskPanels(curves={"By object": show_tracks}),
+}
+
+
+def panels_of(task: Task) -> TaskPanels:
+    return _PANELS[task.name]
