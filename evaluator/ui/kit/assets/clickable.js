@@ -3,7 +3,9 @@
 // A list keeps its current row in sight without moving the page. With no `place`, the HTML has marked it.
 function showCurrentRow(root, place) {
   if (place !== null) {
-    root.querySelectorAll("tbody tr").forEach((row, index) => row.classList.toggle("current", index === place));
+    root.querySelectorAll("tbody tr").forEach((row, index) => {
+      row.classList.toggle("current", index === place);
+    });
   }
   for (const row of root.querySelectorAll(".scrolls .current")) {
     const list = row.closest(".scrolls");
@@ -16,10 +18,17 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const isNew = root.shown !== data.html;
   if (isNew) {
     root.innerHTML = root.shown = data.html;
-    for (const board of root.querySelectorAll(".board")) board.onscroll = () => board.classList.toggle("sideways", board.scrollLeft > 0);
-    setTimeout(() => root.querySelector("[data-reveal]")?.scrollIntoView({ block: "nearest", behavior: "smooth" }), 250);
+    for (const board of root.querySelectorAll(".board"))
+      board.onscroll = () => board.classList.toggle("sideways", board.scrollLeft > 0);
+    setTimeout(
+      () => root.querySelector("[data-reveal]")?.scrollIntoView({ block: "nearest", behavior: "smooth" }),
+      250,
+    );
   }
-  if (isNew || root.current !== data.current) showCurrentRow(root, (root.current = data.current));
+  if (isNew || root.current !== data.current) {
+    root.current = data.current;
+    showCurrentRow(root, data.current);
+  }
   const report = (event) => {
     const target = event.target.closest("[data-action]");
     if (!target) return;

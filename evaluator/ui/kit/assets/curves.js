@@ -14,11 +14,15 @@ class Curves {
       window.maskboardLevel = this.level; // It outlives a visit to another page.
       this.mark();
     };
-    for (const [name, sortsByValue] of [["by-value", true], ["by-score", false]]) {
+    for (const [name, sortsByValue] of [
+      ["by-value", true],
+      ["by-score", false],
+    ]) {
       this.find(`.${name}`).onclick = () => Object.assign(this, { sortsByValue }).mark();
     }
     for (const button of root.querySelectorAll("[data-axes]")) {
-      button.onclick = () => this.change({ axes: Object.fromEntries(this.kinds.map((kind) => [kind, button.dataset.axes])) });
+      button.onclick = () =>
+        this.change({ axes: Object.fromEntries(this.kinds.map((kind) => [kind, button.dataset.axes])) });
     }
     this.find("select").onchange = (event) => this.activate(this.panels[event.target.selectedIndex]);
     this.onLift = (event) => this.lift(event.detail);
@@ -38,7 +42,8 @@ class Curves {
   update(data, send) {
     const old = this.data;
     Object.assign(this, { data, send, look: data.look, kinds: [...new Set(data.panels.map((panel) => panel.kind))] });
-    if (!old || JSON.stringify(old.pin) !== JSON.stringify(data.pin)) this.level = data.pin?.level ?? this.level ?? window.maskboardLevel ?? data.level;
+    if (!old || JSON.stringify(old.pin) !== JSON.stringify(data.pin))
+      this.level = data.pin?.level ?? this.level ?? window.maskboardLevel ?? data.level;
     this.updatePanels(data.panels);
     this.draw();
   }
@@ -52,9 +57,12 @@ class Curves {
     const isRearranged = !isSameList(this.panels, before);
     if (!changed.length && !isRearranged) return;
     if (isRearranged) this.find(".panels").replaceChildren(...this.panels.map((panel) => panel.node));
-    if (!this.panels.includes(this.active)) this.active = this.panels.find((panel) => panel.data.dataset === dataset) ?? this.panels[0];
+    if (!this.panels.includes(this.active))
+      this.active = this.panels.find((panel) => panel.data.dataset === dataset) ?? this.panels[0];
     Object.assign(this, { hovered: null, listed: null });
-    this.find("select").replaceChildren(...this.panels.map((panel) => element("option", { textContent: panel.data.title })));
+    this.find("select").replaceChildren(
+      ...this.panels.map((panel) => element("option", { textContent: panel.data.title })),
+    );
   }
 
   // Ahead of the server's answer.
@@ -114,7 +122,10 @@ class Curves {
     const columns = Math.min(count === 4 ? 2 : 3, count, Math.max(Math.floor(grid.clientWidth / 250), 1));
     const room = (innerHeight - 290) / Math.min(Math.ceil(count / columns), 2);
     grid.style.setProperty("--columns", columns);
-    grid.style.setProperty("--height", `${Math.round(Math.max(Math.min(room, (1.15 * grid.clientWidth) / columns), 230))}px`);
+    grid.style.setProperty(
+      "--height",
+      `${Math.round(Math.max(Math.min(room, (1.15 * grid.clientWidth) / columns), 230))}px`,
+    );
     for (const panel of this.panels) {
       panel.node.hidden = !this.shown.includes(panel);
       panel.enlarge.hidden = this.panels.length < 2;
@@ -124,7 +135,8 @@ class Curves {
     }
     const axesOf = (panel) => this.look.axes[panel.data.kind] ?? "leaders";
     const { clientWidth: width, clientHeight: height } = this.shown[0].frame; // Asking each would lay out the page each time.
-    for (const panel of this.shown) panel.draw(Array.isArray(axesOf(panel)) ? axesOf(panel) : panel.data[axesOf(panel)], width, height);
+    for (const panel of this.shown)
+      panel.draw(Array.isArray(axesOf(panel)) ? axesOf(panel) : panel.data[axesOf(panel)], width, height);
     const hasLeaders = this.shown.some(({ data }) => String(data.leaders) !== String(data.all));
     for (const button of this.root.querySelectorAll("[data-axes]")) {
       const fits = (axes) => (axes === "leaders" && !hasLeaders ? "all" : axes) === button.dataset.axes;
@@ -141,7 +153,10 @@ class Curves {
     const isLifted = (line) => line.id === this.lifted;
     this.find(".cursor").value = level;
     this.find("output").textContent = levelAsText(level);
-    this.root.classList.toggle("lifting", this.shown.some((panel) => panel.lines.length > 1 && panel.lines.some(isLifted)));
+    this.root.classList.toggle(
+      "lifting",
+      this.shown.some((panel) => panel.lines.length > 1 && panel.lines.some(isLifted)),
+    );
     for (const panel of this.shown) {
       panel.node.classList.toggle("active", panel === active && this.shown.length > 1);
       panel.mark(level, isLifted);
@@ -152,9 +167,15 @@ class Curves {
   newEntry(panel, line) {
     const swatch = element("i", { className: `swatch ${line.dash}` });
     swatch.style.color = line.colour;
-    const cells = [element("td", { title: line.label }, swatch, line.label), element("td"), element("td", {}, this.print(panel, line.score))];
+    const cells = [
+      element("td", { title: line.label }, swatch, line.label),
+      element("td"),
+      element("td", {}, this.print(panel, line.score)),
+    ];
     if (!panel.data.isDifference) cells.push(element("td", {}, levelAsText(line.best)));
-    const remark = line.remark ? [element("tr", { className: "remark" }, element("td", { colSpan: cells.length }, line.remark))] : [];
+    const remark = line.remark
+      ? [element("tr", { className: "remark" }, element("td", { colSpan: cells.length }, line.remark))]
+      : [];
     const entry = element("tbody", { tabIndex: 0 }, element("tr", {}, ...cells), ...remark);
     entry.classList.toggle("ours", line.isOurs);
     // Not on entering, which the page's scrolling to a pin does too.
@@ -166,7 +187,9 @@ class Curves {
   }
 
   print(panel, value) {
-    return value === null || Number.isNaN(value) ? "–" : `${panel.data.isDifference && value > 0 ? "+" : ""}${value.toFixed(3)}`;
+    return value === null || Number.isNaN(value)
+      ? "–"
+      : `${panel.data.isDifference && value > 0 ? "+" : ""}${value.toFixed(3)}`;
   }
 
   showLegend(panel, level) {
@@ -188,31 +211,41 @@ class Curves {
     this.find("th.best").textContent = "best at";
     this.find("th.best").hidden = isDifference;
 
-    const valueOf = (line) => line.values[level];
-    const ordered = sortsByValue ? lines.toSorted((a, b) => sign * (valueOf(b) - valueOf(a))) : lines;
+    const valueAtCursor = (line) => line.values[level];
+    const ordered = sortsByValue ? lines.toSorted((a, b) => sign * (valueAtCursor(b) - valueAtCursor(a))) : lines;
     const pin = this.data.pin;
     ordered.forEach((line, place) => {
       const entry = this.entries.get(line);
-      entry.rows[0].cells[1].textContent = this.print(panel, valueOf(line));
+      entry.rows[0].cells[1].textContent = this.print(panel, valueAtCursor(line));
       entry.classList.toggle("lifted", line.id === this.lifted);
-      entry.classList.toggle("pinned", pin?.dataset === panel.data.dataset && line.method === pin.method && line.subset === pin.subset);
+      entry.classList.toggle(
+        "pinned",
+        pin?.dataset === panel.data.dataset && line.method === pin.method && line.subset === pin.subset,
+      );
       if (table.tBodies[place] !== entry) table.insertBefore(entry, table.tBodies[place]);
     });
-    this.find(".readout").textContent = this.readout(panel, lines.find((line) => line.id === this.lifted), level);
+    this.find(".readout").textContent = this.readout(
+      panel,
+      lines.find((line) => line.id === this.lifted),
+      level,
+    );
   }
 
   readout(panel, line, level) {
     if (!line) return "Click a curve or a name to see its images at that threshold. Drag to zoom.";
     const { xLabel, yLabel, isByThreshold } = panel.data;
     const ofX = isByThreshold ? "" : `, ${xLabel.toLowerCase()} ${line.x[level].toFixed(3)}`;
-    const band = line.bands.slice(-1).map((ends) => ` (${ends.map((end) => this.print(panel, end[level])).join(" to ")})`);
+    const band = line.bands
+      .slice(-1)
+      .map((ends) => ` (${ends.map((end) => this.print(panel, end[level])).join(" to ")})`);
     return `${line.label} at ${levelAsText(level)}\n${yLabel} ${this.print(panel, line.y[level])}${band}${ofX}`;
   }
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector(".curves");
-  const curves = (root.curves ??= new Curves(root));
+  root.curves ??= new Curves(root);
+  const curves = root.curves;
   curves.update(data, setTriggerValue);
   return () => {
     curves.close();

@@ -14,7 +14,7 @@ function ticksBetween(low, high) {
 
 const tickAsText = (value) => String(value).replace("-", "−");
 
-class Axes {
+export class Axes {
   // `limits` are x from, x to, y from and y to. The size is the whole frame's.
   constructor(limits, width, height) {
     this.limits = limits;

@@ -5,7 +5,7 @@
 const THRESHOLDS = Float64Array.from({ length: 256 }, (_, level) => level / 255);
 const LEAST_DRAG = 5; // pixels; less is a click
 const isSameList = (a, b) => a.length === b.length && a.every((item, index) => item === b[index]);
-const levelAsText = (level) => THRESHOLDS[level].toFixed(3);
+export const levelAsText = (level) => THRESHOLDS[level].toFixed(3);
 
 function unpacked(text) {
   if (text === null) return null;
@@ -17,10 +17,17 @@ function unpacked(text) {
 
 function unpackedLine(line) {
   const [x, y, values, sure] = [line.x, line.y, line.values, line.sure].map(unpacked);
-  return { ...line, x: x ?? THRESHOLDS, y, values: values ?? y, sure, bands: line.bands.map((ends) => ends.map(unpacked)) };
+  return {
+    ...line,
+    x: x ?? THRESHOLDS,
+    y,
+    values: values ?? y,
+    sure,
+    bands: line.bands.map((ends) => ends.map(unpacked)),
+  };
 }
 
-class Panel {
+export class Panel {
   // `owner` hears of what the user does.
   constructor(owner) {
     this.owner = owner;
@@ -80,7 +87,10 @@ class Panel {
     this.sheet.replaceChildren(
       axes.shapes(xLabel, yLabel, isDifference),
       axes.unclipped(...isoLines.flatMap((line) => isoLabel(axes, line))),
-      axes.clipped(...isoLines.map(({ x, y }) => stroke(axes, x, y, { class: "iso" })), shape("g", { class: "lines" }, ...stacked)),
+      axes.clipped(
+        ...isoLines.map(({ x, y }) => stroke(axes, x, y, { class: "iso" })),
+        shape("g", { class: "lines" }, ...stacked),
+      ),
     );
   }
 
@@ -88,9 +98,13 @@ class Panel {
     const { axes, lines, drag } = this;
     if (!axes) return;
     const inside = axes.clipped();
-    if (this.data.isByThreshold) inside.append(shape("path", { d: `M${axes.right(THRESHOLDS[level])},0V${axes.height}`, class: "level" }));
+    if (this.data.isByThreshold)
+      inside.append(shape("path", { d: `M${axes.right(THRESHOLDS[level])},0V${axes.height}`, class: "level" }));
     for (const line of lines.filter(isLifted)) {
-      inside.append(...bandShapes(axes, line, 0.25), stroke(axes, line.x, line.y, { stroke: line.colour, class: "lifted" }));
+      inside.append(
+        ...bandShapes(axes, line, 0.25),
+        stroke(axes, line.x, line.y, { stroke: line.colour, class: "lifted" }),
+      );
     }
     inside.append(...lines.map((line) => cursorRing(axes, line, level, isLifted(line))));
     if (drag?.to) {
@@ -108,7 +122,10 @@ class Panel {
     let best = null;
     for (const line of this.lines) {
       for (let level = first; level <= last; level++) {
-        const distance = Math.hypot(this.axes.right(line.x[level]) - place.right, this.axes.down(line.y[level]) - place.down);
+        const distance = Math.hypot(
+          this.axes.right(line.x[level]) - place.right,
+          this.axes.down(line.y[level]) - place.down,
+        );
         if (distance < (best?.distance ?? Infinity)) best = { line, level, distance };
       }
     }
@@ -136,7 +153,10 @@ class Panel {
     const span = (a, b, whole) => (Math.abs(a - b) < LEAST_DRAG ? [0, whole] : [Math.min(a, b), Math.max(a, b)]);
     const [left, right] = span(from.right, to.right, this.axes.width);
     const [top, bottom] = span(from.down, to.down, this.axes.height);
-    return [{ right: left, down: bottom }, { right, down: top }];
+    return [
+      { right: left, down: bottom },
+      { right, down: top },
+    ];
   }
 
   release() {

@@ -42,9 +42,17 @@ export default function ({ data, parentElement, setTriggerValue }) {
   function row(item) {
     const { shown, ours } = root.state;
     const isOurs = item.name === ours;
-    const box = element("input", { type: "checkbox", checked: shown.includes(item.name), onchange: () => toggle(item.name) });
+    const box = element("input", {
+      type: "checkbox",
+      checked: shown.includes(item.name),
+      onchange: () => toggle(item.name),
+    });
     const name = element("span", { textContent: item.label, title: item.label });
-    const node = element("li", { className: isOurs ? "ours" : "" }, element("label", {}, box, ...(item.look ? [swatch(item.look)] : []), name));
+    const node = element(
+      "li",
+      { className: isOurs ? "ours" : "" },
+      element("label", {}, box, ...(item.look ? [swatch(item.look)] : []), name),
+    );
     node.append(button("only", "only", `Only ${item.label}`, () => change({ shown: [item.name] })));
     if (item.look) {
       const mark = button("mark", "ours", `${item.label} is ours`, () => change({ ours: isOurs ? null : item.name }));
@@ -60,7 +68,14 @@ export default function ({ data, parentElement, setTriggerValue }) {
     const controls = () => [...root.querySelectorAll("li input, li button")];
     const focused = controls().indexOf(root.getRootNode().activeElement);
     const count = root.state.shown.length;
-    const all = count < names.length ? [button("all", `${count} of ${names.length} · show all`, `Show all ${data.title.toLowerCase()}`, () => change({ shown: names }))] : [];
+    const all =
+      count < names.length
+        ? [
+            button("all", `${count} of ${names.length} · show all`, `Show all ${data.title.toLowerCase()}`, () =>
+              change({ shown: names }),
+            ),
+          ]
+        : [];
     root.replaceChildren(element("header", {}, data.title, ...all), element("ul", {}, ...data.items.map(row)));
     controls()[focused]?.focus({ preventScroll: true });
     const hidden = names.filter((name) => !root.state.shown.includes(name));

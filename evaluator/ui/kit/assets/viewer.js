@@ -12,7 +12,9 @@ function swatch(tag, rgb, text) {
 }
 
 const printCounts = (counts) =>
-  Object.entries(counts).map(([name, count]) => `${name.length > 2 ? name : name.toUpperCase()} ${count.toLocaleString("en")}`).join("   ");
+  Object.entries(counts)
+    .map(([name, count]) => `${name.length > 2 ? name : name.toUpperCase()} ${count.toLocaleString("en")}`)
+    .join("   ");
 
 class Viewer {
   constructor(root) {
@@ -52,7 +54,9 @@ class Viewer {
     };
     this.find(".cut").onpointerup = (event) => event.target.blur();
     this.onKey = (event) => {
-      const isTyping = event.composedPath().some((node) => node.matches?.("input, textarea, select, [role=radiogroup], [role=slider]"));
+      const isTyping = event
+        .composedPath()
+        .some((node) => node.matches?.("input, textarea, select, [role=radiogroup], [role=slider]"));
       if (isTyping || event.ctrlKey || event.metaKey || event.altKey || !this.actions[event.key]) return;
       event.preventDefault();
       this.actions[event.key]();
@@ -104,7 +108,8 @@ class Viewer {
 
   show(image) {
     const isNew = this.data?.mask !== image.mask;
-    const data = (this.data = { ...this.told, ...image });
+    const data = { ...this.told, ...image };
+    this.data = data;
     if (isNew) {
       this.files.keepOnly(this.told.images);
       this.cursor = null;
@@ -119,7 +124,8 @@ class Viewer {
   offerModes() {
     const { data } = this;
     this.find("[value=photo]").disabled = !data.photo;
-    for (const name of ["contours", "kinds", "versus"]) this.find(`[value=${name}]`).disabled = this.find(`[value=${name}]`).hidden = !!data.labels;
+    for (const name of ["contours", "kinds", "versus"])
+      this.find(`[value=${name}]`).disabled = this.find(`[value=${name}]`).hidden = !!data.labels;
     this.find("[value=versus]").disabled ||= data.methods.length < 2;
     this.find("[value=errors]").textContent = data.labels ? "Errors" : "TP / FP / FN";
     this.find(".threshold").hidden = !!data.labels;
@@ -158,31 +164,49 @@ class Viewer {
 
   showKey([a, b]) {
     const { hit, extra, missed, neither } = this.data.colours;
-    const entries = {
-      errors: [[hit, "true positive"], [extra, "false positive"], [missed, "false negative"]],
-      kinds: [[hit, "Right"], ...this.data.kinds],
-      contours: [[missed, "mask"], [extra, "prediction"]],
-      versus: [[missed, `only ${a?.name} right`], [extra, `only ${b?.name} right`], [neither, "both wrong"]],
-    }[this.mode] ?? [];
+    const entries =
+      {
+        errors: [
+          [hit, "true positive"],
+          [extra, "false positive"],
+          [missed, "false negative"],
+        ],
+        kinds: [[hit, "Right"], ...this.data.kinds],
+        contours: [
+          [missed, "mask"],
+          [extra, "prediction"],
+        ],
+        versus: [
+          [missed, `only ${a?.name} right`],
+          [extra, `only ${b?.name} right`],
+          [neither, "both wrong"],
+        ],
+      }[this.mode] ?? [];
     this.find(".key").replaceChildren(...entries.map(([rgb, text]) => swatch("span", rgb, text)));
   }
 
   // A click on a label shows its errors alone, and another click all errors again.
   showLegend(present, lookup) {
     const { hit, extra, missed } = this.data.colours;
-    const buttons = [...present].sort((a, b) => a - b).map((label) => {
-      const button = swatch("button", lookup(label).rgb, lookup(label).name);
-      button.setAttribute("aria-pressed", this.mode === "errors" && label === this.label);
-      button.disabled = label in NAMES_OF_NONE;
-      button.onclick = () => {
-        this.label = this.mode === "errors" && label === this.label ? null : label;
-        this.mode = "errors";
-        this.changed();
-      };
-      return button;
-    });
+    const buttons = [...present]
+      .sort((a, b) => a - b)
+      .map((label) => {
+        const button = swatch("button", lookup(label).rgb, lookup(label).name);
+        button.setAttribute("aria-pressed", this.mode === "errors" && label === this.label);
+        button.disabled = label in NAMES_OF_NONE;
+        button.onclick = () => {
+          this.label = this.mode === "errors" && label === this.label ? null : label;
+          this.mode = "errors";
+          this.changed();
+        };
+        return button;
+      });
     const name = lookup(this.label).name;
-    const ofOne = [[hit, `${name} found`], [extra, `taken for ${name}`], [missed, `${name} missed`]];
+    const ofOne = [
+      [hit, `${name} found`],
+      [extra, `taken for ${name}`],
+      [missed, `${name} missed`],
+    ];
     const entries = this.mode !== "errors" ? [] : this.label === null ? [[hit, "right"]] : ofOne;
     this.find(".key").replaceChildren(...buttons, ...entries.map(([rgb, text]) => swatch("span", rgb, text)));
   }
@@ -192,7 +216,8 @@ class Viewer {
     const caption = element("figcaption", {}, element("b"), element("span"));
     const lines = ["counts", "where", "notice", "value"].map((className) => element("div", { className }));
     const node = element("figure", {}, caption, canvas, ...lines);
-    const scale = () => this.place.zoom * Math.min(canvas.clientWidth / this.place.width, canvas.clientHeight / this.place.height);
+    const scale = () =>
+      this.place.zoom * Math.min(canvas.clientWidth / this.place.width, canvas.clientHeight / this.place.height);
     const point = (event) => {
       const box = canvas.getBoundingClientRect();
       return {
@@ -306,8 +331,13 @@ class Viewer {
       let counts = "";
       if (isReady && panel.kind !== "photo") {
         layer = labelLayer(mode, file.content, mask, photo, lookup, chosen, data.colours);
-        for (const label of (file.present ??= labelsIn(file.content))) present.add(labelAsNamed(panel.kind, label));
-        if (panel.kind === "map") counts = (file.counts ??= {})[chosen] ??= printCounts(labelCounts(file.content, mask, chosen));
+        file.present ??= labelsIn(file.content);
+        for (const label of file.present) present.add(labelAsNamed(panel.kind, label));
+        if (panel.kind === "map") {
+          file.counts ??= {};
+          file.counts[chosen] ??= printCounts(labelCounts(file.content, mask, chosen));
+          counts = file.counts[chosen];
+        }
       }
       paint(panel.node.querySelector("canvas"), layer, this.place);
       panel.node.querySelector(".counts").textContent = counts;
@@ -340,31 +370,51 @@ class Viewer {
           layer = paletteLayer(kinds.content, [[0, 0, 0], ...entries.map(([rgb]) => rgb)]);
           kinds.histogram ??= histogram(kinds.content);
           counts = entries
-            .flatMap(([, name], index) => (kinds.histogram[index + 1] ? `${name} ${kinds.histogram[index + 1].toLocaleString("en")}` : []))
+            .flatMap(([, name], index) =>
+              kinds.histogram[index + 1] ? `${name} ${kinds.histogram[index + 1].toLocaleString("en")}` : [],
+            )
             .join(" · ");
         }
         where = "at 0.500";
       } else if (panel.kind === "map" && mask && file.content) {
         file.histogram ??= histogram(file.content, mask);
-        const first = this.cut === null ? firstValueKeeping(file.histogram, panel.cut.kept_pixels) : firstValueAbove(panel.table, this.cut);
+        const first =
+          this.cut === null
+            ? firstValueKeeping(file.histogram, panel.cut.kept_pixels)
+            : firstValueAbove(panel.table, this.cut);
         const map = { values: file.content, table: panel.table, first };
         maps.push(map);
         layer = methodLayer(mode, map, mask, photo, data.colours);
-        if (this.cut === null && panel.cut.meaning !== "fixed") where = `at ${panel.cut.threshold.toFixed(3)}, ${panel.cut.meaning}`;
+        if (this.cut === null && panel.cut.meaning !== "fixed")
+          where = `at ${panel.cut.threshold.toFixed(3)}, ${panel.cut.meaning}`;
         if (this.cut !== null) where = `at ${this.cut.toFixed(3)}`;
         counts = printCounts(confusion(file.histogram, map.first));
       }
       if (panel.kind === "versus" && maps.length === 2) layer = versusLayer(...maps, mask, data.colours);
-      if (layer && mask && panel.kind !== "photo" && (this.file(data.mask).hasIgnored ??= mask.includes(IGNORED_BYTE))) layer = greyingIgnored(layer, mask);
+      if (layer && mask && panel.kind !== "photo") {
+        const maskFile = this.file(data.mask);
+        maskFile.hasIgnored ??= mask.includes(IGNORED_BYTE);
+        if (maskFile.hasIgnored) layer = greyingIgnored(layer, mask);
+      }
       // Each file that arrives asks for a redraw; only the panels that it changes are painted.
       const canvas = panel.node.querySelector("canvas");
       const size = [canvas.clientWidth, canvas.clientHeight, devicePixelRatio];
       const sources = panel.kind === "versus" ? data.methods.map((method) => method.url) : panel.url;
-      const shows = JSON.stringify([sources, !!layer, !!layer?.photo, mode, this.cut, panel.cut ?? data.methods.map((method) => method.cut), this.place, size]);
+      const shows = JSON.stringify([
+        sources,
+        !!layer,
+        !!layer?.photo,
+        mode,
+        this.cut,
+        panel.cut ?? data.methods.map((method) => method.cut),
+        this.place,
+        size,
+      ]);
       if (canvas.shows !== shows) paint(canvas, layer ?? {}, this.place);
       canvas.shows = shows;
       // Once the slider has moved, the counts are no longer those of the score.
-      const scoredAt = this.cut !== null && panel.scoreIsOfCut && panel.cut ? ` at ${panel.cut.threshold.toFixed(3)}` : "";
+      const scoredAt =
+        this.cut !== null && panel.scoreIsOfCut && panel.cut ? ` at ${panel.cut.threshold.toFixed(3)}` : "";
       panel.node.querySelector("figcaption span").textContent = (panel.score ?? "") + scoredAt;
       panel.node.querySelector(".counts").textContent = counts;
       panel.node.querySelector(".where").textContent = where;
@@ -381,8 +431,12 @@ class Viewer {
     const hint = isInside ? `x ${x}, y ${y}` : "Scroll to zoom, drag to pan, ← → for the next image";
     this.find(".cursor").textContent = `${hint} · ${width} × ${height} · zoom ${zoom.toFixed(1)}×`;
     for (const { node, kind, url, table } of this.panels) {
-      const value = isInside && (kind === "mask" || kind === "map") ? this.file(url).content?.[y * width + x] : undefined;
-      let describe = kind === "mask" ? () => ["background", "object", "ignored"][value] : () => `${table[value].toFixed(3)} (${value})`;
+      const value =
+        isInside && (kind === "mask" || kind === "map") ? this.file(url).content?.[y * width + x] : undefined;
+      let describe =
+        kind === "mask"
+          ? () => ["background", "object", "ignored"][value]
+          : () => `${table[value].toFixed(3)} (${value})`;
       if (this.data.labels) describe = () => labelLookup(this.data.labels)(labelAsNamed(kind, value)).name;
       node.querySelector(".value").textContent = value === undefined ? "" : describe();
     }
@@ -391,7 +445,8 @@ class Viewer {
 
 export default function ({ data, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector(".viewer");
-  const viewer = (root.viewer ??= new Viewer(root));
+  root.viewer ??= new Viewer(root);
+  const viewer = root.viewer;
   viewer.update(data, setTriggerValue);
   return () => {
     viewer.close();

@@ -4,7 +4,7 @@ const MOST_PIXELS_AHEAD = 4e6; // Larger images would hold up the server, and fi
 
 const urlsOf = (image) => [image.photo, image.mask, ...image.methods.map((method) => method.url)].filter(Boolean);
 
-class Files {
+export class Files {
   constructor(onLoad) {
     this.onLoad = onLoad;
     this.byUrl = new Map();

@@ -5,12 +5,12 @@ const UNASSIGNED = -2;
 const NAMES_OF_NONE = { [IGNORED]: "ignored", [UNASSIGNED]: "no class or object" };
 
 // In a mask -1 counts for nothing. In a map it is still a prediction, such as an id that follows no object.
-function labelAsNamed(kind, label) {
+export function labelAsNamed(kind, label) {
   return kind === "map" && label === IGNORED ? UNASSIGNED : label;
 }
 
 // Gives each label's [r, g, b] and name, also of one that the server did not list.
-function labelLookup(known) {
+export function labelLookup(known) {
   const byLabel = new Map(known.map(({ label, ...rest }) => [label, rest]));
   return (label) => byLabel.get(label) ?? { name: NAMES_OF_NONE[label] ?? `${label}`, rgb: IGNORED_RGB };
 }
@@ -29,7 +29,7 @@ function cachedColours(lookup, alpha) {
 }
 
 // With `chosen`, the errors are those of that class alone. Without, wrong pixels have the colour that they were given.
-function labelLayer(mode, labels, mask, photo, lookup, chosen, colours) {
+export function labelLayer(mode, labels, mask, photo, lookup, chosen, colours) {
   const ignored = pack(IGNORED_RGB);
   const isOver = mode === "photo" && photo;
   const colourOf = cachedColours(lookup, isOver ? 150 : 255);
@@ -44,7 +44,7 @@ function labelLayer(mode, labels, mask, photo, lookup, chosen, colours) {
   return { photo: isOver ? photo : null, colourAt: (i) => (mask[i] === IGNORED ? ignored : colourAt(i)) };
 }
 
-function labelCounts(labels, mask, chosen) {
+export function labelCounts(labels, mask, chosen) {
   let [tp, fp, fn, wrong] = [0, 0, 0, 0];
   for (let i = 0; i < mask.length; i++) {
     if (mask[i] === IGNORED) continue;
@@ -55,8 +55,10 @@ function labelCounts(labels, mask, chosen) {
   return chosen === null ? { wrong } : { tp, fp, fn };
 }
 
-function labelsIn(labels) {
+export function labelsIn(labels) {
   const present = new Set();
-  for (let i = 0, last = null; i < labels.length; i++) if (labels[i] !== last) present.add((last = labels[i]));
+  for (let i = 0; i < labels.length; i++) {
+    if (i === 0 || labels[i] !== labels[i - 1]) present.add(labels[i]);
+  }
   return present;
 }

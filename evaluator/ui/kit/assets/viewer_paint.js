@@ -7,26 +7,29 @@ const pack = ([red, green, blue], alpha = 255) => ((alpha << 24) | (blue << 16) 
 const grey = (level) => pack([level, level, level]);
 
 // The lowest 8-bit value whose x exceeds the threshold; 256 if none does.
-function firstValueAbove(table, threshold) {
+export function firstValueAbove(table, threshold) {
   const value = table.findIndex((x) => x > threshold);
   return value < 0 ? 256 : value;
 }
 
 // The lowest 8-bit value from which on a map has no more than so many pixels.
-function firstValueKeeping(counts, pixels) {
-  let first = 256;
-  for (let kept = 0; first > 0 && (kept += counts[first - 1] + counts[255 + first]) <= pixels; ) first--;
-  return first;
+export function firstValueKeeping(counts, pixels) {
+  let kept = 0;
+  for (let value = 255; value >= 0; value--) {
+    kept += counts[value] + counts[256 + value];
+    if (kept > pixels) return value + 1;
+  }
+  return 0;
 }
 
 // Background pixels at 0..255, object pixels at 256..511, and ignored ones after them. Without a mask, all are background.
-function histogram(values, mask) {
+export function histogram(values, mask) {
   const counts = new Uint32Array(768);
   for (let i = 0; i < values.length; i++) counts[values[i] + (mask ? 256 * mask[i] : 0)]++;
   return counts;
 }
 
-function confusion(counts, first) {
+export function confusion(counts, first) {
   const sum = (from, to) => counts.subarray(from, to).reduce((total, count) => total + count, 0);
   return { tp: sum(256 + first, 512), fp: sum(first, 256), fn: sum(256, 256 + first) };
 }
@@ -61,9 +64,10 @@ function trace(pixels, columns, rows, width, isOn, colour, thickness) {
 }
 
 // `layer` is { photo?, colourAt?, outlines? }; `place` has the image's size and the view's centre and zoom.
-function paint(canvas, layer, place) {
-  const width = (canvas.width = Math.round(canvas.clientWidth * devicePixelRatio));
-  const height = (canvas.height = Math.round(canvas.clientHeight * devicePixelRatio));
+export function paint(canvas, layer, place) {
+  canvas.width = Math.round(canvas.clientWidth * devicePixelRatio);
+  canvas.height = Math.round(canvas.clientHeight * devicePixelRatio);
+  const { width, height } = canvas;
   if (!width || !height) return;
   const scale = place.zoom * Math.min(width / place.width, height / place.height);
   const context = canvas.getContext("2d");
@@ -89,39 +93,47 @@ function paint(canvas, layer, place) {
 }
 
 // What a method's panel shows in each view.
-function methodLayer(mode, { values, table, first }, mask, photo, colours) {
+export function methodLayer(mode, { values, table, first }, mask, photo, colours) {
   const [hit, extra, missed] = [colours.hit, colours.extra, colours.missed].map((rgb) => pack(rgb));
   if (mode === "errors") {
     const palette = [grey(0), extra, missed, hit];
     return { colourAt: (i) => palette[(values[i] >= first ? 1 : 0) + 2 * mask[i]] };
   }
   if (mode === "contours") {
-    return { photo, outlines: [[(i) => mask[i] & 1, missed], [(i) => (values[i] >= first ? 1 : 0), extra]] };
+    return {
+      photo,
+      outlines: [
+        [(i) => mask[i] & 1, missed],
+        [(i) => (values[i] >= first ? 1 : 0), extra],
+      ],
+    };
   }
   const levels = table.map((x) => Math.trunc(255 * x));
-  const palette = Uint32Array.from(levels, (level) => (mode === "photo" ? pack(colours.extra, (level * 0.75) | 0) : grey(level)));
+  const palette = Uint32Array.from(levels, (level) =>
+    mode === "photo" ? pack(colours.extra, (level * 0.75) | 0) : grey(level),
+  );
   return { photo: mode === "photo" ? photo : null, colourAt: (i) => palette[values[i]] };
 }
 
-function greyingIgnored(layer, mask) {
+export function greyingIgnored(layer, mask) {
   const ignored = pack(IGNORED_RGB, layer.photo ? 210 : 255);
   const colourAt = layer.colourAt ?? (() => CLEAR);
   return { ...layer, colourAt: (i) => (mask[i] === IGNORED_BYTE ? ignored : colourAt(i)) };
 }
 
-function paletteLayer(codes, colours) {
+export function paletteLayer(codes, colours) {
   const palette = Uint32Array.from(colours, (rgb) => pack(rgb));
   return { colourAt: (i) => palette[codes[i]] };
 }
 
-function maskLayer(mode, mask, photo, colours) {
+export function maskLayer(mode, mask, photo, colours) {
   const isOver = photo && (mode === "photo" || mode === "contours");
   const palette = isOver ? [CLEAR, pack(colours.missed, 170)] : [grey(0), grey(255)];
   return { photo: isOver ? photo : null, colourAt: (i) => palette[mask[i]] };
 }
 
 // By which of A (1) and B (2) are right, on the background and then on the object.
-function versusLayer(a, b, mask, colours) {
+export function versusLayer(a, b, mask, colours) {
   const wrongAlone = [pack(colours.neither), pack(colours.missed), pack(colours.extra)];
   const palette = [...wrongAlone, grey(0), ...wrongAlone, grey(110)];
   const isRight = (map, i) => ((map.values[i] >= map.first ? 1 : 0) === mask[i] ? 1 : 0);
