@@ -193,7 +193,7 @@ class Options:
     @classmethod
     @cache
     def declared(cls) -> Mapping[str, Option]:
-        return {one.name: replace(one.metadata["option"], name=one.name) for one in fields(cls)}
+        return {member.name: replace(member.metadata["option"], name=member.name) for member in fields(cls)}
 
     @classmethod
     def among(cls, keywords: Mapping[str, Any]) -> dict[str, Any]:

@@ -134,7 +134,7 @@ class Settings(Options):
 
     @property
     def explains_masks(self) -> bool:
-        """Whether the user has said what the masks' values mean."""
+        """Return True if the user has said what the masks' values mean."""
         return self.mask_threshold is not None or bool(self.object_labels) or self.void is not None
 
     def reaching(self, reach: Reach) -> dict[str, Any]:

@@ -115,7 +115,7 @@ class Leaderboard:
 
     @property
     def has_places(self) -> bool:
-        """Whether any score is marked as the best. A method alone has no place."""
+        """Return True if any score is marked as the best. A method alone has no place."""
         return any(entry.place for row in self.rows.values() for entry in row.entries.values())
 
     @property

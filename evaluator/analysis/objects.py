@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from evaluator.metrics.matching import Matching, match_regions
+from evaluator.metrics.matching import ObjectMatches, match_regions
 from evaluator.metrics.records import Records
 from evaluator.metrics.scores import Scores
 from evaluator.results.results import Results
@@ -16,7 +16,7 @@ _SIZE_EDGES = (16, 256, 4096, 65536)  # pixels; each class has four times the si
 SIZES = ("under 16", "16 to 255", "256 to 4,095", "4,096 to 65,535", "65,536 or more")
 
 
-def _matched(results: Results, scores: Scores) -> tuple[Records, Matching]:
+def _matched(results: Results, scores: Scores) -> tuple[Records, ObjectMatches]:
     records = scores.records(results.metric(KEYS[0]).measure)
     return records, match_regions(records, results.view)
 

@@ -46,7 +46,7 @@ def _views(results: Results, dataset: str, metric: Metric) -> list[View]:
     has_groups = results.images.has_groups(dataset)
     masks = source.masks(dataset)
     has_empty_masks = (masks.area[masks.readable] == 0).any()
-    is_uneven = len({source.rows(dataset, one.name).tobytes() for one in source.submissions(dataset)}) > 1
+    is_uneven = len({source.rows(dataset, submission.name).tobytes() for submission in source.submissions(dataset)}) > 1
     usual_trims = [(0, 0), (1, 1), (1, 0), (0, 1)] if has_groups else [(0, 0)]
     choices: dict[str, list[Any]] = {
         # 0.09 is what code gives that squares a β of 0.3.

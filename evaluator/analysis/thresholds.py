@@ -72,7 +72,7 @@ def differences(results: Results, dataset: str, baseline: str, name: str) -> dic
             both = (results.rows(dataset, method), results.rows(dataset, baseline))
             rows, in_method, in_baseline = np.intersect1d(*both, assume_unique=True, return_indices=True)
             gaps = _image_curves(results, dataset, method, name)[in_method] - of_baseline[in_baseline]
-            seeds = [seed_curves(results, dataset, one, name) for one in (method, baseline)]
+            seeds = [seed_curves(results, dataset, whose, name) for whose in (method, baseline)]
             estimates[method] = _estimate(results, dataset, rows, gaps, seeds)
     return estimates
 

@@ -40,12 +40,14 @@ def _has_these_names(run: StoredRun, maps: FileSet) -> bool:
 
 
 def _can_grow(run: StoredRun, layout: Layout) -> bool:
-    masks = [one for one in layout.sets if one.role == "mask" and one.files]
-    methods = {one.method for one in layout.sets if one.role == "prediction"}
+    masks = [file_set for file_set in layout.sets if file_set.role == "mask" and file_set.files]
+    methods = {file_set.method for file_set in layout.sets if file_set.role == "prediction"}
     if masks and methods:
         is_news = not (methods <= set(run.methods) or methods >= set(run.methods))
-        return is_news and any(_has_these_masks(run, one) for one in masks)
-    return any(_has_these_names(run, one) for one in layout.sets if one.role != "photo" and one.files)
+        return is_news and any(_has_these_masks(run, file_set) for file_set in masks)
+    return any(
+        _has_these_names(run, file_set) for file_set in layout.sets if file_set.role != "photo" and file_set.files
+    )
 
 
 def runs_to_add_to(layout: Layout, roots: Roots) -> list[store.RunInfo]:

@@ -50,7 +50,9 @@ def _with_attributes(plan: Plan, run_id: str, file: PathLike, encoding: str | No
 def _with_sheet(plan: Plan, run_id: str, file: PathLike, encoding: str | None, base: OpenRun | None) -> Plan:
     path = workspace.absolute(file)
     methods = list(dict.fromkeys([*(base.whole.methods if base else ()), *plan.methods]))
-    datasets = list(dict.fromkeys([*(base.whole.datasets if base else ()), *(one.name for one in plan.datasets)]))
+    datasets = list(
+        dict.fromkeys([*(base.whole.datasets if base else ()), *(dataset.name for dataset in plan.datasets)])
+    )
     read = read_sheet(methods, datasets, read_small_file(path), path.name, encoding)
     update_notes(store.folder_of(run_id), lambda old: old.with_sheet(read.sheet, methods).with_table_file(path))
     return dataclasses.replace(plan, problems=(*plan.problems, Problem("reading", path.name, read.report)))
@@ -60,7 +62,7 @@ def _check_view(plan: Plan, run_id: str, view: View, base: OpenRun | None) -> No
     submissions = {dataset.name: list(dataset.submissions.values()) for dataset in plan.datasets}
     for dataset in base.stored.datasets if base else ():
         submissions.setdefault(dataset, []).extend(base.stored.submissions(dataset) if base else ())
-    check_choices(view, submissions, [one for of_dataset in submissions.values() for one in of_dataset])
+    check_choices(view, submissions, [submission for of_dataset in submissions.values() for submission in of_dataset])
     attributes = read_notes(store.folder_of(run_id)).attributes
     check_subset(view.subset, {dataset.name: dataset.images for dataset in plan.datasets}, attributes)
     if view.unit:

@@ -21,11 +21,14 @@ from evaluator.storage.stored import StoredRun
 def _cells(results: Results, dataset: str) -> list[Cell]:
     """Return every step of the shown methods, or only the chosen one where the colleague could not choose again."""
     step_by = results.choices.step_by
-    is_settled = results.view.step is not None or (step_by and step_by.dataset not in results.datasets)
+    is_decided = results.view.step is not None or (step_by and step_by.dataset not in results.datasets)
     cells = []
     for method in results.methods:
         picked = [pick.submission for pick in results.picks(dataset, method)]
-        cells += [(dataset, one.name) for one in (picked if is_settled else results.submissions(dataset, method))]
+        cells += [
+            (dataset, submission.name)
+            for submission in (picked if is_decided else results.submissions(dataset, method))
+        ]
     return cells
 
 

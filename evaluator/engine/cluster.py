@@ -73,7 +73,7 @@ def score_remotely(unit: Unit, client: Any, monitor: Monitor) -> UnitResult:
         result = _wait_for(future, client, monitor)
     except KilledWorker as error:
         raise MemoryError from error  # Dask ends the workers that take too much of it.
-    outcomes = [(unit.mask, result.mask), *((one.file, result.maps.get(one.method)) for one in unit.maps)]
+    outcomes = [(unit.mask, result.mask), *((entry.file, result.maps.get(entry.method)) for entry in unit.maps)]
     for file, outcome in outcomes:
         if outcome and outcome.error == GONE and Path(file.location).exists():
             raise InputError(f"A worker cannot read {file.location}. Workers need the files under the same paths.")

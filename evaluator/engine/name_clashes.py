@@ -47,7 +47,11 @@ def taken_names(recipe: Recipe, layout: Layout, plan: Plan, base: StoredRun) -> 
     """Return the methods whose maps would replace, or join, other maps of that name in the base."""
     # Looking at a run's own sources again is meant to take up what has changed in them.
     own_sources = {"", *base.manifest.recipe.paths} if recipe.refreshes else set()
-    added = {one.method for one in layout.sets if one.role == "prediction" and one.source not in own_sources}
+    added = {
+        file_set.method
+        for file_set in layout.sets
+        if file_set.role == "prediction" and file_set.source not in own_sources
+    }
     candidates = [method for method in plan.methods if method in added and method in base.methods]
     return [method for method in candidates if not _is_the_stored_method(method, plan, base)]
 
@@ -57,7 +61,7 @@ def check_guessed_names(recipe: Recipe, layout: Layout, plan: Plan, base: Stored
     if recipe.replaces:
         return
     naming = {source.path for source in recipe.sources if source.method or "{method" in source.path.lower()}
-    guessed = {one.method for one in layout.sets if one.source and one.source not in naming}
+    guessed = {file_set.method for file_set in layout.sets if file_set.source and file_set.source not in naming}
     if taken := [method for method in taken_names(recipe, layout, plan, base) if method in guessed]:
         raise InputError(
             f"Run {base.id} already has other maps under the name {some_of(taken)}, so nothing was scored. "

@@ -91,10 +91,11 @@ def _look_up(unit: Unit, cache: Cache) -> UnitResult:
     """What the cache has of a unit. Without facts, it lacks the mask."""
     files = UnitResult(FileResult(_digest_of(unit.mask)), None, {}, _digest_of(unit.photo), _digest_of(unit.region))
     keys = _Keys(unit, files)
-    digests = {one.method: _digest_of(one.file) for one in unit.maps}
-    pair_keys = {one.method: keys.pair(one, digests[one.method]) for one in unit.maps}
+    digests = {entry.method: _digest_of(entry.file) for entry in unit.maps}
+    pair_keys = {entry.method: keys.pair(entry, digests[entry.method]) for entry in unit.maps}
     record_keys = {
-        one.method: {name: keys.record(pair_keys[one.method], name) for name in one.measures} for one in unit.maps
+        entry.method: {name: keys.record(pair_keys[entry.method], name) for name in entry.measures}
+        for entry in unit.maps
     }
     every_record = [key for by_measure in record_keys.values() for key in by_measure.values()]
     cached = cache.get([keys.mask, *pair_keys.values(), *every_record])

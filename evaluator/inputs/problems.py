@@ -30,7 +30,7 @@ class Problem:
     dataset: str = ""
     method: str = ""
     image: str = field(default="", compare=False)  # if it concerns just one
-    is_rivalry: bool = field(default=False, compare=False)  # Other files may be the masks, and nothing settles it.
+    is_rivalry: bool = field(default=False, compare=False)  # Other files may be the masks, and nothing decides it.
 
     @property
     def text(self) -> str:

@@ -1,6 +1,6 @@
 """Images of labels, and how two of them overlap.
 
-A file *spells* a label as an index, as a colour, or in a palette as both. Pairs are counted by their spellings,
+A *raw label* is what a file stores: an index, a colour, or in a palette both. Pairs are counted by raw labels,
 and only their whole set tells which label each one means. A label is an index, or `COLOUR` plus its RGB.
 """
 
@@ -32,16 +32,16 @@ def usual_colour(index: int) -> int:
     return sum(0x800000 >> (8 * (bit % 3) + bit // 3) for bit in bits)
 
 
-def is_in_palette(spelling: int) -> bool:
-    return spelling >= _IN_PALETTE
+def is_in_palette(raw_label: int) -> bool:
+    return raw_label >= _IN_PALETTE
 
 
-def index_of(spelling: int) -> int | None:
-    return spelling >> _INDEX_SHIFT if is_in_palette(spelling) else spelling if spelling < COLOUR else None
+def index_of(raw_label: int) -> int | None:
+    return raw_label >> _INDEX_SHIFT if is_in_palette(raw_label) else raw_label if raw_label < COLOUR else None
 
 
-def colour_of(spelling: int) -> int | None:
-    return spelling & (COLOUR - 1) if spelling >= COLOUR else None
+def colour_of(raw_label: int) -> int | None:
+    return raw_label & (COLOUR - 1) if raw_label >= COLOUR else None
 
 
 def label_text(label: int) -> str:
@@ -50,24 +50,24 @@ def label_text(label: int) -> str:
 
 @dataclass(frozen=True)
 class LabelImage:
-    codes: np.ndarray  # uint8 or int32: spellings, or with a palette its indices
+    codes: np.ndarray  # uint8 or int32: raw labels, or with a palette its indices
     palette: np.ndarray | None = None  # packed colours
 
     @cached_property
     def runs(self) -> Runs:
         return find_runs(self.codes)
 
-    def spellings(self, codes: np.ndarray) -> np.ndarray:
+    def raw_labels(self, codes: np.ndarray) -> np.ndarray:
         codes = codes.astype(np.int64)
         if self.palette is None:
             return codes
         return np.where(codes == IGNORED, IGNORED, codes << _INDEX_SHIFT | _IN_PALETTE | self.palette[codes])
 
     def labels(self, recoded: Mapping[int, int]) -> np.ndarray:
-        """As int32. `recoded` has the label of each spelling that does not mean its own index."""
+        """As int32. `recoded` has the label of each raw label that does not mean its own index."""
         codes, places = np.unique(self.codes, return_inverse=True)
-        spellings = self.spellings(codes).tolist()
-        labels = [recoded.get(spelling, code) for spelling, code in zip(spellings, codes.tolist(), strict=True)]
+        raw_labels = self.raw_labels(codes).tolist()
+        labels = [recoded.get(raw_label, code) for raw_label, code in zip(raw_labels, codes.tolist(), strict=True)]
         return np.array(labels, np.int32)[places].reshape(self.codes.shape)
 
     def within(self, counted: np.ndarray) -> "LabelImage":

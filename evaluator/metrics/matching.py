@@ -8,7 +8,7 @@ from evaluator.metrics.records import Records
 from evaluator.options import View
 
 
-class Matching(NamedTuple):
+class ObjectMatches(NamedTuple):
     """Each array has an entry for each row of the records. Regions below the smallest size are neither."""
 
     pairs: np.ndarray
@@ -53,7 +53,7 @@ def _best_total(objects: np.ndarray, predicted: np.ndarray, ious: np.ndarray) ->
     return is_chosen
 
 
-def match_regions(records: Records, view: View) -> Matching:
+def match_regions(records: Records, view: View) -> ObjectMatches:
     in_mask, in_map, pixels = (records.columns[name].astype(np.int64) for name in ("mask", "map", "pixels"))
     pairs = records.pairs
     is_large = pixels >= view.min_object
@@ -66,7 +66,9 @@ def match_regions(records: Records, view: View) -> Matching:
     matches = candidates[_best_total(objects[candidates], predicted[candidates], overlap_ious[candidates])]
     ious = np.zeros(len(pixels))
     ious[objects[matches]] = ious[predicted[matches]] = overlap_ious[matches]
-    return Matching(pairs, is_large & (in_mask > 0) & (in_map == 0), is_large & (in_map > 0) & (in_mask == 0), ious)
+    return ObjectMatches(
+        pairs, is_large & (in_mask > 0) & (in_map == 0), is_large & (in_map > 0) & (in_mask == 0), ious
+    )
 
 
 def object_terms(records: Records, view: View) -> np.ndarray:

@@ -80,7 +80,7 @@ class Likeness(NamedTuple):
         return Fit.FAIR if self.correlation >= 0.5 and self.contrast >= 0.4 else Fit.WEAK
 
     def leads(self, other: "Likeness") -> bool:
-        """Whether the maps belong to these masks, and clearly not to those of `other`."""
+        """Return True if the maps belong to these masks, and clearly not to those of `other`."""
         lead = max(self.resemblance - other.resemblance, self.correlation - other.correlation)
         is_better = (self.resembles or self.fit >= Fit.FAIR) and self.correlation > other.correlation
         return is_better and lead >= (0.15 if other.is_unlike else 0.4)

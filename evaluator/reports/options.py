@@ -114,5 +114,5 @@ class ExportOptions(Options):
 
     @property
     def shapes_the_table(self) -> bool:
-        """Whether any option for a paper's table is set."""
+        """Return True if any option for a paper's table is set."""
         return any(getattr(self, name) != self.declared()[name].default for name in PAPER_TABLE_OPTIONS)

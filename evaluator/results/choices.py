@@ -93,8 +93,8 @@ def threshold_criterion(view: View, datasets: Collection[str]) -> Criterion | No
 
 def check_choices(view: View, datasets: Collection[str], submissions: Collection[Submission]) -> list[Criterion]:
     """Refuse what a run of these datasets and submissions cannot give. Returns the view's criteria."""
-    steps = sorted({one.step for one in submissions if one.step is not None})
-    seeds = sorted({one.seed for one in submissions if one.seed is not None})
+    steps = sorted({submission.step for submission in submissions if submission.step is not None})
+    seeds = sorted({submission.seed for submission in submissions if submission.seed is not None})
     if (view.select or view.step is not None) and not steps:
         raise InputError("This run has no checkpoints to choose from. Put {step} into the pattern of its predictions.")
     if view.step is not None and view.step not in steps:
@@ -139,8 +139,10 @@ class Choices:
         if self.step_by is None:
             return None
         dataset, metric = self.step_by
-        history = [one for one in self._history_to_choose_by(dataset, submission) if one.step is not None]
-        scores = {one.step: self._scores_of(dataset, one) for one in history}
+        history = [
+            checkpoint for checkpoint in self._history_to_choose_by(dataset, submission) if checkpoint.step is not None
+        ]
+        scores = {checkpoint.step: self._scores_of(dataset, checkpoint) for checkpoint in history}
         most_images = max((len(of_step.rows) for of_step in scores.values()), default=0)
         whole = {step: of_step for step, of_step in scores.items() if len(of_step.rows) == most_images}
         merits = {step: metric.sign * of_step.value(metric, self._view) for step, of_step in whole.items()}
@@ -165,7 +167,7 @@ class Choices:
             return Pick(last, self.level(last))
         best_step = self._memo.get(("best", last.method, last.seed), lambda: self._best_step(last))
         step = self._view.step if best_step is None else best_step
-        chosen = last if step is None else next((one for one in history if one.step == step), None)
+        chosen = last if step is None else next((checkpoint for checkpoint in history if checkpoint.step == step), None)
         return chosen and Pick(chosen, self.level(chosen), is_selected=best_step is not None)
 
     def picks(self, dataset: str, method: str) -> tuple[Pick, ...]:

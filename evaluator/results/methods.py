@@ -22,7 +22,7 @@ _MARKERS = (
 
 
 @dataclass(frozen=True)
-class Look:
+class MethodStyle:
     colour: str
     dash: str  # on screen, where it changes once the colour-blind colours run out
     symbol: str
@@ -30,7 +30,7 @@ class Look:
     print_marker: str
 
     @classmethod
-    def at(cls, place: int) -> "Look":
+    def at(cls, place: int) -> "MethodStyle":
         """The look of the method at this place among all of a run's, so that hiding one recolours no other."""
         symbol, marker = _MARKERS[place % len(_MARKERS)]
         return cls(
@@ -46,7 +46,7 @@ class Look:
 class Method:
     name: str  # as it was scored; flags, links and records use it
     label: str  # as it is shown
-    look: Look
+    look: MethodStyle
     is_ours: bool = False
     alias: str = ""  # what one export calls it in the place of its name
     cite: str = ""
@@ -75,7 +75,7 @@ def describe_methods(
         methods[name] = Method(
             name,
             row.label or name,
-            Look.at(places[name]),
+            MethodStyle.at(places[name]),
             name in marked,
             cite=row.cite,
             group=row.group,

@@ -196,7 +196,7 @@ def assemble(folder: Path, manifest: Manifest, parts: Sequence[Part], problems: 
 
 def _merged_notes(parts: Sequence[Part], name: str) -> notes.Notes:
     all_notes = [part.run.notes for part in parts]
-    merged = replace(all_notes[0], name=name or " + ".join(one.name for one in all_notes))
+    merged = replace(all_notes[0], name=name or " + ".join(notes.name for notes in all_notes))
     for part, other in zip(parts[1:], all_notes[1:], strict=True):
         merged = merged.followed_by(other, part.names)
     return merged

@@ -155,7 +155,7 @@ class RecordedRun(StoredRun):
     def problems(self) -> tuple[Problem, ...]:
         def distinct() -> tuple[Problem, ...]:
             """What is said once for a set comes with another example from each process."""
-            by_cause = {(replace(one, path=""), one.image): one for one in self._find_problems()}
+            by_cause = {(replace(problem, path=""), problem.image): problem for problem in self._find_problems()}
             return tuple(by_cause.values())
 
         return self._loaded.get("problems", distinct)

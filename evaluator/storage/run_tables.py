@@ -94,7 +94,9 @@ class RunTables:
 
     def submissions(self, dataset: str) -> list[Submission]:
         submissions = (cell.submission for cell in self.manifest.cells if cell.dataset == dataset)
-        return self._loaded.get(("submissions", dataset), lambda: sorted(submissions, key=lambda one: one.order))
+        return self._loaded.get(
+            ("submissions", dataset), lambda: sorted(submissions, key=lambda submission: submission.order)
+        )
 
     def method_of(self, cell: tuple[str, str]) -> str:
         return self.manifest.cells[self.cells[cell]].method

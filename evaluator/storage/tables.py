@@ -215,8 +215,10 @@ def read_records(path: Path, measure: Measure, pairs: int) -> Records:
 
 def problems_table(problems: Sequence[Problem]) -> pa.Table:
     """`parts` has a message's text and options as JSON, if it advises any."""
-    columns = {name: pa.array([getattr(one, name) for one in problems], kind) for name, kind in _PROBLEM_TYPES.items()}
-    parts = [json.dumps(parts_of(one.message)) if options_in(one.message) else "" for one in problems]
+    columns = {
+        name: pa.array([getattr(problem, name) for problem in problems], kind) for name, kind in _PROBLEM_TYPES.items()
+    }
+    parts = [json.dumps(parts_of(problem.message)) if options_in(problem.message) else "" for problem in problems]
     return pa.table(columns | {"parts": pa.array(parts, pa.string())})
 
 

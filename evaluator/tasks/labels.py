@@ -44,7 +44,7 @@ class LabelTask(Task):
         return ()
 
     def recoding(self, set_range: SetRange, records: Callable[[str], Records], settings: Settings) -> Mapping[int, int]:
-        """Return the label of each spelling in a stored map that does not mean itself. `records` are that pair's."""
+        """Return the label of each raw label in a stored map that does not mean itself. `records` are that pair's."""
         return dict(set_range.recoded)
 
     def read_predicted_labels(self, stored: Stored, mask_shape: tuple[int, ...], settings: Settings) -> LabelImage:

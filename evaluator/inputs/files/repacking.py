@@ -30,7 +30,7 @@ _COPY_VERSION = 3  # Raise it when a copy would hold other entries.
 
 
 def is_wanted(name: str) -> bool:
-    """Whether a file of this name may ever be opened. Others, such as weights, count toward no limit of size."""
+    """Return True if a file of this name may ever be opened. Others, such as weights, count toward no limit of size."""
     return is_image(name) or is_archive(name) or foreign_ending(name) is not None
 
 

@@ -50,7 +50,7 @@ def _colours(rgba: bytes) -> np.ndarray | None:
     return None if (colours == colours[:, :1]).all() else packed(colours)
 
 
-def _as_spelled(stored: Stored, ignore_value: int | None) -> LabelImage:
+def _as_stored(stored: Stored, ignore_value: int | None) -> LabelImage:
     if stored.is_lossy:
         raise InputError("It is a JPEG or WebP, whose compression blends labels into others. Save labels as PNG.")
     if stored.palette is None:
@@ -70,9 +70,9 @@ def void_index(image: LabelImage, settings: Settings) -> int | None:
     return VOID_INDEX if image.palette is not None and has_palette_void(settings) else settings.void
 
 
-def read_spellings(stored: Stored, settings: Settings) -> LabelImage:
-    """Return the labels as the file spells them: as indices, as colours, or as both."""
-    image = _as_spelled(stored, settings.ignore_value)
+def read_raw_labels(stored: Stored, settings: Settings) -> LabelImage:
+    """Return the labels as the file stores them: as indices, as colours, or as both."""
+    image = _as_stored(stored, settings.ignore_value)
     if image.codes.dtype != np.uint8:  # A photo is refused before its colours are counted as classes.
         limits.CLASSES.check(len(np.unique(image.runs.values)), "The image")
     return image

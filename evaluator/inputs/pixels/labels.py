@@ -28,7 +28,7 @@ def lies_in_regions(even: np.ndarray, chosen: np.ndarray) -> bool:
 
 
 def is_flat(pixels: np.ndarray) -> bool:
-    """Whether neighbours mostly have one value where both are non-zero, however small the regions are."""
+    """Return True if neighbours mostly have one value where both are non-zero, however small the regions are."""
     left, right = pixels[:, :-1], pixels[:, 1:]
     are_lit = (left != 0) & (right != 0)
     return bool(np.count_nonzero(are_lit & (left == right)) > _FLAT_SHARE * np.count_nonzero(are_lit))

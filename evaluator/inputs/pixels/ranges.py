@@ -37,7 +37,7 @@ class SetRange:
     cutout: bool = False
     on_white: bool = False
     labelled: tuple[Form, ...] = ()  # the forms in which its values are labels
-    # For classes: the label of each spelling that does not mean its own index, and the colour of each label.
+    # For classes: the label of each raw label that does not mean its own index, and the colour of each label.
     recoded: tuple[tuple[int, int], ...] = ()
     colours: tuple[tuple[int, int], ...] = ()
 
@@ -48,7 +48,7 @@ class SetRange:
 
     @property
     def may_widen(self) -> bool:
-        """Whether a further file could change how these are read."""
+        """Return True if a further file could change how these are read."""
         return bool(self.labelled) or self.grey not in (None, 255) or self.wide not in (None, 65535)
 
     def ceiling(self, form: Form, peak: int, is_mask: bool) -> int:
@@ -143,7 +143,7 @@ def decide_range(
     form: Form | None = None,
     known: SetRange | None = None,
 ) -> SetRange:
-    """Scan the files of one depth until one settles it. Without `form`, the first file that is not blank chooses.
+    """Scan the files of one depth until one decides it. Without `form`, the first file that is not blank chooses.
 
     For maps, `masks` is the range of their masks: unless those hold labels, only numbered objects are labels.
     """

@@ -95,7 +95,7 @@ def _border(pixels: np.ndarray) -> np.ndarray:
 
 
 def _is_stray(opacity: np.ndarray, grey: np.ndarray) -> bool:
-    """Whether the alpha of a grey picture is an accident of saving, and not the picture itself."""
+    """Return True if the alpha of a grey picture is an accident of saving, and not the picture itself."""
     is_clear = opacity <= 128
     if np.count_nonzero(is_clear) < _STRAY_SHARE * opacity.size:
         return True

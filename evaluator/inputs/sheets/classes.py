@@ -70,9 +70,9 @@ def _colour(table: Table, row: Row, columns: dict[str, int]) -> int | None:
 
 def _check_distinct(classes: Sequence[LabelClass], file_name: str) -> None:
     values: dict[str, list[str]] = {
-        "name": [fold(one.name) for one in classes],
-        "label": [str(one.label) for one in classes],
-        "colour": [f"#{one.colour:06x}" for one in classes if one.colour is not None],
+        "name": [fold(row.name) for row in classes],
+        "label": [str(row.label) for row in classes],
+        "colour": [f"#{row.colour:06x}" for row in classes if row.colour is not None],
     }
     for what, own in values.items():
         for value, count in Counter(own).items():

@@ -7,7 +7,7 @@ from markupsafe import Markup
 from evaluator.advice import worded
 from evaluator.analysis.entries import Leaderboard, Sort
 from evaluator.reports.html.rendering import render
-from evaluator.reports.models.page_fit import Fit
+from evaluator.reports.models.page_fit import PageFit
 from evaluator.reports.models.paper import COLOURS, PaperTable
 
 _MOST_ROOMY_COLUMNS = 12
@@ -45,6 +45,6 @@ def board_html(
     )
 
 
-def paper_table_html(table: PaperTable, fit: Fit, transpose: bool) -> Markup:
+def paper_table_html(table: PaperTable, fit: PageFit, transpose: bool) -> Markup:
     """How the LaTeX table will look."""
     return render("paper_table", table=table, fit=fit, transpose=transpose, colours=COLOURS)

@@ -23,7 +23,7 @@ from evaluator.reports.models.curves import (
     ranked,
 )
 from evaluator.reports.options import ExportOptions
-from evaluator.results.methods import Look, Method
+from evaluator.results.methods import Method, MethodStyle
 from evaluator.results.results import Results
 from evaluator.tasks.registry import CURVES
 
@@ -77,7 +77,7 @@ def difference_chart(results: Results, kind: str, baseline: str) -> CurveChart:
         ]
         return ranked(dataset, lines, chart.sign)
 
-    panels = [one for one in map(panel, _datasets_of(with_baseline, baseline)) if one.lines]
+    panels = [drawn for drawn in map(panel, _datasets_of(with_baseline, baseline)) if drawn.lines]
     caption = f"A line is solid where its paired 95% band excludes 0. {_POINTWISE}"
     return replace(
         chart,
@@ -128,7 +128,7 @@ def facet_chart(results: Results, kind: str, method: str, facet: str) -> CurveCh
             subset = f"{facet}:{value}"
             sliced = results.in_slice(subset)
             if images := len(sliced.rows(dataset, method)):
-                line = line_of(sliced, dataset, Method(method, value, Look.at(place)), kind)
+                line = line_of(sliced, dataset, Method(method, value, MethodStyle.at(place)), kind)
                 lines.append(replace(line, subset=subset, remark=counted(images, "image")))
         panels.append(ranked(dataset, lines, chart.sign))
     caption = f"{results.only(methods=[method]).methods[method].label}, by {slices.facets[facet].label.lower()}."

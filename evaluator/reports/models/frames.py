@@ -41,7 +41,9 @@ def _pick_columns(rows: Sequence[Row]) -> dict[str, Any]:
     for name in ("seeds", "step", "steps", "level", "levels"):
         values = [of_row.get(name) for of_row in fields]
         if any(isinstance(value, dict) for value in values):
-            columns[name] = [" ".join(f"{seed}={one}" for seed, one in (value or {}).items()) for value in values]
+            columns[name] = [
+                " ".join(f"{seed}={of_seed}" for seed, of_seed in (value or {}).items()) for value in values
+            ]
         elif any(value is not None for value in values):
             columns[name] = pd.array(values, "Int64")
     return columns
@@ -91,7 +93,10 @@ def paper_frame(board: Leaderboard, sheet: Sheet, options: ExportOptions) -> pd.
     if board.gains:
         gains = [
             {"dataset": dataset, "method": "Gain"}
-            | {one.metric.key: one.digits.scale * board.gains[dataset, one.metric.key] for one in board.columns}
+            | {
+                column.metric.key: column.digits.scale * board.gains[dataset, column.metric.key]
+                for column in board.columns
+            }
             for dataset in board.datasets
         ]
         texts = dict.fromkeys(frame.select_dtypes(exclude="number"), "")
@@ -117,5 +122,7 @@ def board_frame(board: Leaderboard, sort: Sort, with_spread: bool) -> pd.DataFra
 
 
 def problems_frame(problems: Iterable[Problem], word: Callable[[str], str] = worded) -> pd.DataFrame:
-    rows = [(one.kind, one.path, word(one.message), one.dataset, one.method) for one in problems]
+    rows = [
+        (problem.kind, problem.path, word(problem.message), problem.dataset, problem.method) for problem in problems
+    ]
     return pd.DataFrame(rows, columns=["kind", "path", "message", "dataset", "method"])

@@ -31,7 +31,7 @@ class Block:
 
 
 @dataclass(frozen=True)
-class Fit:
+class PageFit:
     blocks: list[Block]
     scale: float
     spans_both_columns: bool
@@ -137,7 +137,7 @@ def _height(table: PaperTable, transpose: bool) -> float:
     )
 
 
-def fit_table(table: PaperTable, options: ExportOptions) -> Fit:
+def fit_table(table: PaperTable, options: ExportOptions) -> PageFit:
     room = _NARROWEST[options.width] / _SMALLEST_SCALE
     blocks = _by_methods(table, room) if options.transpose else _by_columns(table, room)
     width = max(width for _, width in blocks)
@@ -158,4 +158,4 @@ def fit_table(table: PaperTable, options: ExportOptions) -> Fit:
         warnings.append(
             f"The table is {ceil(10 * pages) / 10} pages high. Export fewer methods, datasets or metrics at a time."
         )
-    return Fit([block for block, _ in blocks], scale, spans_both_columns, warnings)
+    return PageFit([block for block, _ in blocks], scale, spans_both_columns, warnings)

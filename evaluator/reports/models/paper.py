@@ -167,7 +167,9 @@ def paper_table(board: Leaderboard, results: Results, options: ExportOptions) ->
         own_facts = [by_method.get(method.name, "") for by_method in cells]
         return Line(method.label, scores, own_facts, method.cite, method.is_ours, QUOTED if method.is_quoted else "")
 
-    groups = [Group(name, list(map(line, members))) for name, members in groupby(board.methods, lambda one: one.group)]
+    groups = [
+        Group(name, list(map(line, members))) for name, members in groupby(board.methods, lambda method: method.group)
+    ]
     if board.gains:
         groups.append(Group("", [_gains_line(board, slots, len(facts))]))
     notes = list(_notes(board, results, options))

@@ -32,7 +32,7 @@ def _classes(results: Results, row: Row) -> list[dict[str, Any]]:
     if not results.task.has("classes") or row.is_quoted:
         return []
     table = class_scores(results, row.dataset, row.method.name).drop(columns="pixels")
-    return [one | {"label": public_label(one["label"])} for one in table.to_dict("records")]
+    return [record | {"label": public_label(record["label"])} for record in table.to_dict("records")]
 
 
 def _result(results: Results, row: Row) -> dict[str, Any]:
@@ -66,5 +66,7 @@ def json_file(contents: Contents) -> str:
     elif table != "problems":
         document[table.replace("-", "_")] = contents.frame(table).to_dict("records")
     problems = selected_problems(results)
-    document["problems"] = [{"kind": one.kind, "path": one.path, "message": worded(one.message)} for one in problems]
+    document["problems"] = [
+        {"kind": problem.kind, "path": problem.path, "message": worded(problem.message)} for problem in problems
+    ]
     return strict_json(document | origin)

@@ -8,7 +8,7 @@ from evaluator.errors import InputError
 from evaluator.inputs.sheets.sheet import is_cite_key
 from evaluator.metrics.metric import Metric
 from evaluator.reports.models.contents import Contents
-from evaluator.reports.models.page_fit import Block, Fit, fit_table
+from evaluator.reports.models.page_fit import Block, PageFit, fit_table
 from evaluator.reports.models.paper import COLOURS, RGB, Line, PaperTable, Score
 from evaluator.reports.models.provenance import protocol_sentence, provenance_line
 from evaluator.reports.options import ExportOptions
@@ -113,7 +113,7 @@ def _block_of_methods(table: PaperTable, block: Block) -> Iterator[str]:
         yield row(heads, [_score(line.scores[slot], table.is_coloured) for line in lines])
 
 
-def _tabulars(table: PaperTable, fit: Fit, transpose: bool) -> Iterator[str]:
+def _tabulars(table: PaperTable, fit: PageFit, transpose: bool) -> Iterator[str]:
     """All at one scale. One that is too wide even so, as in a narrower style, shrinks to the line."""
     for index, block in enumerate(fit.blocks):
         yield from [r"\par\smallskip"] if index else []
@@ -140,7 +140,7 @@ def _caption(table: PaperTable, options: ExportOptions) -> str:
     return " ".join(parts)
 
 
-def _float(table: PaperTable, fit: Fit, options: ExportOptions) -> str:
+def _float(table: PaperTable, fit: PageFit, options: ExportOptions) -> str:
     if not is_cite_key(options.label) or "," in options.label:
         raise InputError(f"A LaTeX label has letters, digits and _:./+- only, not {options.label!r}.")
     environment = "table*" if fit.spans_both_columns else "table"

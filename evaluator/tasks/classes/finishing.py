@@ -1,4 +1,4 @@
-"""From the counts of spellings to the counts of classes, which only the whole dataset tells apart."""
+"""From the counts of raw labels to the counts of classes, which only the whole dataset tells apart."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -20,9 +20,9 @@ from .measures import confusion, labelled_cells
 _MANY_STRAY_LABELS = 30
 
 
-def _lacking(spellings: np.ndarray, coding: Coding) -> str | None:
+def _lacking(raw_labels: np.ndarray, coding: Coding) -> str | None:
     unknown = (
-        [coding.unknown[one] for one in np.unique(spellings).tolist() if one in coding.unknown]
+        [coding.unknown[code] for code in np.unique(raw_labels).tolist() if code in coding.unknown]
         if coding.unknown
         else []
     )
@@ -30,11 +30,11 @@ def _lacking(spellings: np.ndarray, coding: Coding) -> str | None:
 
 
 def _as_range(coding: Coding) -> SetRange:
-    recoded = tuple((spelling, label) for spelling, label in coding.labels.items() if label != index_of(spelling))
+    recoded = tuple((raw_label, label) for raw_label, label in coding.labels.items() if label != index_of(raw_label))
     return SetRange(recoded=recoded, colours=tuple(coding.colours.items()))
 
 
-def _spellings(counts: Mapping[int, np.ndarray], side: str) -> set[int]:
+def _raw_labels(counts: Mapping[int, np.ndarray], side: str) -> set[int]:
     return set(np.concatenate([np.empty(0, np.int64), *(cells[side] for cells in counts.values())]).tolist())
 
 
@@ -42,14 +42,14 @@ def _label_masks(scored: ScoredDataset, settings: Settings) -> Coding:
     counts = {
         row: cells for name in scored.plan.predictions for row, cells in scored.first_counts(name, confusion).items()
     }
-    coding = decide_coding(_spellings(counts, "mask"), settings)
+    coding = decide_coding(_raw_labels(counts, "mask"), settings)
     limits.CLASSES.check(len(set(coding.labels.values())), f"The dataset {scored.plan.name}")
     for row, cells in counts.items():
         if error := _lacking(cells["mask"], coding):
             scored.outcomes.refuse_mask(
                 row, Message(f"{error} Add it. If it does not count, give its label as ", Use("ignore_value"), ".")
             )
-        elif all(coding.labels[spelling] == IGNORED for spelling in cells["mask"].tolist()):
+        elif all(coding.labels[raw_label] == IGNORED for raw_label in cells["mask"].tolist()):
             scored.outcomes.refuse_mask(row, "All of its pixels are ignored.")
     if coding.has_void_index:
         scored.report("reading", min(counts), MASKS, "Palette index 255 is void, and counts for nothing.")
@@ -92,12 +92,12 @@ def _mismatch(masks: Coding, maps: Coding, cells: np.ndarray) -> str | None:
 def _label_maps(scored: ScoredDataset, submission: str, masks: Coding, settings: Settings) -> None:
     maps = scored.outcomes.maps[submission]
     counts = scored.first_counts(submission, confusion)
-    coding = decide_coding(_spellings(counts, "map"), settings, masks)
+    coding = decide_coding(_raw_labels(counts, "map"), settings, masks)
     limits.CLASSES.check(len(set(coding.labels.values())), f"{submission} on {scored.plan.name}")
     scored.ranges[submission] = replace(_as_range(coding), colours=())
     records = {}
     for row, cells in counts.items():
-        is_counted = np.array([masks.labels[spelling] != IGNORED for spelling in cells["mask"].tolist()])
+        is_counted = np.array([masks.labels[raw_label] != IGNORED for raw_label in cells["mask"].tolist()])
         if error := _lacking(cells["map"][is_counted], coding):
             maps.refuse(row, error)
         else:

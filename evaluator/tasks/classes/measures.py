@@ -6,32 +6,32 @@ from evaluator.metrics.labels import IGNORED, LabelCase, count_overlaps
 from evaluator.metrics.measure import Measure
 
 CELLS = np.dtype([("mask", "<i4"), ("map", "<i4"), ("pixels", "<u4")])  # by label
-SPELLED_CELLS = np.dtype([("mask", "<i8"), ("map", "<i8"), ("pixels", "<u4")])
+RAW_CELLS = np.dtype([("mask", "<i8"), ("map", "<i8"), ("pixels", "<u4")])
 
 
-def _spelled_cells(case: LabelCase) -> np.ndarray:
+def _raw_cells(case: LabelCase) -> np.ndarray:
     in_mask, in_map, pixels = count_overlaps(case.mask.runs, case.prediction.runs)
-    cells = np.empty(len(pixels), SPELLED_CELLS)
-    cells["mask"] = case.mask.spellings(in_mask)
-    cells["map"] = case.prediction.spellings(in_map)
+    cells = np.empty(len(pixels), RAW_CELLS)
+    cells["mask"] = case.mask.raw_labels(in_mask)
+    cells["map"] = case.prediction.raw_labels(in_map)
     cells["pixels"] = pixels
     return cells
 
 
-def labelled_cells(spelled: np.ndarray, of_masks: dict[int, int], of_maps: dict[int, int]) -> np.ndarray:
-    """Without the ignored pixels. Two spellings of one label stay two rows, which add up wherever they are read."""
-    cells = np.empty(len(spelled), CELLS)
-    cells["mask"] = [of_masks[spelling] for spelling in spelled["mask"].tolist()]
-    cells["map"] = [of_maps.get(spelling, IGNORED) for spelling in spelled["map"].tolist()]
-    cells["pixels"] = spelled["pixels"]
+def labelled_cells(raw: np.ndarray, of_masks: dict[int, int], of_maps: dict[int, int]) -> np.ndarray:
+    """Without the ignored pixels. Two raw labels of one class stay two rows, which add up wherever they are read."""
+    cells = np.empty(len(raw), CELLS)
+    cells["mask"] = [of_masks[raw_label] for raw_label in raw["mask"].tolist()]
+    cells["map"] = [of_maps.get(raw_label, IGNORED) for raw_label in raw["map"].tolist()]
+    cells["pixels"] = raw["pixels"]
     return cells[cells["mask"] != IGNORED]
 
 
 confusion = Measure(
     "confusion",
-    _spelled_cells,
+    _raw_cells,
     CELLS,
     is_standard=True,
     per_object=True,
-    first_fields=SPELLED_CELLS,
+    first_fields=RAW_CELLS,
 )

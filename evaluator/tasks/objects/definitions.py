@@ -25,7 +25,9 @@ def _metric(key: str, label: str, latex: str, definition: str) -> Metric:
         _, clips, frames = np.unique(columns["clip"][records.starts[:-1]], return_inverse=True, return_counts=True)
         weights = (columns["object"] > 0) / frames[clips][records.pairs]
         values = ON_A_FRAME[key](columns["davis_j"], columns["davis_f"])
-        return np.column_stack([np.bincount(records.pairs, one, len(records)) for one in (values * weights, weights)])
+        return np.column_stack(
+            [np.bincount(records.pairs, terms, len(records)) for terms in (values * weights, weights)]
+        )
 
     return Metric(
         key,

@@ -23,7 +23,7 @@ def _clips(scored: ScoredDataset) -> Iterator[tuple[str, list[int]]]:
 
 def _has_its_objects(scored: ScoredDataset, rows: list[int], objects: int, ids: set[int]) -> bool:
     """DAVIS gives every method 1 for an id that no mask has. A few of those are reported, and many refuse the clip."""
-    absent = [str(one) for one in range(1, objects + 1) if one not in ids]
+    absent = [str(number) for number in range(1, objects + 1) if number not in ids]
     if not absent:
         return True
     message = f"Its clip's ids go up to {objects}, but no mask has {some_of(absent)}."

@@ -6,7 +6,7 @@ import numpy as np
 from evaluator.errors import InputError
 from evaluator.inputs import limits
 from evaluator.inputs.formats.stored import Stored
-from evaluator.inputs.pixels.label_images import read_spellings, void_index
+from evaluator.inputs.pixels.label_images import read_raw_labels, void_index
 from evaluator.metrics.labels import COLOUR, LabelImage, usual_colour
 from evaluator.options import Settings
 
@@ -41,7 +41,7 @@ def _as_ids(image: LabelImage, settings: Settings) -> LabelImage:
 
 
 def read_ids(stored: Stored, settings: Settings) -> LabelImage:
-    ids = _as_ids(read_spellings(stored, settings), settings)
+    ids = _as_ids(read_raw_labels(stored, settings), settings)
     if ids.codes.dtype != np.uint8:
         limits.CLASSES.check(ids.runs.values.max(), "Its highest id")
     return ids

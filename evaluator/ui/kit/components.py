@@ -12,6 +12,7 @@ from evaluator.ui.kit.frame import ASSETS
 
 
 def _read(*names: str) -> str:
+    """A component is one module, so its files are joined. Each exports what the later ones use."""
     return "\n".join((ASSETS / name).read_text("utf-8") for name in names)
 
 

@@ -45,7 +45,7 @@ def _scripts() -> str:
 
 
 def is_arrival() -> bool:
-    """Whether the user has just come from another page."""
+    """Return True if the user has just come from another page."""
     return bool(st.session_state["is-arrival"])
 
 

@@ -79,7 +79,7 @@ def _ticks(
     def heard() -> None:
         if not (event := st.session_state[key].get("event")):
             return
-        chosen = [one for one in event["shown"] if one in names]
+        chosen = [name for name in event["shown"] if name in names]
         state.update(**{name: None if chosen == names else chosen})
         if name == "methods" and event["ours"] != ours:
             state.update(ours=event["ours"])

@@ -36,6 +36,8 @@ def show_training(context: Context, bar: DeltaGenerator) -> None:
             point = clickable_chart(training_figure(results.methods, of_dataset, metric, height), f"training-{dataset}")
         if point:
             open_samples(dataset, method=point[0], at_step=point[1], metric=metric.per_image_key, order="worst")
-    has_seeds = any(history.seeds.max() > 1 for one in by_dataset.values() for history in one.histories.values())
+    has_seeds = any(
+        history.seeds.max() > 1 for progress in by_dataset.values() for history in progress.histories.values()
+    )
     seeds = "A line is the mean of the seeds, and its band their range. " if has_seeds else ""
     st.caption(f"{seeds}A star is the best step. Click a point for that step's images.")

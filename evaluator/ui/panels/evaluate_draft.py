@@ -41,7 +41,8 @@ def named_source(path: str, role: Role | None, name: str) -> Source:
 
 def _source_parameters(sources: Iterable[Source]) -> list[str]:
     return [
-        f"{ROLE_NAMES[one.role]}:{quote(one.name, safe='')}:{printable(one.path)}" for one in dict.fromkeys(sources)
+        f"{ROLE_NAMES[source.role]}:{quote(source.name, safe='')}:{printable(source.path)}"
+        for source in dict.fromkeys(sources)
     ]
 
 

@@ -81,13 +81,13 @@ def show_table(layout: Layout, corrections: Sequence[Correction], problems: Sequ
 
 def _ask_which_masks(layout: Layout, corrections: Sequence[Correction], candidates: Sequence[FileSet]) -> None:
     wanted = wanted_for(layout, corrections)
-    is_settled = {one.key for one in candidates[1:]} <= {correction.key for correction in corrections}
-    chosen = next((index for index, one in enumerate(candidates) if wanted[one.key].role == "mask"), None)
-    key = f"rivals-{draft.short_key(candidates[0].key)}-{is_settled}-{chosen}"
+    is_decided = {file_set.key for file_set in candidates[1:]} <= {correction.key for correction in corrections}
+    chosen = next((index for index, file_set in enumerate(candidates) if wanted[file_set.key].role == "mask"), None)
+    key = f"rivals-{draft.short_key(candidates[0].key)}-{is_decided}-{chosen}"
     st.radio(
         literal(f"Which are the masks of {wanted[candidates[0].key].dataset}?"),
         range(len(candidates)),
-        chosen if is_settled else None,
+        chosen if is_decided else None,
         lambda index: literal(candidates[index].where),
         key,
         horizontal=True,

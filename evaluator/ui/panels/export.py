@@ -87,7 +87,8 @@ def _choose_table(context: Context) -> Contents:
             facts = ["none", *results.sheet.facts]
             chosen["facts"] = widgets.several("Facts", "facts_shown", facts, placeholder="All")
         names = {
-            one: widgets.text(literal(f"Name of {one}"), f"name_of_{one}", placeholder=one) for one in results.datasets
+            dataset: widgets.text(literal(f"Name of {dataset}"), f"name_of_{dataset}", placeholder=dataset)
+            for dataset in results.datasets
         }
         chosen["rename_dataset"] = [f"{dataset}={name}" for dataset, name in names.items() if name]
     return replace(contents, options=contents.options.changed(**chosen))
