@@ -1,5 +1,7 @@
 """The `maskboard` command. Heavy libraries load inside the commands, so that --help is quick."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -39,6 +41,9 @@ def main(arguments: list[str] | None = None) -> None:
     # Work is spread over our own threads. Those of NumPy's BLAS would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")  # Files that it cannot decode are reported as problems.
+    # Searching the libraries' objects for garbage, amid the imports and at the exit, takes a third of a small job.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     open_missing_streams()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows would write pipes in a legacy code page.

@@ -16,10 +16,9 @@ from evaluator.tasks.outcomes import UnitResult
 from evaluator.threads import usable_cores
 
 _MOST_ON_WINDOWS = 60  # It can wait for no more processes at once.
-# Threads share the GIL, but a process takes about a second to start. A job of either size gains from processes.
-_PAIRS_A_PROCESS = 600
-_PAIRS_FOR_ANY_NUMBER = 5000
-_PIXELS_FOR_ANY_NUMBER = 1e9
+# Threads share the GIL, but a process takes about two seconds to start. A job of either size gains from processes.
+_PAIRS_FOR_PROCESSES = 5000
+_PIXELS_FOR_PROCESSES = 1e9
 _PIXELS_A_BATCH = 8e6  # about a twentieth of a second
 _MOST_PAIRS_A_BATCH = 200
 _IDLE_SECONDS = 60  # Processes stay so long for the next job.
@@ -73,8 +72,8 @@ def _process_pool(count: int) -> Any:
 def processes_for(size: JobSize, workers: int, uses_cache: bool) -> Executor | None:
     """Start worker processes. Return None if the job is too small for them, or the system allows none."""
     count = min(workers, budget.MASK_PIXELS // size.pixels_a_pair)
-    has_many_pairs = size.pairs >= min(_PAIRS_A_PROCESS * count, _PAIRS_FOR_ANY_NUMBER)
-    if count < 2 or not (has_many_pairs or size.pairs * size.pixels_a_pair >= _PIXELS_FOR_ANY_NUMBER):
+    is_large = size.pairs >= _PAIRS_FOR_PROCESSES or size.pairs * size.pixels_a_pair >= _PIXELS_FOR_PROCESSES
+    if count < 2 or not is_large:
         return None
 
     def submit(units: Sequence[Unit]) -> "Future[list[UnitResult]]":

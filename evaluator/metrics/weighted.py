@@ -73,6 +73,15 @@ def _sum_weighted_by_distance(flat: np.ndarray, low: float, distance: np.ndarray
     return total
 
 
+@kernel
+def _look_up(distance: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """`take` would first widen the indices, which costs a sixth of a whole job."""
+    of_pixels = np.empty(distance.size)
+    for at in range(distance.size):
+        of_pixels[at] = weights[distance[at]]
+    return of_pixels
+
+
 @summing_kernel
 def _sum_weighted(flat: np.ndarray, low: float, of_pixels: np.ndarray) -> float:
     total = 0.0
@@ -123,7 +132,7 @@ def _geometry(mask: Mask) -> tuple[np.ndarray, np.ndarray]:
 @per_mask
 def _weights_of_pixels(mask: Mask) -> np.ndarray:
     distances, _ = _geometry(mask)
-    return _WEIGHTS.take(distances.ravel())
+    return _look_up(distances.ravel(), _WEIGHTS)
 
 
 def _background_error(values: np.ndarray, low: float, mask: Mask) -> float:

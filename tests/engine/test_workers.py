@@ -22,7 +22,7 @@ import psutil
 import evaluator
 from evaluator.engine import executors
 multiprocessing.set_start_method("spawn")
-executors._PAIRS_A_PROCESS = 1
+executors._PAIRS_FOR_PROCESSES = 1
 out = sys.stdout
 sys.stdout = sys.stderr = None
 def watch(progress):
@@ -41,7 +41,7 @@ def tree(tmp_path):
 
 @pytest.fixture
 def in_processes(monkeypatch):
-    monkeypatch.setattr(executors, "_PAIRS_A_PROCESS", 1)
+    monkeypatch.setattr(executors, "_PAIRS_FOR_PROCESSES", 1)
     monkeypatch.setattr(executors, "_MOST_PAIRS_A_BATCH", 6)
 
 
