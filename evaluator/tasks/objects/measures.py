@@ -24,7 +24,7 @@ SCORES = np.dtype([("clip", "<i8"), ("object", "<i4"), ("map", "<i4"), ("davis_j
 
 @helper
 def _tiles_around(points: np.ndarray, bits: int, height: int, width: int) -> np.ndarray:
-    """Return True if a point lies in a tile or in its neighbours. Tiles have a side of 2 ** bits, and start at [1, 1]."""
+    """Return True if a point lies in a tile or next to it. Tiles have a side of 2 ** bits, and start at [1, 1]."""
     is_occupied = np.zeros(((height >> bits) + 3, (width >> bits) + 3), np.bool_)
     is_near = np.zeros_like(is_occupied)
     for index in range(len(points)):
