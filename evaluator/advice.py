@@ -22,15 +22,22 @@ def as_keyword(use: Use) -> str:
     return f"`{use.option}`" if use.value is None else f"{use.option}={use.value!r}"
 
 
-def as_flag(use: Use) -> str:
+def as_arguments(use: Use) -> list[str]:
     flag = _FLAGS.get(use.option, f"--{use.option.replace('_', '-')}")
     if use.value is False:
-        return flag.replace("--", "--no-")
-    if use.value is None or use.value is True:
-        return flag
-    argument = shlex.quote(str(use.value))
-    needs_windows_quotes = os.name == "nt" and argument != str(use.value)
-    return f'{flag} "{use.value}"' if needs_windows_quotes else f"{flag} {argument}"
+        return [flag.replace("--", "--no-")]
+    return [flag] if use.value is None or use.value is True else [flag, str(use.value)]
+
+
+def as_command(arguments: Iterable[str]) -> str:
+    """Return the arguments as this system's shell takes them."""
+    if os.name != "nt":
+        return shlex.join(arguments)
+    return " ".join(argument if argument == shlex.quote(argument) else f'"{argument}"' for argument in arguments)
+
+
+def as_flag(use: Use) -> str:
+    return as_command(as_arguments(use))
 
 
 class Message(str):

@@ -10,7 +10,8 @@ import typer
 
 from evaluator.advice import worded
 from evaluator.cli import reporting, scoring, serving, upkeep
-from evaluator.errors import MaskboardError
+from evaluator.cli.questions import ask
+from evaluator.errors import AmbiguousInput, MaskboardError
 from evaluator.streams import open_missing_streams
 
 app = typer.Typer(
@@ -48,8 +49,14 @@ def main(arguments: list[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows would write pipes in a legacy code page.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    _run(arguments)
+
+
+def _run(arguments: list[str]) -> None:
     try:
         app(arguments, prog_name="maskboard")
+    except AmbiguousInput as question:
+        _run(ask(question, arguments))
     except MaskboardError as error:
         print(f"Error: {worded(error.message)}", file=sys.stderr)
         sys.exit(2)

@@ -2,12 +2,12 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from evaluator.advice import Use
-from evaluator.errors import InputError
+from evaluator.errors import AmbiguousInput, InputError, Reading
 
 LARGEST_FILE = 64 << 20
 # Short texts fit many encodings, so only those that Excel, Notepad and Windows' zip tools write are considered.
@@ -15,6 +15,7 @@ _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _EAST_ASIAN = ("gb18030", "cp932", "cp949")
 _OF_FILES = (*_UNICODE, *_EAST_ASIAN, "big5", "cp1250", "cp1251", "cp1252")
 _OF_NAMES = ("utf-8", *_EAST_ASIAN, "cp437", "cp850", "cp866")
+_CONFIDENT = 0.2  # Below it, chardet takes French for Polish.
 # A high byte may be the first of two, whose second looks like ASCII.
 _WORD = re.compile(rb"(?:[A-Za-z]|[\x80-\xff][\x40-\xff]?)+")
 
@@ -36,18 +37,36 @@ def is_unicode(encoding: str) -> bool:
     return codecs.lookup(encoding).name.startswith("utf")
 
 
-def _detect(sample: bytes, candidates: Sequence[str]) -> str | None:
+def _readings(data: bytes, encodings: Iterable[str]) -> list[Reading]:
+    """Return one for each different text that the encodings give, with a few of its words beyond ASCII."""
+    readings: dict[str, Reading] = {}
+    for encoding in encodings:
+        words = [word for word in re.split(r"[ -,;|\t\r\n]+", data.decode(encoding, "replace")) if not word.isascii()]
+        shown = ", ".join(word[:30] for word in list(dict.fromkeys(words))[:3])
+        readings.setdefault("".join(words), Reading((Use("encoding", codecs.lookup(encoding).name),), shown))
+    return list(readings.values())[:3]
+
+
+def _encoding_of_file(data: bytes, name: str) -> str | None:
     import chardet
 
-    # All of it is looked at, since a long table may have its first accent near the end.
-    guess = chardet.detect(sample, max_bytes=LARGEST_FILE, include_encodings=candidates, no_match_encoding="utf-8")
-    return guess["encoding"]
+    guesses = chardet.detect_all(
+        data, ignore_threshold=True, max_bytes=LARGEST_FILE, include_encodings=_OF_FILES, no_match_encoding="utf-8"
+    )
+    encodings = [guess["encoding"] for guess in guesses if guess["encoding"]]
+    if encodings and not is_unicode(encodings[0]) and guesses[0]["confidence"] < _CONFIDENT:
+        readings = _readings(data, encodings)
+        if len(readings) > 1:
+            raise AmbiguousInput(
+                f"{name} is not UTF-8, and is too short to tell its encoding. Which reads right?", readings
+            )
+    return next(iter(encodings), None)
 
 
 def decode_text(data: bytes, name: str, encoding: str | None = None) -> Decoded:
     if len(data) > LARGEST_FILE:
         raise InputError(f"{name} is too large for a table, a list or a config. The limit is {LARGEST_FILE >> 20} MB.")
-    encoding = check_encoding(encoding) if encoding else _detect(data, _OF_FILES)
+    encoding = check_encoding(encoding) if encoding else _encoding_of_file(data, name)
     if encoding is None:
         raise InputError(f"{name} is not a text file. Save it as UTF-8 text or CSV.")
     try:
@@ -71,8 +90,11 @@ def read_small_file(path: Path) -> bytes:
 
 def encoding_of_names(names: Iterable[bytes]) -> str:
     """One encoding for all. It is judged on their words beyond ASCII, which the rest of a path would drown."""
+    import chardet
+
     words = dict.fromkeys(word for name in names for word in _WORD.findall(name) if not word.isascii())
-    return _detect(b" ".join(list(words)[:2000]), _OF_NAMES) or "utf-8"
+    guess = chardet.detect(b" ".join(list(words)[:2000]), include_encodings=_OF_NAMES, no_match_encoding="utf-8")
+    return guess["encoding"] or "utf-8"
 
 
 def undecoded_bytes(name: str) -> bytes | None:

@@ -12,9 +12,11 @@ from evaluator.errors import InputError
 from evaluator.inputs.formats.numbers import NO_NUMBER, ambiguous_number, plain_spelling, value_of
 from evaluator.inputs.formats.tables import Key, Row, Table, read_table
 from evaluator.inputs.names import counted, fold, folder_key, group_of, some_of, split_extension
+from evaluator.inputs.text import is_unicode
 from evaluator.results.slices import FACETS
 
 Attributes = dict[str, dict[str, dict[str, str]]]  # attribute -> dataset -> image -> value
+_MOST_WORDS_FOR_NOTHING = 2
 _MOST_CLASSES = 12
 _LAST_ZEROS = re.compile(r"(?:(\.\d*[1-9])0+|\.0*)(?=%?$)")
 _IMAGE_HEADINGS = {"image", "images", "name", "file", "filename", "imagename", "imageid", "img", "id", "frame"}
@@ -88,6 +90,9 @@ def _classes(cells: Sequence[str], heading: str, name: str) -> list[str]:
     """Spellings of one value are joined, and a column of many numbers is cut into thirds."""
     given = {cell for cell in cells if cell and fold(cell) not in NO_NUMBER}
     spelling_of = {cell: spelling for cell in given if (spelling := plain_spelling(cell))}
+    # Among many numbers, a word or two stand for missing values, in whatever language.
+    if len(spelling_of) > _MOST_CLASSES and len(given) - len(spelling_of) <= _MOST_WORDS_FOR_NOTHING:
+        given = set(spelling_of)
     if not given or len(spelling_of) < len(given):
         first_spellings: dict[str, str] = {}
         return [first_spellings.setdefault(fold(cell), cell) for cell in cells]
@@ -133,7 +138,7 @@ def _match_rows(
 
 def _report(table: Table, attributes: Attributes, images: int, unmatched: Sequence[str]) -> str:
     lines = [f"Read {', '.join(attributes)} for {counted(images, 'image')}."]
-    if table.encoding:
+    if table.encoding and not is_unicode(table.encoding):
         lines.append(
             Message(
                 f"The encoding is {table.encoding}; if these values look wrong, choose another with ",

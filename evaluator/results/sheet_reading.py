@@ -54,6 +54,7 @@ class _Reader:
         self._table = table
         self._methods = methods
         self._datasets = datasets
+        self._groups: dict[str, str] = {}  # the first spelling of each
         self.remarks: list[str] = []
         self.roles: dict[str, int] = {}
         self.facts: dict[str, int] = {}
@@ -145,9 +146,8 @@ class _Reader:
             for fact, column in self.facts.items()
             if row.cells[column]
         }
-        return SheetRow(
-            method, self._role(row, "label"), cite, self._role(row, "group"), self._is_ours(row), facts, quoted
-        )
+        group = self._groups.setdefault(fold(self._role(row, "group")), self._role(row, "group"))
+        return SheetRow(method, self._role(row, "label"), cite, group, self._is_ours(row), facts, quoted)
 
     def rows(self) -> list[SheetRow]:
         named: dict[str, Row] = {}

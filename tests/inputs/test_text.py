@@ -15,6 +15,8 @@ TEXTS = [
     ("image;Größe\r\n1;0,5\r\n", "cp1252"),
     ("image,難易度\n1,高い\n2,ひくい\n", "cp932"),
     ("image;сложность\n1;высокая\n", "cp1251"),
+    ("label,name\n0,sol\n1,forêt\n", "cp1252"),
+    ("image,třída\n1,řeka\n", "cp1250"),
     ("image,a\n1,é\n", "utf-8"),
     ("image,a\n1,é\n", "utf-8-sig"),
     ("image\ta\n1\té\n", "utf-16"),
@@ -23,8 +25,19 @@ TEXTS = [
 
 
 @pytest.mark.parametrize(("text", "encoding"), TEXTS, ids=[encoding for _, encoding in TEXTS])
-def test_text_is_read_as_it_was_saved(text, encoding):
-    assert decode_text(text.encode(encoding), "a.csv").text == text
+def test_text_is_read_as_it_was_saved_or_its_encoding_is_on_offer(text, encoding):
+    data = text.encode(encoding)
+    if encoding.startswith("utf"):
+        assert decode_text(data, "a.csv").text == text
+        return
+    with pytest.raises(evaluator.AmbiguousInput) as raised:
+        decode_text(data, "a.csv")
+    assert text in [decode_text(data, "a.csv", **choice).text for choice in raised.value.choices]
+
+
+def test_a_longer_text_needs_no_question():
+    text = "image,место\n" + "".join(f"{n},тёмная комната у старого окна\n" for n in range(20))
+    assert decode_text(text.encode("cp1251"), "a.csv").text == text
 
 
 def test_a_given_encoding_overrules_detection_and_a_wrong_one_is_named():

@@ -29,7 +29,8 @@ def images(run, subset):
 
 @pytest.mark.parametrize("form", FORMS)
 def test_a_csv_as_people_save_it(run, tmp_path, form):
-    report = run.add_attributes(write(tmp_path / "a.csv", FORMS[form]))
+    encoding = "cp1252" if form == "German Excel" else None  # It is asked about.
+    report = run.add_attributes(write(tmp_path / "a.csv", FORMS[form]), encoding=encoding)
     assert images(run, "light:dark") == ["0001", "0003"]
     assert "for 3 images." in report and "light: dark, bright" in report
     if form == "German Excel":
@@ -80,10 +81,19 @@ def values(run, name):
 
 def test_the_report_names_the_encoding_and_another_can_be_given(run, tmp_path):
     path = write(tmp_path / "a.csv", "image,size\n0001,pequeño\n0002,grande\n".encode("cp1252"))
-    report = run.add_attributes(path)
-    assert "Windows-1252" in report and "size: pequeño, grande" in report
+    with pytest.raises(evaluator.AmbiguousInput, match="pequeño") as raised:
+        run.add_attributes(path)
+    report = run.add_attributes(path, **raised.value.choices[0])
+    assert "cp1252" in report and "size: pequeño, grande" in report
     assert "cp1250" in run.add_attributes(path, encoding="cp1250")
     assert values(run, "my size") == ["grande", "pequeńo"]
+
+
+def test_a_title_is_no_heading_and_a_word_among_numbers_is_no_class(run, tmp_path):
+    rows = "".join(f"{image:04};{'k.A.' if image == 3 else image / 7}\n" for image in range(1, 16))
+    report = run.add_attributes(write(tmp_path / "a.csv", f"Labor;31.12.2026\nBild;Anteil\n{rows}".encode()))
+    assert run.attributes == ("Anteil",) and "encoding" not in report
+    assert len(values(run, "Anteil")) == 3
 
 
 @pytest.mark.parametrize(

@@ -125,9 +125,11 @@ def _table(grid: _Grid, key: Key, name: str, encoding: str | None) -> Table:
     first = next(keyed, len(rows))
     is_list = not any(cell for row in rows[first:] for index, cell in enumerate(row.cells) if index != column)
 
-    def likeness_to_headings(index: int) -> tuple[bool, int]:
-        """A title above the headings fills fewer cells."""
-        return key.is_heading(rows[index].cells[column]), sum(map(bool, rows[index].cells))
+    def likeness_to_headings(index: int) -> tuple[bool, int, int]:
+        """A title above the headings fills fewer cells, or has a date or a number among them."""
+        cells = rows[index].cells
+        with_letters = sum(any(map(str.isalpha, cell)) for cell in cells)
+        return key.is_heading(cells[column]), sum(map(bool, cells)), with_letters
 
     top = max(range(first), key=likeness_to_headings, default=None)
     if top is None and not is_list:
