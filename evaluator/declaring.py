@@ -132,7 +132,7 @@ class Rows:
     expects = "the path of a table"
 
     def parse(self, value: Any) -> tuple[Any, ...]:
-        return tuple(self.row(*row) for row in value)
+        return tuple(self.row(*(tuple(cell) if isinstance(cell, list) else cell for cell in row)) for row in value)
 
 
 Kind = Rows | Switch | Choice | Number | WholeNumbers | Limits | Text | Texts
@@ -153,6 +153,7 @@ class Option:
     help: str
     metavar: str | None = None
     phrase: Callable[[Any], str] | None = None  # a value other than the default, in the words of a caption
+    shown_default: str | None = None  # what leaving it out means, where that is not the field's default
     in_presets: bool = False  # A preset may give it, so a keyword that is left out means "as the preset says".
     reach: Reach = "masks"  # the widest, so that a setting which does not state it is in every cache key
     effect: Effect = "values"  # the widest, so that no remembered score outlasts a view option which does not state it

@@ -11,12 +11,18 @@ from evaluator.errors import InputError
 
 # They are listed without importing them, which takes a second.
 TASK_NAMES = tuple(sorted(path.parent.name for path in Path(__file__).with_name("tasks").glob("*/task.py")))
+AUTO = "auto"  # as a task, asks for it to be recognised; the settings of a run never have it
 
 
 class LabelClass(NamedTuple):
-    label: int
+    label: int  # -1 for pixels that are ignored
     name: str
     colour: int | None = None  # 0xRRGGBB
+    values: tuple[int, ...] = ()  # those that mean it in the masks, if they are not just its label
+    predicted: tuple[int, ...] = ()  # those that mean it in the maps, if they differ from the masks'
+
+    def in_files(self, is_mask: bool) -> tuple[int, ...]:
+        return (() if is_mask else self.predicted) or self.values or (self.label,)
 
 
 @dataclass(frozen=True)
@@ -27,7 +33,8 @@ class Settings(Options):
         Switch(),
         True,
         "Min-max stretch each map",
-        "Stretch each map from its minimum to its maximum, as nearly all saliency papers do.",
+        "Stretch each map from its minimum to its maximum, as nearly all saliency papers do. Floats get it only "
+        "if it is asked for.",
         reach="maps",
         in_presets=True,
     )
@@ -91,17 +98,18 @@ class Settings(Options):
         phrase="pixels of value {} were ignored".format,
     )
     task: str = option(
-        Choice(TASK_NAMES),
+        Choice((AUTO, *TASK_NAMES)),
         "binary",
         "Task",
-        "One foreground, several classes, or numbered objects in video.",
+        "One foreground, several classes, or numbered objects in video. With auto, the files tell.",
+        shown_default=AUTO,
         in_presets=True,
     )
     classes: tuple[LabelClass, ...] = option(
         Rows(LabelClass),
         (),
         "Table of classes",
-        "The classes' names and colours: a table headed name,r,g,b or label,name.",
+        "The classes' names and colours: a table headed name,r,g,b or label,name, a list of names, cityscapes or voc.",
         metavar="FILE",
         reach="measures",
         needs="classes",
@@ -116,6 +124,32 @@ class Settings(Options):
         in_presets=True,
         phrase=lambda _: "predicted ids were matched to the objects",
         needs="tracks",
+    )
+    late_objects: bool = option(
+        Switch(),
+        True,
+        "Score objects that enter late",
+        "Score an object that a clip's first mask lacks, from the frame after its own first. DAVIS does not.",
+        reach="measures",
+        in_presets=True,
+        phrase=lambda _: "only the objects of each clip's first mask were scored",
+        needs="tracks",
+    )
+    reduce_zero_label: bool = option(
+        Switch(),
+        False,
+        "Reduce the zero label",
+        "Ignore the masks' 0 and lower their other labels by one, as for ADE20K.",
+        reach="measures",
+        phrase=lambda _: "the masks' 0 was ignored and their other labels were lowered by one",
+        needs="classes",
+    )
+    stretch_floats: bool = option(
+        Switch(),
+        False,
+        "Stretch float maps too",
+        "Stretch floats and logits as well. Asking for the stretch turns it on.",
+        reach="maps",
     )
 
     def __post_init__(self) -> None:

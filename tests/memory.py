@@ -27,6 +27,7 @@ class MemorySource:
     measures = TASKS["binary"].standard_measures
     extra_keys = problems = ()
     has_regions = False
+    has_stretched_maps = True
     notes = SimpleNamespace(name="", text="", stars=(), attributes={})
 
     def __init__(self, scores, groups=None):

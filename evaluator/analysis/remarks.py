@@ -61,7 +61,7 @@ def _of_thresholds(results: Results, rows: Sequence[Row]) -> Iterator[str]:
 def _of_metrics(results: Results, columns: Sequence[Column]) -> Iterator[str]:
     metrics = [column.metric for column in columns]
     yield from (f"{metric.label} is given in millionths." for metric in metrics if metric.is_in_millionths)
-    if results.source.settings.stretch and any(metric.per_image_key == "ece" for metric in metrics):
+    if results.source.has_stretched_maps and any(metric.per_image_key == "ece" for metric in metrics):
         yield "The maps were stretched, after which ECE means little."
 
 

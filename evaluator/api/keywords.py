@@ -32,9 +32,12 @@ class SettingKeywords(TypedDict, total=False):
     logits: bool
     nsd_tolerance: float
     ignore_value: int | None
-    task: Literal["binary", "classes", "objects"] | None
+    task: Literal["auto", "binary", "classes", "objects"] | None
     classes: str | Path
     match_ids: bool | None
+    late_objects: bool | None
+    reduce_zero_label: bool
+    stretch_floats: bool
 
 
 class EvaluateKeywords(ViewKeywords, SettingKeywords):

@@ -6,7 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evaluator.errors import InputError
+from evaluator.inputs.formats.stored import Stored
 from evaluator.inputs.formats.tensors import as_array, as_image
+from evaluator.inputs.pixels.ranges import decide_range, range_of_image
+from evaluator.inputs.pixels.rasters import Raster
 from evaluator.inputs.pixels.sizes import resized
 from evaluator.metrics.checks import check_photo, check_unit_range
 from evaluator.metrics.mask import Mask
@@ -14,17 +17,23 @@ from evaluator.metrics.measure import Case
 from evaluator.metrics.prediction import Prediction
 from evaluator.options import Settings, View
 from evaluator.tasks.binary.pair import score_case
-from evaluator.tasks.binary.reading import sigmoid
+from evaluator.tasks.binary.reading import read_mask, sigmoid
 from evaluator.tasks.binary.task import TASK
 from evaluator.tasks.registry import parse_keys
 
 
 def _as_mask(gt: np.ndarray) -> np.ndarray:
+    """Read it by the rules for a set of one file."""
     if gt.dtype == np.bool_:
         return gt
     if not (gt.min() >= 0 and gt.max() <= 255) or (gt.dtype.kind == "f" and (gt != np.round(gt)).any()):
         raise InputError("The mask must be boolean or hold whole numbers in 0..255. Threshold it first.")
-    return gt > (128 if gt.max() > 128 else 0)
+    pixels = np.ascontiguousarray(gt, np.uint8)
+    set_range = decide_range([range_of_image(Stored(pixels), is_mask=True)])
+    reading = read_mask(Raster("grey", pixels), set_range, Settings())
+    if "label_regions" in reading.notes:
+        raise InputError("The mask holds labels as well as 255, which may be the object or void. Pass a boolean mask.")
+    return reading.pixels
 
 
 def _as_values(pred: np.ndarray, logits: bool) -> np.ndarray:
@@ -70,7 +79,8 @@ def score(
         The map: uint8, or floats in 0..1, which keep their precision. Whole numbers that never exceed 1 are
         0 and 255. A map of another size than its mask is rounded to 8 bits and resized, as a file would be.
     gt : array or tensor, shaped likewise
-        The mask: boolean, or object above 128. If it never exceeds 128, non-zero is object.
+        The mask: boolean, or read as a file is. It is object above 128, and if it holds labels or never
+        exceeds 128, wherever it is not zero. Labels beside 255 are refused.
     metrics : str or iterable of str
         The keys of extra metrics to compute besides the standard ones.
     beta2 : float

@@ -170,8 +170,8 @@ class Recorder:
         --------
         >>> other = evaluator.Recorder("exp42")
         >>> other.add([[[0.1, 0.9]]], [[[0, 1]]], ["first"])
-        >>> evaluator.Recorder("exp42").merge(other).commit(step=2)["mae"]
-        0.0
+        >>> evaluator.Recorder("exp42").merge(other).commit(step=2)["dice_bin"]
+        1.0
         """
         own = self._submission, self._dataset, self._recipe
         if any((other._submission, other._dataset, other._recipe) != own for other in others):

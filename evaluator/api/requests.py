@@ -12,9 +12,10 @@ from evaluator.inputs.files.listing import existing_start
 from evaluator.inputs.layout.recipe import Recipe, Source
 from evaluator.inputs.sheets.classes import read_classes
 from evaluator.inputs.text import check_encoding, read_small_file
-from evaluator.options import LabelClass
+from evaluator.options import AUTO, LabelClass, View
+from evaluator.tasks.classes.known_tables import KNOWN_TABLES
 from evaluator.tasks.presets import Preset
-from evaluator.tasks.registry import check_settings, extra_keys, parse_keys, task_of
+from evaluator.tasks.registry import check_settings, extra_keys, parse_keys, stated_task, task_of
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike] | None
@@ -67,7 +68,7 @@ def make_recipe(
     encoding: str | None = None,
     preset: Preset | None = None,
     metrics: Keys = None,
-    average: str | None = None,
+    view: View | None = None,
     base: Recipe | None = None,
     replaces: bool = False,
     **settings: Any,
@@ -93,11 +94,22 @@ def make_recipe(
     base = base or Recipe()
     encoding = check_encoding(encoding) if encoding else None
     class_file = base.class_file
-    if isinstance(table := settings.get("classes"), str | os.PathLike):
+    table = settings.get("classes")
+    if isinstance(table, str) and table.lower() in KNOWN_TABLES:
+        settings["classes"] = KNOWN_TABLES[table.lower()]
+    elif isinstance(table, str | os.PathLike):
         class_file = str(workspace.absolute(table))
         settings["classes"] = read_class_table(table, encoding)
-    given = {name: value for name, value in settings.items() if value is not None}
+    given = {name: value for name, value in settings.items() if value is not None and (name, value) != ("task", AUTO)}
+    if given.get("stretch"):
+        given["stretch_floats"] = True
     chosen = base.settings.changed(**preset.settings | given)
+    view = view or preset.view
+    keys = [*base.metrics, *preset.columns, *parse_keys(metrics or ())]
+    is_stated = bool(base.base) or "task" in preset.settings | given
+    if not is_stated and (implied := stated_task([chosen, view], keys)):
+        chosen = chosen.changed(task=implied.name)
+        is_stated = True
     check_settings(chosen)
     task = task_of(chosen)
     return Recipe(
@@ -105,11 +117,12 @@ def make_recipe(
         "".join(_absolute(dataset_json)),
         tuple(method_jsons),
         settings=chosen,
-        metrics=extra_keys([*base.metrics, *preset.columns, *parse_keys(metrics or ())], task),
+        metrics=extra_keys(keys, task),
         encoding=encoding,
-        joins_clips=(average or preset.view.average) == "groups" or task.has("tracks") or base.joins_clips,
+        joins_clips=view.average == "groups" or task.has("tracks") or base.joins_clips,
         region="".join(_absolute(region)) or base.region,
         base=base.base,
         replaces=replaces,
+        recognises_task=not is_stated,
         class_file=class_file,
     )

@@ -34,6 +34,7 @@ from evaluator.storage.combining import combine_runs
 from evaluator.storage.notes import Notes, read_notes, update_notes
 from evaluator.storage.opening import find_run, find_stopped_run
 from evaluator.storage.presets import find_preset
+from evaluator.tasks import recognising
 from evaluator.tasks.registry import check_options, parse_keys, task_of
 
 OnProgress = Callable[[Progress], None]
@@ -147,6 +148,8 @@ def evaluate(
 
     Raises
     ------
+    AmbiguousInput
+        If the files can be read in several ways. Its `choices` are the keywords to add for each.
     MaskboardError
         If an option is wrong or nothing can be scored. Its message names the cause.
 
@@ -171,7 +174,7 @@ def evaluate(
         encoding=encoding,
         preset=chosen,
         metrics=[*metrics, *keys_to_choose_by(view)],
-        average=view.average,
+        view=view,
         base=base.as_base() if base else None,
         replaces=replace,
         **Settings.among(options),
@@ -270,6 +273,11 @@ def find_patterns(recipe: Recipe, layout: Layout, plan: Plan, roots: Roots = ANY
 def find_joining_patterns(recipe: Recipe, layout: Layout, plan: Plan, roots: Roots = ANYWHERE) -> tuple[Source, ...]:
     """Patterns that would read methods such as seed_0 and epoch_10 as seeds and steps; none if there are no such."""
     return training.joining_patterns(recipe, layout, plan, roots)
+
+
+def recognise(plan: Plan, recipe: Recipe) -> recognising.Recognition:
+    """Return the settings that a sample of the files calls for, or raise `AmbiguousInput`."""
+    return recognising.recognise(plan, recipe.settings)
 
 
 def check(plan: Plan, settings: Settings, quick: bool = False, progress: OnProgress | None = None) -> checking.Check:

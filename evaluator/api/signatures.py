@@ -49,7 +49,8 @@ def _keyword(option: Option) -> inspect.Parameter:
 
 
 def _documentation(option: Option) -> str:
-    default = f"as the preset says, else {option.default!r}" if option.in_presets else repr(option.default)
+    default = repr(option.shown_default or option.default)
+    default = f"as the preset says, else {default}" if option.in_presets else default
     return f"{option.name} : {option.kind.expects}\n    {option.help} Default: {default}."
 
 

@@ -52,7 +52,7 @@ def _flag(option: declaring.Option) -> inspect.Parameter:
     """A flag that is left out is None, so that a preset or the declared default applies."""
     spelling = option.flag
     value_type: Any = option.kind.keyword_type
-    shown_default = option.default
+    shown_default = option.shown_default or option.default
     match option.kind:
         case declaring.Switch():
             shown_default = "on" if option.default else None

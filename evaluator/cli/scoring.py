@@ -165,6 +165,7 @@ def check(
     from evaluator.storage.presets import find_preset
     from evaluator.storage.tidying import leaving_no_copies
 
+    chosen = find_preset(preset) if preset else None
     recipe = api.make_recipe(
         [sources],
         gt=gt,
@@ -174,8 +175,8 @@ def check(
         dataset_json=dataset_json,
         method_json=method_json,
         encoding=encoding,
-        preset=find_preset(preset) if preset else None,
-        average=average,
+        preset=chosen,
+        view=(chosen.view if chosen else View()).changed(average=average),
         **settings,
     )
     with leaving_no_copies():
@@ -183,8 +184,13 @@ def check(
         plan = _print_layout(recipe, layout)
         if out:
             api.check_not_planned(out, recipe, plan)
+        as_read = recipe.settings
+        if recipe.recognises_task:
+            recognition = api.recognise(plan, recipe)
+            as_read = recognition.settings
+            say(f"\nTask: {as_read.task}, since {recognition.why}.", to_stdout=True)
         with ProgressBar() as bar:
-            checked = api.check(plan, recipe.settings, progress=bar.show)
+            checked = api.check(plan, as_read, progress=bar.show)
     groups = group_problems(checked.problems)
     say(f"\n{plan.headline}." if groups else f"\n{plan.headline}. No problems.", to_stdout=True)
     print_problems(groups, to_stdout=True, in_full=everything)  # Here they are the result.

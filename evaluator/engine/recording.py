@@ -3,6 +3,7 @@
 import heapq
 import zlib
 from collections.abc import Iterable, Sequence, Set
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -158,7 +159,8 @@ class Step:
         return mask_range, map_range
 
     def _to_keep(self, pair: Pair, map_range: SetRange) -> bytes:
-        return self._task.map_to_keep(read_image(pair.map), map_range, self._recipe.settings)
+        mask_shape = self._results[pair.image].mask.shape
+        return self._task.map_to_keep(read_image(pair.map), mask_shape, map_range, self._recipe.settings)
 
     @property
     def kept_masks(self) -> list[bytes]:
@@ -190,6 +192,9 @@ class Step:
         manifest = Manifest(folder.name, created, self._recipe, is_recorded=True, launch=this_launch())
         plan = Plan((planned,), (submission.method,), ())
         writer = RunWriter(manifest, plan, self._task.measures_for(self._recipe.metrics), folder)
-        ranges = {MASKS: mask_range, submission.name: _AS_READ}
+        ranges = {
+            MASKS: mask_range,
+            submission.name: replace(_AS_READ, floats=map_range.floats, rounded_floats=map_range.floats),
+        }
         writer.add(ScoredDataset(planned, outcomes, ranges, self._recipe.settings))
         writer.finish()

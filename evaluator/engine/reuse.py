@@ -16,7 +16,7 @@ from evaluator.tasks.outcomes import FileResult, UnitResult
 from evaluator.tasks.registry import task_of
 
 # Raise it when decoding or reading gives other pixels, notes or facts for the same file.
-READING_VERSION = 4
+READING_VERSION = 5
 _READING = READING_VERSION, [import_module(library).__version__ for library in LIBRARIES]
 
 

@@ -26,6 +26,7 @@ from evaluator.errors import Cancelled, InputError, StorageError
 from evaluator.inputs.files.roots import ANYWHERE, Roots
 from evaluator.inputs.files.zips import close_zips
 from evaluator.inputs.layout.corrections import apply_corrections
+from evaluator.inputs.layout.describing import OutlineRow
 from evaluator.inputs.layout.pairing import Plan
 from evaluator.inputs.layout.recipe import Recipe, plan_of
 from evaluator.inputs.layout.training import with_joining_note
@@ -35,6 +36,7 @@ from evaluator.storage.manifest import FORMAT, Manifest, program_version
 from evaluator.storage.notes import Notes
 from evaluator.storage.stored import StoredRun
 from evaluator.tasks.outcomes import UnitResult
+from evaluator.tasks.recognising import check_one_foreground, recognise
 from evaluator.tasks.registry import task_of
 
 Review = Callable[[Plan], Plan]
@@ -142,13 +144,19 @@ class Scoring:
 
     def _score(self, resources: Resources, monitor: Monitor, review: Review, folder: Path | None = None) -> None:
         recipe = self._manifest.recipe
-        task = task_of(recipe.settings)
-        measures = task.measures_for(recipe.metrics)
         monitor.begin("Listing the files")
         layout = apply_corrections(growing.find_layout(recipe, resources.roots), recipe.corrections)
         plan = review(with_joining_note(recipe, layout, plan_of(recipe, layout, resources.roots), resources.roots))
         if base := growing.open_base(recipe, resources.roots):
             check_guessed_names(recipe, layout, plan, base)
+        recognition = recognise(plan, recipe.settings) if recipe.recognises_task else None
+        if recognition:
+            recipe = replace(recipe, settings=recognition.settings, recognises_task=False)
+            self._manifest = replace(self._manifest, recipe=recipe)
+            line = OutlineRow("Task", recipe.settings.task, f"recognised: {recognition.why}")
+            plan = replace(plan, outline=(*plan.outline, line))
+        task = task_of(recipe.settings)
+        measures = task.measures_for(recipe.metrics)
         needy = task.keys_needing_photos(recipe.metrics)
         if needy and not any(any(dataset.photos) for dataset in plan.datasets):
             raise InputError(f"{needy[0]} needs the photos, and none were found. Give them with ", Use("images"), ".")
@@ -165,5 +173,8 @@ class Scoring:
             monitor.begin("Scoring", plan.pairs)
             writer = RunWriter(self._manifest, plan, measures, folder, workers)
             for dataset in plan.datasets:
-                writer.add(scoring.over(dataset))
+                scored = scoring.over(dataset)
+                if recognition and not recognition.saw_labels:
+                    check_one_foreground(scored)
+                writer.add(scored)
         writer.finish()

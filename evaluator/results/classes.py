@@ -18,7 +18,7 @@ class Classes:
 
     def __init__(self, source: RecordSource) -> None:
         self._source = source
-        self._table = {row.label: row for row in source.settings.classes}
+        self._table = {row.label: row for row in source.settings.classes if row.label != IGNORED}
 
     def name(self, label: int) -> str:
         return self._table[label].name if label in self._table else "none" if label == IGNORED else label_text(label)

@@ -49,11 +49,16 @@ def maps_of(run: StoredRun, cell: Cell) -> tuple[str, ...]:
     return tuple(run.pairs_table(*cell)["digest"].to_pylist())
 
 
-def settings_difference(first: Settings, second: Settings) -> str | None:
-    mine, theirs = asdict(first), asdict(second)
+def settings_difference(first: Settings, second: Settings, has_floats: bool = True) -> str | None:
+    """Return the settings that differ, in words. The stretch of floats is nothing to runs that have none."""
+    mine, theirs = asdict(first), asdict(second if has_floats else replace(second, stretch_floats=first.stretch_floats))
     return (
         ", ".join(f"{name} is {mine[name]} and {theirs[name]}" for name in mine if mine[name] != theirs[name]) or None
     )
+
+
+def has_floats(run: StoredRun) -> bool:
+    return run.manifest.is_recorded or any(cell.range.floats for cell in run.manifest.cells)
 
 
 def masks_difference(first: StoredRun, dataset: str, second: StoredRun, other: str) -> str:
@@ -88,7 +93,7 @@ def joining(run: StoredRun, earlier: Sequence[Part]) -> Part:
     names = {}
     for part in earlier:
         both = f"Runs {part.run.id} and {run.id}"
-        if difference := settings_difference(part.run.settings, run.settings):
+        if difference := settings_difference(part.run.settings, run.settings, has_floats(part.run) or has_floats(run)):
             raise InputError(f"{both} were scored with different settings: {difference}.")
         for dataset in run.datasets:
             if same := with_same_masks(run, dataset, part.run):

@@ -16,6 +16,7 @@ from evaluator.inputs.layout.describing import OutlineRow
 from evaluator.inputs.layout.recipe import Recipe
 from evaluator.inputs.pixels.ranges import SetRange
 from evaluator.inputs.submissions import Submission
+from evaluator.storage.migration import with_added_settings
 
 FORMAT = 3
 FILE_NAME = "manifest.json"
@@ -111,8 +112,8 @@ def read_json(path: Path, kind: type[Stored]) -> Stored:
                 f"Run {path.parent.name} was stored in format {stated} by a newer Maskboard. "
                 f"This one reads up to format {FORMAT}: upgrade it to open the run."
             )
-        return _adapter(kind).validate_python(content)
-    except (OSError, ValueError, ValidationError, RecursionError) as error:
+        return _adapter(kind).validate_python(with_added_settings(content) if kind is Manifest else content)
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, ValidationError, RecursionError) as error:
         cause = "is missing" if isinstance(error, FileNotFoundError) else "cannot be read"
         raise StorageError(f"Run {path.parent.name} is damaged: {path.name} {cause}.") from None
 

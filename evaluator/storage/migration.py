@@ -1,10 +1,12 @@
 """Reading the formats of earlier releases. Their files are never rewritten."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from evaluator.storage.manifest import Manifest
+if TYPE_CHECKING:
+    from evaluator.storage.manifest import Manifest
 
 # Format 1 kept both standard measures in one table.
 _FORMAT_1_TABLES = {"standard": ("counts", "saliency")}
@@ -28,7 +30,16 @@ def with_columns_of_cases(table: pa.Table) -> pa.Table:
     return with_added_columns(table, added)
 
 
-def tables_of_measures(manifest: Manifest) -> dict[str, str]:
+def with_added_settings(manifest: dict[str, Any]) -> dict[str, Any]:
+    """Before format 3, floats were stretched as other maps were, and objects that enter late were not scored."""
+    if manifest.get("format", 1) < 3:
+        settings = manifest["recipe"]["settings"]
+        settings.setdefault("stretch_floats", settings.get("stretch", True))
+        settings.setdefault("late_objects", settings.get("task") != "objects")
+    return manifest
+
+
+def tables_of_measures(manifest: "Manifest") -> dict[str, str]:
     """For each measure that a run has, the name of the table that holds its fields."""
     joined = _FORMAT_1_TABLES if manifest.format == 1 else {}
     return {measure: table for table in manifest.measures for measure in joined.get(table, (table,))}

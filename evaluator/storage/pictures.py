@@ -19,7 +19,7 @@ from evaluator.inputs.pixels.regions import read_region
 from evaluator.metrics.prediction import Prediction
 from evaluator.storage import tables
 from evaluator.storage.run_tables import RunTables
-from evaluator.tasks.binary.reading import MaskReading, as_prediction, read_mask, read_prediction
+from evaluator.tasks.binary.reading import MaskReading, as_prediction, is_stretched, read_mask, read_prediction
 from evaluator.tasks.labels import LabelTask
 
 BUNDLED = "images.zip"  # in the folder of a run that was shared with its images
@@ -131,7 +131,8 @@ class StoredSample:
     def prediction(self, submission: str) -> Prediction:
         raster = as_raster(read_image(self.map_bytes(submission)))
         values = read_prediction(raster, self._map_range(submission), self.run.settings).values
-        return as_prediction(values, self._mask, self.run.settings)
+        stretch = is_stretched(raster, self._map_range(submission), self.run.settings)
+        return as_prediction(values, self._mask, stretch, self.run.settings)
 
     def labels(self, submission: str | None = None) -> np.ndarray:
         task, settings = self.run.task, self.run.settings

@@ -64,6 +64,8 @@ class RunTables:
         self.settings = manifest.recipe.settings
         self.task = task_of(self.settings)
         self.has_regions = manifest.has_regions
+        has_only_floats = all(cell.range.floats for cell in manifest.cells)
+        self.has_stretched_maps = self.settings.stretch and (self.settings.stretch_floats or not has_only_floats)
         self.extra_keys = manifest.recipe.metrics
         self.methods = manifest.methods
         self.datasets = tuple(dataset.name for dataset in manifest.datasets)

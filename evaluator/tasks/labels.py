@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from evaluator.errors import InputError
-from evaluator.inputs.formats.arrays import npy_bytes
+from evaluator.inputs.formats.arrays import npy_bytes, with_scores_resized
 from evaluator.inputs.formats.stored import Stored
 from evaluator.inputs.pixels.ranges import SetRange
 from evaluator.inputs.pixels.sizes import check_size
@@ -31,6 +31,17 @@ def foreground_of(mask: LabelImage, void: int | None) -> Runs:
     return mask.runs.with_values(is_foreground)
 
 
+def _at_its_masks_size(stored: Stored, mask_shape: tuple[int, ...], settings: Settings) -> Stored:
+    """Resize scores of classes. Labels stay as they are."""
+    if stored.scores is None or stored.pixels.shape == mask_shape:
+        return stored
+    shape = stored.scores.shape
+    if shape[:2] == mask_shape or shape[0] == shape[1] > shape[2]:
+        raise InputError(f"Its scores have the shape {shape}, with the classes last. Save them as (C, H, W).")
+    check_size(stored.pixels.shape, mask_shape, settings)
+    return with_scores_resized(stored, mask_shape)
+
+
 class LabelTask(Task):
     @abstractmethod
     def read_labels(self, stored: Stored, settings: Settings) -> LabelImage: ...
@@ -49,11 +60,7 @@ class LabelTask(Task):
 
     def read_predicted_labels(self, stored: Stored, mask_shape: tuple[int, ...], settings: Settings) -> LabelImage:
         """Return the labels at the mask's size."""
-        shape = stored.score_shape
-        is_turned = shape and shape[1:] != mask_shape and (shape[:2] == mask_shape or shape[0] == shape[1] > shape[2])
-        if is_turned:
-            raise InputError(f"Its scores have the shape {shape}, with the classes last. Save them as (C, H, W).")
-        image = self.read_labels(stored, settings)
+        image = self.read_labels(_at_its_masks_size(stored, mask_shape, settings), settings)
         if image.codes.shape == mask_shape:
             return image
         check_size(image.codes.shape, mask_shape, settings)
@@ -79,8 +86,10 @@ class LabelTask(Task):
         agrees = is_found if settings.match_ids else telling["mask"] == telling["map"]
         return float(np.average(agrees, weights=telling["pixels"] + 1e-9))
 
-    def map_to_keep(self, stored: Stored, set_range: SetRange, settings: Settings) -> bytes:
-        return npy_bytes(stored.pixels)
+    def map_to_keep(
+        self, stored: Stored, mask_shape: tuple[int, ...], set_range: SetRange, settings: Settings
+    ) -> bytes:
+        return npy_bytes(_at_its_masks_size(stored, mask_shape, settings).pixels)
 
 
 class LabelMask:

@@ -14,8 +14,14 @@ class Preset:
     stretch: bool | None = None
     task: str | None = None
     match_ids: bool | None = None
+    late_objects: bool | None = None
 
     @property
     def settings(self) -> dict[str, Any]:
-        needs = {"stretch": self.stretch, "task": self.task, "match_ids": self.match_ids}
+        needs = {
+            "stretch": self.stretch,
+            "task": self.task,
+            "match_ids": self.match_ids,
+            "late_objects": self.late_objects,
+        }
         return {name: value for name, value in needs.items() if value is not None}

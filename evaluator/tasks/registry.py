@@ -29,6 +29,17 @@ def task_of(settings: Settings) -> Task:
     return TASKS[settings.task]
 
 
+def stated_task(options: Iterable[Options], keys: Iterable[str]) -> Task | None:
+    """Return the first task that has all of these metrics and takes all of these options, unless every task does."""
+    options, keys = list(options), set(keys)
+    fitting = [
+        task
+        for task in TASKS.values()
+        if keys <= task.metrics.keys() and not any(group.inapplicable(task.traits) for group in options)
+    ]
+    return None if len(fitting) == len(TASKS) else next(iter(fitting), task_of(Settings()))
+
+
 def check_options(options: Options, task: Task) -> None:
     """Refuse an option that is set, though it could not change the task's scores."""
     for option in options.inapplicable(task.traits):

@@ -81,7 +81,7 @@ class Task(ABC):
 
     def can_show(self, preset: Preset, settings: Settings) -> bool:
         """Return True if a run can show the preset, if need be after scoring again with another stretch."""
-        has_its_settings = preset.task in (None, self.name) and preset.match_ids in (None, settings.match_ids)
+        has_its_settings = settings.changed(**preset.settings | {"stretch": None}) == settings
         has_its_metrics = all(key in self.metrics for key in preset.columns)
         return has_its_settings and has_its_metrics and not preset.view.inapplicable(self.traits)
 
@@ -126,5 +126,7 @@ class Task(ABC):
         """Return how good one pair is, from its records before `finish`. A recorder keeps the worst maps."""
 
     @abstractmethod
-    def map_to_keep(self, stored: Stored, set_range: SetRange, settings: Settings) -> bytes:
+    def map_to_keep(
+        self, stored: Stored, mask_shape: tuple[int, ...], set_range: SetRange, settings: Settings
+    ) -> bytes:
         """Return a small file that reads as this map does."""

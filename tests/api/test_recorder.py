@@ -85,7 +85,7 @@ def test_a_torch_loop_gives_the_numbers_of_its_saved_checkpoints(tmp_path):
     files = evaluator.evaluate(gt={"val": tmp_path / "gt"}, preds=str(tmp_path / "Ours/{seed}/{step}/*"), logits=True)
     assert recorder.run.progress().equals(files.progress())
     assert recorder.run.summary(select="val:dice_bin").equals(files.summary(select="val:dice_bin"))
-    alone = evaluator.score(logits[-1:].to(dtype), masks[9], logits=True, stretch=True)
+    alone = evaluator.score(logits[-1:].to(dtype), masks[9], logits=True)
     assert alone["s"] == files.per_image(seed="2").s.iloc[-1]
 
 

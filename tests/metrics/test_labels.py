@@ -279,12 +279,13 @@ def test_a_run_of_labels_is_cached_combined_compared_and_exported(tmp_path, task
 @pytest.mark.parametrize(("ids", "is_scored"), [((0, 255), False), ((38, 75), False), ((1, 3), True)])
 def test_ids_that_no_mask_has_never_score_1_in_silence(tmp_path, ids, is_scored):
     masks = [np.uint8(ids)[mask % 2] for mask in MASKS]
-    empty = np.zeros_like(masks)
+    files = {"masks": masks, "maps": np.zeros_like(masks), "task": "objects"}
+    assert scored(tmp_path, **files).summary().davis_j[0] == 0
     if is_scored:
-        assert "no mask has 2." in scored(tmp_path, masks=masks, maps=empty, task="objects").problems[0].message
+        assert "no mask has 2." in scored(tmp_path, **files, late_objects=False).problems[0].message
     else:
         with pytest.raises(InputError, match=r"0\.png: Its clip's ids go up to .* no mask has 1, 2"):
-            scored(tmp_path, masks=masks, maps=empty, task="objects")
+            scored(tmp_path, **files, late_objects=False)
 
 
 def test_an_ignored_grey_is_ignored_in_files_of_colours_and_of_greys_alike(tmp_path):

@@ -18,7 +18,7 @@ original = evaluator.evaluate(archive, task="objects")
 copy = evaluator.evaluate(archive, task="cells")
 stored = evaluator.load_run(copy.id)
 assert stored.settings["task"] == "cells"
-assert stored.summary(preset="cells").equals(original.summary(preset="davis2017"))
+assert stored.summary(preset="cells").equals(original.summary(preset="vos"))
 stored.export("report.html")
 for name in ("leaderboard", "curves", "compare", "samples", "export"):
     page = AppTest.from_file(entry, default_timeout=120)
@@ -40,7 +40,8 @@ def test_a_copied_package_and_a_row_of_panels_make_a_task(tmp_path):
         shutil.copytree(ROOT / folder, clone / folder)  # with the compiled kernels
     shutil.copy(ROOT / "app.py", clone)
     shutil.copytree(clone / "evaluator/tasks/objects", clone / "evaluator/tasks/cells")
-    edit(clone / "evaluator/tasks/cells/task.py", '"davis2017', '"cells')
+    edit(clone / "evaluator/tasks/cells/task.py", '"davis2017', '"cells2017')
+    edit(clone / "evaluator/tasks/cells/task.py", '"vos', '"cells')
     row = '    "cells": TaskPanels(curves={"By cell": show_tracks}),\n'
     edit(clone / "evaluator/ui/panels/by_task.py", "_PANELS = {\n", "_PANELS = {\n" + row)
 

@@ -40,7 +40,7 @@ def test_replacing_or_deleting_a_preset_asks_first(open_page, sample, existing):
 def test_a_saved_preset_scores_as_the_run_that_it_was_saved_from(open_page):
     run = evaluator.evaluate(SAMPLES / "classes.zip", preset="davis2017-unsupervised")
     save_preset(open_page("leaderboard"), "lab")
-    assert presets.find_preset("lab").settings == {"task": "objects", "match_ids": True}
+    assert presets.find_preset("lab").settings == {"task": "objects", "match_ids": True, "late_objects": False}
     assert_same_scores(evaluator.evaluate(SAMPLES / "classes.zip", preset="lab"), run)
 
 

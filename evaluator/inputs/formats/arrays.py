@@ -3,6 +3,7 @@
 import io
 import zipfile
 
+import cv2
 import numpy as np
 from numpy.lib import format as npy
 
@@ -22,7 +23,19 @@ def image_shape(shape: tuple[int, ...]) -> tuple[int, ...]:
 def _largest(scores: np.ndarray) -> Stored:
     if np.isnan(scores.max()):
         raise InputError("The scores hold NaN.")
-    return Stored(scores.argmax(axis=0).astype(np.int32), score_shape=scores.shape)
+    return Stored(scores.argmax(axis=0).astype(np.int32), scores=scores)
+
+
+def with_scores_resized(stored: Stored, shape: tuple[int, ...]) -> Stored:
+    """Return the classes whose scores are the largest once those are resized bilinearly, as in a training loop."""
+    assert stored.scores is not None
+    classes = np.zeros(shape, np.int32)
+    largest = np.full(shape, -np.inf, np.float32)
+    for label, scores in enumerate(stored.scores):
+        resized = cv2.resize(np.nan_to_num(scores.astype(np.float32)), shape[::-1], interpolation=cv2.INTER_LINEAR)
+        classes[resized > largest] = label
+        np.maximum(largest, resized, out=largest)
+    return Stored(classes)
 
 
 def read_npy(data: bytes) -> Header:
@@ -42,6 +55,11 @@ def read_npy(data: bytes) -> Header:
 
     if len(shape) == 2 or is_colour:
         return Header(shape[0], shape[1], decode)
+    if dtype.kind != "f":
+        raise InputError(
+            f"The array holds whole numbers of shape {stored_shape}, so it is a volume, which cannot be scored yet. "
+            "Save its slices apart, or scores of classes as floats."
+        )
     return Header(shape[1], shape[2], lambda: _largest(decode().pixels), depth=shape[0])
 
 

@@ -28,7 +28,7 @@ class Stored:
     # Published numbers rest on the grey that OpenCV's decoder gives for a colour file, and each rounds in its own way.
     decoders_grey: Callable[[], np.ndarray] | None = None
     has_colour_key: bool = False  # Its alpha only marks one colour as transparent.
-    score_shape: tuple[int, ...] = ()  # (C, H, W), if the pixels are the classes with the largest of such scores
+    scores: np.ndarray | None = None  # (C, H, W), if the pixels are the classes with the largest of these
     spacing: tuple[float, ...] = ()  # in millimetres along each axis of the pixels; empty if the file states none
 
 

@@ -73,7 +73,7 @@ def look_at(file: FileRef) -> Appearance | None:
 
 
 def _appearance(file: FileRef) -> Appearance:
-    stored = replace(read_image(read_bytes(file)), score_shape=())  # Scores look like their labels.
+    stored = replace(read_image(read_bytes(file)), scores=None)  # Scores look like their labels.
     raster = as_raster(stored)
     values = _as_bytes(raster)
     sketch = sketch_of(values)

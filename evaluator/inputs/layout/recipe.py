@@ -50,6 +50,7 @@ class Recipe:
     refreshes: bool = False  # The sources are the base's own, which may have changed or gone.
     region: str = ""  # a path or a pattern: where pixels count
     replaces: bool = False  # A method takes the place of the base's of its name, even if that name was guessed.
+    recognises_task: bool = False  # Nothing stated the task, so the settings' gives way to what the files show.
     class_file: str = ""  # from which the settings' table of classes was read
 
     @property

@@ -63,7 +63,7 @@ def _as_stored(stored: Stored, ignore_value: int | None) -> LabelImage:
 
 def has_palette_void(settings: Settings) -> bool:
     """A palette's last index is void, unless another value is given or the table makes it a class."""
-    return settings.void is None and all(row.label != VOID_INDEX for row in settings.classes)
+    return settings.void is None and all(VOID_INDEX not in row.in_files(is_mask=True) for row in settings.classes)
 
 
 def void_index(image: LabelImage, settings: Settings) -> int | None:

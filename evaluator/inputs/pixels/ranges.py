@@ -13,6 +13,7 @@ import numpy as np
 
 from evaluator.errors import InputError
 from evaluator.inputs.formats.readers import read_image
+from evaluator.inputs.formats.stored import Stored
 from evaluator.inputs.pixels.labels import (
     HIGHEST_LABEL,
     are_counted,
@@ -26,6 +27,7 @@ from evaluator.inputs.pixels.rasters import LABEL_COLOURS, Form, Raster, as_rast
 
 _WHITES = (255, 65535)
 _MOST_LABELS_KEPT = 256
+_HIGHEST_PARTIAL_PEAK = 16383  # Maps that stay below it, such as 0..1000 or 12 bits, are scaled by their set's peak.
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class SetRange:
     wide: int | None = None
     cutout: bool = False
     on_white: bool = False
+    floats: bool = False  # Its first file that is not blank holds floats.
+    rounded_floats: bool = False  # Its files are 8-bit, but a recorder made them from floats.
     labelled: tuple[Form, ...] = ()  # the forms in which its values are labels
     # For classes: the label of each raw label that does not mean its own index, and the colour of each label.
     recoded: tuple[tuple[int, int], ...] = ()
@@ -75,6 +79,8 @@ def _highest_value(form: Form) -> int:
 
 
 def _ceiling_of(peak: int, is_mask: bool) -> int:
+    if not is_mask and 255 < peak <= _HIGHEST_PARTIAL_PEAK:
+        return peak
     steps = (128, 255, 65535) if is_mask else (1, HIGHEST_LABEL, 255, 65535)
     return next(step for step in steps if peak <= step)
 
@@ -114,7 +120,10 @@ def _possible_labels(pixels: np.ndarray, peak: int, is_mask: bool) -> list[int] 
 
 
 def file_range(data: bytes, is_mask: bool) -> FileRange:
-    stored = read_image(data)
+    return range_of_image(read_image(data), is_mask)
+
+
+def range_of_image(stored: Stored, is_mask: bool) -> FileRange:
     raster = as_raster(stored)
     if is_mask:
         raster = as_whole_numbers(raster)
@@ -155,7 +164,7 @@ def decide_range(
     for file in files:
         if form is None and not file.is_blank:
             form = file.form
-            known = replace(known, cutout=form == "alpha", on_white=form == "on_white")
+            known = replace(known, cutout=form == "alpha", on_white=form == "on_white", floats=form == "float")
         if form not in (None, "grey", "wide"):
             return replace(known, labelled=(form,)) if form in LABEL_COLOURS else known
         peaks[file.form] = max(peaks.get(file.form, 0), file.peak)

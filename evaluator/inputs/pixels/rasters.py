@@ -141,9 +141,9 @@ def _from_palette(indices: np.ndarray, palette: np.ndarray, stored: Stored) -> R
 
 
 def as_raster(stored: Stored) -> Raster:
-    if stored.score_shape:
+    if stored.scores is not None:
         raise InputError(
-            f"The array has the shape {stored.score_shape}; a map is numbers of shape (H, W). "
+            f"The array has the shape {stored.scores.shape}; a map is numbers of shape (H, W). "
             "If these are scores of classes, give ",
             Use("task", "classes"),
             ".",

@@ -8,16 +8,19 @@ from evaluator.errors import InputError
 from evaluator.inputs import limits
 from evaluator.inputs.formats.tables import Key, Row, Table, read_table
 from evaluator.inputs.names import fold, folder_key
+from evaluator.inputs.text import decode_text
 from evaluator.options import LabelClass
 
 _HEADINGS = {
     "name": ("name", "classname", "labelname", "classnames", "category", "class"),
     "label": ("label", "index", "id", "value", "classid", "labelid", "idx"),
+    "predicted": ("predicted", "prediction", "pred"),
     "red": ("r", "red"),
     "green": ("g", "green"),
     "blue": ("b", "blue"),
     "colour": ("colour", "color", "hex"),
 }
+_IGNORED = -1
 _CHANNELS = ("red", "green", "blue")
 _HEX = re.compile(r"#?([0-9a-fA-F]{6})")
 _FORMS = "Head its columns name,r,g,b or label,name."
@@ -49,16 +52,21 @@ def _columns(table: Table) -> dict[str, int]:
     return columns
 
 
-def _number(table: Table, row: Row, column: int, highest: int) -> int:
-    text = re.sub(r"[.,]0*$", "", row.cells[column])
+def _number(table: Table, row: Row, cell: str, highest: int) -> int:
+    text = re.sub(r"[.,]0*$", "", cell.strip())
     if not (text.isascii() and text.isdecimal() and int(text) <= highest):
-        raise InputError(f"{table.name}, line {row.line}: {row.cells[column]!r} is no whole number in 0..{highest}.")
+        raise InputError(f"{table.name}, line {row.line}: {cell!r} is no whole number in 0..{highest}.")
     return int(text)
+
+
+def _values(table: Table, row: Row, column: int) -> tuple[int, ...]:
+    """Return the one label in a cell, or those that it joins, as in 1+2+3."""
+    return tuple(_number(table, row, part, 65535) for part in row.cells[column].split("+"))
 
 
 def _colour(table: Table, row: Row, columns: dict[str, int]) -> int | None:
     if "red" in columns:
-        return int.from_bytes(bytes(_number(table, row, columns[channel], 255) for channel in _CHANNELS))
+        return int.from_bytes(bytes(_number(table, row, row.cells[columns[channel]], 255) for channel in _CHANNELS))
     if "colour" not in columns:
         return None
     if not (digits := _HEX.fullmatch(row.cells[columns["colour"]])):
@@ -70,8 +78,9 @@ def _colour(table: Table, row: Row, columns: dict[str, int]) -> int | None:
 
 def _check_distinct(classes: Sequence[LabelClass], file_name: str) -> None:
     values: dict[str, list[str]] = {
-        "name": [fold(row.name) for row in classes],
-        "label": [str(row.label) for row in classes],
+        "name": [fold(row.name) for row in classes if row.label != _IGNORED],
+        "label": [str(value) for row in classes for value in row.in_files(is_mask=True)],
+        "predicted label": [str(value) for row in classes if row.label != _IGNORED for value in row.in_files(False)],
         "colour": [f"#{row.colour:06x}" for row in classes if row.colour is not None],
     }
     for what, own in values.items():
@@ -80,19 +89,45 @@ def _check_distinct(classes: Sequence[LabelClass], file_name: str) -> None:
                 raise InputError(f"{file_name} gives the {what} {value} to several classes.")
 
 
-def read_classes(data: bytes, file_name: str, encoding: str | None = None) -> tuple[LabelClass, ...]:
-    """Without a column of labels, the classes are numbered from 0 in their order."""
+def _class(table: Table, row: Row, columns: dict[str, int], place: int) -> LabelClass:
+    name = row.cells[columns["name"]]
+    if not name:
+        raise InputError(f"{table.name}, line {row.line} has no name.")
+    values = _values(table, row, columns["label"]) if "label" in columns else (place,)
+    has_predicted = "predicted" in columns and row.cells[columns["predicted"]]
+    predicted = _values(table, row, columns["predicted"]) if has_predicted else ()
+    label = _IGNORED if fold(name) == "ignore" else values[0]
+    return LabelClass(label, name, _colour(table, row, columns), () if values == (label,) else values, predicted)
+
+
+def _with_background_first(classes: list[LabelClass]) -> list[LabelClass]:
+    """Give the class called background the label 0, which case Dice leaves out, and its own to the class that had 0."""
+    own = next((row.label for row in classes if fold(row.name) == "background"), 0)
+    swapped = {own: 0, 0: own} if own else {}
+    return [
+        row._replace(label=swapped[row.label], values=row.in_files(is_mask=True)) if row.label in swapped else row
+        for row in classes
+    ]
+
+
+def _read_rows(data: bytes, file_name: str, encoding: str | None) -> Table:
     key = Key("a class under a heading such as name", _HEADINGS["name"], fits=bool, needs_heading=True)
-    table = read_table(data, file_name, key, encoding)
+    if not file_name.lower().endswith((".txt", ".names")):
+        return read_table(data, file_name, key, encoding)
+    text, encoding = decode_text(data, file_name, encoding)
+    rows = [Row(line, (name.strip(),)) for line, name in enumerate(text.splitlines(), 1) if name.strip()]
+    if any(key.is_heading(cell.strip()) for row in rows[:10] for cell in re.split(r"[,;\t|]", row.cells[0])):
+        return read_table(data, file_name, key, encoding)
+    return Table(file_name, encoding, ("name",), 0, tuple(rows))
+
+
+def read_classes(data: bytes, file_name: str, encoding: str | None = None) -> tuple[LabelClass, ...]:
+    """Without a column of labels, as in a text file of names, the classes are numbered from 0 in their order."""
+    table = _read_rows(data, file_name, encoding)
     columns = _columns(table)
     limits.CLASSES.check(len(table.rows), file_name)
-    classes = []
-    for index, row in enumerate(table.rows):
-        if not row.cells[columns["name"]]:
-            raise InputError(f"{file_name}, line {row.line} has no name.")
-        label = _number(table, row, columns["label"], 65535) if "label" in columns else index
-        classes.append(LabelClass(label, row.cells[columns["name"]], _colour(table, row, columns)))
+    classes = [_class(table, row, columns, place) for place, row in enumerate(table.rows)]
     if not classes:
         raise InputError(f"{file_name} has no class under its headings.")
     _check_distinct(classes, file_name)
-    return tuple(classes)
+    return tuple(_with_background_first(classes))

@@ -26,7 +26,7 @@ class _Preview(NamedTuple):
 
 def _preview(label: str, file: FileRef, is_photo: bool = False) -> _Preview:
     try:
-        stored = replace(read_image(read_bytes(file)), score_shape=())
+        stored = replace(read_image(read_bytes(file)), scores=None)
         pixels = as_photo(stored) if is_photo else as_raster(stored).pixels.astype(np.float32)
     except InputError:
         return _Preview(label, file.shown, None)

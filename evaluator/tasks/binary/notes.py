@@ -8,7 +8,7 @@ from evaluator.inputs.problems import ProblemKind
 
 Note = Literal[
     "nonzero", "unit", "labels", "mask_labels", "palette", "flat", "on_white", "void", "alpha", "high_byte", "low_byte",
-    "float", "logits", "colour", "faint", "unlabelled", "probabilities", "at_the_cut", "only_void",
+    "float", "logits", "own_peak", "faint", "unlabelled", "probabilities", "at_the_cut", "only_void",
     "ignored",
     # These are reported for each file, or are evidence about a set:
     "graded",  # a mask with values between 0 and 255
@@ -34,10 +34,10 @@ SET_NOTES: dict[str, tuple[ProblemKind, str]] = {
     ),
     "alpha": ("reading", "These are cut-outs, so their alpha channel is the map."),
     "high_byte": ("reading", "16-bit files are read by their high byte."),
+    "own_peak": ("reading", "The 16-bit files stay far below 65,535, so they are scaled by their set's highest value."),
     "low_byte": ("reading", "The 16-bit or wider files never exceed 255, so they are read as 8-bit."),
     "float": ("reading", "Floats in 0..1 are scaled to 0..255 and rounded."),
     "logits": ("reading", "Floats are read as logits, through a sigmoid."),
-    "colour": ("heatmap", "The maps are in colour, like heat maps; their brightness is scored."),
     "faint": (
         "suspect",
         Message(f"No map exceeds {HIGHEST_LABEL}. If they hold labels, name the object's: ", Use("object_labels"), "."),

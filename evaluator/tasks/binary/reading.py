@@ -24,8 +24,7 @@ from evaluator.options import Settings
 from .notes import Note
 
 _NOTES_OF_FORMS: dict[Form, Note] = {
-    "alpha": "alpha", "palette": "palette", "flat": "flat", "on_white": "on_white", "colour": "colour",
-}  # fmt: skip
+    "alpha": "alpha", "palette": "palette", "flat": "flat", "on_white": "on_white",}  # fmt: skip
 _MOST_LABELS_A_MASK = 100  # More values than this between 0 and 255 are a soft edge.
 
 
@@ -79,7 +78,10 @@ def _to_bytes(raster: Raster, set_range: SetRange, is_mask: bool, notes: list[No
         return pixels, 255
     peak = int(pixels.max())
     ceiling = set_range.ceiling(raster.form, peak, is_mask)
-    if raster.form == "wide":
+    if raster.form == "wide" and 255 < ceiling < 65535:
+        notes.append("own_peak")
+        pixels = np.round(pixels * (255 / ceiling)).astype(np.uint8)
+    elif raster.form == "wide":
         if peak:
             notes.append("high_byte" if ceiling > 255 else "low_byte")
         pixels = (pixels >> 8 if ceiling > 255 else pixels).astype(np.uint8)
@@ -202,6 +204,9 @@ def _read_floats(pixels: np.ndarray, settings: Settings) -> MapReading:
 def read_prediction(raster: Raster, set_range: SetRange, settings: Settings) -> MapReading:
     if raster.form == "float":
         return _read_floats(raster.pixels, settings)
+    if raster.form == "colour" and not (set_range.cutout and raster.alpha is not None):
+        remedy = "Save the grey map itself; with plt.imsave, pass cmap='gray'."
+        raise InputError(f"It is in colour, like a heat map, so its greys are not its scores. {remedy}")
     if raster.form == "palette":
         is_only_void = raster.pixels.max() == 255 and len(values_in(raster.pixels)) == 1
         is_lost = is_only_void and 255 not in settings.object_labels
@@ -222,14 +227,20 @@ def read_prediction(raster: Raster, set_range: SetRange, settings: Settings) -> 
     return MapReading(values, tuple(notes), raster.colours)
 
 
-def as_prediction(values: np.ndarray, mask: MaskReading, settings: Settings) -> Prediction:
+def is_stretched(raster: Raster, set_range: SetRange, settings: Settings) -> bool:
+    """A probability means what it says, so floats are stretched only on request."""
+    is_float = raster.form == "float" or set_range.rounded_floats
+    return settings.stretch and (settings.stretch_floats or not is_float)
+
+
+def as_prediction(values: np.ndarray, mask: MaskReading, stretch: bool, settings: Settings) -> Prediction:
     """At the mask's size, with x = 0 on void pixels. Ignored ones have no say in the stretch either."""
     values = resized(values, mask.pixels.shape, settings)
     if mask.void is None:
-        return Prediction(values, stretch=settings.stretch)
+        return Prediction(values, stretch=stretch)
     values = values * ~mask.void
-    if mask.ignored is None or not settings.stretch:
-        return Prediction(values, stretch=settings.stretch)
+    if mask.ignored is None or not stretch:
+        return Prediction(values, stretch=stretch)
     low, high, _, _ = cv2.minMaxLoc(values, (~mask.ignored).view(np.uint8))
     if low == high:
         return Prediction(values, stretch=False)

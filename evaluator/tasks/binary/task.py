@@ -28,7 +28,7 @@ from evaluator.tasks.task import Task, name_of_task
 from . import findings, plausibility
 from .definitions import METRICS
 from .measures import MEASURES, sketch
-from .reading import as_prediction, read_mask, read_prediction
+from .reading import as_prediction, is_stretched, read_mask, read_prediction
 
 _FAINTEST_SPAN = 3  # A map that spans no more values than this is rounding noise, or labels.
 _BY_CLIP = View(average="groups", trim=(1, 1))
@@ -59,10 +59,12 @@ class BinaryMask:
         self._mask.photo = photo
 
     def case(self, stored: Stored, set_range: SetRange) -> tuple[Case, FileResult]:
-        read = read_prediction(as_raster(stored), set_range, self._settings)
-        prediction = as_prediction(read.values, self._reading, self._settings)
-        is_stretched = prediction.high - prediction.low <= _FAINTEST_SPAN and "faint" not in read.notes
-        notes = (*read.notes, "stretched") if is_stretched else read.notes
+        raster = as_raster(stored)
+        read = read_prediction(raster, set_range, self._settings)
+        stretch = is_stretched(raster, set_range, self._settings)
+        prediction = as_prediction(read.values, self._reading, stretch, self._settings)
+        was_faint = prediction.high - prediction.low <= _FAINTEST_SPAN and "faint" not in read.notes
+        notes = (*read.notes, "stretched") if was_faint else read.notes
         case = Case(prediction, self._mask, self._settings, self.facts.spacing)
         return case, FileResult(shape=read.values.shape, notes=notes, merged=read.merged)
 
@@ -87,7 +89,8 @@ class Binary(Task):
 
     def protocol(self, settings: Settings) -> str:
         resizing = "not resized" if settings.resize == "none" else f"resized to their masks ({settings.resize})"
-        return f"maps were {resizing} and {'min-max normalised' if settings.stretch else 'not normalised'}"
+        stretching = "min-max normalised" if settings.stretch_floats else "min-max normalised (unless floats)"
+        return f"maps were {resizing} and {stretching if settings.stretch else 'not normalised'}"
 
     def decide_range(
         self, files: Iterable[FileRange], masks: SetRange | None, form: Form | None, known: SetRange | None
@@ -120,7 +123,9 @@ class Binary(Task):
         value = Scores(of_the_pair, np.zeros(1, np.int64)).value(metric, View())
         return np.inf if np.isnan(value) else metric.sign * value
 
-    def map_to_keep(self, stored: Stored, set_range: SetRange, settings: Settings) -> bytes:
+    def map_to_keep(
+        self, stored: Stored, mask_shape: tuple[int, ...], set_range: SetRange, settings: Settings
+    ) -> bytes:
         values = read_prediction(as_raster(stored), set_range, settings).values
         return cv2.imencode(".png", values)[1].tobytes()
 

@@ -8,8 +8,11 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from evaluator.inputs.pixels.label_images import has_palette_void
+from evaluator.inputs.pixels.labels import HIGHEST_LABEL, are_counted
 from evaluator.metrics.labels import COLOUR, IGNORED, VOID_INDEX, colour_of, index_of, is_in_palette, label_text
 from evaluator.options import Settings
+
+from .known_tables import CITYSCAPES, VOC_VOID_COLOUR, cityscapes_labels
 
 _GREY = 0x010101
 
@@ -19,7 +22,7 @@ class Coding(NamedTuple):
     unknown: dict[int, str]  # the raw labels that the table of classes lacks, in words
     is_by_colour: bool
     colours: dict[int, int]  # by label, where its files give it one
-    has_void_index: bool  # Palette index 255 was ignored without being asked to.
+    has_void: bool  # The usual void, 255 or its colour, was ignored without being asked to.
 
 
 def _colour(raw_label: int) -> int:
@@ -42,13 +45,39 @@ def _is_by_colour(raw_labels: Collection[int], table: Collection[int], masks: Co
     return are_all_grey and all(_colour(raw_label) in table for raw_label in raw_labels)
 
 
+def _usual_void(raw_labels: Collection[int], settings: Settings, masks: Coding | None) -> set[int]:
+    """Return those that are void unasked: a palette's 255, its colour in VOC, and 255 beside small indices."""
+    if not has_palette_void(settings):
+        return set()
+    void = {raw_label for raw_label in raw_labels if is_in_palette(raw_label) and index_of(raw_label) == VOID_INDEX}
+    if all(row.colour != VOC_VOID_COLOUR for row in settings.classes):
+        void.add(COLOUR | VOC_VOID_COLOUR)
+    indices = {raw_label for raw_label in raw_labels if 0 < raw_label < VOID_INDEX}
+    # 255 is a class among greys that lie far apart, and where the indices count all the way up to it.
+    are_small = bool(indices) and (are_counted(indices) or max(indices) <= HIGHEST_LABEL) and max(indices) < 250
+    if (masks.has_void and VOID_INDEX not in masks.labels.values()) if masks else are_small:
+        void.add(VOID_INDEX)
+    return void.intersection(raw_labels)
+
+
+def _labels_of_indices(indices: set[int], settings: Settings, is_mask: bool) -> dict[int, int]:
+    """Return the label of each index that has one."""
+    lowered = {index: index - 1 if is_mask and settings.reduce_zero_label else index for index in indices}
+    if not settings.classes:
+        return lowered
+    if settings.classes == CITYSCAPES:
+        table = cityscapes_labels(indices)
+    else:
+        table = {value: row.label for row in settings.classes for value in row.in_files(is_mask)}
+    table[IGNORED] = IGNORED
+    return {index: table[value] for index, value in lowered.items() if value in table}
+
+
 def decide_coding(raw_labels: Collection[int], settings: Settings, masks: Coding | None = None) -> Coding:
     """For maps, `masks` is the coding of their masks."""
     table = {row.colour: row.label for row in settings.classes if row.colour is not None}
-    known = {row.label for row in settings.classes}
-    is_void_free = has_palette_void(settings)
-    ignored = {raw_label for raw_label in raw_labels if raw_label == IGNORED}
-    void = {code for code in raw_labels if is_void_free and is_in_palette(code) and index_of(code) == VOID_INDEX}
+    ignored = {IGNORED}.intersection(raw_labels)
+    void = _usual_void(raw_labels, settings, masks)
     stated = {
         code for code in raw_labels if settings.ignore_value is not None and index_of(code) == settings.ignore_value
     }
@@ -61,20 +90,24 @@ def decide_coding(raw_labels: Collection[int], settings: Settings, masks: Coding
     in_masks = {colour: label for label, colour in masks.colours.items()} if masks else {}
 
     labels = dict.fromkeys(ignored | void | stated, IGNORED)
+    counted = sorted(set(raw_labels) - labels.keys())
+    indices = {raw_label: index for raw_label in counted if (index := index_of(raw_label)) is not None}
+    by_index = _labels_of_indices(set(indices.values()), settings, is_mask=masks is None)
     unknown = {}
     colours = {}
-    for raw_label in sorted(set(raw_labels) - labels.keys()):
+    for raw_label in counted:
         colour = _colour(raw_label)
         if not is_by_colour:
-            label = index_of(raw_label)
-        elif known:
+            label = by_index.get(indices[raw_label])
+        elif settings.classes:
             label = table.get(colour, in_masks.get(colour))
         else:
             label = in_masks.get(colour, COLOUR | colour if colour else 0)
-        if label is None or (known and label not in known and label != settings.ignore_value):
-            unknown[raw_label] = f"the colour {label_text(COLOUR | colour)}" if is_by_colour else f"the label {label}"
+        if label is None:
+            what = f"colour {label_text(COLOUR | colour)}" if is_by_colour else f"label {indices[raw_label]}"
+            unknown[raw_label] = f"the {what}"
             continue
-        labels[raw_label] = IGNORED if label == settings.ignore_value else label
-        if is_by_colour or is_in_palette(raw_label):
+        labels[raw_label] = IGNORED if is_by_colour and label == settings.ignore_value else label
+        if label != IGNORED and (is_by_colour or is_in_palette(raw_label)):
             colours[label] = colour
     return Coding(labels, unknown, is_by_colour, colours, bool(void))

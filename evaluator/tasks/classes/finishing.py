@@ -51,8 +51,8 @@ def _label_masks(scored: ScoredDataset, settings: Settings) -> Coding:
             )
         elif all(coding.labels[raw_label] == IGNORED for raw_label in cells["mask"].tolist()):
             scored.outcomes.refuse_mask(row, "All of its pixels are ignored.")
-    if coding.has_void_index:
-        scored.report("reading", min(counts), MASKS, "Palette index 255 is void, and counts for nothing.")
+    if coding.has_void:
+        scored.report("reading", min(counts), MASKS, "255, or its colour in VOC, is void and counts for nothing.")
     scored.ranges[MASKS] = _as_range(coding)
     return coding
 
@@ -115,13 +115,6 @@ def _label_maps(scored: ScoredDataset, submission: str, masks: Coding, settings:
             maps.refuse(row, Message(f"{mismatch} Give ", Use("classes"), " with the colours."))
     elif (cells["mask"] == cells["map"]).all() and len(set(cells["mask"])) > 1:
         scored.report("copy", min(records), submission, "These maps equal the masks on every image.")
-    elif settings.ignore_value is None and 255 in cells["mask"] and 255 not in cells["map"]:
-        message = Message(
-            "The masks have the label 255, which is never predicted. If it marks void, give ",
-            Use("ignore_value", 255),
-            ".",
-        )
-        scored.report("other_labels", min(records), submission, message)
 
 
 def label_the_counts(scored: ScoredDataset) -> None:

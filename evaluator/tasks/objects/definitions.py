@@ -20,10 +20,11 @@ ON_A_FRAME: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
 
 def _metric(key: str, label: str, latex: str, definition: str) -> Metric:
     def terms(records: Records, view: View) -> np.ndarray:
-        """A frame weighs one over the frames of its clip, so that every object weighs 1 in all."""
+        """A row weighs one over the frames of its object, so that every object weighs 1 in all."""
         columns = records.columns
-        _, clips, frames = np.unique(columns["clip"][records.starts[:-1]], return_inverse=True, return_counts=True)
-        weights = (columns["object"] > 0) / frames[clips][records.pairs]
+        _, clips = np.unique(columns["clip"], return_inverse=True)
+        _, objects, frames = np.unique(clips << 32 | columns["object"], return_inverse=True, return_counts=True)
+        weights = (columns["object"] > 0) / frames[objects]
         values = ON_A_FRAME[key](columns["davis_j"], columns["davis_f"])
         return np.column_stack(
             [np.bincount(records.pairs, terms, len(records)) for terms in (values * weights, weights)]
@@ -34,7 +35,8 @@ def _metric(key: str, label: str, latex: str, definition: str) -> Metric:
         label,
         latex,
         f"{definition} The mean over an object's frames, and then over all objects.",
-        "A clip's objects are the ids up to the highest in its first mask. One that neither side has scores 1.",
+        "An object that enters late is scored from the frame after its first mask; with the DAVIS presets, a clip's "
+        "objects are the ids up to the highest in its first mask. A frame on which neither side has it scores 1.",
         "Pont-Tuset et al., The 2017 DAVIS Challenge, arXiv:1704.00675",
         measure="tracks",
         mode="summed",

@@ -42,14 +42,25 @@ def _has_its_objects(scored: ScoredDataset, rows: list[int], objects: int, ids: 
     return False
 
 
+def _first_scored_rows(scored: ScoredDataset, rows: list[int]) -> dict[int, int]:
+    """Return the row from which each of a clip's objects is scored."""
+    ids = {row: scored.outcomes.masks.merged.get(row, ()) for row in rows}
+    if not scored.settings.late_objects:
+        return dict.fromkeys(range(1, max(ids[rows[0]], default=0) + 1), rows[0])
+    entries = {number: row for row in reversed(rows) for number in ids[row]}
+    # As in YouTube-VOS, a late object's first mask is given to the method.
+    return {number: row + (row != rows[0]) for number, row in sorted(entries.items())}
+
+
 def score_the_clips(scored: ScoredDataset) -> None:
     settings = scored.settings
     counts = {submission: scored.first_counts(submission, tracks) for submission in scored.plan.predictions}
     for clip, rows in _clips(scored):
         ids = {row: scored.outcomes.masks.merged.get(row, ()) for row in rows}
         highest = {row: max(own, default=0) for row, own in ids.items()}
-        objects = highest[rows[0]]
-        if not _has_its_objects(scored, rows, objects, set().union(*ids.values())):
+        first_rows = _first_scored_rows(scored, rows)
+        objects = max(first_rows, default=0)
+        if not (settings.late_objects or _has_its_objects(scored, rows, objects, set().union(*ids.values()))):
             continue
         most_objects = max(highest.values())
         clip_code = int(digest(ascii(clip).encode())[:15], 16)
@@ -58,17 +69,17 @@ def score_the_clips(scored: ScoredDataset) -> None:
             scored.report("other_labels", later, MASKS, message)
         for submission, by_row in counts.items():
             frames = {row: Frame(by_row[row]) for row in rows if row in by_row}
-            followers = (
-                match_ids(list(frames.values()), objects) if settings.match_ids and frames else range(1, objects + 1)
-            )
+            followers = {number: number for number in first_rows}
+            if settings.match_ids and frames:
+                followers = match_ids(list(frames.values()), list(first_rows))
             for row, frame in frames.items():
-                record = frame_scores(frame, clip_code, followers)
+                present = {number: followers[number] for number, first in first_rows.items() if row >= first}
+                record = frame_scores(frame, clip_code, present)
                 scored.outcomes.maps[submission].records[tracks.name][row] = record.tobytes()
             beyond = next((row for row, frame in frames.items() if frame.highest_predicted > most_objects), None)
             if beyond is not None and not settings.match_ids:
-                message = (
-                    f"It has the id {frames[beyond].highest_predicted}, and its clip {counted(objects, 'object')}."
-                )
+                in_masks = counted(len(first_rows), "object")
+                message = f"It has the id {frames[beyond].highest_predicted}, and its clip {in_masks}."
                 scored.report(
                     "other_labels",
                     beyond,

@@ -5,7 +5,7 @@ id follows each, is known only from the whole clip.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -143,23 +143,21 @@ class Frame:
         return region, f_score(map_hits / map_contour, mask_hits / mask_contour, 1.0)
 
 
-def match_ids(frames: Sequence[Frame], objects: int) -> list[int]:
-    """The predicted id for each object, one to one, for the highest total of mean J&F."""
+def match_ids(frames: Sequence[Frame], objects: Sequence[int]) -> dict[int, int]:
+    """Return the predicted id for each object, one to one, for the highest total of mean J&F."""
     from scipy.optimize import linear_sum_assignment
 
-    proposals = range(1, max(objects, *(frame.highest_predicted for frame in frames)) + 1)
+    proposals = range(1, max(len(objects), *(frame.highest_predicted for frame in frames)) + 1)
     merits = [
-        [sum(sum(frame.scores(actual, predicted)) for frame in frames) for predicted in proposals]
-        for actual in range(1, objects + 1)
+        [sum(sum(frame.scores(actual, predicted)) for frame in frames) for predicted in proposals] for actual in objects
     ]
-    return [proposals[column] for column in linear_sum_assignment(merits, maximize=True)[1]] if objects else []
+    columns = linear_sum_assignment(merits, maximize=True)[1] if objects else []
+    return {actual: proposals[column] for actual, column in zip(objects, columns, strict=True)}
 
 
-def frame_scores(frame: Frame, clip: int, followers: Sequence[int]) -> np.ndarray:
-    """`followers` has the predicted id of object 1, of object 2, and so on."""
-    rows = [
-        (clip, actual, predicted, *frame.scores(actual, predicted)) for actual, predicted in enumerate(followers, 1)
-    ]
+def frame_scores(frame: Frame, clip: int, followers: Mapping[int, int]) -> np.ndarray:
+    """`followers` has the predicted id of each object that is scored on this frame."""
+    rows = [(clip, actual, predicted, *frame.scores(actual, predicted)) for actual, predicted in followers.items()]
     return np.array(rows or [(clip, 0, 0, 0, 0)], SCORES)
 
 
@@ -167,6 +165,7 @@ tracks = Measure(
     "tracks",
     _frame_counts,
     SCORES,
+    version=2,
     settings=("match_ids",),
     is_standard=True,
     per_object=True,

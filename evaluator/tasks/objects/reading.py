@@ -19,7 +19,7 @@ _USUAL_START = list(map(usual_colour, range(8)))
 
 
 def _as_ids(image: LabelImage, settings: Settings) -> LabelImage:
-    """Objects are numbered, so a colour stands for its index in the usual palette. Void becomes `IGNORED`."""
+    """Objects are numbered, so a colour stands for its index in the usual palette."""
     codes = image.codes
     if image.palette is not None and image.palette[:8].tolist() != _USUAL_START:
         used = np.flatnonzero(cv2.calcHist([codes], [0], None, [256], [0, 256]))
@@ -37,7 +37,12 @@ def _as_ids(image: LabelImage, settings: Settings) -> LabelImage:
         )
     void = void_index(image, settings)
     ids = LabelImage(codes)
-    return ids.within(codes != void) if void is not None and void in ids.runs.values else ids
+    if void is None or void not in ids.runs.values:
+        return ids
+    # DAVIS leaves a palette's void out only where it matches ids. Else a prediction there is a false positive.
+    if settings.void is None and not settings.match_ids:
+        return LabelImage(codes * (codes != void))
+    return ids.within(codes != void)
 
 
 def read_ids(stored: Stored, settings: Settings) -> LabelImage:

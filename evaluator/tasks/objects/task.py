@@ -23,8 +23,10 @@ _NAME = name_of_task(__name__)
 _MEASURES = {tracks.name: tracks}
 _COLUMNS = ("davis_jf", "davis_j", "davis_j_recall", "davis_f", "davis_f_recall")
 _PRESETS = {
-    "davis2017": Preset(_COLUMNS, View(trim=(1, 1)), task=_NAME, match_ids=False),
-    "davis2017-unsupervised": Preset(_COLUMNS, task=_NAME, match_ids=True),
+    "vos": Preset(_COLUMNS, View(trim=(1, 1)), task=_NAME, match_ids=False, late_objects=True),
+    "vos-unsupervised": Preset(_COLUMNS, task=_NAME, match_ids=True, late_objects=True),
+    "davis2017": Preset(_COLUMNS, View(trim=(1, 1)), task=_NAME, match_ids=False, late_objects=False),
+    "davis2017-unsupervised": Preset(_COLUMNS, task=_NAME, match_ids=True, late_objects=False),
 }
 
 
@@ -37,10 +39,10 @@ class Objects(LabelTask):
     presets = _PRESETS
 
     def usual_preset(self, settings: Settings) -> str:
-        return next(name for name, preset in self.presets.items() if preset.match_ids == settings.match_ids)
+        return next(name for name, preset in self.presets.items() if self.can_show(preset, settings))
 
     def preset_settings(self, settings: Settings) -> dict[str, Any]:
-        return {"task": self.name, "match_ids": settings.match_ids}
+        return {"task": self.name, "match_ids": settings.match_ids, "late_objects": settings.late_objects}
 
     def read_labels(self, stored: Stored, settings: Settings) -> LabelImage:
         return read_ids(stored, settings)

@@ -22,7 +22,8 @@ def show_calibration(context: Context, bar: DeltaGenerator) -> None:
         st.space("stretch")
         csv_button(results, lambda: table, stem)
     stretched = "Each map was stretched from its minimum to its maximum, so these are not the model's probabilities."
-    offer_to_score(context.run, [], stretch=False, why=stretched)
+    if results.source.has_stretched_maps:
+        offer_to_score(context.run, [], stretch=False, why=stretched)
     errors = summary(results, ["ece_pooled"]).set_index("method").ece_pooled.to_dict()
     chart(reliability_figure(results.methods, table, errors), "reliability", stem)
     st.caption("On the diagonal, values are probabilities. Below it, a method claims more object than there is.")

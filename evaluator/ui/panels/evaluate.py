@@ -22,6 +22,7 @@ from evaluator.ui.kit.context import metric_label
 from evaluator.ui.kit.encodings import choose_encoding
 from evaluator.ui.kit.problems import show_problems, summary_line
 from evaluator.ui.kit.progress import show_progress
+from evaluator.ui.kit.questions import ask
 from evaluator.ui.kit.text import literal
 from evaluator.ui.panels import evaluate_base, evaluate_layout, evaluate_task
 from evaluator.ui.panels import evaluate_draft as draft
@@ -91,6 +92,7 @@ def check_and_start(recipe: Recipe, notes: Notes, top: DeltaGenerator) -> None:
         evaluate_layout.show_table(layout, corrections, ())
         st.button("Look again", on_click=draft.look_again)
         raise
+    recipe, question = evaluate_task.with_recognised_task(recipe, of_pairs, plan)
     of_reading = replace(recipe, metrics=())
     quick = st.session_state.get("check-all") != of_reading
     check = draft.remembered(
@@ -102,7 +104,7 @@ def check_and_start(recipe: Recipe, notes: Notes, top: DeltaGenerator) -> None:
         st.subheader(f"Found {plan.headline}", anchor=False)
         _show_verdict(groups, check.opened if check.is_sample else None, plan.pairs)
         is_answered = evaluate_layout.ask_about_guesses(layout, corrections, check.problems)
-        is_answered &= evaluate_task.ask_about_labels(check.problems)
+        is_answered &= ask(question) if question else evaluate_task.ask_about_labels(check.problems)
         taken = draft.remembered(
             "taken", of_pairs, "Comparing", lambda: api.taken_names(recipe, corrected, plan, access.roots())
         )

@@ -52,7 +52,8 @@ def sources() -> list[Source]:
 
 
 def set_sources(chosen: Iterable[Source]) -> None:
-    state.update(source=_source_parameters(chosen))
+    """Other files may be of another task, so it is recognised anew."""
+    state.update(source=_source_parameters(chosen), task=None)
 
 
 def hold_uploads() -> None:

@@ -7,13 +7,17 @@ from pathlib import Path
 import streamlit as st
 
 from evaluator import api
+from evaluator.errors import AmbiguousInput
+from evaluator.inputs.layout.pairing import Plan
 from evaluator.inputs.layout.recipe import Recipe
 from evaluator.inputs.problems import Problem
 from evaluator.options import Settings
 from evaluator.storage.uploads import store_upload
+from evaluator.tasks.recognising import Recognition
 from evaluator.tasks.registry import TASKS, task_of
 from evaluator.ui.kit import state, widgets
 from evaluator.ui.kit.text import literal
+from evaluator.ui.panels import evaluate_draft as draft
 from evaluator.ui.panels.evaluate_sources import located
 from evaluator.ui.server import access
 
@@ -48,8 +52,30 @@ def choose_region(recipe: Recipe) -> Recipe:
     return replace(recipe, region=located(typed) if typed.strip() else "")
 
 
+def _recognition(plan: Plan, recipe: Recipe) -> Recognition | AmbiguousInput:
+    try:
+        return api.recognise(plan, recipe)
+    except AmbiguousInput as question:
+        return question
+
+
+def with_recognised_task(recipe: Recipe, of_pairs: Recipe, plan: Plan) -> tuple[Recipe, AmbiguousInput | None]:
+    """Choose the task that the files show, unless the user has. Also return the question that they raise, if any."""
+    if recipe.base:
+        return recipe, None
+    found = draft.remembered("task", of_pairs, "Looking at the values", lambda: _recognition(plan, of_pairs))
+    if isinstance(found, AmbiguousInput):
+        return recipe, found
+    if found.saw_labels and not state.get("task"):
+        state.update(task=found.settings.task)
+        st.rerun()  # The settings above are those of the task.
+    if found.settings.task == recipe.settings.task and not recipe.settings.classes:
+        recipe = replace(recipe, settings=replace(recipe.settings, classes=found.settings.classes))
+    return recipe, None
+
+
 def ask_about_labels(problems: Sequence[Problem]) -> bool:
-    """Returns whether the question, if there is one, has had its answer."""
+    """Return True unless the masks have several labels and no task is chosen yet."""
     has_labels = any("task" in problem.options for problem in problems)
     task = state.get("task")
     if not has_labels and task in ("", Settings.task):

@@ -68,7 +68,7 @@ def test_names_come_from_the_user_or_from_several_levels(tmp_path, cli, monkeypa
     levels = "{dataset1}/{dataset2}/{image}"
     run = evaluator.evaluate(gt=f"m/{levels}", preds=f"lr=1/{{method}}/{levels}", images=f"p/{levels}.jpg")
     assert run.datasets == ("One/bear", "One/car", "Two/bear", "Two/car")
-    assert run.layout.heading.tolist() == ["Masks", "Methods", "Photos"]
+    assert run.layout.heading.tolist() == ["Masks", "Methods", "Photos", "Task"]
 
 
 def test_archives_may_be_matched_by_a_field(tmp_path, clean):

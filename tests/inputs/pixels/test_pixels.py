@@ -12,6 +12,7 @@ import tifffile
 from PIL import Image, ImageOps
 
 import evaluator
+from evaluator import api
 from evaluator.errors import InputError
 from evaluator.inputs.formats.readers import read_image
 from evaluator.inputs.pixels.photos import as_photo
@@ -236,7 +237,7 @@ def test_labels_that_cannot_be_applied_to_the_maps_are_warned_about(scored, maps
 def test_every_label_is_object_on_both_sides(scored, count, dtype):
     stripes = count - np.arange(48) // 6 % count
     masks, maps = ([(mask > 0) * stripes.astype(dtype) for mask in side] for side in (MASKS, np.roll(MASKS, 2, axis=1)))
-    run = scored(masks, maps)
+    run = scored(masks, maps, task="binary")
     assert_same_scores(run, scored(maps=np.roll(MASKS, 2, axis=1)))
     assert kinds(run).count("labels") == 2
 
@@ -300,12 +301,47 @@ def test_logits_need_their_setting(scored):
     logits = [encoded(np.log(values / (255 - values)), "NPY") for values in MAPS]
     with pytest.raises(InputError, match=r"0\.png: The floats span -.*logits=True"):
         scored(maps=logits)
-    assert_same_scores(scored(maps=logits, logits=True), scored())
+    assert_same_scores(scored(maps=logits, logits=True), scored(stretch=False))
+    assert_same_scores(scored(maps=logits, logits=True, stretch=True), scored())
     assert "suspect" in kinds(scored(maps=[encoded(values / 255, "NPY") for values in MAPS], logits=True))
 
 
-def test_heat_maps_inverted_maps_and_copies_are_warned_about(scored, tmp_path):
-    assert kinds(scored(maps=[matplotlib.colormaps["viridis"](values, bytes=True) for values in MAPS])) == ["heatmap"]
+def test_heat_maps_are_refused(scored):
+    with pytest.raises(InputError, match=r"M/0\.png: It is in colour, like a heat map"):
+        scored(maps=[matplotlib.colormaps["viridis"](values, bytes=True) for values in MAPS])
+
+
+def test_faint_floats_stay_faint_in_scores_and_pictures(scored):
+    faint = [np.float32(mask > 0) * 0.12 for mask in MASKS]
+    files = scored(maps=[encoded(values, "NPY") for values in faint])
+    recorder = evaluator.Recorder("faint")
+    recorder.add(faint, MASKS)
+    assert recorder.commit(step=1)["dice_bin"] == files.summary().dice_bin[0] == 0
+    assert evaluator.score(faint[0], MASKS[0])["dice_bin"] == 0
+    for run in (files, recorder.run):
+        results = api.open_run(run.id).whole
+        ((dataset, method),) = results.cells
+        pictured = results.source.sample(dataset, 0).prediction(results.pictured(dataset, method).name)
+        assert pictured.scaled().max() == pytest.approx(0.12, abs=0.002)
+    assert scored(maps=[encoded(values, "NPY") for values in faint], stretch=True).summary().dice_bin[0] == 1
+
+
+@pytest.mark.parametrize("peak", [1020, 4080])
+def test_16_bit_maps_of_a_small_range_keep_their_levels(scored, peak):
+    maps = [values.copy() for values in MAPS]
+    maps[-1][0, 0] = 255
+    assert_same_scores(scored(maps=[values.astype(np.uint16) * (peak // 255) for values in maps]), scored(maps=maps))
+
+
+def test_score_reads_a_mask_as_a_file_is_read():
+    labels = MASKS[0] // 255
+    assert evaluator.score(MASKS[0], labels * np.uint8([200, 201]).repeat(24))["dice_bin"] == 1
+    labels[:4] = 255
+    with pytest.raises(InputError, match="labels as well as 255"):
+        evaluator.score(MASKS[0], labels)
+
+
+def test_inverted_maps_and_copies_are_warned_about(scored, tmp_path):
     assert kinds(scored(maps=[255 - values for values in MAPS])) == ["inverted"]
     for index, values in enumerate(MAPS):
         for folder, content in (("gt", MASKS[index]), ("A", values), ("B", encoded(values, "BMP"))):

@@ -44,7 +44,8 @@ def test_instances_are_object_at_any_count_and_size(tmp_path, counts, radius, si
     dtype = np.uint8 if max(counts) < 256 else np.uint16
     masks = [nuclei(count, radius, 0, dtype) for count in counts]
     maps = [nuclei(count, radius, 1, dtype) for count in counts]
-    run = scored(tmp_path / "a", binary(masks) if side == "maps" else masks, binary(maps) if side == "masks" else maps)
+    sides = binary(masks) if side == "maps" else masks, binary(maps) if side == "masks" else maps
+    run = scored(tmp_path / "a", *sides, task="binary" if side == "both" else "auto")
     assert_same_scores(run, scored(tmp_path / "b", binary(masks), binary(maps)))
     assert "labels" in kinds(run)
 

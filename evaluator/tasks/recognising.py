@@ -1,0 +1,138 @@
+"""Which task some files are of. Where two would give different tables, the user is asked."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from evaluator.advice import Use
+from evaluator.errors import AmbiguousInput, Reading
+from evaluator.inputs.layout.pairing import Plan
+from evaluator.inputs.names import some_of
+from evaluator.inputs.pixels.labels import are_counted
+from evaluator.metrics.labels import COLOUR, label_text
+from evaluator.options import Settings
+from evaluator.tasks.classes.known_tables import CITYSCAPES
+from evaluator.tasks.label_samples import Labels, LabelSet, Sample, agreement
+from evaluator.tasks.scored import ScoredDataset
+
+Pairs = Sequence[tuple[Labels, Labels | None]]
+
+_MOST_GREY_CLASSES = 7  # More levels than these are graded saliency.
+_LEAST_AGREEMENT = 0.1  # Below it, the two sides do not mean the same by their labels.
+_WHITES = {255, 65535, COLOUR | 0xFFFFFF}
+_AS_CLASSES = Reading((Use("task", "classes"),), "Each label is a class, and a wrong class is an error.")
+_AS_OBJECTS = Reading((Use("task", "objects"),), "Each label is an object that is followed through its clip.")
+_AS_ONE = Reading((Use("task", "binary"),), "All labels are one foreground, so a wrong label costs nothing.")
+
+
+class Recognition(NamedTuple):
+    settings: Settings
+    why: str
+    saw_labels: bool = True  # The sample of masks had several.
+
+
+def _are_evenly_spaced(levels: Collection[int]) -> bool:
+    step = max(levels) / len(levels)
+    return all(abs(level - place * step) <= 1.5 for place, level in enumerate(sorted(levels), 1))
+
+
+def _are_grey_levels(labels: Collection[int]) -> bool:
+    """Return True for greys that lie far apart, unlike indices, which are counted off, and unlike colours."""
+    return max(labels) <= 255 and min(labels) > 20 and not are_counted(labels)
+
+
+def _has_clips(plan: Plan) -> bool:
+    images = [image for dataset in plan.datasets for image in dataset.images[:1]]
+    has_folders = all("/" in image for image in images) or any(problem.kind == "clips" for problem in plan.problems)
+    return has_folders and all(image.rpartition("/")[2].isdecimal() for image in images)
+
+
+def _with_known_numbering(masks: LabelSet, methods: Sequence[Pairs], settings: Settings) -> Recognition:
+    """Map the two sides onto each other if Cityscapes' table fits, and ask if the masks count from one."""
+
+    def fit(**changes: object) -> float:
+        return max(agreement(masks, pairs, settings.changed(**changes)) for pairs in methods)
+
+    if fit(reduce_zero_label=True) > max(0.5, 2 * fit()):
+        shifted = Reading(
+            (Use("task", "classes"), Use("reduce_zero_label", True)),
+            "The masks' 0 is ignored and their other labels are lowered by one, as for ADE20K.",
+        )
+        as_they_stand = _AS_CLASSES._replace(line="The labels are scored as they stand.")
+        raise AmbiguousInput("The maps' labels are mostly one below the masks'. Why?", [shifted, as_they_stand])
+    worst_as_they_stand = min(agreement(masks, pairs, settings) for pairs in methods)
+    if fit(classes=CITYSCAPES) > max(0.5, 2 * worst_as_they_stand):
+        return Recognition(settings.changed(classes=CITYSCAPES), "both sides hold Cityscapes' classes")
+    if fit() < _LEAST_AGREEMENT:
+        question = "The maps hardly ever have the masks' labels, as when both number instances. What are they?"
+        raise AmbiguousInput(question, [_AS_ONE, _AS_CLASSES])
+    return Recognition(settings, "both sides hold several labels")
+
+
+def _of_two_valued_maps(levels: set[int], settings: Settings) -> Recognition:
+    """For masks of a few flat greys."""
+    if len(levels) > 2 and _are_evenly_spaced(levels):
+        return Recognition(settings.changed(task="classes"), "the masks hold evenly spaced greys")
+    lowest, highest = min(levels), max(levels)
+    greys = some_of(list(map(str, sorted(levels))))
+    raise AmbiguousInput(
+        f"The masks hold the greys {greys}, and the maps two values. Which are object?",
+        [
+            Reading((Use("mask_threshold", 0),), f"Every grey from {lowest} up is object."),
+            Reading((Use("mask_threshold", highest - 1),), f"Only {highest} is object."),
+            Reading((Use("ignore_value", lowest),), f"Pixels of {lowest} are unsure, and count for nothing."),
+        ],
+    )
+
+
+def recognise(plan: Plan, settings: Settings) -> Recognition:
+    """`settings` are those of one foreground, which is the task unless the files show another."""
+    of_classes = replace(settings, task="classes")
+    sample = Sample(plan, of_classes)
+    coding = sample.masks.coding(of_classes)
+    foregrounds = sample.masks.foregrounds(coding)
+    labels = set().union(*foregrounds)
+    if sample.masks.is_soft or len(labels) < 2:
+        return Recognition(settings, "the masks hold one foreground", saw_labels=False)
+    are_levels = _are_grey_levels(labels)
+    if are_levels and (len(labels) > _MOST_GREY_CLASSES or max(map(len, foregrounds)) < 2):
+        return Recognition(settings, "the masks are graded")
+
+    methods = sample.read_maps()
+    of_labels: list[Pairs] = []
+    of_one_label: list[Pairs] = []
+    is_any_two_valued = False
+    for pairs in methods:
+        maps = LabelSet([prediction for _, prediction in pairs])
+        predicted = set() if maps.is_soft else set().union(*maps.foregrounds(maps.coding(of_classes, coding)))
+        # Maps of superpixels are flat as well, but have greys of their own.
+        has_own_greys = are_levels and not predicted <= labels and max(predicted) > _MOST_GREY_CLASSES
+        if len(predicted) > 1 and not has_own_greys:
+            of_labels.append(pairs)
+        elif len(predicted) == 1 and (are_levels or predicted <= _WHITES):
+            is_any_two_valued = True
+        elif len(predicted) == 1:
+            of_one_label.append(pairs)
+
+    if not (of_labels or of_one_label):
+        if are_levels and is_any_two_valued:
+            return _of_two_valued_maps(labels, settings)
+        return Recognition(settings, "the masks are graded" if are_levels else "the maps tell no labels apart")
+    question = (
+        f"The masks hold several labels, such as {some_of(list(map(label_text, sorted(labels))))}. What are they?"
+    )
+    if _has_clips(plan) and not are_levels:
+        raise AmbiguousInput(question, [_AS_OBJECTS, _AS_CLASSES, _AS_ONE])
+    if not of_labels or len(of_labels) + len(of_one_label) < len(methods):
+        raise AmbiguousInput(question, [_AS_CLASSES, _AS_ONE])
+    return _with_known_numbering(sample.masks, of_labels, of_classes)
+
+
+def check_one_foreground(scored: ScoredDataset) -> None:
+    """Ask after all, if scoring has met labels on both sides that the sample lacked."""
+    sets = [scored.outcomes.masks, *scored.outcomes.maps.values()]
+    has_labels = [len(set().union(*files.merged.values())) > 1 for files in sets]
+    if has_labels[0] and any(has_labels[1:]):
+        raise AmbiguousInput(
+            f"A few masks of {scored.plan.name} hold several labels. What are they?", [_AS_CLASSES, _AS_ONE]
+        )
