@@ -9,6 +9,7 @@ from typing import Any
 from evaluator import workspace
 from evaluator.errors import InputError
 from evaluator.inputs.files.listing import existing_start
+from evaluator.inputs.layout.patterns import is_pattern
 from evaluator.inputs.layout.recipe import Recipe, Source
 from evaluator.inputs.sheets.classes import read_classes
 from evaluator.inputs.text import check_encoding, read_small_file
@@ -51,6 +52,22 @@ def _named_paths(given: Mapping[str, Paths] | Paths) -> list[tuple[str, str]]:
     return list(map(_name_and_path, [given] if isinstance(given, str | os.PathLike) else given or []))
 
 
+def _without_restated(sources: list[Source]) -> list[Source]:
+    """Patterns of both masks and predictions take the place of the folders and archives that they lie in.
+
+    So the answer to a question about the layout can be added to the call that raised it.
+    """
+    patterns = [source for source in sources if source.role and is_pattern(source.path)]
+    if not {"mask", "prediction"} <= {source.role for source in patterns}:
+        return sources
+
+    def is_restated(source: Source) -> bool:
+        inside = (pattern for pattern in patterns if source.role in (None, pattern.role))
+        return source not in patterns and any(Path(pattern.path).is_relative_to(source.path) for pattern in inside)
+
+    return [source for source in sources if not is_restated(source)]
+
+
 def read_class_table(file: PathLike, encoding: str | None) -> tuple[LabelClass, ...]:
     path = workspace.absolute(file)
     return read_classes(read_small_file(path), path.name, encoding)
@@ -90,6 +107,7 @@ def make_recipe(
         *(Source(path, "prediction", name) for name, path in _named_paths(preds)),
         *(Source(path, "photo") for path in _absolute(images)),
     ]
+    all_sources = _without_restated(all_sources)
     preset = preset or Preset(columns=())
     base = base or Recipe()
     encoding = check_encoding(encoding) if encoding else None
@@ -124,5 +142,6 @@ def make_recipe(
         base=base.base,
         replaces=replaces,
         recognises_task=not is_stated,
+        asks_about_layout=not base.base and not all(is_pattern(source.path) for source in all_sources),
         class_file=class_file,
     )

@@ -42,7 +42,7 @@ class RunWriter:
         self._measures = measures
         self._workers = workers
         self._folder = folder or store.folder_of(manifest.id)
-        self._problems = list(plan.problems)
+        self.problems = list(plan.problems)
         self._reused = 0
         self._datasets: list[DatasetEntry] = []
         self._cells: list[CellEntry] = []
@@ -58,10 +58,10 @@ class RunWriter:
     def add(self, scored: ScoredDataset) -> None:
         task = task_of(scored.settings)
         task.finish(scored)
-        self._problems += scored.problems
+        self.problems += scored.problems
         if scored.is_refused:
             return
-        self._problems += file_problems(scored, any(measure.needs_photo for measure in self._measures))
+        self.problems += file_problems(scored, any(measure.needs_photo for measure in self._measures))
         dataset, outcomes, ranges = scored.plan, scored.outcomes, scored.ranges
         rows = range(len(dataset.images))
         digests = [outcomes.masks.digests.get(row, "") for row in rows]
@@ -74,7 +74,7 @@ class RunWriter:
         fingerprint = tables.fingerprint(masks)
         self._datasets.append(DatasetEntry(dataset.name, len(dataset.images), fingerprint, ranges[MASKS]))
         cells = self._add_cells(dataset, outcomes, ranges)
-        self._problems += task.review(scored, cells)
+        self.problems += task.review(scored, cells)
 
     def _add_cells(
         self, dataset: DatasetPlan, outcomes: Outcomes, ranges: dict[str, SetRange]
@@ -106,9 +106,9 @@ class RunWriter:
 
     def finish(self) -> None:
         if not any(cell.pairs for cell in self._cells):
-            causes = [group.examples[0] for group in group_problems(self._problems) if group.about.severity == "error"]
+            causes = [group.examples[0] for group in group_problems(self.problems) if group.about.severity == "error"]
             raise InputError(joined("\n", ["Nothing could be scored.", *causes]))
-        self._write(tables.PROBLEMS, tables.problems_table(self._problems))
+        self._write(tables.PROBLEMS, tables.problems_table(self.problems))
         unpacked = workspace.home() / "unpacked"
         sets = [
             files

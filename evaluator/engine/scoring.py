@@ -27,6 +27,7 @@ from evaluator.inputs.files.roots import ANYWHERE, Roots
 from evaluator.inputs.files.zips import close_zips
 from evaluator.inputs.layout.corrections import apply_corrections
 from evaluator.inputs.layout.describing import OutlineRow
+from evaluator.inputs.layout.doubts import ask_about_layout
 from evaluator.inputs.layout.pairing import Plan
 from evaluator.inputs.layout.recipe import Recipe, plan_of
 from evaluator.inputs.layout.training import with_joining_note
@@ -147,14 +148,15 @@ class Scoring:
         monitor.begin("Listing the files")
         layout = apply_corrections(growing.find_layout(recipe, resources.roots), recipe.corrections)
         plan = review(with_joining_note(recipe, layout, plan_of(recipe, layout, resources.roots), resources.roots))
+        ask_about_layout(recipe, layout, plan.problems, resources.roots)
         if base := growing.open_base(recipe, resources.roots):
             check_guessed_names(recipe, layout, plan, base)
         recognition = recognise(plan, recipe.settings) if recipe.recognises_task else None
         if recognition:
             recipe = replace(recipe, settings=recognition.settings, recognises_task=False)
-            self._manifest = replace(self._manifest, recipe=recipe)
             line = OutlineRow("Task", recipe.settings.task, f"recognised: {recognition.why}")
             plan = replace(plan, outline=(*plan.outline, line))
+        self._manifest = replace(self._manifest, recipe=replace(recipe, asks_about_layout=False))
         task = task_of(recipe.settings)
         measures = task.measures_for(recipe.metrics)
         needy = task.keys_needing_photos(recipe.metrics)
@@ -177,4 +179,6 @@ class Scoring:
                 if recognition and not recognition.saw_labels:
                     check_one_foreground(scored)
                 writer.add(scored)
+        # Only the pixels show some doubts, such as maps that are unlike their masks.
+        ask_about_layout(recipe, layout, writer.problems, resources.roots)
         writer.finish()

@@ -57,4 +57,7 @@ def test_a_guess_stands_beside_the_scores_in_exports(tmp_path, extension):
 
 def test_a_guess_stands_beside_the_scores_in_the_terminal(tmp_path, cli):
     scored(tmp_path, MASKS, map(NO_PREDICTIONS["trimaps"], range(12)))
-    assert "guess: M: These maps have just three values" in cli("evaluate", tmp_path)[1]
+    assert (
+        "guess: M: These maps have just three values"
+        in cli("evaluate", "--gt", tmp_path / "gt", "--pred", tmp_path / "M")[1]
+    )

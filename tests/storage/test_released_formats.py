@@ -86,3 +86,16 @@ def test_format_2_keeps_its_sheet_steps_class_names_and_recorded_maps(home, cli)
     assert recorded.progress().step.unique().tolist() == [0, 1]
     recorded.export(home / "pictures.png", figure="qualitative")
     assert (home / "pictures.png").stat().st_size
+
+
+@pytest.mark.parametrize("name", ["binary", "classes", "objects", "recorded"])
+def test_each_kind_of_run_of_format_3_keeps_its_scores(home, name):
+    run = evaluator.load_run(unpack_workspace(3, home)[name].id)
+    expected = pd.read_csv(home / "expected" / f"{name}.csv")
+    pd.testing.assert_frame_equal(run.summary()[expected.columns], expected, check_dtype=False, rtol=0, atol=1e-12)
+
+
+def test_earlier_formats_keep_the_defaults_that_they_were_scored_with(home):
+    runs = unpack_workspace(2, home)
+    assert evaluator.load_run(runs["recorded"].id).settings["stretch_floats"]
+    assert not evaluator.load_run(runs["objects"].id).settings["late_objects"]

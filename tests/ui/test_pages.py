@@ -1,11 +1,14 @@
 """Sequences of actions that need no browser."""
 
+import shutil
+
+import numpy as np
 import pytest
 
 import evaluator
 from evaluator.storage import presets, store, tidying, trash
 from evaluator.storage.uploads import store_upload
-from tests.support import SAMPLES, assert_same_scores, wait_until, write_benchmark, zipped
+from tests.support import SAMPLES, assert_same_scores, make_mask, wait_until, write, write_benchmark, zipped
 
 
 def labelled(widgets, label):
@@ -92,3 +95,23 @@ def test_a_taken_name_is_asked_about_before_scoring(open_page, two_zips, answer,
     scores = evaluator.load_run("latest").summary().set_index("method").s.to_dict()
     of_first, of_second = evaluator.evaluate(tree).summary().s
     assert scores == ({"results": of_first, "Second": of_second} if answer == "rename" else {"results": of_second})
+
+
+def test_the_evaluate_page_recognises_classes(open_page, tmp_path):
+    source = shutil.copy(SAMPLES / "classes.zip", tmp_path)
+    page = open_page("evaluate", source=f"auto::{source}")
+    assert labelled(page.radio, "These masks have several labels").value == "classes"
+    assert not labelled(page.button, "Score").disabled
+
+
+def test_the_evaluate_page_waits_for_the_answer_to_a_question(open_page, tmp_path):
+    for index in range(4):
+        mask = make_mask(index)
+        write(tmp_path / f"gt/{index}.png", np.maximum(mask, np.roll(mask, 6, axis=1) & 128))
+        write(tmp_path / f"pred/{index}.png", np.roll(mask, 1, axis=0))
+    page = open_page("evaluate", source=f"auto::{tmp_path}")
+    for answer, expected in [(None, None), (0, 0), (1, 254), (2, None)]:
+        if answer is not None:
+            labelled(page.radio, "The masks hold the greys").set_value(answer).run()
+        assert labelled(page.button, "Score").disabled == (answer is None)
+        assert labelled(page.number_input, "Mask threshold").value == expected

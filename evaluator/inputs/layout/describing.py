@@ -5,9 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from evaluator.advice import Message, Use, joined
 from evaluator.inputs.files.listing import Role, existing_start
-from evaluator.inputs.layout.detection.affixes import EXACT, Affixes, common_affixes
+from evaluator.inputs.layout.detection.affixes import EXACT, Affixes
 from evaluator.inputs.layout.file_sets import FileSet, Layout, NamedFile
 from evaluator.inputs.names import counted, folder_key, natural_key, some_of, split_extension
 from evaluator.inputs.problems import Problem
@@ -118,20 +117,9 @@ def as_argument(name: str, path: str) -> str:
 
 
 def rivalry_problems(layout: Layout) -> list[Problem]:
-    """One for each set of masks that has rivals, with the flag that chooses each."""
+    """Return one for each set of masks that has rivals."""
     problems = []
     for chosen_set, *others in layout.rival_sets():
         message = f"Taken as the masks, but {some_of([other.where for other in others])} may be just as well."
-        patterns = [mask_pattern(candidate) for candidate in (chosen_set, *others[:3])]
-        choices = [Use("gt", as_argument(chosen_set.dataset, pattern)) for pattern in patterns if pattern]
-        if choices:
-            message = Message(message, " Choose with ", joined(" or ", choices), ".")
         problems.append(Problem("guess", chosen_set.where, message, chosen_set.dataset, is_rivalry=True))
     return problems
-
-
-def mask_pattern(file_set: FileSet) -> str | None:
-    """For a set as the masks. A rival's images are named after the chosen masks, whose affixes it may lack."""
-    names = [named.image.rpartition("/")[2] for named in file_set.files]
-    stated = pattern_of(file_set) or pattern_of(file_set, dropped=common_affixes(names))
-    return stated[1] if stated else None

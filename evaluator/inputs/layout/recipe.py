@@ -51,6 +51,7 @@ class Recipe:
     region: str = ""  # a path or a pattern: where pixels count
     replaces: bool = False  # A method takes the place of the base's of its name, even if that name was guessed.
     recognises_task: bool = False  # Nothing stated the task, so the settings' gives way to what the files show.
+    asks_about_layout: bool = False  # The layout is detected, and nobody has looked at it yet.
     class_file: str = ""  # from which the settings' table of classes was read
 
     @property

@@ -250,10 +250,12 @@ def test_several_mask_folders_with_the_same_numbers_keep_their_own_maps(tmp_path
         assert_same_scores(run, clean)
 
 
-def test_pairing_with_another_datasets_numbers_is_called_a_guess(tmp_path):
+def test_pairing_with_another_datasets_numbers_is_asked_about_unless_both_are_named(tmp_path):
     write_benchmark(tmp_path, pred="pred/{m}/Other/{x}.png", methods="A")
-    for run in (evaluator.evaluate(tmp_path), evaluator.evaluate(gt=tmp_path / "gt", preds={"A": tmp_path / "pred/A"})):
-        assert kinds(run) == ["guess"] and "numbers alone" in run.problems[0].message
+    with pytest.raises(evaluator.AmbiguousInput, match="numbers alone"):
+        evaluator.evaluate(tmp_path)
+    run = evaluator.evaluate(gt=tmp_path / "gt", preds={"A": tmp_path / "pred/A"})
+    assert kinds(run) == ["guess"] and "numbers alone" in run.problems[0].message
 
 
 def test_files_without_a_mask_count_once_they_are_made_the_masks(tmp_path):

@@ -6,6 +6,7 @@ import shlex
 import pytest
 
 import evaluator
+from evaluator.storage import store
 from tests.inputs.layout.trees import Tree, build, dice_of
 from tests.support import kinds, write, zipped
 
@@ -156,6 +157,8 @@ GUESSED = {
         训练标注/{n}.png mask train
         验证标注/{n}.png mask
         预测/{n}.png soft -> tree:预测""",
+}
+DOUBTED_METHODS = {
     "maps saved as images": """
         gt/{n}.png mask
         results/B/images/{n}.png soft -> tree:B""",
@@ -199,26 +202,51 @@ def test_the_table_is_right(tmp_path, name, as_zip):
     assert [problem.kind for problem in doubts(run)] == ["guess"] * (name in GUESSED), doubts(run)
 
 
+def question_of(source):
+    with pytest.raises(evaluator.AmbiguousInput) as raised:
+        evaluator.evaluate(source)
+    return raised.value
+
+
+@pytest.mark.parametrize("name", DOUBTED_METHODS)
+def test_a_method_that_may_be_none_is_asked_about(tmp_path, name):
+    expected = build(tmp_path / "tree", DOUBTED_METHODS[name])
+    with_it, *without = question_of(tmp_path / "tree").choices
+    assert dice_of(evaluator.evaluate(tmp_path / "tree", **with_it)) == pytest.approx(expected)
+    assert [evaluator.evaluate(**choice).methods for choice in without] == [("fused",)] * ("depth" in name)
+
+
 @pytest.mark.parametrize("name", RIVALS)
-def test_rival_masks_fail_strict_and_each_flag_settles_it(tmp_path, cli, name):
+def test_rival_masks_are_asked_about_and_each_command_decides_it(tmp_path, cli, name):
     expected = build(tmp_path / "tree", RIVALS[name])
-    run = evaluator.evaluate(tmp_path / "tree")
-    assert dice_of(run) == pytest.approx(expected)
-    assert cli("evaluate", tmp_path / "tree", "--strict")[0] == 1
-    assert len(doubts(run)) == 1
+    status, out, error = cli("evaluate", tmp_path / "tree")
+    assert (status, out, store.list_runs()) == (2, "", [])
     scores = []
-    (line,) = (line for line in cli("check", tmp_path / "tree")[1].splitlines() if line.count("--gt") > 1)
-    for flag in re.findall(r"--gt ['\"].*?['\"]", line):
-        assert cli("evaluate", "--pred", tmp_path / "tree/results", *shlex.split(flag), "--strict")[0] == 0
+    for command in re.findall(r"^ +maskboard (.*)$", error, re.MULTILINE):
+        assert cli(*shlex.split(command), "--strict")[0] == 0
         scores.append(dice_of(evaluator.load_run("latest")))
-    assert scores[0] == pytest.approx(expected)
-    assert scores[1]["Eye:Net"] < expected["Eye:Net"]
+    first, second = scores
+    assert first == pytest.approx(expected)
+    assert second["Eye:Net"] < expected["Eye:Net"]
 
 
-@pytest.mark.parametrize("name", [name for name in SURE | GUESSED | RIVALS if "two trees" not in name])
+def test_fields_of_view_give_no_table(tmp_path):
+    build(tmp_path / "tree", "mask/{n}.png disc\npredictions/{n}.png soft")
+    assert "those may not be the masks" in question_of(tmp_path / "tree").question
+
+
+def test_a_second_rater_is_no_method(tmp_path):
+    expected = build(tmp_path / "tree", "gt/{n}.png\nrater2/{n}.png observer\nUNet/{n}.png soft -> tree:UNet")
+    choice = question_of(tmp_path / "tree").choices[1]
+    assert dice_of(evaluator.evaluate(**choice)) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in SURE | GUESSED | DOUBTED_METHODS | RIVALS if "two trees" not in name]
+)
 def test_the_patterns_that_check_prints_give_the_same_table(tmp_path, cli, name):
-    build(tmp_path / "tree", (SURE | GUESSED | RIVALS)[name])
-    expected = dice_of(evaluator.evaluate(tmp_path / "tree"))
+    right = build(tmp_path / "tree", (SURE | GUESSED | DOUBTED_METHODS | RIVALS)[name])
+    expected = dice_of(evaluator.evaluate(tmp_path / "tree")) if name in SURE | GUESSED else pytest.approx(right)
     printed = cli("check", tmp_path / "tree")[1]
     flags = shlex.split(" ".join(re.findall(r"^  (--.*?)(?: \\)?$", printed, re.MULTILINE)))
     assert cli("evaluate", *flags, "--strict")[0] == 0, printed
@@ -293,8 +321,7 @@ def test_evaluate_prints_the_layout(tmp_path, cli):
 
 
 def test_a_shared_run_keeps_its_guess_but_no_path(tmp_path):
-    build(tmp_path / "tree", RIVALS["gt beside mask"])
+    build(tmp_path / "tree", GUESSED["splits without a word"])
     evaluator.evaluate(tmp_path / "tree").export(tmp_path / "a.maskboard")
     (guess,) = doubts(evaluator.load_run(tmp_path / "a.maskboard"))
-    assert "Eye=…/mask/{image}.png" in guess.message
-    assert guess.fails_strict
+    assert "the maps resemble these" in guess.message and str(tmp_path) not in guess.text

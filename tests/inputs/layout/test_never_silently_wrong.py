@@ -54,15 +54,21 @@ def random_tree(root, seed):
     return expected
 
 
+def is_right(run, expected):
+    return sorted(run.summary(metrics="dice_bin").dice_bin) == pytest.approx(sorted(expected), abs=1e-12)
+
+
 def outcome(root, seed):
     expected = random_tree(root, seed)
     try:
         run = evaluator.evaluate(root, cache=False, workers=1)
+    except evaluator.AmbiguousInput as question:
+        runs = (evaluator.evaluate(root, cache=False, workers=1, **choice) for choice in question.choices)
+        return "asked" if any(is_right(run, expected) for run in runs) else "asked, without the right reading"
     except InputError:
         return "refused"
-    is_right = sorted(run.summary(metrics="dice_bin").dice_bin) == pytest.approx(sorted(expected), abs=1e-12)
     is_warned = any(KINDS[problem.kind].severity != "note" for problem in run.problems)
-    return ("right" if is_right else "wrong") + (", warned" if is_warned else "")
+    return ("right" if is_right(run, expected) else "wrong") + (", warned" if is_warned else "")
 
 
 def test_no_table_is_wrong_in_silence(tmp_path):
@@ -71,4 +77,4 @@ def test_no_table_is_wrong_in_silence(tmp_path):
     # Warning about everything would pass the line above.
     counts = Counter(outcomes.values())
     assert counts["right"] > 0.4 * TREES
-    assert counts["right"] + counts["right, warned"] > 0.7 * TREES
+    assert counts["right"] + counts["right, warned"] + counts["asked"] > 0.7 * TREES

@@ -111,9 +111,10 @@ class MaskFinder:
         is_vouched_for = any(masks.claim.is_clear and masks.claim.word >= Word.TRUTH_AFFIX for masks in candidates)
         if not is_vouched_for and len(candidates) <= FEW_SERIES:
             contradicted = [masks for masks in candidates if self._is_contradicted(masks, folders)]
-            message = "Despite its name it is not taken as the masks: its files are not two-valued, and others are."
+            message = "is not taken as the masks, despite its name: its files are not two-valued, and others are."
             doubtful = [masks for masks in contradicted if not meaning(masks.series.folder[-1]).says("photo")]
-            guesses += [Problem("guess", masks.series.where, message) for masks in doubtful if masks.claim.is_clear]
+            rejected = (masks.series for masks in doubtful if masks.claim.is_clear)
+            guesses += [Problem("guess", series.source.name, f"{series.where} {message}") for series in rejected]
             candidates = [masks for masks in candidates if masks not in contradicted]
 
         # Among results, x_mask and Net_masks are predictions.

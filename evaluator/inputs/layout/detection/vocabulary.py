@@ -12,11 +12,11 @@ MASK_HINTS: tuple[Hint, ...] = ("truth", "mask")
 # In a name with several, the earlier hint wins: GT_Edge is no mask, and pred_masks are predictions.
 # "truth" is only ever said of masks, "mask" of predictions too.
 _WORDS: dict[Hint, str] = {
-    "other": "edge boundary boundaries contour depth thermal flow instance scribble fixation skeleton "
+    "other": "edge boundary boundaries contour depth thermal flow instance instanceid scribble fixation skeleton "
     "overlay vis visual visualization visualisation plot figure curve",
     "prediction": "pred prediction predict predicted pre result res output out sal salmap saliency "
     "saliencymap fg prob probability logit inference infer method model submit submission",
-    "truth": "gt groundtruth truth annotation anno ann label true manual",
+    "truth": "gt groundtruth truth annotation anno ann label true manual rater annotator labelid",
     "mask": "mask seg segmentation target ref reference alpha matte",
     "photo": "image img im src jpegimage frame rgb photo input picture pic raw original stimuli",
 }
