@@ -65,7 +65,11 @@ def _without_restated(sources: list[Source]) -> list[Source]:
         inside = (pattern for pattern in patterns if source.role in (None, pattern.role))
         return source not in patterns and any(Path(pattern.path).is_relative_to(source.path) for pattern in inside)
 
-    return [source for source in sources if not is_restated(source)]
+    restated = list(filter(is_restated, sources))
+    # An answer always restates where the masks were. Without that, these are the user's own patterns.
+    if not any(source.role in (None, "mask") for source in restated):
+        return sources
+    return [source for source in sources if source not in restated]
 
 
 def read_class_table(file: PathLike, encoding: str | None) -> tuple[LabelClass, ...]:

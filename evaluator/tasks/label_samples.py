@@ -19,12 +19,14 @@ _MOST_MASKS = 16
 _MOST_METHODS = 6
 _LONGEST_SIDE = 512  # of what is looked at
 _MOST_PIXELS = 60e6  # of masks that are decoded
+_FEWEST_PIXELS = 4  # of a label
 _LEAST_EVEN_SHARE = 0.5  # of an image's values
 
 
 class Labels(NamedTuple):
     raw: np.ndarray  # the raw label of each pixel, of a shrunk image
     distinct: frozenset[int]
+    solid: frozenset[int]  # those that are more than stray pixels
     pixels: int  # of the whole image
 
 
@@ -49,7 +51,10 @@ def read_labels(file: FileRef, settings: Settings) -> Labels | None:
     if not (stored.scores is not None or min(codes.shape) < 2 or _lie_in_regions(codes)):
         return None
     distinct = image.raw_labels(np.unique(image.runs.values))
-    return Labels(image.raw_labels(codes), frozenset(distinct.tolist()), image.codes.size)
+    raw = image.raw_labels(codes)
+    values, pixels = np.unique(raw, return_counts=True)
+    solid = values[pixels >= _FEWEST_PIXELS]
+    return Labels(raw, frozenset(distinct.tolist()), frozenset(solid.tolist()), image.codes.size)
 
 
 class LabelSet(NamedTuple):
@@ -67,7 +72,7 @@ class LabelSet(NamedTuple):
     def foregrounds(self, coding: Coding) -> list[set[int]]:
         """Return the labels of each image, without the background and the void."""
         images = filter(None, self.images)
-        return [{coding.labels.get(raw, IGNORED) for raw in image.distinct} - {0, IGNORED} for image in images]
+        return [{coding.labels.get(raw, IGNORED) for raw in image.solid} - {0, IGNORED} for image in images]
 
 
 class Sample:

@@ -60,9 +60,10 @@ def _with_known_numbering(masks: LabelSet, methods: Sequence[Pairs], settings: S
         )
         as_they_stand = _AS_CLASSES._replace(line="The labels are scored as they stand.")
         raise AmbiguousInput("The maps' labels are mostly one below the masks'. Why?", [shifted, as_they_stand])
-    worst_as_they_stand = min(agreement(masks, pairs, settings) for pairs in methods)
-    if fit(classes=CITYSCAPES) > max(0.5, 2 * worst_as_they_stand):
-        return Recognition(settings.changed(classes=CITYSCAPES), "both sides hold Cityscapes' classes")
+    in_cityscapes = settings.changed(classes=CITYSCAPES)
+    gains = ((agreement(masks, pairs, settings), agreement(masks, pairs, in_cityscapes)) for pairs in methods)
+    if any(mapped > max(0.5, 2 * as_they_stand) for as_they_stand, mapped in gains):
+        return Recognition(in_cityscapes, "both sides hold Cityscapes' classes")
     if fit() < _LEAST_AGREEMENT:
         question = "The maps hardly ever have the masks' labels, as when both number instances. What are they?"
         raise AmbiguousInput(question, [_AS_ONE, _AS_CLASSES])
@@ -80,7 +81,10 @@ def _of_two_valued_maps(levels: set[int], settings: Settings) -> Recognition:
         [
             Reading((Use("mask_threshold", 0),), f"Every grey from {lowest} up is object."),
             Reading((Use("mask_threshold", highest - 1),), f"Only {highest} is object."),
-            Reading((Use("ignore_value", lowest),), f"Pixels of {lowest} are unsure, and count for nothing."),
+            Reading(
+                (Use("ignore_value", lowest), *_AS_ONE.options),
+                f"Pixels of {lowest} are unsure, and count for nothing.",
+            ),
         ],
     )
 
@@ -101,7 +105,7 @@ def recognise(plan: Plan, settings: Settings) -> Recognition:
     methods = sample.read_maps()
     of_labels: list[Pairs] = []
     of_one_label: list[Pairs] = []
-    is_any_two_valued = False
+    two_valued = 0
     for pairs in methods:
         maps = LabelSet([prediction for _, prediction in pairs])
         predicted = set() if maps.is_soft else set().union(*maps.foregrounds(maps.coding(of_classes, coding)))
@@ -110,12 +114,12 @@ def recognise(plan: Plan, settings: Settings) -> Recognition:
         if len(predicted) > 1 and not has_own_greys:
             of_labels.append(pairs)
         elif len(predicted) == 1 and (are_levels or predicted <= _WHITES):
-            is_any_two_valued = True
+            two_valued += 1
         elif len(predicted) == 1:
             of_one_label.append(pairs)
 
     if not (of_labels or of_one_label):
-        if are_levels and is_any_two_valued:
+        if are_levels and two_valued == len(methods):  # A soft map beside them shows that the masks are graded.
             return _of_two_valued_maps(labels, settings)
         return Recognition(settings, "the masks are graded" if are_levels else "the maps tell no labels apart")
     question = (

@@ -13,7 +13,7 @@ import evaluator
 from evaluator.storage import store
 from tests import oracles
 from tests.browser.actions import RESET, board_row, centre, choose, click_point, downloaded, go, press, query_of, settle
-from tests.support import AWKWARD_NAMES, make_map, make_mask, write, write_benchmark
+from tests.support import AWKWARD_NAMES, make_map, make_mask, wait_until, write, write_benchmark
 
 # The red of each pixel. As a list, Playwright would take seconds to pass it on.
 PIXELS = """(canvas) =>
@@ -199,8 +199,8 @@ def test_names_appear_as_typed_on_every_page(server, visit, tmp_path):
 
     def assert_shown(page, where, wanted):
         settle(page)
-        expect(page.locator(where).first).to_be_attached()
-        assert set(wanted) <= {text.strip() for text in page.locator(where).all_text_contents()}
+        # A chart is drawn after the page has come to rest.
+        wait_until(lambda: set(wanted) <= {text.strip() for text in page.locator(where).all_text_contents()})
 
     page = visit(url)
     assert_shown(page, ".board tbody th", AWKWARD_NAMES)
@@ -257,7 +257,7 @@ def test_the_table_of_images_follows_the_viewer_and_keeps_its_names_in_sight(ser
             write(
                 tmp_path / f"pred/{method}/One/{image:04}.png", random.integers(0, 256, (16, 14 + image % 9), np.uint8)
             )
-    run = evaluator.evaluate(tmp_path)
+    run = evaluator.evaluate(gt=tmp_path / "gt", preds=tmp_path / "pred")
     page = visit(f"{server.url}/samples?{urlencode({'run': run.id, 'image': '0098'})}")
     current = page.locator(".list .current th")
     expect(current).to_have_text("0098")

@@ -12,8 +12,7 @@ from tests.support import SAMPLES
 def test_from_an_upload_through_the_confusion_matrix_to_an_image(server, visit):
     page = visit(server.url + "/evaluate")
     upload(page, SAMPLES / "classes.zip")
-    expect(page.get_by_role("button", name="Score 32 pairs")).to_be_disabled()
-    page.get_by_role("radiogroup", name="These masks have").get_by_text("Classes").click()
+    expect(page.get_by_role("radio", name="Classes")).to_be_checked()
     settle(page)
     page.locator(".st-key-classes-file input[type=file]").set_input_files(SAMPLES / "classes.csv")
     expect(page.get_by_text("Classes from classes.csv")).to_be_visible()

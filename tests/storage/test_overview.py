@@ -82,7 +82,8 @@ def test_a_bad_overview_is_passed_over_and_written_again(tmp_path, monkeypatch, 
 
 
 def test_reading_ahead_on_threads_loads_every_cell_unless_stopped(tmp_path, monkeypatch):
-    run = evaluator.evaluate(write_benchmark(tmp_path, methods=tuple("ABCDE"), images=4))
+    write_benchmark(tmp_path, methods=tuple("ABCDE"), images=4)
+    run = evaluator.evaluate(gt=tmp_path / "gt", preds=tmp_path / "pred")
     good = [path.read_bytes() for path in overviews(run)]
     for path in overviews(run):
         path.unlink()

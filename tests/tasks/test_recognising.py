@@ -136,6 +136,43 @@ def test_a_rare_class_that_the_sample_lacks_is_not_merged(tree):
     assert question_of(tree(masks, np.roll(masks, 1, axis=2))).choices[0] == {"task": "classes"}
 
 
+def test_a_weak_method_does_not_make_labels_those_of_cityscapes(tree):
+    values = np.uint8([3, 7, 15, 20])
+    source = tree(values[MASKS], values[MAPS])
+    for index, prediction in enumerate(values[MAPS[::-1]]):
+        write(source / f"pred/Weak/im{index}.png", prediction)
+    assert mean_iou(evaluator.evaluate(source)) == pytest.approx(MEAN_IOU)
+
+
+def test_a_thresholded_method_beside_a_soft_one_leaves_graded_masks_binary(tree):
+    source = tree(np.uint8([0, 85, 170, 255])[MASKS], (MAPS > 1) * np.uint8(255))
+    for index, mask in enumerate(MASKS):
+        write(source / f"pred/Soft/im{index}.png", make_map((mask > 1) * np.uint8(255), 0))
+    assert evaluator.evaluate(source).settings["task"] == "binary"
+
+
+def test_a_stray_pixel_is_no_label(tree):
+    masks = (MASKS > 1) * np.uint8(255)
+    masks[0, 5, 5] = 200
+    assert evaluator.evaluate(tree(masks, (MAPS > 1) * np.uint8(255))).settings["task"] == "binary"
+
+
+def test_cityscapes_train_ids_may_have_19_as_void(tree):
+    run = evaluator.evaluate(
+        tree(np.uint8([7, 11, 13, 19])[MASKS], np.uint8([7, 11, 13, 18])[MASKS]), classes="cityscapes"
+    )
+    assert mean_iou(run) == 1
+
+
+def test_a_grey_void_is_no_late_object(tree):
+    masks = MASKS.copy()
+    masks[1:, :4] = 255
+    source = tree(masks, MASKS, "kite/{:05}")
+    with pytest.raises(InputError, match="255 beside small ids"):
+        evaluator.evaluate(source, task="objects")
+    assert evaluator.evaluate(source, task="objects", void_value=255).summary().davis_j[0] == 1
+
+
 def test_a_table_joins_maps_and_ignores_labels(tree, tmp_path):
     table = write(tmp_path / "t.csv", b"name,label,predicted\nthing,0+1,7\nBackground,2,0\nignore,3,\n")
     predicted = np.uint8([7, 7, 0, 0])[MAPS]

@@ -34,7 +34,8 @@ KNOWN_TABLES = {"cityscapes": CITYSCAPES, "voc": VOC}
 def cityscapes_labels(indices: Collection[int]) -> dict[int, int]:
     """Return the train id of each index. A set holds ids, and not train ids, if any is too high for a train id."""
     train_ids = range(len(_CITYSCAPES_ROWS))
-    if not any(index in _CITYSCAPES_IDS and index not in train_ids for index in indices):
-        return {train_id: train_id for train_id in train_ids} | {VOID_INDEX: IGNORED}
+    void = len(train_ids)  # Some programs put it after the last class.
+    if not any(index in _CITYSCAPES_IDS and index > void for index in indices):
+        return {train_id: train_id for train_id in train_ids} | {void: IGNORED, VOID_INDEX: IGNORED}
     evaluated = {label_id: train_id for train_id, (_, label_id, _) in enumerate(_CITYSCAPES_ROWS)}
     return dict.fromkeys([*_CITYSCAPES_IDS, VOID_INDEX], IGNORED) | evaluated

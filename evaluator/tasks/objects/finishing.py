@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from evaluator.advice import Message, Use
 from evaluator.inputs.files.refs import digest
 from evaluator.inputs.names import counted, some_of
+from evaluator.inputs.pixels.labels import are_counted
+from evaluator.metrics.labels import VOID_INDEX
 from evaluator.tasks.outcomes import MASKS
 from evaluator.tasks.scored import ScoredDataset
 
@@ -42,6 +44,17 @@ def _has_its_objects(scored: ScoredDataset, rows: list[int], objects: int, ids: 
     return False
 
 
+def _has_no_void_id(scored: ScoredDataset, rows: list[int], ids: set[int]) -> bool:
+    """Refuse a clip whose 255, far above its other ids, may mark void and not an object."""
+    others = ids - {VOID_INDEX}
+    if VOID_INDEX not in ids or not others or not (are_counted(others) and max(others) < VOID_INDEX // 2):
+        return True
+    message = Message("Its clip has 255 beside small ids. If that marks void, give ", Use("void_value", 255), ".")
+    for row in rows:
+        scored.outcomes.refuse_mask(row, message)
+    return False
+
+
 def _first_scored_rows(scored: ScoredDataset, rows: list[int]) -> dict[int, int]:
     """Return the row from which each of a clip's objects is scored."""
     ids = {row: scored.outcomes.masks.merged.get(row, ()) for row in rows}
@@ -60,7 +73,10 @@ def score_the_clips(scored: ScoredDataset) -> None:
         highest = {row: max(own, default=0) for row, own in ids.items()}
         first_rows = _first_scored_rows(scored, rows)
         objects = max(first_rows, default=0)
-        if not (settings.late_objects or _has_its_objects(scored, rows, objects, set().union(*ids.values()))):
+        of_clip = set().union(*ids.values())
+        if settings.late_objects and not _has_no_void_id(scored, rows, of_clip):
+            continue
+        if not settings.late_objects and not _has_its_objects(scored, rows, objects, of_clip):
             continue
         most_objects = max(highest.values())
         clip_code = int(digest(ascii(clip).encode())[:15], 16)

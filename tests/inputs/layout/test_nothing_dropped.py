@@ -38,6 +38,13 @@ def test_a_folder_for_each_case_is_noted_and_can_be_joined(tmp_path):
     assert evaluator.evaluate(tmp_path, average="groups").summary().n.tolist() == [6, 6]
 
 
+def test_a_pattern_inside_a_named_method_does_not_replace_it(tmp_path):
+    write_benchmark(tmp_path, "gt/{x}.png", "a/{x}.png", methods="A")
+    write_benchmark(tmp_path, "gt/{x}.png", "a/ema/{x}.png", methods="B")
+    run = evaluator.evaluate(gt=tmp_path / "gt/*", preds={"A": tmp_path / "a", "B": tmp_path / "a/ema/{image}.png"})
+    assert "B" in run.methods and any(method.startswith("A") for method in run.methods)
+
+
 def test_a_link_that_is_not_followed_is_reported(tmp_path):
     tree = write_benchmark(tmp_path / "tree")
     (tree / "pred/Linked").symlink_to(tmp_path / "unmounted")
