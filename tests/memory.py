@@ -26,7 +26,7 @@ class MemorySource:
     datasets = ("D",)
     measures = TASKS["binary"].standard_measures
     extra_keys = problems = ()
-    has_regions = False
+    has_regions = has_floats = False
     has_stretched_maps = True
     notes = SimpleNamespace(name="", text="", stars=(), attributes={})
 

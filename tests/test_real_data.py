@@ -143,3 +143,10 @@ def test_vessels_match_inside_the_field_of_view(cli, real_data):
     data = real_data / "drive20"
     printed = cli("evaluate", data, "--region", data / "DRIVE/test/mask", "--preset=vessel", "--format=json")[1]
     assert_matches(printed, expected(real_data, "drive20")["results"])
+
+
+@pytest.mark.parametrize("name", ["cityscapes5", "voc10", "grape91", "colour20"])
+def test_classes_are_recognised_without_any_option(real_data, name):
+    rows = expected(real_data, name)["results"]
+    scores = evaluator.evaluate(real_data / name).summary().class_iou
+    assert scores.tolist() == pytest.approx([row["metrics"]["class_iou"] for row in rows], abs=1e-9)

@@ -31,7 +31,7 @@ def open_base(recipe: Recipe, roots: Roots) -> StoredRun | None:
 
 def _obstacle(recipe: Recipe, base: StoredRun) -> str | None:
     """Why the base's records cannot stand beside new ones."""
-    if difference := combining.settings_difference(base.settings, recipe.settings, combining.has_floats(base)):
+    if difference := combining.settings_difference(base.settings, recipe.settings, combining.may_have_floats(base)):
         return f"Run {base.id} and the new files have different settings: {difference}."
     if lacking := [key for key in recipe.metrics if base.task.metrics[key].measure not in base.measures]:
         return f"Run {base.id} was scored without {some_of(lacking)}, which its stored records cannot give."

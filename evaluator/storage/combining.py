@@ -57,8 +57,9 @@ def settings_difference(first: Settings, second: Settings, has_floats: bool = Tr
     )
 
 
-def has_floats(run: StoredRun) -> bool:
-    return run.manifest.is_recorded or any(cell.range.floats for cell in run.manifest.cells)
+def may_have_floats(run: StoredRun) -> bool:
+    """A recorded run of an earlier format does not tell."""
+    return run.has_floats or run.manifest.is_recorded
 
 
 def masks_difference(first: StoredRun, dataset: str, second: StoredRun, other: str) -> str:
@@ -93,7 +94,8 @@ def joining(run: StoredRun, earlier: Sequence[Part]) -> Part:
     names = {}
     for part in earlier:
         both = f"Runs {part.run.id} and {run.id}"
-        if difference := settings_difference(part.run.settings, run.settings, has_floats(part.run) or has_floats(run)):
+        has_floats = may_have_floats(part.run) or may_have_floats(run)
+        if difference := settings_difference(part.run.settings, run.settings, has_floats):
             raise InputError(f"{both} were scored with different settings: {difference}.")
         for dataset in run.datasets:
             if same := with_same_masks(run, dataset, part.run):

@@ -64,6 +64,7 @@ class RunTables:
         self.settings = manifest.recipe.settings
         self.task = task_of(self.settings)
         self.has_regions = manifest.has_regions
+        self.has_floats = any(cell.range.floats for cell in manifest.cells)
         has_only_floats = all(cell.range.floats for cell in manifest.cells)
         self.has_stretched_maps = self.settings.stretch and (self.settings.stretch_floats or not has_only_floats)
         self.extra_keys = manifest.recipe.metrics

@@ -71,7 +71,7 @@ class LabelTask(Task):
     ) -> "LabelMask":
         return LabelMask(self, stored, region, settings)
 
-    def protocol(self, settings: Settings) -> str:
+    def protocol(self, settings: Settings, has_floats: bool) -> str:
         resizing = "" if settings.resize == "none" else ", resized by the nearest"
         return f"labels were scored as {self.name}{resizing}"
 

@@ -86,7 +86,7 @@ class Task(ABC):
         return has_its_settings and has_its_metrics and not preset.view.inapplicable(self.traits)
 
     @abstractmethod
-    def protocol(self, settings: Settings) -> str:
+    def protocol(self, settings: Settings, has_floats: bool) -> str:
         """Return how the predictions were prepared, in words for a paper."""
 
     # Reading and scoring

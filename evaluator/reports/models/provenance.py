@@ -54,7 +54,7 @@ def protocol_sentence(results: Results, keys: Sequence[str]) -> str:
     settings, view = results.source.settings, results.view
     counts = ", ".join(f"{dataset} ({results.images.expected(dataset):,} images)" for dataset in results.datasets)
     has_thresholds = results.task.has("thresholds")
-    options = [results.task.protocol(settings), *settings.differences()]
+    options = [results.task.protocol(settings, results.source.has_floats), *settings.differences()]
     if results.source.has_regions:
         options.append("only pixels within each image's region counted")
     if has_thresholds and (results.source.has_regions or settings.ignore_value is not None):

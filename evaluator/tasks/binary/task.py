@@ -87,9 +87,10 @@ class Binary(Task):
         """The usual settings stay open, as in the built-in presets."""
         return {} if settings.stretch else {"stretch": False}
 
-    def protocol(self, settings: Settings) -> str:
+    def protocol(self, settings: Settings, has_floats: bool) -> str:
         resizing = "not resized" if settings.resize == "none" else f"resized to their masks ({settings.resize})"
-        stretching = "min-max normalised" if settings.stretch_floats else "min-max normalised (unless floats)"
+        spares_floats = has_floats and not settings.stretch_floats
+        stretching = "min-max normalised unless they were floats" if spares_floats else "min-max normalised"
         return f"maps were {resizing} and {stretching if settings.stretch else 'not normalised'}"
 
     def decide_range(

@@ -16,6 +16,7 @@ from evaluator import api
 from evaluator.errors import InputError
 from evaluator.inputs.formats.readers import read_image
 from evaluator.inputs.pixels.photos import as_photo
+from evaluator.reports.models.provenance import protocol_sentence
 from tests.support import assert_same_scores, encoded, kinds, make_map, make_mask, make_photo, write
 
 MASKS = [make_mask(seed) for seed in range(3)]
@@ -323,6 +324,8 @@ def test_faint_floats_stay_faint_in_scores_and_pictures(scored):
         ((dataset, method),) = results.cells
         pictured = results.source.sample(dataset, 0).prediction(results.pictured(dataset, method).name)
         assert pictured.scaled().max() == pytest.approx(0.12, abs=0.002)
+        assert "normalised unless they were floats" in protocol_sentence(results, ["s"])
+    assert "floats" not in protocol_sentence(api.open_run(scored().id).whole, ["s"])
     assert scored(maps=[encoded(values, "NPY") for values in faint], stretch=True).summary().dice_bin[0] == 1
 
 
