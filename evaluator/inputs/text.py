@@ -50,6 +50,7 @@ def _readings(data: bytes, encodings: Iterable[str]) -> list[Reading]:
 def _encoding_of_file(data: bytes, name: str) -> str | None:
     import chardet
 
+    # All of it is looked at, since a long table may have its first accent near the end.
     guesses = chardet.detect_all(
         data, ignore_threshold=True, max_bytes=LARGEST_FILE, include_encodings=_OF_FILES, no_match_encoding="utf-8"
     )

@@ -8,7 +8,7 @@ from evaluator.advice import Use
 from evaluator.errors import AmbiguousInput, Reading
 from evaluator.inputs.layout.pairing import Plan
 from evaluator.inputs.names import some_of
-from evaluator.inputs.pixels.labels import are_counted
+from evaluator.inputs.pixels.labels import HIGHEST_LABEL, are_counted
 from evaluator.metrics.labels import COLOUR, label_text
 from evaluator.options import Settings
 from evaluator.tasks.classes.known_tables import CITYSCAPES
@@ -38,7 +38,7 @@ def _are_evenly_spaced(levels: Collection[int]) -> bool:
 
 def _are_grey_levels(labels: Collection[int]) -> bool:
     """Return True for greys that lie far apart, unlike indices, which are counted off, and unlike colours."""
-    return max(labels) <= 255 and min(labels) > 20 and not are_counted(labels)
+    return max(labels) <= 255 and min(labels) > HIGHEST_LABEL and not are_counted(labels)
 
 
 def _has_clips(plan: Plan) -> bool:
@@ -50,10 +50,11 @@ def _has_clips(plan: Plan) -> bool:
 def _with_known_numbering(masks: LabelSet, methods: Sequence[Pairs], settings: Settings) -> Recognition:
     """Map the two sides onto each other if Cityscapes' table fits, and ask if the masks count from one."""
 
-    def fit(**changes: object) -> float:
-        return max(agreement(masks, pairs, settings.changed(**changes)) for pairs in methods)
+    def agreements(under: Settings) -> list[float]:
+        return [agreement(masks, pairs, under) for pairs in methods]
 
-    if fit(reduce_zero_label=True) > max(0.5, 2 * fit()):
+    unmapped = agreements(settings)
+    if max(agreements(settings.changed(reduce_zero_label=True))) > max(0.5, 2 * max(unmapped)):
         shifted = Reading(
             (Use("task", "classes"), Use("reduce_zero_label", True)),
             "The masks' 0 is ignored and their other labels are lowered by one, as for ADE20K.",
@@ -61,10 +62,10 @@ def _with_known_numbering(masks: LabelSet, methods: Sequence[Pairs], settings: S
         as_they_stand = _AS_CLASSES._replace(line="The labels are scored as they stand.")
         raise AmbiguousInput("The maps' labels are mostly one below the masks'. Why?", [shifted, as_they_stand])
     in_cityscapes = settings.changed(classes=CITYSCAPES)
-    gains = ((agreement(masks, pairs, settings), agreement(masks, pairs, in_cityscapes)) for pairs in methods)
-    if any(mapped > max(0.5, 2 * as_they_stand) for as_they_stand, mapped in gains):
+    gains = zip(unmapped, agreements(in_cityscapes), strict=True)
+    if any(after > max(0.5, 2 * before) for before, after in gains):
         return Recognition(in_cityscapes, "both sides hold Cityscapes' classes")
-    if fit() < _LEAST_AGREEMENT:
+    if max(unmapped) < _LEAST_AGREEMENT:
         question = "The maps hardly ever have the masks' labels, as when both number instances. What are they?"
         raise AmbiguousInput(question, [_AS_ONE, _AS_CLASSES])
     return Recognition(settings, "both sides hold several labels")

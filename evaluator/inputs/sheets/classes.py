@@ -9,6 +9,7 @@ from evaluator.inputs import limits
 from evaluator.inputs.formats.tables import Key, Row, Table, read_table
 from evaluator.inputs.names import fold, folder_key
 from evaluator.inputs.text import decode_text
+from evaluator.metrics.labels import IGNORED
 from evaluator.options import LabelClass
 
 _HEADINGS = {
@@ -20,7 +21,6 @@ _HEADINGS = {
     "blue": ("b", "blue"),
     "colour": ("colour", "color", "hex"),
 }
-_IGNORED = -1
 _CHANNELS = ("red", "green", "blue")
 _HEX = re.compile(r"#?([0-9a-fA-F]{6})")
 _FORMS = "Head its columns name,r,g,b or label,name."
@@ -78,9 +78,11 @@ def _colour(table: Table, row: Row, columns: dict[str, int]) -> int | None:
 
 def _check_distinct(classes: Sequence[LabelClass], file_name: str) -> None:
     values: dict[str, list[str]] = {
-        "name": [fold(row.name) for row in classes if row.label != _IGNORED],
+        "name": [fold(row.name) for row in classes if row.label != IGNORED],
         "label": [str(value) for row in classes for value in row.in_files(is_mask=True)],
-        "predicted label": [str(value) for row in classes if row.label != _IGNORED for value in row.in_files(False)],
+        "predicted label": [
+            str(value) for row in classes if row.label != IGNORED for value in row.in_files(is_mask=False)
+        ],
         "colour": [f"#{row.colour:06x}" for row in classes if row.colour is not None],
     }
     for what, own in values.items():
@@ -96,7 +98,7 @@ def _class(table: Table, row: Row, columns: dict[str, int], place: int) -> Label
     values = _values(table, row, columns["label"]) if "label" in columns else (place,)
     has_predicted = "predicted" in columns and row.cells[columns["predicted"]]
     predicted = _values(table, row, columns["predicted"]) if has_predicted else ()
-    label = _IGNORED if fold(name) == "ignore" else values[0]
+    label = IGNORED if fold(name) == "ignore" else values[0]
     return LabelClass(label, name, _colour(table, row, columns), () if values == (label,) else values, predicted)
 
 
