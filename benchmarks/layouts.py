@@ -8,9 +8,10 @@ import numpy as np
 from benchmarks import common
 from evaluator.inputs.files.listing import Listing
 from evaluator.inputs.files.refs import FileRef
-from evaluator.inputs.layout.appearance import Appearance, Look
-from evaluator.inputs.layout.detection import detect_layout
+from evaluator.inputs.layout.detected import detect_layout
+from evaluator.inputs.layout.detection.appearance import Appearance, Look, Pixels
 from evaluator.inputs.layout.pairing import pair_files
+from evaluator.inputs.layout.stated import stated_layout
 from evaluator.metrics.resemblance import sketch_of
 
 METHODS = 9
@@ -23,15 +24,18 @@ LAYOUTS = {
 
 
 def seconds_for(patterns: tuple[str, str], names: int) -> float:
-    listing, images = Listing("tree", {}), names // (METHODS + 1)
+    listing, images = Listing("tree", {}, location="/nowhere/tree"), names // (METHODS + 1)
     for image in range(images):
         for method, pattern in enumerate([patterns[0], *[patterns[1]] * METHODS]):
             path = pattern.format(image=image, method=method, clip=f"clip{image // 25}", frame=image % 25)
             *folder, name = path.split("/")
-            listing.folders.setdefault(("tree", *folder), []).append((name, FileRef(path, path, "", "/".join(folder))))
+            file = FileRef(path, path, "", "/".join([listing.location, *folder]))
+            listing.folders.setdefault(("tree", *folder), []).append((name, file))
 
     def work() -> None:
-        assert pair_files(detect_layout([listing], lambda _: GREY_MAP)).pairs == images * METHODS
+        pixels = Pixels(lambda _: GREY_MAP)
+        layout = detect_layout([listing], lambda patterns: stated_layout(patterns, None, ()), False, pixels)
+        assert pair_files(layout).pairs == images * METHODS
 
     return common.seconds(work)
 

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 from evaluator.advice import Message, Use, joined
 
+MOST_READINGS = 3
+
 
 class MaskboardError(Exception):
     """Something the user can put right; the message names the cause."""
@@ -38,8 +40,8 @@ class AmbiguousInput(InputError):
 
     def __init__(self, question: str, readings: Sequence[Reading]) -> None:
         self.question = question
-        self.readings = tuple(readings)  # the likeliest first
-        lines = (Message("  ", joined(" ", reading.options), f": {reading.line}") for reading in readings)
+        self.readings = tuple(readings)[:MOST_READINGS]  # the likeliest first
+        lines = (Message("  ", joined(" ", reading.options), f": {reading.line}") for reading in self.readings)
         super().__init__(joined("\n", [question, *lines]))
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -10,7 +10,8 @@ from evaluator import workspace
 from evaluator.errors import InputError
 from evaluator.inputs.files.listing import existing_start
 from evaluator.inputs.layout.patterns import is_pattern
-from evaluator.inputs.layout.recipe import Recipe, Source
+from evaluator.inputs.layout.recipe import Recipe
+from evaluator.inputs.layout.sources import Source
 from evaluator.inputs.sheets.classes import read_classes
 from evaluator.inputs.text import check_encoding, read_small_file
 from evaluator.options import AUTO, LabelClass, View
@@ -52,24 +53,23 @@ def _named_paths(given: Mapping[str, Paths] | Paths) -> list[tuple[str, str]]:
     return list(map(_name_and_path, [given] if isinstance(given, str | os.PathLike) else given or []))
 
 
-def _without_restated(sources: list[Source]) -> list[Source]:
+def _without_restated(sources: list[Source], has_base: bool) -> list[Source]:
     """Patterns of both masks and predictions take the place of the folders and archives that they lie in.
 
     So the answer to a question about the layout can be added to the call that raised it.
     """
     patterns = [source for source in sources if source.role and is_pattern(source.path)]
-    if not {"mask", "prediction"} <= {source.role for source in patterns}:
+    roles = {source.role for source in patterns}
+    if "prediction" not in roles or not ("mask" in roles or has_base):
         return sources
 
     def is_restated(source: Source) -> bool:
-        inside = (pattern for pattern in patterns if source.role in (None, pattern.role))
-        return source not in patterns and any(Path(pattern.path).is_relative_to(source.path) for pattern in inside)
+        inside = (pattern for pattern in patterns if Path(pattern.path).is_relative_to(source.path))
+        return source not in patterns and any(
+            source.role in (None, pattern.role) and pattern.name.startswith(source.name) for pattern in inside
+        )
 
-    restated = list(filter(is_restated, sources))
-    # An answer always restates where the masks were. Without that, these are the user's own patterns.
-    if not any(source.role in (None, "mask") for source in restated):
-        return sources
-    return [source for source in sources if source not in restated]
+    return [source for source in sources if not is_restated(source)]
 
 
 def read_class_table(file: PathLike, encoding: str | None) -> tuple[LabelClass, ...]:
@@ -109,9 +109,9 @@ def make_recipe(
         *map(Source, unsorted),
         *(Source(path, "mask", dataset=name) for name, path in _named_paths(gt)),
         *(Source(path, "prediction", name) for name, path in _named_paths(preds)),
-        *(Source(path, "photo") for path in _absolute(images)),
+        *(Source(path, "photo", name) for name, path in _named_paths(images)),
     ]
-    all_sources = _without_restated(all_sources)
+    all_sources = _without_restated(all_sources, base is not None)
     preset = preset or Preset(columns=())
     base = base or Recipe()
     encoding = check_encoding(encoding) if encoding else None
@@ -146,6 +146,6 @@ def make_recipe(
         base=base.base,
         replaces=replaces,
         recognises_task=not is_stated,
-        asks_about_layout=not base.base and not all(is_pattern(source.path) for source in all_sources),
+        asks_about_layout=True,
         class_file=class_file,
     )

@@ -17,11 +17,12 @@ from evaluator.engine.progress import Monitor, Progress
 from evaluator.engine.scoring import Resources, Scoring
 from evaluator.errors import InputError
 from evaluator.inputs.files.roots import ANYWHERE, Roots
-from evaluator.inputs.layout import restating, stated, training
+from evaluator.inputs.layout import stated, training
 from evaluator.inputs.layout.file_sets import Layout
 from evaluator.inputs.layout.pairing import Plan
 from evaluator.inputs.layout.patterns import Pattern, is_pattern
-from evaluator.inputs.layout.recipe import Recipe, Source
+from evaluator.inputs.layout.recipe import Recipe
+from evaluator.inputs.layout.sources import Source
 from evaluator.inputs.problems import Problem
 from evaluator.inputs.text import read_small_file
 from evaluator.options import Settings, View
@@ -263,11 +264,6 @@ def count_matches(source: Source, roots: Roots = ANYWHERE, encoding: str | None 
     """What a pattern matches, in words. A plain folder counts as the pattern of all that is in it."""
     path = roots.check(source.path)
     return stated.count_matches(Pattern(path if is_pattern(path) else path / "**" / "{image}", roots), encoding)
-
-
-def find_patterns(recipe: Recipe, layout: Layout, plan: Plan, roots: Roots = ANYWHERE) -> tuple[Source, ...]:
-    """Patterns that give the same pairs as a layout; none if patterns cannot say it."""
-    return restating.as_patterns(recipe, layout, plan, roots)
 
 
 def find_joining_patterns(recipe: Recipe, layout: Layout, plan: Plan, roots: Roots = ANYWHERE) -> tuple[Source, ...]:

@@ -129,15 +129,16 @@ def evaluate(
 
 def _print_layout(recipe: "Recipe", layout: "Layout") -> "Plan":
     from evaluator.inputs.layout.recipe import plan_of
-    from evaluator.inputs.layout.restating import as_flags
+    from evaluator.inputs.layout.sources import as_flags
     from evaluator.inputs.layout.training import with_joining_note
 
     rows = [
-        [files.role, files.dataset, files.submission.name, files.where, f"{files.count:,}"] for files in layout.sets
+        [files.role, files.dataset, files.submission.name, files.where, f"{len(files.files):,}"]
+        for files in layout.sets
     ]
     print_table(["Role", "Dataset", "Method", "Files", "Count"], rows, names=4)
     plan = with_joining_note(recipe, layout, plan_of(recipe, layout))
-    if patterns := as_flags(api.find_patterns(recipe, layout, plan)):
+    if patterns := as_flags(layout.patterns):
         say("\nAs patterns, to copy and edit:\n  " + " \\\n  ".join(patterns), to_stdout=True)
     else:
         say("\nThese folders are not named regularly enough for patterns.", to_stdout=True)
@@ -182,6 +183,8 @@ def check(
     with leaving_no_copies():
         layout = api.find_layout(recipe)
         plan = _print_layout(recipe, layout)
+        if layout.question:
+            raise layout.question.as_error()
         if out:
             api.check_not_planned(out, recipe, plan)
         as_read = recipe.settings

@@ -10,7 +10,8 @@ from evaluator.inputs.files.roots import Roots
 from evaluator.inputs.layout import recipe as recipes
 from evaluator.inputs.layout.file_sets import FileSet, Layout, NamedFile
 from evaluator.inputs.layout.patterns import Pattern, is_pattern
-from evaluator.inputs.layout.recipe import Recipe, Source
+from evaluator.inputs.layout.recipe import Recipe
+from evaluator.inputs.layout.sources import Source
 from evaluator.inputs.names import some_of
 from evaluator.inputs.problems import Problem
 from evaluator.storage import combining, tables
@@ -62,13 +63,6 @@ def _is_there(source: Source, recipe: Recipe, roots: Roots) -> bool:
         return False
 
 
-def _has_its_own_masks(layout: Layout) -> bool:
-    """Binary predictions alone look like masks, but are only guessed to be."""
-    guessed = {problem.path for problem in layout.problems if problem.kind == "guess"}
-    masks = [file_set for file_set in layout.sets if file_set.role == "mask"]
-    return bool(masks) and not any(file_set.where in guessed for file_set in masks)
-
-
 def find_layout(recipe: Recipe, roots: Roots) -> Layout:
     """With a base, sources that hold no masks are paired with its masks."""
     base = open_base(recipe, roots)
@@ -83,7 +77,8 @@ def find_layout(recipe: Recipe, roots: Roots) -> Layout:
     layout = recipes.find_layout(recipe, roots)
     are_given = recipe.dataset_json or any(source.role == "mask" for source in recipe.sources)
     is_as_before = recipe.refreshes and any(file_set.role == "mask" for file_set in layout.sets)
-    if are_given or _has_its_own_masks(layout) or (is_as_before and not base.manifest.kept):
+    has_its_own = layout.are_masks_named and any(file_set.role == "mask" for file_set in layout.sets)
+    if are_given or has_its_own or (is_as_before and not base.manifest.kept):
         return layout
     stored = list(_stored_masks(base))
     return recipes.find_layout(recipe, roots, stored) if stored else layout

@@ -27,7 +27,7 @@ from evaluator.inputs.files.roots import ANYWHERE, Roots
 from evaluator.inputs.files.zips import close_zips
 from evaluator.inputs.layout.corrections import apply_corrections
 from evaluator.inputs.layout.describing import OutlineRow
-from evaluator.inputs.layout.doubts import ask_about_layout
+from evaluator.inputs.layout.doubts import question_about_methods
 from evaluator.inputs.layout.pairing import Plan
 from evaluator.inputs.layout.recipe import Recipe, plan_of
 from evaluator.inputs.layout.training import with_joining_note
@@ -147,8 +147,9 @@ class Scoring:
         recipe = self._manifest.recipe
         monitor.begin("Listing the files")
         layout = apply_corrections(growing.find_layout(recipe, resources.roots), recipe.corrections)
+        if layout.question and recipe.asks_about_layout:
+            raise layout.question.as_error()
         plan = review(with_joining_note(recipe, layout, plan_of(recipe, layout, resources.roots), resources.roots))
-        ask_about_layout(recipe, layout, plan.problems, resources.roots)
         if base := growing.open_base(recipe, resources.roots):
             check_guessed_names(recipe, layout, plan, base)
         recognition = recognise(plan, recipe.settings) if recipe.recognises_task else None
@@ -179,6 +180,7 @@ class Scoring:
                 if recognition and not recognition.saw_labels:
                     check_one_foreground(scored)
                 writer.add(scored)
-        # Only the pixels show some doubts, such as maps that are unlike their masks.
-        ask_about_layout(recipe, layout, writer.problems, resources.roots)
+        given = [source.path for source in recipe.sources if source.role == "prediction"]
+        if recipe.asks_about_layout and (question := question_about_methods(layout, writer.problems, given)):
+            raise question.as_error()
         writer.finish()

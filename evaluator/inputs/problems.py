@@ -12,7 +12,7 @@ from evaluator.inputs.names import some_of
 Severity = Literal["error", "warning", "note"]
 ProblemKind = Literal[
     "missing", "unreadable", "ambiguous", "aspect", "copy", "inverted", "heatmap", "suspect", "guess", "duplicate",
-    "unpaired", "link", "kept", "no_step", "no_photo", "labels", "other_labels", "many_empty", "resized",
+    "unpaired", "lacking", "link", "kept", "no_step", "no_photo", "labels", "other_labels", "many_empty", "resized",
     "stretched", "empty", "graded", "reading", "clips", "training", "left_out",
 ]  # fmt: skip
 
@@ -89,6 +89,7 @@ KINDS: dict[ProblemKind, Kind] = {
         "The exact name is scored. To score the others, move them to a folder of their own.",
     ),
     "unpaired": Kind("warning", "files without a mask", "They are not scored. Check their names, or add the masks."),
+    "lacking": Kind("warning", "clips that no method has", "They are left out. If they count, add their predictions."),
     "link": Kind(
         "warning",
         "links that were not followed",

@@ -53,6 +53,7 @@ class Likeness(NamedTuple):
     background: float = 0  # their brightness off the object, in 0..1
     greys: int = 0  # the most that any map has
     is_copy: bool = False
+    coverage: float = 0  # the share of the masks' pixels that is object
 
     @property
     def resembles(self) -> bool:
@@ -82,7 +83,8 @@ class Likeness(NamedTuple):
     def leads(self, other: "Likeness") -> bool:
         """Return True if the maps belong to these masks, and clearly not to those of `other`."""
         lead = max(self.resemblance - other.resemblance, self.correlation - other.correlation)
-        is_better = (self.resembles or self.fit >= Fit.FAIR) and self.correlation > other.correlation
+        belongs = self.resembles or self.fit >= Fit.FAIR
+        is_better = belongs and other.pairs > 0 and self.correlation > other.correlation
         return is_better and lead >= (0.15 if other.is_unlike else 0.4)
 
     @property
@@ -146,4 +148,5 @@ def compare_sketches(pairs: Iterable[tuple[Sketch, Sketch]]) -> Likeness:
         background=float(off_object.mean()) / 255 if off_object.size else 0.0,
         greys=max(of_map.greys for of_map, _ in telling),
         is_copy=all(np.array_equal(of_map.pixels, of_mask.pixels) for of_map, of_mask in pairs),
+        coverage=float(masks.mean()) / 255,
     )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from evaluator.errors import InputError
 from evaluator.inputs.files.listing import Role
 from evaluator.inputs.layout.file_sets import FileSet, Layout, NamedFile
+from evaluator.inputs.names import some_of
 from evaluator.inputs.problems import Problem
 
 
@@ -53,51 +54,33 @@ def renamed(rows: Sequence[Correction], row: Correction, field: str, name: str) 
     return [replace(other, dataset=name) if field == "dataset" else replace(other, method=name) for other in alike]
 
 
-def choice_of_masks(wanted: Mapping[str, Correction], candidates: Sequence[FileSet], chosen: int) -> list[Correction]:
-    """The corrections that make one of some rivals the masks. The first is the one that detection took."""
-    winner = candidates[chosen]
-
-    def role_of(index: int) -> Role:
-        # If the rival was scored as a method, then so are the files that give way to it.
-        return "mask" if index == chosen else (candidates[index] if index else winner).role
-
-    return [
-        replace(wanted[one.key], role=role_of(index), method=wanted[one.key].method or one.where.removesuffix("/*"))
-        for index, one in enumerate(candidates)
-    ]
-
-
 def _corrected(file_set: FileSet, wanted: Correction, joined: Mapping[str, set[str]]) -> FileSet:
     if wanted.role != "ignored" and not wanted.dataset:
         raise InputError(f"{file_set.where} needs a dataset name.")
     if wanted.role == "prediction" and not wanted.method:
         raise InputError(f"{file_set.where} needs a method name.")
-    files, strays = file_set.files, file_set.strays
-    if wanted.role == "mask":  # Files that fitted no mask are images like the others once they are the masks.
-        files, strays = files + strays, ()
     if len(joined.get(wanted.dataset, ())) > 1:  # Datasets that are given one name become its groups.
-        files = tuple(NamedFile(f"{file_set.dataset}/{image}", file) for image, file in files)
+        files = tuple(NamedFile(f"{file_set.dataset}/{image}", file) for image, file in file_set.files)
+        file_set = replace(file_set, files=files, pattern="")
+    if (wanted.role, wanted.dataset, wanted.method) == (file_set.role, file_set.dataset, file_set.method):
+        return file_set
     why = file_set.why_ignored or Problem("left_out", file_set.where, "Left out by choice.")
-    recast = replace(file_set, role=wanted.role, dataset=wanted.dataset, method=wanted.method)
-    return replace(recast, files=files, strays=strays, why_ignored=why)
+    return replace(
+        file_set, role=wanted.role, dataset=wanted.dataset, method=wanted.method, why_ignored=why, origin=None
+    )
 
 
 def apply_corrections(layout: Layout, corrections: Iterable[Correction]) -> Layout:
-    """A correction of a rival, even one that changes nothing, settles its rivalry."""
+    """Giving a set another role answers the layout's question."""
     corrections = list(corrections)
+    known_keys = {key for file_set in layout.sets for key in keys_of(file_set)}
+    if lost := [correction.key.rpartition("|")[2] for correction in corrections if correction.key not in known_keys]:
+        raise InputError(f"The layout was corrected for {some_of(lost)}, which is no longer there. Evaluate it anew.")
     wanted = wanted_for(layout, corrections)
     joined: dict[str, set[str]] = {}
     for file_set in layout.sets:
         if wanted[file_set.key].role == "mask":
             joined.setdefault(wanted[file_set.key].dataset, set()).add(file_set.dataset)
     sets = tuple(_corrected(file_set, wanted[file_set.key], joined) for file_set in layout.sets)
-
-    corrected_keys = {correction.key for correction in corrections}
-    known_keys = {key for file_set in layout.sets for key in keys_of(file_set)}
-    message = "A correction of the layout no longer fits any files, and was not applied."
-    lost = [Problem("guess", key.rpartition("|")[2] or key, message) for key in sorted(corrected_keys - known_keys)]
-    rivalries = tuple(rivalry for rivalry in layout.rivalries if rivalry.rival not in corrected_keys)
-    settled = {rivalry.chosen for rivalry in layout.rivalries} - {rivalry.chosen for rivalry in rivalries}
-    decided = {one.where for one in layout.sets if one.key in settled or wanted[one.key].role != one.role}
-    problems = [problem for problem in layout.problems if problem.kind != "guess" or problem.path not in decided]
-    return Layout(sets, (*problems, *lost), rivalries)
+    is_answered = any(wanted[file_set.key].role != file_set.role for file_set in layout.sets)
+    return replace(layout, sets=sets, question=None if is_answered else layout.question)

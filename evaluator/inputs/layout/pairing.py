@@ -1,5 +1,6 @@
 """Pairing a layout's files by name, never by order."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,13 +9,14 @@ from evaluator.advice import Message, Use, joined
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.formats.readers import same_picture
-from evaluator.inputs.layout.describing import OutlineRow, outline, rivalry_problems
+from evaluator.inputs.layout.describing import OutlineRow, outline
 from evaluator.inputs.layout.file_sets import FileSet, Layout, NamedFile
 from evaluator.inputs.layout.seeds import joining_folds, seeds_without_a_dataset
 from evaluator.inputs.names import counted, fold, folder_key, natural_key, some_of
 from evaluator.inputs.problems import Problem, ProblemKind, group_problems
 from evaluator.inputs.submissions import Submission, last_steps
 
+_LAST_WORD = re.compile(r"[-_. ][^\W\d_][^-_. /]*$")
 Same = Callable[[FileRef, FileRef], bool]
 
 
@@ -98,18 +100,19 @@ class _Dataset:
         """The best candidates by row, the files that lost to them, and the files without a mask."""
         exact: dict[int, list[FileRef]] = {}
         close: dict[int, list[FileRef]] = {}
-        strays = [named.file for file_set in sets for named in file_set.strays]
+        others = []
         for image, file in (named for file_set in sets for named in file_set.files):
             if (row := self._rows.get(image)) is not None:
                 exact.setdefault(row, []).append(file)
             elif len(rows := self._folded.get(fold(image), [])) == 1:
                 close.setdefault(rows[0], []).append(file)
             else:
-                strays.append(file)
+                others.append(NamedFile(image, file))
         losers = [file for row, files in close.items() if row in exact for file in files]
         best = close | exact
-        for image, file in (named for file_set in sets for named in file_set.extras):
-            (losers if self._rows.get(image) in best else strays).append(file)
+        strays: list[FileRef] = []
+        for image, file in others:  # 0001_crf is a second candidate for 0001.
+            (losers if self._rows.get(_LAST_WORD.sub("", image)) in best else strays).append(file)
         return best, losers, strays
 
     def photos(self, sets: list[FileSet]) -> tuple[FileRef | None, ...]:
@@ -178,17 +181,13 @@ def _nothing_pairs(layout: Layout, problems: list[Problem]) -> InputError:
     ):
         of_masks, of_maps = some_of(datasets["mask"]), some_of(datasets["prediction"])
         message = Message(message, f" The masks are of {of_masks}, the predictions of {of_maps}.")
-    causes = [
-        group.examples[0] for group in group_problems(problems) if group.kind in ("unreadable", "guess", "ambiguous")
-    ]
+    causes = [group.examples[0] for group in group_problems(problems) if group.kind in ("unreadable", "ambiguous")]
     causes += [problem.text for problem in layout.problems if problem.kind == "left_out"][:3]
     return InputError(joined("\n", [message, *causes]))
 
 
 def pair_files(layout: Layout, same: Same = same_picture) -> Plan:
-    problems = rivalry_problems(layout)
-    rivalled = {problem.path for problem in problems}
-    problems += [problem for problem in layout.problems if problem.kind != "guess" or problem.path not in rivalled]
+    problems = list(layout.problems)
     by_dataset: dict[str, list[FileSet]] = {}
     for file_set in layout.sets:
         if file_set.role != "ignored":

@@ -11,6 +11,7 @@ from evaluator.errors import InputError
 from evaluator.inputs.files.listing import Listing, existing_start, list_source
 from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.files.roots import ANYWHERE, Roots
+from evaluator.inputs.layout.sources import Source
 from evaluator.inputs.names import archive_stem, is_image, natural_key, some_of, split_extension
 from evaluator.inputs.problems import Problem
 from evaluator.inputs.text import printable
@@ -18,7 +19,9 @@ from evaluator.inputs.text import printable
 FIELDS = ("dataset", "method", "group", "image", "seed", "step")
 OF_TRAINING = ("seed", "step")
 _FIELD = re.compile(r"(dataset|method|group)([1-9]?)|image|seed|step")
-_WILDCARD = re.compile(r"(\{\w*\}|\*+)")
+_WILDCARD = re.compile(r"((?<!\[)\{\w*\}|(?<!\[)\*+|\*+(?!\]))")
+_ESCAPED = re.compile(r"\[([*{])\]")
+_OF_A_SET = re.compile(r"(?<!\[)\{(dataset|method|seed|step)([1-9]?)\}", re.IGNORECASE)
 _SKIP = "**"
 _MOST_WILDCARDS = 4  # in one name; the ways to read a name grow with this power of its length
 
@@ -46,6 +49,11 @@ def is_pattern(path: str | Path) -> bool:
     return any(map(_WILDCARD.search, existing_start(Path(path))[1]))
 
 
+def escaped(text: str) -> str:
+    """Return text that a pattern takes literally. As in glob, [*] is a star and [{] a brace."""
+    return re.sub(r"\*|\{(?=\w*\})", r"[\g<0>]", text)
+
+
 def _parse_name(name: str) -> Part:
     pieces = _WILDCARD.split(unicodedata.normalize("NFC", name))
     wildcards = pieces[1::2]
@@ -56,7 +64,7 @@ def _parse_name(name: str) -> Part:
     tokens = []
     for piece in filter(None, pieces):
         if piece not in wildcards:
-            tokens.append(_Token(text=piece.lower()))
+            tokens.append(_Token(text=_ESCAPED.sub(r"\1", piece).lower()))
         elif piece.startswith("*"):
             tokens.append(_Token())
         elif _FIELD.fullmatch(field := piece[1:-1].lower()):
@@ -115,11 +123,16 @@ class Matched(NamedTuple):
 
 
 class Pattern:
-    def __init__(self, path: Path, roots: Roots = ANYWHERE) -> None:
+    """With a `listing`, it matches those files and reads no folder."""
+
+    def __init__(self, path: Path, roots: Roots = ANYWHERE, listing: Listing | None = None) -> None:
         self.path = path
+        self._listing = listing
         self._roots = roots
         self.start, rest = existing_start(path)
         self.text = "/".join([printable(self.start.name), *rest])
+        self._typed = rest
+        self._trails: dict[str, Trail | None] = {}
         names = list(rest)
         names_files = "{image}" in "".join(names).lower() or is_image(names[-1]) or names[-1].endswith(".*")
         # A last name such as * or im* may be that of files or of their folders.
@@ -133,6 +146,20 @@ class Pattern:
         self.fields = {token.field.rstrip("123456789") for part in self._parts for token in part or () if token.field}
         if self._parts[-1] is None:
             raise InputError("A pattern cannot end in ** after {image}.")
+
+    @classmethod
+    def of(cls, source: Source, listing: Listing | None = None) -> "Pattern":
+        return cls(Path(source.path), listing=listing)
+
+    def narrowed(self, fields: Fields) -> str:
+        """Return the pattern with one dataset, method, seed and step spelled out."""
+
+        def spelled(match: re.Match[str]) -> str:
+            field, number = match[1].lower(), match[2]
+            return escaped(fields[field].split("/")[int(number) - 1] if number else fields[field])
+
+        start = escaped(printable(self.start.as_posix())).rstrip("/")
+        return "/".join([start, *(_OF_A_SET.sub(spelled, name) for name in self._typed)])
 
     @property
     def folder_names(self) -> list[str]:
@@ -184,12 +211,26 @@ class Pattern:
                 for reading in _readings(self._parts[done] or (), stem, fields):
                     yield {"image": stem, **_joined(reading)}
 
-    def _trail_of(self, folder: str) -> Trail:
-        return tuple(folder.removeprefix(printable(self.start.as_posix())).split("/")[1:])
+    def _trail_of(self, folder: str) -> Trail | None:
+        """Return the names of a folder below the pattern's start; None if it lies elsewhere."""
+        if folder not in self._trails:
+            start = printable(self.start.as_posix()).rstrip("/")
+            is_below = f"{folder}/".startswith(f"{start}/")
+            self._trails[folder] = tuple(folder.removeprefix(start).split("/")[1:]) if is_below else None
+        return self._trails[folder]
+
+    def readings_of(self, file: FileRef) -> Iterator[Fields]:
+        trail = self._trail_of(file.folder)
+        return iter(()) if trail is None else self._file_readings(trail, file.shown.rpartition("/")[2])
+
+    def _may_match(self, folder: str) -> bool:
+        trail = self._trail_of(folder)
+        return trail is not None and bool(self._states_at(trail))
 
     def _nothing_matches(self, listing: Listing) -> InputError:
         paths = list(self._refused)
-        paths += [(*self._trail_of(file.folder), name) for files in listing.folders.values() for name, file in files]
+        named = (named for files in listing.folders.values() for named in files)
+        paths += [(*(self._trail_of(file.folder) or ()), name) for name, file in named]
         names_at: dict[Trail, set[str]] = {trail: set() for trail, states in self._states.items() if states}
         for path in paths:
             depth = max(depth for depth in range(len(path)) if self._states_at(path[:depth]))
@@ -208,11 +249,13 @@ class Pattern:
     def match(self, is_known: Callable[[Fields], bool] | None = None, encoding: str | None = None) -> Matched:
         """Where a name can be read in several ways, as 1_MR_v2 by {image}_{method}, a known image decides."""
         shown = printable(self.start.name)
-        listing = list_source(self.start, self._roots, shown=shown, encoding=encoding, may_enter=self._may_enter)
-        trail_of = cache(self._trail_of)
+        listing = self._listing or list_source(
+            self.start, self._roots, shown=shown, encoding=encoding, may_enter=self._may_enter
+        )
+        folders = (own for own in listing.folders.values() if any(self._may_match(own[at][1].folder) for at in (0, -1)))
         files = []
-        for name, file in (named for named_files in listing.folders.values() for named in named_files):
-            readings = self._file_readings(trail_of(file.folder), name)
+        for _, file in (named for own in folders for named in own):
+            readings = self.readings_of(file)
             if (first := next(readings, None)) is not None:
                 is_open = is_known is not None and not is_known(first)
                 files.append((next(filter(is_known, readings), first) if is_open else first, file))

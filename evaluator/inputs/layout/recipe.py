@@ -1,39 +1,29 @@
 """A recipe: all that is needed to find and score a run's files, now or again later."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from evaluator.advice import Use
 from evaluator.errors import InputError
-from evaluator.inputs.files.listing import Listing, Role, existing_start, list_source
+from evaluator.inputs.files.listing import Listing, existing_start, list_source
+from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.files.roots import ANYWHERE, Roots
+from evaluator.inputs.files.walking import Folder
 from evaluator.inputs.formats.readers import FORMAT_NAMES
 from evaluator.inputs.layout import stated
-from evaluator.inputs.layout.appearance import look_at
 from evaluator.inputs.layout.corrections import Correction, apply_corrections
-from evaluator.inputs.layout.detection import detect_layout
-from evaluator.inputs.layout.file_sets import FileSet, Layout
+from evaluator.inputs.layout.detected import detect_layout
+from evaluator.inputs.layout.file_sets import Choice, FileSet, Layout
 from evaluator.inputs.layout.pairing import Plan, pair_files
 from evaluator.inputs.layout.patterns import Pattern, is_pattern
 from evaluator.inputs.layout.regions import with_regions
+from evaluator.inputs.layout.sources import Source
 from evaluator.inputs.layout.toolkit import read_configs
 from evaluator.inputs.names import archive_stem
-from evaluator.inputs.submissions import Submission
 from evaluator.inputs.text import printable
 from evaluator.options import Settings
-
-
-@dataclass(frozen=True)
-class Source:
-    path: str  # absolute; with a role it may be a pattern
-    role: Role | None = None  # None: detect what it holds
-    method: str = ""
-    dataset: str = ""  # of masks
-
-    @property
-    def name(self) -> str:
-        return self.method or self.dataset
 
 
 @dataclass(frozen=True)
@@ -51,7 +41,7 @@ class Recipe:
     region: str = ""  # a path or a pattern: where pixels count
     replaces: bool = False  # A method takes the place of the base's of its name, even if that name was guessed.
     recognises_task: bool = False  # Nothing stated the task, so the settings' gives way to what the files show.
-    asks_about_layout: bool = False  # The layout is detected, and nobody has looked at it yet.
+    asks_about_layout: bool = False  # Nobody has looked at the layout yet.
     class_file: str = ""  # from which the settings' table of classes was read
 
     @property
@@ -61,6 +51,8 @@ class Recipe:
     @property
     def default_name(self) -> str:
         paths = [existing_start(path)[0] if is_pattern(path) else path for path in map(Path, self.paths)]
+        if all(map(is_pattern, self.paths)) and paths and (common := Path(os.path.commonpath(paths))).name:
+            paths = [common]
         names = list(dict.fromkeys(archive_stem(printable(path.name)) for path in paths))
         return " + ".join(names[:3]) + (" + …" if len(names) > 3 else "")
 
@@ -88,19 +80,19 @@ def _list(sources: Sequence[Source], is_alone: bool, roots: Roots, encoding: str
     return listings
 
 
-def _stated(patterns: dict[Source, Pattern], encoding: str | None, known_masks: Sequence[FileSet]) -> Layout:
-    """Patterns that include those of all the masks, unless these are known."""
-    of_masks = {source: pattern for source, pattern in patterns.items() if source.role == "mask"}
-    layouts = [stated.stated_masks(pattern, source.name, encoding) for source, pattern in of_masks.items()]
-    masks: Sequence[FileSet] = [*known_masks, *(file_set for layout in layouts for file_set in layout.sets)]
-    others: list[FileSet] = []
-    for source, pattern in patterns.items():
-        if source.role and source not in of_masks:
-            layouts.append(stated.stated_beside(masks, pattern, source.role, source.name, encoding))
-            others += layouts[-1].sets
-    if len(of_masks) == 1 and not any(source.name or "dataset" in of_masks[source].fields for source in of_masks):
-        masks = stated.named_after(masks, others)
-    return Layout((*masks, *others), tuple(problem for layout in layouts for problem in layout.problems))
+def _without_overlaps(listings: Sequence[Listing], stated_files: Collection[object]) -> list[Listing]:
+    """A folder belongs to the innermost source that has it, and a file that a pattern gave to that pattern."""
+
+    def own_folders(listing: Listing) -> dict[Folder, list[tuple[str, FileRef]]]:
+        inner = [Path(other.location) for other in listings if Path(listing.location) in Path(other.location).parents]
+        folders = {
+            folder: [named for named in files if listing.role or named[1].identity not in stated_files]
+            for folder, files in listing.folders.items()
+            if not any(Path(files[0][1].folder).is_relative_to(path) for path in inner)
+        }
+        return {folder: files for folder, files in folders.items() if files}
+
+    return [replace(listing, folders=own_folders(listing)) for listing in listings]
 
 
 def _layout_of_sources(recipe: Recipe, roots: Roots, known_masks: Sequence[FileSet]) -> Layout:
@@ -123,25 +115,26 @@ def _layout_of_sources(recipe: Recipe, roots: Roots, known_masks: Sequence[FileS
     without_patterns = [source for source in sources if source not in patterns]
     listings = _list(without_patterns, len(sources) == 1 and not known_masks, roots, recipe.encoding)
 
-    masks = [source for source in sources if source.role == "mask"]
-    are_masks_stated = bool(masks or known_masks) and all(source in patterns for source in masks)
-    whole = {source: pattern for source, pattern in patterns.items() if are_masks_stated or source in masks}
-    given = _stated(whole, recipe.encoding, known_masks)
-    submissions: dict[str, Submission] = {}
+    if not listings and (known_masks or any(source.role == "mask" for source in patterns)):
+        return stated.stated_layout(patterns, recipe.encoding, known_masks)
+
+    # Detection sees what the patterns gave as listings of their own, and proposes patterns only for the rest.
+    of_masks = {source: pattern for source, pattern in patterns.items() if source.role == "mask"}
+    masks = stated.stated_layout(of_masks, recipe.encoding, known_masks).sets
+    given = list(map(stated.listing_of_masks, masks))
     for source, pattern in patterns.items():
-        if source.role and source not in whole:
-            plain = [listing for listing in listings if not listing.is_stated]
-            by_submission = stated.stated_listings(plain, pattern, source.role, source.name, recipe.encoding)
-            listings += by_submission.values()
-            submissions |= {submission.name: submission for submission in by_submission}
-    if not listings:
-        return given
-    detected = detect_layout(listings, look_at, given.sets, recipe.joins_clips)
-    # Detection knows a submission only by its name.
-    sets = (
-        replace(one, **submissions[one.method]._asdict()) if one.method in submissions else one for one in detected.sets
-    )
-    return Layout((*given.sets, *sets), (*given.problems, *detected.problems), detected.rivalries)
+        if source.role and source not in of_masks:
+            given += stated.stated_listings([*listings, *given], pattern, source.role, source.name, recipe.encoding)
+    stated_files = {file.identity for listing in given for files in listing.folders.values() for _, file in files}
+
+    def match(proposed: Mapping[Source, Pattern]) -> Layout:
+        return stated.stated_layout({**patterns, **proposed}, recipe.encoding, known_masks)
+
+    layout = detect_layout([*_without_overlaps(listings, stated_files), *given], match, recipe.joins_clips)
+    if not layout.question:
+        return layout
+    choices = tuple(Choice(line, (*proposed, *patterns)) for line, proposed in layout.question.choices)
+    return replace(layout, question=layout.question._replace(choices=choices))
 
 
 def find_layout(recipe: Recipe, roots: Roots = ANYWHERE, known_masks: Sequence[FileSet] = ()) -> Layout:

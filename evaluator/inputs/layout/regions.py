@@ -6,7 +6,7 @@ from dataclasses import replace
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.files.roots import Roots
-from evaluator.inputs.layout.detection.affixes import common_affixes
+from evaluator.inputs.layout.affixes import common_affixes
 from evaluator.inputs.layout.pairing import DatasetPlan, Plan
 from evaluator.inputs.layout.patterns import Fields, Pattern, is_pattern
 from evaluator.inputs.names import fold, folder_key, is_image, some_of

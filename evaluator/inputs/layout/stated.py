@@ -2,15 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from math import inf
+from typing import NamedTuple
 
 from evaluator.errors import InputError
 from evaluator.inputs.files.listing import Listing, Role
 from evaluator.inputs.files.refs import FileRef
-from evaluator.inputs.layout.detection.vocabulary import meaning, without_mask_word
 from evaluator.inputs.layout.file_sets import FileSet, Layout, NamedFile
 from evaluator.inputs.layout.patterns import OF_TRAINING, Fields, Matched, Pattern
+from evaluator.inputs.layout.sources import Source
+from evaluator.inputs.layout.words import meaning, without_mask_word
 from evaluator.inputs.names import counted, fold, folder_key, group_of, natural_key, some_of, split_extension
 from evaluator.inputs.problems import Problem
 from evaluator.inputs.submissions import Submission
@@ -67,37 +70,49 @@ def _check_stars(pattern: Pattern, role: Role, sets: Sequence[Sequence[NamedFile
         )
 
 
-def _file_sets(pattern: Pattern, role: Role, files: Iterable[tuple[str, Submission, NamedFile]]) -> tuple[FileSet, ...]:
+class _Placed(NamedTuple):
+    dataset: str
+    submission: Submission
+    named: NamedFile
+    fields: Fields
+
+
+def _file_sets(source: Source, role: Role, pattern: Pattern, files: Iterable[_Placed]) -> tuple[FileSet, ...]:
     by_names: dict[tuple[str, Submission], list[NamedFile]] = {}
-    for dataset, submission, file in files:
-        by_names.setdefault((dataset, submission), []).append(file)
+    first_fields: dict[tuple[str, Submission], Fields] = {}
+    for dataset, submission, named, fields in files:
+        by_names.setdefault((dataset, submission), []).append(named)
+        first_fields.setdefault((dataset, submission), fields)
     _check_stars(pattern, role, list(by_names.values()))
-    source = str(pattern.path)
+    path = str(pattern.path)
     return tuple(
         FileSet(
-            f"{source}|{role}|{dataset}|{submission.name}",
+            f"{path}|{role}|{dataset}|{submission.name}",
             role,
             dataset,
             submission.method,
             pattern.text,
             tuple(named),
-            source=source,
+            source=path,
             seed=submission.seed,
             step=submission.step,
+            origin=source,
+            pattern=pattern.narrowed(first_fields[dataset, submission]),
+            general=pattern.text,
         )
         for (dataset, submission), named in by_names.items()
     )
 
 
-def stated_masks(pattern: Pattern, name: str, encoding: str | None) -> Layout:
-    _check_fields(pattern, "mask", name)
+def stated_masks(source: Source, pattern: Pattern, encoding: str | None) -> Layout:
+    _check_fields(pattern, "mask", source.name)
     matched = pattern.match(encoding=encoding)
-    dataset = name or _default_name(pattern)
+    dataset = source.name or _default_name(pattern)
     files = (
-        (fields.get("dataset", dataset), Submission(""), NamedFile(_image(fields), file))
+        _Placed(fields.get("dataset", dataset), Submission(""), NamedFile(_image(fields), file), fields)
         for fields, file in matched.files
     )
-    return Layout(_file_sets(pattern, "mask", files), tuple(matched.problems))
+    return Layout(_file_sets(source, "mask", pattern, files), tuple(matched.problems))
 
 
 class _MaskIndex:
@@ -131,30 +146,72 @@ def _place(pattern: Pattern, fields: Fields, file: FileRef, index: _MaskIndex, d
     return dataset, f"{group}/{fields['image']}" if group else fields["image"]
 
 
-def stated_beside(masks: Sequence[FileSet], pattern: Pattern, role: Role, name: str, encoding: str | None) -> Layout:
-    """Predictions or photos of masks that patterns gave too."""
+def _beside(index: _MaskIndex, source: Source, role: Role, pattern: Pattern, encoding: str | None) -> Layout:
+    """Return the predictions or photos that a pattern matches."""
+    name, at_sign, pinned = source.name.rpartition("@")
+    if not (at_sign and folder_key(pinned) in index.datasets):
+        spelled_out = [folder for folder in pattern.folder_names if folder_key(folder) in index.datasets]
+        name, pinned = source.name, spelled_out[-1] if spelled_out and len(index.datasets) > 1 else ""
     _check_fields(pattern, role, name)
-    index = _MaskIndex(masks)
-    spelled_out = [folder for folder in pattern.folder_names if folder_key(folder) in index.datasets]
-    only_dataset = spelled_out[-1] if spelled_out and len(index.datasets) > 1 else None
+    only_dataset = pinned or None
     matched = pattern.match(lambda fields: bool(index.places(fields.get("dataset", only_dataset), fields)), encoding)
     method = (name or _default_name(pattern, index.datasets)) if role == "prediction" else ""
     files = []
     for submission, fields, file in _submitted(pattern, matched, method):
         dataset, image = _place(pattern, fields, file, index, fields.get("dataset", only_dataset))
-        files.append((dataset, submission if role == "prediction" else Submission(""), NamedFile(image, file)))
-    return Layout(_file_sets(pattern, role, files), tuple(matched.problems))
+        files.append(
+            _Placed(dataset, submission if role == "prediction" else Submission(""), NamedFile(image, file), fields)
+        )
+    return Layout(_file_sets(source, role, pattern, files), tuple(matched.problems))
 
 
-def named_after(masks: Sequence[FileSet], others: Sequence[FileSet]) -> Sequence[FileSet]:
+def _named_after(masks: Sequence[FileSet], others: Sequence[FileSet]) -> Sequence[FileSet]:
     """Masks whose pattern gives their dataset no name take the one that the predictions all have."""
     datasets = {folder_key(file_set.dataset): file_set.dataset for file_set in others}
     return [replace(one, dataset=next(iter(datasets.values()))) for one in masks] if len(datasets) == 1 else masks
 
 
+def _each_file_once(sets: Sequence[FileSet]) -> Iterator[FileSet]:
+    """Of {image}.png and {image}_gt.png, the pattern that spells out more of a file's name takes it."""
+    folders = Counter(file_set.files[0].file.folder for file_set in sets)
+    sharing = [file_set for file_set in sets if folders[file_set.files[0].file.folder] > 1]
+    shortest: dict[object, int] = {}
+    for image, file in (named for file_set in sharing for named in file_set.files):
+        shortest[file.identity] = min(len(image), shortest.get(file.identity, len(image)))
+    for file_set in sets:
+        own = (named for named in file_set.files if len(named.image) <= shortest.get(named.file.identity, inf))
+        yield replace(file_set, files=tuple(own)) if sharing else file_set
+
+
+def stated_layout(patterns: Mapping[Source, Pattern], encoding: str | None, known_masks: Sequence[FileSet]) -> Layout:
+    """`patterns` include those of all the masks, unless these are known."""
+    of_masks = {source: pattern for source, pattern in patterns.items() if source.role == "mask"}
+    layouts = [stated_masks(source, pattern, encoding) for source, pattern in of_masks.items()]
+    masks: Sequence[FileSet] = [*known_masks, *(file_set for layout in layouts for file_set in layout.sets)]
+    index = _MaskIndex(masks)
+    others: list[FileSet] = []
+    for source, pattern in patterns.items():
+        if masks and source.role and source not in of_masks:
+            layouts.append(_beside(index, source, source.role, pattern, encoding))
+            others += layouts[-1].sets
+    if len(of_masks) == 1 and not any(source.name or "dataset" in of_masks[source].fields for source in of_masks):
+        masks = _named_after(masks, others)
+    sets = tuple(file_set for file_set in _each_file_once([*masks, *others]) if file_set.files)
+    return Layout(sets, tuple(problem for layout in layouts for problem in layout.problems))
+
+
+def listing_of_masks(masks: FileSet) -> Listing:
+    """Return known masks as detection takes them, as if they lay in <dataset>/<group>/."""
+    listing = Listing(masks.dataset, {}, (), "mask", masks.dataset, masks.where, masks.source, is_stated=True)
+    for image, file in masks.files:
+        *folder, name = f"{masks.dataset}/{image}".split("/")
+        listing.folders.setdefault(tuple(folder), []).append((f"{name}.png", file))
+    return listing
+
+
 def stated_listings(
     others: Sequence[Listing], pattern: Pattern, role: Role, name: str, encoding: str | None
-) -> dict[Submission, Listing]:
+) -> list[Listing]:
     """Predictions or photos whose masks are yet to be detected in `others`: a listing of <dataset>/<group>/ each."""
     _check_fields(pattern, role, name)
     stems = {split_extension(name)[0] for listing in others for files in listing.folders.values() for name, _ in files}
@@ -169,12 +226,11 @@ def stated_listings(
     for submission, fields, file in _submitted(pattern, matched, default):
         name = submission.name
         if submission not in listings:
-            problems = [] if listings else matched.problems
-            listings[submission] = Listing(name, {}, (), role, name, pattern.text, str(pattern.path), problems, True)
+            listings[submission] = Listing(name, {}, (), role, name, pattern.text, str(pattern.path), is_stated=True)
         levels = [level for field in ("dataset", "group") if field in fields for level in fields[field].split("/")]
         folder = (name, *([] if "dataset" in fields else spelled_out), *levels)
         listings[submission].folders.setdefault(folder, []).append((f"{fields['image']}.png", file))
-    return listings
+    return list(listings.values())
 
 
 def count_matches(pattern: Pattern, encoding: str | None) -> str:

@@ -42,10 +42,10 @@ def _row(dataset: DatasetPlan, image: int) -> list[_Preview]:
     return previews + [_preview(label, file) for label, file in labelled if file]
 
 
-def previews_html(plan: Plan) -> Markup:
+def previews_html(plan: Plan, most_rows: int = 2) -> Markup:
     """A row for the first and the last image; of different datasets, if there are several."""
     first, last = plan.datasets[0], plan.datasets[-1]
     rows = [_row(first, 0)]
-    if first is not last or len(last.images) > 1:
+    if most_rows > 1 and (first is not last or len(last.images) > 1):
         rows.append(_row(last, -1))
     return render("previews", rows=rows)

@@ -92,6 +92,11 @@ def check_and_start(recipe: Recipe, notes: Notes, top: DeltaGenerator) -> None:
         evaluate_layout.show_table(layout, corrections, ())
         st.button("Look again", on_click=draft.look_again)
         raise
+    if corrected.question:
+        with top:
+            evaluate_layout.ask_about_layout(of_files, corrected.question)
+        evaluate_layout.show_table(layout, corrections, ())
+        return
     recipe, question = evaluate_task.with_recognised_task(recipe, of_pairs, plan)
     of_reading = replace(recipe, metrics=())
     quick = st.session_state.get("check-all") != of_reading
@@ -103,7 +108,7 @@ def check_and_start(recipe: Recipe, notes: Notes, top: DeltaGenerator) -> None:
     with top:
         st.subheader(f"Found {plan.headline}", anchor=False)
         _show_verdict(groups, check.opened if check.is_sample else None, plan.pairs)
-        is_answered = evaluate_layout.ask_about_guesses(layout, corrections, check.problems)
+        is_answered = evaluate_layout.ask_about_guesses(check.problems)
         is_answered &= ask(question) if question else evaluate_task.ask_about_labels(check.problems)
         taken = draft.remembered(
             "taken", of_pairs, "Comparing", lambda: api.taken_names(recipe, corrected, plan, access.roots())
@@ -125,6 +130,6 @@ def check_and_start(recipe: Recipe, notes: Notes, top: DeltaGenerator) -> None:
     if start:
         _start(replace(recipe, replaces=bool(taken)), replace(notes, name=name.strip() or default_name))
     evaluate_layout.show_table(layout, corrections, check.problems)
-    evaluate_layout.offer_patterns(of_pairs, corrected, plan)
+    evaluate_layout.offer_patterns(of_pairs, corrected)
     clickable(draft.remembered("previews", of_pairs, "Reading a few files", lambda: previews_html(plan)), "previews")
-    show_problems(group_problems(problem for problem in check.problems if not problem.is_rivalry))  # Those are asked.
+    show_problems(groups)

@@ -13,7 +13,7 @@ from evaluator.errors import InputError
 from evaluator.inputs import limits
 from evaluator.inputs.files.listing import Role
 from evaluator.inputs.layout.patterns import is_pattern
-from evaluator.inputs.layout.recipe import Source
+from evaluator.inputs.layout.sources import Source
 from evaluator.inputs.names import ARCHIVE_EXTENSIONS, fold, is_archive, natural_key
 from evaluator.inputs.text import printable
 from evaluator.reports.html.rendering import render

@@ -11,7 +11,8 @@ from evaluator.inputs.files.listing import Role
 from evaluator.inputs.files.refs import digest
 from evaluator.inputs.layout.corrections import Correction, keys_of
 from evaluator.inputs.layout.file_sets import Layout
-from evaluator.inputs.layout.recipe import Recipe, Source
+from evaluator.inputs.layout.recipe import Recipe
+from evaluator.inputs.layout.sources import Source
 from evaluator.inputs.text import printable
 from evaluator.memo import Memo
 from evaluator.storage.uploads import hold_for_draft
@@ -35,10 +36,6 @@ def look_again() -> None:
     st.session_state.pop(_MEMO, None)
 
 
-def named_source(path: str, role: Role | None, name: str) -> Source:
-    return Source(path, role, name if role == "prediction" else "", name if role == "mask" else "")
-
-
 def _source_parameters(sources: Iterable[Source]) -> list[str]:
     return [
         f"{ROLE_NAMES[source.role]}:{quote(source.name, safe='')}:{printable(source.path)}"
@@ -48,7 +45,7 @@ def _source_parameters(sources: Iterable[Source]) -> list[str]:
 
 def sources() -> list[Source]:
     parts = [text.split(":", 2) for text in state.get_all("source") if text.count(":") >= 2]
-    return [named_source(path, ROLES.get(role), unquote(name)) for role, name, path in parts]
+    return [Source.named(path, ROLES.get(role), unquote(name)) for role, name, path in parts]
 
 
 def set_sources(chosen: Iterable[Source]) -> None:

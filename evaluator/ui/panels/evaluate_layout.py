@@ -2,29 +2,34 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
+from markupsafe import Markup
 
 from evaluator import api
 from evaluator.advice import joined
+from evaluator.errors import MOST_READINGS
 from evaluator.inputs.files.listing import Role
-from evaluator.inputs.layout.corrections import Correction, choice_of_masks, renamed, wanted_for
-from evaluator.inputs.layout.file_sets import FileSet, Layout
+from evaluator.inputs.layout.corrections import Correction, renamed, wanted_for
+from evaluator.inputs.layout.file_sets import Choice, FileSet, Layout, Question
 from evaluator.inputs.layout.pairing import Plan
 from evaluator.inputs.layout.patterns import is_pattern
-from evaluator.inputs.layout.recipe import Recipe
-from evaluator.inputs.layout.restating import as_flags
+from evaluator.inputs.layout.recipe import Recipe, plan_of
+from evaluator.inputs.layout.sources import as_flags
 from evaluator.inputs.problems import Problem, flags_by_cell
+from evaluator.reports.html.previews import previews_html
 from evaluator.ui.kit import state, widgets
+from evaluator.ui.kit.components import clickable
 from evaluator.ui.kit.text import literal, message
 from evaluator.ui.panels import evaluate_draft as draft
 from evaluator.ui.server import access
 
 _ROLES: dict[str, Role] = {"masks": "mask", "predictions": "prediction", "photos": "photo", "leave out": "ignored"}
+_MOST_GUESSES = 6
 _ROLE_LABELS = {role: label for label, role in _ROLES.items()}
-_MOST_QUESTIONS = 6
 
 
 def _apply_edits(key: str, rows: Sequence[Correction]) -> None:
@@ -56,7 +61,7 @@ def show_table(layout: Layout, corrections: Sequence[Correction], problems: Sequ
 
     table = pd.DataFrame(
         [
-            (_ROLE_LABELS[row.role], row.method, row.dataset, file_set.count, file_set.where, note(row, file_set))
+            (_ROLE_LABELS[row.role], row.method, row.dataset, len(file_set.files), file_set.where, note(row, file_set))
             for row, file_set in zip(rows, layout.sets, strict=True)
         ],
         columns=["Role", "Method", "Dataset", "Images", "Files", "Notes"],
@@ -79,46 +84,42 @@ def show_table(layout: Layout, corrections: Sequence[Correction], problems: Sequ
     )
 
 
-def _ask_which_masks(layout: Layout, corrections: Sequence[Correction], candidates: Sequence[FileSet]) -> None:
-    wanted = wanted_for(layout, corrections)
-    is_decided = {file_set.key for file_set in candidates[1:]} <= {correction.key for correction in corrections}
-    chosen = next((index for index, file_set in enumerate(candidates) if wanted[file_set.key].role == "mask"), None)
-    key = f"rivals-{draft.short_key(candidates[0].key)}-{is_decided}-{chosen}"
-    st.radio(
-        literal(f"Which are the masks of {wanted[candidates[0].key].dataset}?"),
-        range(len(candidates)),
-        chosen if is_decided else None,
-        lambda index: literal(candidates[index].where),
-        key,
-        horizontal=True,
-        on_change=lambda: draft.add_corrections(choice_of_masks(wanted, candidates, st.session_state[key])),
-    )
+def _previews_of(recipe: Recipe, choice: Choice) -> Markup:
+    answered = replace(recipe, sources=choice.patterns, corrections=())
+    layout = api.find_layout(answered, access.roots())
+    return previews_html(plan_of(answered, layout, access.roots()), most_rows=1)
 
 
-def ask_about_guesses(layout: Layout, corrections: Sequence[Correction], problems: Sequence[Problem]) -> bool:
-    """Returns whether every doubt has had its answer."""
-    rivals = layout.rival_sets()
-    asked = {candidates[0].where for candidates in rivals[:_MOST_QUESTIONS]}
-    guesses = [problem for problem in problems if problem.kind == "guess"]
-    others = [guess for guess in guesses if not (guess.is_rivalry and guess.path in asked)]
-    if not (rivals or guesses):
-        return True
+def ask_about_layout(recipe: Recipe, question: Question) -> None:
+    """Show each reading with a row of its files. An answer puts its patterns in the place of the sources."""
     with st.container(border=True):
-        for candidates in rivals[:_MOST_QUESTIONS]:
-            _ask_which_masks(layout, corrections, candidates)
-        if others:
-            st.warning(
-                message(joined("\n", (guess.text for guess in others[:_MOST_QUESTIONS]))), icon=":material/help:"
-            )
-            doubts = draft.short_key(repr(others))
-            st.checkbox(
-                "I have looked at the table and the pictures below, and the layout is right",
-                state.get("checked") == doubts,
-                f"checked-{doubts}",
-                on_change=lambda: state.update(checked=doubts if st.session_state[f"checked-{doubts}"] else None),
-            )
-            return state.get("checked") == doubts and len(others) == len(guesses)
-    return not guesses
+        st.markdown(message(question.text))
+        for number, choice in enumerate(question.choices[:MOST_READINGS]):
+            st.button(literal(choice.line), f"reading-{number}", on_click=_answer, args=(choice,))
+            previews = draft.remembered("reading", choice, "Reading a few files", partial(_previews_of, recipe, choice))
+            clickable(previews, f"reading-{number}-previews")
+
+
+def _answer(choice: Choice) -> None:
+    draft.set_sources(choice.patterns)
+    state.update(fix=None)
+
+
+def ask_about_guesses(problems: Sequence[Problem]) -> bool:
+    """Return True unless some maps failed the check on the pixels and the user has yet to confirm them."""
+    guesses = [problem for problem in problems if problem.kind == "guess"]
+    if not guesses:
+        return True
+    doubts = draft.short_key(repr(guesses))
+    with st.container(border=True):
+        st.warning(message(joined("\n", (guess.text for guess in guesses[:_MOST_GUESSES]))), icon=":material/help:")
+        st.checkbox(
+            "I have looked at the table and the pictures below, and the layout is right",
+            state.get("checked") == doubts,
+            f"checked-{doubts}",
+            on_change=lambda: state.update(checked=doubts if st.session_state[f"checked-{doubts}"] else None),
+        )
+    return state.get("checked") == doubts
 
 
 def offer_to_join_clips(problems: Sequence[Problem]) -> None:
@@ -138,20 +139,12 @@ def offer_to_join_seeds(recipe: Recipe, layout: Layout, plan: Plan) -> None:
         st.rerun()
 
 
-def offer_patterns(recipe: Recipe, layout: Layout, plan: Plan) -> None:
+def offer_patterns(recipe: Recipe, layout: Layout) -> None:
     if all(is_pattern(path) for path in recipe.paths):
         return
-    section = st.expander("This layout as patterns", icon=":material/data_object:", key="patterns", on_change="rerun")
-    if not section.open:
-        return
-    with section:
-        patterns = draft.remembered(
-            "patterns", recipe, "Trying patterns", lambda: api.find_patterns(recipe, layout, plan, access.roots())
-        )
-        if not patterns:
+    with st.expander("This layout as patterns", icon=":material/data_object:"):
+        if not layout.patterns:
             st.caption("Patterns cannot say this layout as a whole. Add them one by one under Pattern.")
             return
-        st.code(" \\\n".join(as_flags(patterns)), "bash", wrap_lines=True)
-        if st.button("Edit these patterns"):
-            draft.set_sources(patterns)
-            st.rerun()
+        st.code(" \\\n".join(as_flags(layout.patterns)), "bash", wrap_lines=True)
+        st.button("Edit these patterns", on_click=_answer, args=(Choice("", layout.patterns),))

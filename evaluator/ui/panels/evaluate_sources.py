@@ -9,7 +9,8 @@ import streamlit as st
 from evaluator import api, workspace
 from evaluator.errors import InputError
 from evaluator.inputs.layout.patterns import is_pattern
-from evaluator.inputs.layout.recipe import Recipe, Source
+from evaluator.inputs.layout.recipe import Recipe
+from evaluator.inputs.layout.sources import Source
 from evaluator.inputs.layout.toolkit import is_dataset_config
 from evaluator.ui.kit import frame, state
 from evaluator.ui.kit.text import literal, message
@@ -89,7 +90,7 @@ def _edited(source: Source, index: int) -> Source | None:
                 return None
         if is_editable and not show_matches(source):
             st.session_state["has-failing-pattern"] = True
-    return draft.named_source(path, draft.ROLES[role], name.strip())
+    return Source.named(path, draft.ROLES[role], name.strip())
 
 
 def choose_sources() -> Recipe:

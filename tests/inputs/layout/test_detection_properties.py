@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 from evaluator.inputs.files.listing import Listing
 from evaluator.inputs.files.refs import FileRef
-from evaluator.inputs.layout.appearance import Appearance, Look
-from evaluator.inputs.layout.detection import detect_layout
+from evaluator.inputs.layout.detected import detect_layout
+from evaluator.inputs.layout.detection.appearance import Appearance, Look, Pixels
 from evaluator.inputs.layout.pairing import pair_files
+from evaluator.inputs.layout.stated import stated_layout
 from evaluator.metrics.resemblance import sketch_of
 
 GREY_MAP = Appearance(Look.SOFT, sketch_of(np.eye(8, dtype=np.uint8)))
@@ -33,11 +34,14 @@ def names(prefix, most):
 
 
 def plan_of(paths, peeks):
-    listing = Listing("tree", {})
+    listing = Listing("tree", {}, location="/nowhere/tree")
     for path in paths:
         *folder, name = filter(None, path.split("/"))
-        listing.folders.setdefault(("tree", *folder), []).append((name, FileRef(path, path, "", "/".join(folder))))
-    return pair_files(detect_layout([listing], lambda file: peeks.append(file) or GREY_MAP), lambda *_: False)
+        file = FileRef(path.replace("//", "/"), path, "", "/".join([listing.location, *folder]))
+        listing.folders.setdefault(("tree", *folder), []).append((name, file))
+    pixels = Pixels(lambda file: peeks.append(file) or GREY_MAP)
+    layout = detect_layout([listing], lambda patterns: stated_layout(patterns, None, ()), False, pixels)
+    return pair_files(layout, lambda *_: False)
 
 
 @given(
@@ -67,7 +71,7 @@ def test_every_file_pairs_with_its_own_mask_in_any_order(masks, maps, wrap, data
     chance.shuffle(paths)
     plan = plan_of(paths, [])
     found = {
-        file.shown: (dataset.name, method, mask.shown)
+        file.location: (dataset.name, method, mask.location)
         for dataset in plan.datasets
         for method, files in dataset.predictions.items()
         for mask, file in zip(dataset.masks, files, strict=True)
@@ -78,12 +82,13 @@ def test_every_file_pairs_with_its_own_mask_in_any_order(masks, maps, wrap, data
 
 
 def test_only_a_few_files_are_opened_however_many_there_are():
-    paths = [
-        f"{top}/D/clip{clip}/{frame}.png" for top in ("gt", "A", "B") for clip in range(200) for frame in range(20)
-    ]
-    peeks = []
-    assert plan_of(paths, peeks).pairs == 8000
-    assert len(peeks) <= 6
+    opened = []
+    for clips in (20, 200):
+        folders = [f"{top}/D/clip{clip}" for top in ("gt", "pred/A", "pred/B") for clip in range(clips)]
+        assert (
+            plan_of([f"{folder}/{frame}.png" for folder in folders for frame in range(20)], opened).pairs == 40 * clips
+        )
+    assert len(opened) <= 6
 
 
 def test_a_large_folder_of_suffixed_names_keeps_its_rare_method():

@@ -49,6 +49,9 @@ LAYOUTS = [
     ("GT/{d}/GT/{c}/{x}.png", "Pred/{m}/{d}/{c}/{x}.png", "GT/{d}/Frame/{c}/{x}.jpg", TWO, BOTH, CLIPS),
     ("{d}/{c}/ground-truth/{x}.png", "{m}/{d}/{c}/{x}.png", "{d}/{c}/input/{x}.jpg", TWO, BOTH, CLIPS),
     ("{d}/{c}/ground-truth/{x}.png", "{m}/{d}/{c}/{x}.png", None, ("One",), BOTH, ("1", "2")),
+    ("cases/case{x}/gt.png", "cases/case{x}/{m}.png", "cases/case{x}/image.jpg", ("cases",), BOTH, None),
+    ("p{x}/p{x}_seg.png", "out/{m}/p{x}/p{x}_pred.png", None, ONE, BOTH, None),
+    ("images/{n}_real_B.png", "images/{n}_{m}.png", "images/{n}_real_A.jpg", ONE, ("fake_B",), None),
     # Others of the same kind.
     ("x/y/ANNOTATIONS/{d}/{x}.png", "x/y/runs/2024/{m}/{d}/{x}.png", None, TWO, BOTH, None),
     ("data/{d}/test/labels/{x}.png", "exp/{m}/{d}/pred/{x}.png", None, TWO, BOTH, None),
@@ -90,16 +93,10 @@ def test_a_layout_scores_as_the_clean_copy(tmp_path, layout, as_zip):
     run = evaluator.evaluate(source)
     assert (run.datasets, run.methods) == (datasets, methods)
     assert_same_scores(run, evaluator.evaluate(clean))
-    assert set(kinds(run)) <= {"guess"}
+    assert run.problems == []
     for dataset in make_plan(make_recipe([source])).datasets:
         assert all(dataset.photos) if photo else not any(dataset.photos)
         assert {image.rpartition("/")[0] for image in dataset.images} == set(clips or [""])
-
-
-def test_a_guess_says_why(tmp_path):
-    (problem,) = evaluator.evaluate(write_benchmark(tmp_path, "zz/{x}.png", "{m}/{x}.png")).problems
-    assert (problem.kind, problem.path) == ("guess", "zz/*")
-    assert "two-valued" in problem.message
 
 
 def test_edges_are_left_out_and_reported(tmp_path):
@@ -122,11 +119,13 @@ def test_a_dataset_without_masks_is_not_paired_with_anothers(tmp_path, pred):
     assert (run.datasets, run.methods, kinds(run)) == (("One",), ("A", "B"), ["unpaired"] * 2)
 
 
-def test_a_method_that_has_only_a_dataset_without_masks_is_not_paired(tmp_path):
-    write_benchmark(tmp_path, pred="{m}/{d}/{x}.png")
-    write_benchmark(tmp_path, "../unused/{x}.png", "{m}/{d}/{x}.png", datasets=("Other",), methods=("C",))
-    run = evaluator.evaluate(tmp_path)
-    assert (run.methods, kinds(run)) == (("A", "B"), ["unpaired"])
+def test_a_method_whose_only_dataset_has_no_masks_is_asked_about(tmp_path):
+    tree = write_benchmark(tmp_path / "tree", pred="{m}/{d}/{x}.png", images=8)
+    write_benchmark(tmp_path, pred="{m}/{d}/{x}.png", datasets=("One", "Other"), methods="C", images=8)
+    shutil.copytree(tmp_path / "C/Other", tree / "C/Other")
+    with pytest.raises(evaluator.AmbiguousInput, match=r"C/Other/\*: These do not resemble") as raised:
+        evaluator.evaluate(tree)
+    assert evaluator.evaluate(tree, **raised.value.choices[0]).methods == ("A", "B")
 
 
 def test_a_method_that_lacks_a_dataset_has_no_row(tmp_path):
@@ -250,12 +249,12 @@ def test_several_mask_folders_with_the_same_numbers_keep_their_own_maps(tmp_path
         assert_same_scores(run, clean)
 
 
-def test_pairing_with_another_datasets_numbers_is_asked_about_unless_both_are_named(tmp_path):
-    write_benchmark(tmp_path, pred="pred/{m}/Other/{x}.png", methods="A")
-    with pytest.raises(evaluator.AmbiguousInput, match="numbers alone"):
+def test_maps_of_another_datasets_numbers_are_asked_about_unless_they_are_named(tmp_path):
+    shutil.rmtree(write_benchmark(tmp_path, datasets=TWO, methods="A", images=8) / "gt/Two")
+    shutil.rmtree(tmp_path / "pred/A/One")
+    with pytest.raises(evaluator.AmbiguousInput, match="may be of another split"):
         evaluator.evaluate(tmp_path)
-    run = evaluator.evaluate(gt=tmp_path / "gt", preds={"A": tmp_path / "pred/A"})
-    assert kinds(run) == ["guess"] and "numbers alone" in run.problems[0].message
+    assert kinds(evaluator.evaluate(gt=tmp_path / "gt", preds={"A": tmp_path / "pred/A"})) == ["guess"]
 
 
 def test_files_without_a_mask_count_once_they_are_made_the_masks(tmp_path):
@@ -263,6 +262,32 @@ def test_files_without_a_mask_count_once_they_are_made_the_masks(tmp_path):
     (tmp_path / "gt/0002.png").unlink()
     layout = find_layout(make_recipe([tmp_path]))
     swapped = [Correction(s.key, "mask" if s.method else "prediction", "D", "M") for s in layout.sets]
-    plan = pair_files(apply_corrections(layout, [*swapped, Correction("prediction|D|Gone", "ignored", "", "")]))
+    plan = pair_files(apply_corrections(layout, swapped))
     assert (len(plan.datasets[0].images), plan.pairs) == (5, 4)
-    assert [problem.kind for problem in plan.problems] == ["guess", "missing"]
+    assert [problem.kind for problem in plan.problems] == ["missing"]
+    with pytest.raises(InputError, match="corrected for Gone, which is no longer there"):
+        apply_corrections(layout, [Correction("prediction|D|Gone", "ignored", "", "")])
+
+
+def test_a_pattern_names_the_dataset_that_its_path_does_not(tmp_path):
+    clean = evaluator.evaluate(write_benchmark(tmp_path, datasets=TWO, methods="A"))
+    (tmp_path / "pred/A/Two").rename(tmp_path / "second")
+    preds = {"A@One": tmp_path / "pred/A/One/{image}.png", "A@Two": tmp_path / "second/{image}.png"}
+    run = evaluator.evaluate(gt=tmp_path / "gt/{dataset}/{image}.png", preds=preds)
+    assert (run.methods, run.problems) == (("A",), [])
+    assert_same_scores(run, clean)
+
+
+def test_a_file_that_two_patterns_match_belongs_to_the_one_that_spells_more_of_it(tmp_path):
+    tree = write_benchmark(tmp_path / "tree", "{x}.png", "{x}_out.png", methods="A")
+    run = evaluator.evaluate(gt=tree / "{image}.png", preds=tree / "{image}_out.png")
+    assert (run.summary().n.tolist(), run.problems) == ([3], [])
+
+
+def test_folds_that_share_no_image_are_one_method(tmp_path):
+    write_benchmark(tmp_path, "gt/{x}.png", "Net/fold_0/validation/{x}.png", methods="A", images=6)
+    (tmp_path / "Net/fold_1/validation").mkdir(parents=True)
+    for file in sorted((tmp_path / "Net/fold_0/validation").iterdir())[3:]:
+        file.rename(tmp_path / "Net/fold_1/validation" / file.name)
+    run = evaluator.evaluate(tmp_path)
+    assert (run.methods, run.summary().n.tolist(), run.problems) == (("Net",), [6], [])

@@ -94,7 +94,7 @@ SURE = {
     "grey photos among the masks and the maps": """
         all/{n}.png grey
         all/{n}_gt.png mask
-        all/{n}_pred.png soft -> all:pred""",
+        all/{n}_pred.png soft -> tree:pred""",
     "helper folders": """
         data/Fine/gt/{n}.png mask
         data/Fine/mask/{n}.png mask
@@ -130,9 +130,9 @@ SURE = {
         Pred/A/Hard/Seen/c4/{x}.png soft d -> Hard/Seen:A""",
     "two trees with other masks": """
         old/data/Field/GT/{n}.png mask a
-        old/data/Field/maps/{n}.png soft a -> Field (old):maps
+        old/data/Field/maps/{n}.png soft a -> old/Field:maps
         GT/Field/{n}.png mask b
-        maps/Field/{n}.png soft b -> Field (GT):maps""",
+        maps/Field/{n}.png soft b -> Field:maps""",
     "a dataset with a version and splits": """
         Hidden-v3/Test/GT_Object/{w}.png mask
         Hidden-v3/Test/GT_Edge/{w}.png edge
@@ -144,8 +144,13 @@ SURE = {
         results/A/pred/{n}.png soft -> tree:A
         results/A/input/{n}.png grey
         results/A/edge/{n}.png edge""",
-}
-GUESSED = {
+    "maps saved as images": """
+        gt/{n}.png mask
+        results/B/images/{n}.png soft -> tree:B""",
+    "a second rater": """
+        gt/{n}.png mask
+        rater2/{n}.png observer
+        UNet/{n}.png soft -> tree:UNet""",
     "no word in any language": """
         真值/{n}.jpg mask
         预测/{n}.png soft -> tree:预测""",
@@ -153,15 +158,12 @@ GUESSED = {
         Eye/mask/{n}.png disc
         Eye/vessels/{n}.png mask
         results/Net/{n}.png soft -> Eye:Net""",
+}
+DOUBTED_METHODS = {
     "splits without a word": """
         训练标注/{n}.png mask train
         验证标注/{n}.png mask
         预测/{n}.png soft -> tree:预测""",
-}
-DOUBTED_METHODS = {
-    "maps saved as images": """
-        gt/{n}.png mask
-        results/B/images/{n}.png soft -> tree:B""",
     "a method called depth": """
         gt/{n}.png mask
         depth/{n}.png soft -> tree:depth
@@ -193,13 +195,13 @@ def doubts(run):
 
 
 @pytest.mark.parametrize("as_zip", [False, True], ids=["folder", "zip"])
-@pytest.mark.parametrize("name", SURE | GUESSED)
+@pytest.mark.parametrize("name", SURE)
 def test_the_table_is_right(tmp_path, name, as_zip):
     tree = tmp_path / "tree"
-    expected = build(tree, (SURE | GUESSED)[name])
+    expected = build(tree, SURE[name])
     run = evaluator.evaluate(zipped(tree, tmp_path / "tree.zip") if as_zip else tree)
     assert dice_of(run) == pytest.approx(expected, abs=0.01 if "language" in name else 1e-12)
-    assert [problem.kind for problem in doubts(run)] == ["guess"] * (name in GUESSED), doubts(run)
+    assert doubts(run) == []
 
 
 def question_of(source):
@@ -211,9 +213,11 @@ def question_of(source):
 @pytest.mark.parametrize("name", DOUBTED_METHODS)
 def test_a_method_that_may_be_none_is_asked_about(tmp_path, name):
     expected = build(tmp_path / "tree", DOUBTED_METHODS[name])
-    with_it, *without = question_of(tmp_path / "tree").choices
-    assert dice_of(evaluator.evaluate(tmp_path / "tree", **with_it)) == pytest.approx(expected)
-    assert [evaluator.evaluate(**choice).methods for choice in without] == [("fused",)] * ("depth" in name)
+    likeliest, other = (
+        evaluator.evaluate(tmp_path / "tree", **choice) for choice in question_of(tmp_path / "tree").choices
+    )
+    assert dice_of(likeliest) == pytest.approx(expected)
+    assert set(other.methods) ^ set(likeliest.methods) == {"depth" if "depth" in name else "训练标注"}
 
 
 @pytest.mark.parametrize("name", RIVALS)
@@ -232,21 +236,14 @@ def test_rival_masks_are_asked_about_and_each_command_decides_it(tmp_path, cli, 
 
 def test_fields_of_view_give_no_table(tmp_path):
     build(tmp_path / "tree", "mask/{n}.png disc\npredictions/{n}.png soft")
-    assert "those may not be the masks" in question_of(tmp_path / "tree").question
+    with pytest.raises(evaluator.MaskboardError, match=r"mask/\* .* fields of view .* `region`"):
+        evaluator.evaluate(tmp_path / "tree")
 
 
-def test_a_second_rater_is_no_method(tmp_path):
-    expected = build(tmp_path / "tree", "gt/{n}.png\nrater2/{n}.png observer\nUNet/{n}.png soft -> tree:UNet")
-    choice = question_of(tmp_path / "tree").choices[1]
-    assert dice_of(evaluator.evaluate(**choice)) == pytest.approx(expected)
-
-
-@pytest.mark.parametrize(
-    "name", [name for name in SURE | GUESSED | DOUBTED_METHODS | RIVALS if "two trees" not in name]
-)
+@pytest.mark.parametrize("name", SURE | DOUBTED_METHODS | RIVALS)
 def test_the_patterns_that_check_prints_give_the_same_table(tmp_path, cli, name):
-    right = build(tmp_path / "tree", (SURE | GUESSED | DOUBTED_METHODS | RIVALS)[name])
-    expected = dice_of(evaluator.evaluate(tmp_path / "tree")) if name in SURE | GUESSED else pytest.approx(right)
+    right = build(tmp_path / "tree", (SURE | DOUBTED_METHODS | RIVALS)[name])
+    expected = dice_of(evaluator.evaluate(tmp_path / "tree")) if name in SURE else pytest.approx(right)
     printed = cli("check", tmp_path / "tree")[1]
     flags = shlex.split(" ".join(re.findall(r"^  (--.*?)(?: \\)?$", printed, re.MULTILINE)))
     assert cli("evaluate", *flags, "--strict")[0] == 0, printed
@@ -275,7 +272,7 @@ def test_a_second_mask_is_reported(tmp_path, with_flags):
     flags = {"gt": tmp_path / "scans", "preds": tmp_path / "pred"}
     run = evaluator.evaluate(**flags) if with_flags else evaluator.evaluate(tmp_path)
     assert dice_of(run) == pytest.approx({"scans:pred": tree.dice("pred/{n}.png")})
-    assert [(problem.kind, problem.path) for problem in run.problems] == [("duplicate", "scans/2_mask_1.png")]
+    assert [(problem.kind, problem.path) for problem in run.problems] == [("duplicate", "scans/*_mask_1")]
 
 
 def test_archives_that_each_bring_the_same_masks_are_methods(tmp_path):
@@ -321,7 +318,7 @@ def test_evaluate_prints_the_layout(tmp_path, cli):
 
 
 def test_a_shared_run_keeps_its_guess_but_no_path(tmp_path):
-    build(tmp_path / "tree", GUESSED["splits without a word"])
-    evaluator.evaluate(tmp_path / "tree").export(tmp_path / "a.maskboard")
+    build(tmp_path, "gt/{n}.png mask train\nmaps/{n}.png soft")
+    evaluator.evaluate(gt=tmp_path / "gt", preds=tmp_path / "maps").export(tmp_path / "a.maskboard")
     (guess,) = doubts(evaluator.load_run(tmp_path / "a.maskboard"))
-    assert "the maps resemble these" in guess.message and str(tmp_path) not in guess.text
+    assert "may be of another split" in guess.message and str(tmp_path) not in guess.text

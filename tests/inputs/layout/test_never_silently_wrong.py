@@ -1,4 +1,4 @@
-"""Random trees with decoy folders and misleading names: the table is right, or is warned about, or is refused."""
+"""Random trees with decoy folders and misleading names: the table is right, or a question offers the right one."""
 
 import random
 from collections import Counter
@@ -71,10 +71,8 @@ def outcome(root, seed):
     return ("right" if is_right(run, expected) else "wrong") + (", warned" if is_warned else "")
 
 
-def test_no_table_is_wrong_in_silence(tmp_path):
+def test_every_table_is_right_or_asked_about(tmp_path):
     outcomes = {seed: outcome(tmp_path / str(seed) / "tree", seed) for seed in range(TREES)}
-    assert [seed for seed, result in outcomes.items() if result == "wrong"] == []
-    # Warning about everything would pass the line above.
-    counts = Counter(outcomes.values())
-    assert counts["right"] > 0.4 * TREES
-    assert counts["right"] + counts["right, warned"] + counts["asked"] > 0.7 * TREES
+    assert {seed: result for seed, result in outcomes.items() if result not in ("right", "asked")} == {}
+    # Asking about everything would pass the line above.
+    assert Counter(outcomes.values())["right"] >= 0.7 * TREES

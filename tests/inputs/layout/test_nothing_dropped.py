@@ -30,12 +30,11 @@ def test_photos_under_the_given_masks_are_not_masks(tmp_path):
     assert_same_scores(run, evaluator.evaluate(write_benchmark(tmp_path / "clean")))
 
 
-def test_a_folder_for_each_case_is_noted_and_can_be_joined(tmp_path):
+def test_a_folder_for_each_case_names_the_image(tmp_path):
     cases = [f"p{number}" for number in range(6)]
     write_benchmark(tmp_path, "gt/{c}/scan.png", "pred/{m}/{c}/scan.png", clips=cases, images=1)
-    apart = evaluator.evaluate(tmp_path)
-    assert (apart.datasets, kinds(apart)) == (tuple(cases), ["clips"])
-    assert evaluator.evaluate(tmp_path, average="groups").summary().n.tolist() == [6, 6]
+    run = evaluator.evaluate(tmp_path)
+    assert (run.per_image(method="A").image.tolist(), run.problems) == (cases, [])
 
 
 def test_a_pattern_inside_a_named_method_does_not_replace_it(tmp_path):
@@ -66,7 +65,7 @@ def test_another_name_for_a_dataset_pairs_only_if_the_pixels_agree(tmp_path):
     clean = evaluator.evaluate(tree)
     (tree / "pred/A/NJU2K").rename(tree / "pred/A/NJUD")
     run = evaluator.evaluate(tree)
-    assert [problem.path for problem in run.problems if problem.kind == "guess"] == ["pred/A/NJUD/*"]
+    assert (run.methods, kinds(run)) == (("A", "B"), ["clips"])
     assert_same_scores(run, clean)
     shutil.rmtree(tree / "pred/A/NJUD")
     (tree / "pred/A/SIP").rename(tree / "pred/A/Other")

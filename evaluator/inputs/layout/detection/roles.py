@@ -1,230 +1,277 @@
-"""Whether files that pair with the masks are predictions, photos or neither.
+"""Step 3: say what each branch holds. A word alone never decides against the pixels, and a doubt is a question."""
 
-A word alone never decides against the pixels, and whatever stays in doubt is said.
-"""
-
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
+from evaluator.advice import Message, Use
 from evaluator.inputs.files.listing import Role
-from evaluator.inputs.layout.appearance import Look
-from evaluator.inputs.layout.detection.affixes import EXACT
-from evaluator.inputs.layout.detection.branches import Branch
-from evaluator.inputs.layout.detection.claims import Masks, Word
-from evaluator.inputs.layout.detection.matching import MatchedFolder, Variant
-from evaluator.inputs.layout.detection.vocabulary import MASK_HINTS, meaning
-from evaluator.metrics.resemblance import Fit, Oddity
+from evaluator.inputs.files.refs import FileRef
+from evaluator.inputs.layout.detection.appearance import PAIRS, Look, Pixels
+from evaluator.inputs.layout.detection.candidates import Claim, Masks
+from evaluator.inputs.layout.detection.links import Link
+from evaluator.inputs.layout.detection.series import Series, spread
+from evaluator.inputs.layout.words import MASK_HINTS, Hint, is_split, meaning
+from evaluator.inputs.names import fold, folder_key
+from evaluator.inputs.problems import ProblemKind
+from evaluator.metrics.resemblance import Fit, Likeness, Oddity
 
-
-@dataclass(frozen=True)
-class Ruling:
-    role: Role
-    why_left_out: str | None = None
-    doubt: str | None = None
-    is_rival: bool = False  # They might be the masks just as well.
-
-
-_METHOD = Ruling("prediction")
-_PHOTOS = Ruling("photo")
-_BY_COLOUR = Ruling("photo", doubt="Taken as photos because they are in colour.")
-_BY_NAME = Ruling("ignored", "Its name says that these are neither predictions nor the masks to use.")
-_BESIDE_THE_GIVEN = Ruling("ignored", "These lie beside the masks that were given.")
-RIVAL = Ruling("ignored", "These may be masks too, and others were taken.", is_rival=True)
-_WHY_NO_METHOD: Mapping[Oddity, str] = {
+_MOST_WITNESSES = 3
+_ODDITIES: dict[Oddity, str] = {
     "copy": "These are a copy of the masks.",
-    "unlike": "These do not resemble the masks, and the predictions lie elsewhere.",
+    "unlike": "These do not resemble the masks.",
     "trimap": "These have three values, like trimaps.",
     "sliver": "These cover a sliver of each object, like outlines or scribbles.",
     "photo": "These look like grey photos.",
 }
+_FIELDS_OF_VIEW = Message("These look like fields of view. To count only the pixels in them, give ", Use("region"), ".")
 
 
-def _are_photos_by_colour(branch: Branch) -> bool:
-    """Among results, pictures in colour are heat maps unless a word says otherwise."""
-    wording = branch.wording
-    return bool(wording.hint or branch.first.is_mixed or not wording.is_among_results) and branch.look == Look.PHOTO
+class Branch:
+    """The series that differ only in their dataset and clip, with each kind of evidence on what they hold."""
+
+    def __init__(self, links: Sequence[Link], pixels: Pixels) -> None:
+        self.links = links
+        self.pixels = pixels
+        self.series: Series = links[0].series
+        self.masks: Masks = links[0].masks
+        self.names = [name for name in links[0].rest[self.series.above :] if name]
+
+    @cached_property
+    def word(self) -> Hint | None:
+        """What the last of its names that is only a word for some role says, unless that is "prediction"."""
+        meanings = [meaning(name.rstrip("0123456789")) for name in self.names]
+        hints = [said.hint for said in meanings if said.is_plain and said.hint]
+        return hints[-1] if hints and hints[-1] != "prediction" else None
+
+    @cached_property
+    def is_among_results(self) -> bool:
+        is_given = self.series.source.role == "prediction"
+        return is_given or any(
+            said.hint == "prediction" and (said.is_plain or said.ends_in_hint) for said in map(meaning, self.names)
+        )
+
+    @property
+    def is_beside_the_masks(self) -> bool:
+        return self.series.is_beside(self.masks.series)
+
+    @property
+    def nearness(self) -> int:
+        """2 in the masks' own folder, 1 beside it, and else 0."""
+        return self.is_beside_the_masks + (self.series.parts[:-1] == self.masks.series.parts[:-1])
+
+    @property
+    def is_named_after_the_masks(self) -> bool:
+        """As gt_old is."""
+        return bool(self.masks.label) and any(fold(name).startswith(fold(self.masks.label)) for name in self.names)
+
+    @property
+    def is_called_masks(self) -> bool:
+        """As gt2 and 2nd_manual are, and mask beside gt. Elsewhere, predictions are called masks too."""
+        meanings = map(meaning, self.names)
+        is_annotation = any(said.hint in ("truth", "annotator") and said.ends_in_hint for said in meanings)
+        return is_annotation or (self.word == "mask" and self.is_beside_the_masks)
+
+    @cached_property
+    def look(self) -> Look | None:
+        return self.pixels.look(self.series)
+
+    @cached_property
+    def pairs(self) -> list[tuple[FileRef, FileRef]]:
+        return [pair for link in spread(self.links, PAIRS) for pair in link.pairs]
+
+    @cached_property
+    def likeness(self) -> Likeness:
+        return self.pixels.likeness(self.pairs)
+
+    @property
+    def is_field_of_view(self) -> bool:
+        return self.likeness.is_unlike and self.look == Look.FLAT and self.pixels.show_one_region(self.series)
+
+    @property
+    def is_of_another_split(self) -> bool:
+        own = {fold(split) for name in self.names if (split := meaning(name).split)}
+        of_masks = {fold(name) for name in self.masks.place if is_split(name)}
+        return bool(own and of_masks) and own.isdisjoint(of_masks) and self.likeness.fit < Fit.FAIR
+
+    def likeness_to(self, other: "Branch") -> Likeness:
+        """Return its likeness to another branch's files of the same images."""
+        own = {link.masks for link in self.links}
+        links = spread([link for link in other.links if link.masks in own], PAIRS)
+        theirs = {mask: file for link in links for file, mask in link.pairs}
+        shared = {link.masks for link in links}
+        pairs = [pair for link in self.links if link.masks in shared for pair in link.pairs]
+        return self.pixels.likeness([(file, theirs[mask]) for file, mask in pairs if mask in theirs])
 
 
-def _fit(branch: Branch) -> Fit:
-    return Fit.NONE if branch.likeness.oddity else branch.likeness.fit
+@dataclass(frozen=True)
+class Verdict:
+    role: Role
+    why: str = ""  # it is left out, or in doubt
+    is_sure: bool = True  # If not, a method may be none, and what is left out may be a method.
+    kind: ProblemKind = "left_out"
+    may_be_masks: bool = False
 
 
-def _is_gathered(branch: Branch) -> bool:
-    """Under results/ or the like, or given as predictions. A folder model_1 gathers nothing."""
-    names = (*branch.first.alignment.rest, "".join(branch.first.affixes))
-    return branch.source.role == "prediction" or any(meaning(name).says("prediction") for name in names)
+_METHOD = Verdict("prediction")
+_PHOTOS = Verdict("photo")
 
 
-def _is_spoken_against(branch: Branch) -> bool:
-    hint, bar, _ = branch.wording
-    if hint in ("photo", "other"):
-        # UNet_RGB and pred/Edge are methods if their files look it. A plain word takes more.
-        return bar != Fit.NONE and (branch.wording.is_plain or _fit(branch) < bar)
-    return hint == "truth" and bar != Fit.FAIR
+def _by_itself(branch: Branch) -> Verdict | None:
+    """Return the verdict on a branch that is given as, or plainly is, something other than a method."""
+    source = branch.series.source
+    if source.is_stated:
+        return _METHOD if source.role == "prediction" else _PHOTOS
+    if source.role == "photo":
+        return _PHOTOS if branch.word in (None, "photo") else Verdict("ignored", "These are not called photos.")
+    if branch.is_among_results and not branch.word and not branch.series.twin_extension:
+        return None  # Results in colour are heat maps, which scoring names.
+    if branch.is_of_another_split:
+        return Verdict("ignored", "These are of another split than the predictions.")
+    is_with_the_masks = branch.series.parts == branch.masks.series.parts
+    if is_with_the_masks and branch.word in MASK_HINTS and _coverage(branch) < 0.5:
+        return Verdict("ignored", "Its image has another mask, which is used.", kind="duplicate")
+    is_grey_photo = branch.look == Look.SOFT and (branch.word == "photo" or (is_with_the_masks and not branch.names))
+    if branch.look == Look.PHOTO or (is_grey_photo and branch.likeness.fit < Fit.FAIR):
+        return Verdict("ignored", "These are pictures to look at.") if branch.word == "other" else _PHOTOS
+    if branch.is_field_of_view:
+        return Verdict("ignored", _FIELDS_OF_VIEW)
+    return None
 
 
-class _Court:
-    def __init__(self, branches: Sequence[Branch]) -> None:
-        self._branches = branches
-        # Nothing but the pixels could speak against these.
-        self._presumed = [
-            branch
-            for branch in branches
-            if branch.source.role in (None, "prediction")
-            and not (branch.is_the_masks or _are_photos_by_colour(branch) or _is_spoken_against(branch))
-        ]
-        self._farthest = min((branch.nearness for branch in self._presumed), default=None)
-        self._has_other_shapes = not all(branch.is_parallel for branch in self._presumed)
-        self._with_results = {branch.source for branch in self._presumed if _is_gathered(branch)}
-
-    def _is_in_the_dataset(self, branch: Branch) -> bool:
-        """It lies with the masks, where helper folders do, while a method lies farther away."""
-        is_nearer = self._farthest is not None and branch.nearness > self._farthest
-        return is_nearer and not branch.wording.is_among_results
-
-    def _lies_apart(self, branch: Branch) -> bool:
-        """The methods are gathered somewhere else."""
-        if branch.wording.is_among_results:
-            return False
-        if branch.source is not branch.first.masks.series.source and not branch.first.masks.is_given:
-            return False  # It was added to be scored.
-        is_like_the_masks = branch.is_parallel and self._has_other_shapes
-        return self._is_in_the_dataset(branch) or is_like_the_masks or bool(self._with_results)
-
-    def _is_well_named(self, masks: Masks) -> bool:
-        """GT-Net is called masks just as ShadowMasks is, but only that has photos beside it."""
-        photos = (one for one in self._branches if one.is_parallel and one.look == Look.PHOTO)
-        return masks.is_given or not masks.claim.word.is_in_name or any(photos)
-
-    def _is_only_output(self, branch: Branch) -> bool:
-        """As results/Net/images is, with nothing beside it."""
-        parent = branch.first.alignment.rest[:-1]
-        siblings = (one for one in self._presumed if one.source is branch.source)
-        is_alone = not any(one.first.alignment.rest[: len(parent)] == parent for one in siblings)
-        return branch.wording.is_among_results and is_alone
-
-    def _called_truth(self, branch: Branch) -> Ruling:
-        if (branch.look or Look.TWO_VALUED) < Look.NEARLY_TWO_VALUED:
-            return _METHOD
-        if self._is_only_output(branch) and not branch.likeness.is_copy:
-            return _METHOD
-        is_settled = branch.first.masks.is_given or branch.wording.is_among_results or branch.likeness.oddity
-        return _BY_NAME if is_settled else RIVAL
-
-    def _called_photos_or_other(self, branch: Branch) -> Ruling:
-        wording = branch.wording
-        by_name = _PHOTOS if wording.hint == "photo" else _BY_NAME
-        fit = _fit(branch)
-        bar = Fit.WEAK if self._is_only_output(branch) else wording.bar
-        if fit >= bar and not self._lies_apart(branch):
-            return replace(_METHOD, doubt="Scored as a method despite its name, because it looks like predictions.")
-        if fit >= (Fit.STRONG if wording.is_plain else Fit.WEAK):
-            return replace(by_name, doubt="Not scored, because of its name, though it resembles the masks.")
-        return by_name
-
-    def _no_method(self, branch: Branch, oddity: Oddity) -> Ruling:
-        why = _WHY_NO_METHOD[oddity]
-        is_sure = oddity == "copy" or self._is_in_the_dataset(branch) or branch.first.is_mixed
-        doubt = None if is_sure else f"Not scored. {why}"
-        is_photo = oddity == "photo" or (branch.look == Look.SOFT and branch.likeness.background > 0.25)
-        return Ruling("photo", doubt=doubt) if is_photo else Ruling("ignored", why, doubt)
-
-    def _two_valued(self, branch: Branch) -> Ruling:
-        """Binary predictions and a second annotation look alike, so only names and places tell them apart."""
-        masks = branch.first.masks
-        has_company = len(self._presumed) > 1
-        is_called_masks = branch.wording.hint in MASK_HINTS
-        are_masks_guessed = masks.claim.word == Word.NONE and not masks.is_given
-        has_results_too = branch.source in self._with_results
-        if self._is_in_the_dataset(branch) and (are_masks_guessed or is_called_masks or has_results_too):
-            return _BESIDE_THE_GIVEN if masks.is_given else RIVAL
-        is_rival = are_masks_guessed or (is_called_masks and branch.wording.is_plain and has_company)
-        if is_rival and not (masks.is_given or branch.likeness.is_copy):
-            return replace(_METHOD, is_rival=True)
-        is_well_named = bool(branch.first.alignment.shared) or self._is_well_named(masks)
-        if self._lies_apart(branch) or (is_called_masks and has_company) or not is_well_named:
-            return replace(_METHOD, doubt="Scored as a method, though it might be a second set of masks.")
-        return _METHOD
-
-    def _unremarkably_named(self, branch: Branch) -> Ruling:
-        if branch.wording.is_among_results:
-            return _METHOD
-        if self._lies_apart(branch) and (oddity := branch.likeness.oddity):
-            return self._no_method(branch, oddity)
-        if branch.look == Look.TWO_VALUED:
-            return self._two_valued(branch)
-        if self._is_in_the_dataset(branch) and (branch.likeness.fit <= Fit.WEAK or not branch.likeness.background):
-            return replace(_METHOD, doubt="Scored as a method, though it lies with the masks and may be a helper.")
-        return _METHOD
-
-    def rule(self, branch: Branch) -> Ruling:
-        source, hint = branch.source, branch.wording.hint
-        if source.is_stated:
-            return _METHOD if source.role == "prediction" else _PHOTOS
-        if source.role == "photo":
-            return _BY_NAME if branch.wording.is_plain and hint != "photo" else _PHOTOS
-        if branch.is_the_masks:
-            is_all_that_was_given = source.role == "prediction" and all(b.source is not source for b in self._presumed)
-            return _METHOD if is_all_that_was_given else Ruling("ignored", "These are the masks.")
-        if _are_photos_by_colour(branch):
-            if hint == "other":
-                return _BY_NAME
-            is_sure = hint == "photo" or branch.first.is_mixed or source.role == "mask"
-            return _PHOTOS if is_sure or self._is_in_the_dataset(branch) else _BY_COLOUR
-        if source.role == "mask":
-            is_photo = hint == "photo" or (branch.first.is_mixed and branch.look == Look.SOFT and hint is None)
-            return _PHOTOS if is_photo else _BESIDE_THE_GIVEN
-        if _is_spoken_against(branch):
-            return self._called_truth(branch) if hint == "truth" else self._called_photos_or_other(branch)
-        return self._unremarkably_named(branch)
-
-
-def _is_said_to_be_photos(branch: Branch) -> int:
-    """2 by the user, 1 by its names or by lying among the masks."""
-    return 2 if branch.source.role == "photo" else int(branch.wording.hint == "photo" or branch.first.is_mixed)
-
-
-def _with_one_set_of_photos(rulings: Mapping[Branch, Ruling]) -> dict[Branch, Ruling]:
-    """The given photos, else those that are called so and lie nearest to the masks."""
-    photos = [branch for branch, ruling in rulings.items() if ruling.role == "photo"]
-    photos.sort(
-        key=lambda branch: (_is_said_to_be_photos(branch), branch.look == Look.PHOTO, branch.nearness), reverse=True
+def _is_side_output(branch: Branch, others: Iterable[Branch]) -> bool:
+    """Return True for results/A/edge beside results/A/pred."""
+    siblings = (other for other in others if other.series.is_beside(branch.series) and len(other.names) > 1)
+    return any(
+        other.names[:-1] == branch.names[:-1] and meaning(other.names[-1]).says("prediction", "mask")
+        for other in siblings
     )
-    are_sure = bool(photos) and _is_said_to_be_photos(photos[0])
-    changed = dict(rulings)
-    covered: set[tuple[Masks, str]] = set()
-    for branch in photos:
-        images = {(match.masks, match.image) for match in branch.matches} if len(photos) > 1 else set()
-        if rulings[branch] is _BY_COLOUR and are_sure and not branch.likeness.is_unlike:
-            changed[branch] = _METHOD  # The photos are elsewhere, so these are maps in colour.
-        elif images and images <= covered:
-            changed[branch] = Ruling("ignored", "These look like photos, and others are used.", rulings[branch].doubt)
-        else:
-            covered |= images
-    return changed
 
 
-def rule_on(branches: Sequence[Branch]) -> dict[Branch, Ruling]:
-    court = _Court(branches)
-    return _with_one_set_of_photos({branch: court.rule(branch) for branch in branches})
+def _among_results(branch: Branch, others: Sequence[Branch]) -> Verdict:
+    if branch.word in (None, "mask", "annotator"):
+        return _METHOD
+    if branch.likeness.oddity and (others or branch.series.source.role is None):
+        is_photo = branch.word == "photo"
+        return _PHOTOS if is_photo else Verdict("ignored", _ODDITIES[branch.likeness.oddity])
+    is_filed_as_masks = folder_key(branch.masks.label) in map(folder_key, branch.names)
+    if branch.word == "truth":
+        is_method = (is_filed_as_masks or not others) and not _is_side_output(branch, others)
+        return _METHOD if is_method else Verdict("ignored", "These are called masks, and others are used.")
+    if _is_side_output(branch, others):
+        return Verdict("ignored", "These lie beside a method's maps, and are not called maps.", is_sure=False)
+    return _METHOD
 
 
-def settle_variants(folder: MatchedFolder, rulings: Mapping[Variant, Ruling]) -> None:
-    """In a folder with whole names and affixed ones, the whole names win unless they are few."""
-    predictions = [variant for variant in folder.variants if rulings[variant].role == "prediction"]
-    exact = [variant for variant in predictions if variant.affixes == EXACT]
-    affixed = [variant for variant in predictions if variant.affixes != EXACT]
-    exact_matches = [match for variant in exact for match in variant.matches]
-    strays = [*folder.strays, *(match.file for match in folder.lone)]
-    if exact and 2 * len(exact_matches) >= max((len(variant.matches) for variant in affixed), default=0):
-        exact[0].extras = [*(match for variant in affixed for match in variant.matches), *folder.lone]
-        strays = folder.strays
-        dropped = affixed
-    else:
-        strays += [match.file for match in exact_matches]
-        dropped = exact
-    folder.variants = [variant for variant in folder.variants if variant not in dropped]
-    # A file without a mask is reported with the variant that it is named like.
-    by_fit = sorted(folder.variants, key=lambda v: (-len("".join(v.affixes)), rulings[v].role != "prediction"))
-    for file in strays:
-        next((variant for variant in by_fit if variant.fits(file.stem)), by_fit[0]).strays.append(file)
+def _outside_results(branch: Branch, others: Sequence[Branch]) -> Verdict:
+    """`others` are the rest of the branches that may be methods."""
+    farther = [other for other in others if other.nearness < branch.nearness]
+    # It lies with the masks, as a dataset's helper folders do, and the methods lie elsewhere.
+    is_in_the_dataset = branch.series.source.role == "mask" or bool(farther)
+    oddity = branch.likeness.oddity
+    if not others and branch.series.source.role != "mask" and branch.word not in ("truth", "annotator"):
+        return _METHOD if branch.word != "other" or not oddity else Verdict("ignored", _ODDITIES[oddity])
+    if oddity == "photo" and is_in_the_dataset and branch.word != "other":
+        return _PHOTOS
+    if oddity:
+        is_sure = is_in_the_dataset or oddity == "copy" or branch.word is not None
+        return Verdict("ignored", _ODDITIES[oddity], is_sure)
+    if (branch.is_called_masks and branch.look != Look.SOFT) or (branch.is_named_after_the_masks and is_in_the_dataset):
+        return Verdict("ignored", "These are called masks too, and others are used.")
+    if branch.word in ("photo", "other") or branch.series.source.role == "mask":
+        why = "These are not called predictions."
+        is_sure = branch.likeness.fit < Fit.STRONG or branch.series.source.role == "mask"
+        return Verdict("ignored", why, is_sure) if is_in_the_dataset else Verdict("prediction", why, is_sure=False)
+    if is_in_the_dataset and branch.look == Look.FLAT:
+        return Verdict("ignored", "These lie with the masks, and the methods lie elsewhere.", is_sure=False)
+    in_its_source = (other for other in farther if other.series.source is branch.series.source)
+    if any(other.is_among_results or other.likeness.fit >= Fit.FAIR for other in in_its_source):
+        return Verdict("prediction", "These lie with the masks, and the other methods elsewhere.", is_sure=False)
+    return _METHOD
+
+
+def _may_be_masks(branch: Branch, verdict: Verdict, others: Sequence[Branch], given: bool) -> bool:
+    """Return True if the names, the values and the methods' maps all leave open that these are the masks."""
+    masks, pixels = branch.masks, branch.pixels
+    is_called_so = branch.word in MASK_HINTS
+    if branch.series.source.role != ("mask" if given else None) or (branch.is_among_results and branch.word != "truth"):
+        return False
+    if verdict.role == "photo" or verdict.why == _FIELDS_OF_VIEW or (masks.claim and branch.word in ("photo", "other")):
+        return False
+    if branch.likeness.oddity in ("copy", "trimap", "sliver"):
+        return False
+    if not (branch.look == Look.FLAT or (is_called_so and branch.look == Look.STEPPED) or branch.word == "truth"):
+        return False
+    if branch.word == "annotator" and folder_key(masks.label).removesuffix("s") in ("gt", "groundtruth"):
+        return False
+
+    witnesses = sorted(others, key=lambda other: (not other.is_among_results, other.look == Look.FLAT))
+    views = [(witness.likeness, witness.likeness_to(branch)) for witness in witnesses[:_MOST_WITNESSES]]
+    if any(to_branch.leads(to_masks) for to_masks, to_branch in views):
+        return True
+    if any(to_masks.leads(to_branch) for to_masks, to_branch in views):
+        return False
+    if verdict != _METHOD:
+        return True
+    soft = [other for other in witnesses if other.look != Look.FLAT]
+    if not branch.is_beside_the_masks and any(other.series.is_beside(branch.series) for other in soft):
+        return False  # It lies as a method does, and the masks do not.
+    if masks.claim == Claim.LOOSE:
+        return any(other.is_beside_the_masks and other.look == Look.FLAT for other in (branch, *others))
+    if masks.claim != Claim.MASK:
+        return masks.claim == Claim.NONE
+    # Predictions are called masks too, so the word gives way if the others look more like these.
+    are_nearer = [
+        other.likeness_to(branch).correlation > other.likeness.correlation for other in soft[:_MOST_WITNESSES]
+    ]
+    return is_called_so or pixels.look(masks.series) != Look.FLAT or (bool(soft) and all(are_nearer))
+
+
+def _coverage(branch: Branch) -> float:
+    return sum(len(link.series.files) for link in branch.links) / sum(len(link.spelling.files) for link in branch.links)
+
+
+def _second_candidates(verdicts: dict[Branch, Verdict]) -> Iterable[Branch]:
+    """In a folder with whole names and affixed ones, yield those that lose. Whole names win unless they are few."""
+    by_folder: dict[object, list[Branch]] = {}
+    for branch, verdict in verdicts.items():
+        if verdict.role == "prediction":
+            by_folder.setdefault((branch.series.source, branch.series.parts), []).append(branch)
+    for branches in by_folder.values():
+        whole = [branch for branch in branches if not branch.series.levels[-1]]
+        affixed = [branch for branch in branches if branch not in whole]
+        if whole and affixed:
+            yield from affixed if 2 * _coverage(whole[0]) >= max(map(_coverage, affixed)) else whole
+
+
+def judge(links: Iterable[Link], pixels: Pixels) -> dict[Branch, Verdict]:
+    by_branch: dict[object, list[Link]] = {}
+    for link in links:
+        by_branch.setdefault(link.branch, []).append(link)
+    branches = [Branch(own, pixels) for own in by_branch.values()]
+    verdicts = {branch: verdict for branch in branches if (verdict := _by_itself(branch))}
+
+    def may_be_a_method(branch: Branch) -> bool:
+        if branch in verdicts or branch.series.source.role == "mask":
+            return verdicts.get(branch) == _METHOD
+        if branch.is_among_results:
+            return branch.word in (None, "mask", "annotator") or not branch.likeness.oddity
+        # Against fields of view or another split's masks, every method is unlike.
+        return branch.likeness.oddity in (None, "unlike") and branch.word in (None, "mask")
+
+    presumed = list(filter(may_be_a_method, branches))
+    resembling = [branch for branch in presumed if branch.is_among_results or not branch.likeness.oddity] or presumed
+    for branch in branches:
+        others = [other for other in resembling if other is not branch]
+        is_unlike_as_all = branch in resembling and not branch.is_among_results and branch.likeness.oddity
+        if branch not in verdicts:
+            rule = _among_results if branch.is_among_results else _outside_results
+            verdicts[branch] = rule(branch, [] if is_unlike_as_all else others)
+    for branch in list(_second_candidates(verdicts)):
+        verdicts[branch] = Verdict("ignored", "Another file has the mask's exact name.", kind="duplicate")
+
+    is_given = any(branch.masks.series.source.role == "mask" for branch in branches)
+    for branch in branches:
+        if _may_be_masks(branch, verdicts[branch], [other for other in presumed if other is not branch], is_given):
+            verdicts[branch] = replace(verdicts[branch], may_be_masks=_coverage(branch) >= 0.5)
+    return {branch: verdicts[branch] for branch in branches}

@@ -1,144 +1,182 @@
-"""Series: files of one folder that are named alike."""
+"""Step 1: group the files into series, whose paths differ only in the image's name."""
 
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from pathlib import Path
+from typing import TypeVar
 
 from evaluator.inputs.files.listing import Listing
 from evaluator.inputs.files.refs import FileRef
-from evaluator.inputs.layout.detection.vocabulary import without_mask_word
-from evaluator.inputs.names import fold, split_extension
+from evaluator.inputs.layout.affixes import Affixes, shared_start
+from evaluator.inputs.layout.words import SEPARATORS, mask_affixes, meaning
+from evaluator.inputs.names import archive_stem, fold, split_extension
 
 Item = TypeVar("Item")
+Parts = tuple[str, ...]
+IMAGE = "\0"  # stands for the image's name in a path
 _NUMBER = re.compile(r"[0-9]+")
-_MOST_TAGS = 30
-
-
-class File(NamedTuple):
-    stem: str
-    extension: str
-    ref: FileRef
-
-
-@dataclass(eq=False)
-class Series:
-    source: Listing
-    folder: tuple[str, ...]
-    files: list[File]
-    tag: str = ""  # the affix that set it apart in its folder, as a pattern such as *_gt
-    has_twin: bool = False  # Its folder has the same names with another extension.
-
-    def bare(self, stem: str) -> str:
-        prefix, _, suffix = self.tag.partition("*")
-        return stem[len(prefix) : len(stem) - len(suffix)]
-
-    @cached_property
-    def names(self) -> frozenset[str]:
-        return frozenset(fold(self.bare(file.stem)) for file in self.files)
-
-    @property
-    def spelled_tag(self) -> str:
-        """The tag in its files' letter case; * without one."""
-        stem = self.files[0].stem
-        prefix, _, suffix = self.tag.partition("*")
-        return f"{stem[: len(prefix)]}*{stem[len(stem) - len(suffix) :]}"
-
-    @property
-    def where(self) -> str:
-        return self.source.path(*self.folder, self.spelled_tag)
-
-    @cached_property
-    def address(self) -> list[str]:
-        """Its folder's whole path, which can be compared across sources."""
-        return self.files[0].ref.folder.split("/")
-
-    def nearness(self, other: "Series") -> int:
-        return shared_start([self.address, other.address])
-
-    @cached_property
-    def numbering(self) -> str | None:
-        """The form of its names, such as frame#, if they differ in numbers only, as a clip's frames do."""
-        forms = Counter(_NUMBER.sub("#", fold(file.stem)) for file in spread(self.files, 50))
-        form = forms.most_common(1)[0][0]
-        return form if len(forms) <= 2 and "#" in form else None
-
-    @property
-    def is_evenly_numbered(self) -> bool:
-        numbers = sorted(int(numbers[-1]) for file in self.files if (numbers := _NUMBER.findall(file.stem)))
-        steps = Counter(later - earlier for earlier, later in pairwise(numbers))
-        return len(numbers) > 3 and 2 * max(steps.values()) > steps.total()
-
-
-def list_series(source: Listing) -> list[Series]:
-    """One series for each folder."""
-    return [
-        Series(source, folder, [File(*split_extension(name), ref) for name, ref in files])
-        for folder, files in sorted(source.folders.items())
-    ]
+_LEVELS_ABOVE = 3  # of the folders around a source, which may name its dataset or method
+_MOST_FILES_OF_A_CASE = 24
+_FEWEST_UNNAMED_CASES = 5
 
 
 def spread(items: Sequence[Item], count: int) -> list[Item]:
-    """At most `count` of them, evenly from all."""
+    """Return at most `count` of them, evenly from all."""
     count = min(count, len(items))
     return [items[index * len(items) // count] for index in range(count)]
 
 
-def shared_start(paths: Iterable[Sequence[str]]) -> int:
-    """How many leading parts all paths have in common."""
-    columns = list(zip(*paths, strict=False))
-    return next((index for index, column in enumerate(columns) if len(set(column)) > 1), len(columns))
+@dataclass(frozen=True, eq=False)
+class Series:
+    source: Listing
+    parts: Parts  # of the whole path, without the extension and with IMAGE in it
+    root: int  # the part that is the source
+    start: int  # the first part that not all files have
+    files: Mapping[str, FileRef]  # by the image's name
+    twin_extension: str = ""  # its own, if files of another extension have the same names
+    prefix: str = ""
+    suffix: str = ""
+
+    @cached_property
+    def levels(self) -> Parts:
+        """The names of its folders from `start` on, and last what its files' names have besides the image's."""
+        names = [part.replace(IMAGE, f"{self.prefix} {self.suffix}") for part in self.parts[self.start :]]
+        return tuple(archive_stem(name).strip(SEPARATORS) for name in names)
+
+    @property
+    def above(self) -> int:
+        """How many of the levels lie around the source. Their words say nothing about its files."""
+        return max(self.root - self.start, 0)
+
+    @property
+    def wrappers(self) -> Parts:
+        """The names of the folders that all files lie in."""
+        first = max(self.root - min(len(self.source.above), _LEVELS_ABOVE), 0)
+        return tuple(map(archive_stem, self.parts[first : self.start]))
+
+    @cached_property
+    def by_key(self) -> dict[str, FileRef]:
+        return {fold(name): file for name, file in self.files.items()}
+
+    @property
+    def sample(self) -> FileRef:
+        return next(iter(self.files.values()))
+
+    @cached_property
+    def is_numbered(self) -> bool:
+        """Whether its names differ only in numbers, as those of frames and of many unrelated datasets do."""
+        forms = {_NUMBER.sub("#", name) for name in spread(list(self.by_key), 50)}
+        return len(forms) <= 2 and all("#" in form for form in forms)
+
+    @property
+    def is_evenly_numbered(self) -> bool:
+        numbers = sorted(int(numbers[-1]) for name in self.files if (numbers := _NUMBER.findall(name)))
+        steps = Counter(later - earlier for earlier, later in pairwise(numbers))
+        return self.is_numbered and len(numbers) > 3 and 2 * max(steps.values()) > steps.total()
+
+    def cut(self, affixes: Affixes, known: Collection[str] | None = None) -> "Series":
+        """Return the files that have these affixes, named without them. `known` are the only names to take."""
+        prefix, suffix = affixes
+        files = {}
+        for name, file in self.files.items():
+            core = name[len(prefix) : len(name) - len(suffix)]
+            if core and (prefix + core + suffix).lower() == name.lower() and (known is None or fold(core) in known):
+                files[core] = file
+        return replace(self, files=files, prefix=self.prefix + prefix, suffix=suffix + self.suffix)
+
+    def without(self, other: "Series") -> "Series":
+        taken = set(other.files.values())
+        return replace(self, files={name: file for name, file in self.files.items() if file not in taken})
+
+    def is_beside(self, other: "Series") -> bool:
+        """Return True if the two folders differ in one name at most, as One/gt and One/edge or gt/One and A/One do."""
+        mine, theirs = self.parts[:-1], other.parts[:-1]
+        return len(mine) == len(theirs) and sum(a != b for a, b in zip(mine, theirs, strict=True)) <= 1
 
 
-def by_extension(files: list[File]) -> list[list[File]]:
-    """The files of each extension, if many names come with two, like x.jpg and x.png; else all as one."""
-    extensions = Counter(file.extension for file in files)
-    if len(extensions) == 1 or len(files) - len({file.stem for file in files}) < len(files) / 4:
-        return [files]
-    return [[file for file in files if file.extension == extension] for extension in extensions]
+Folders = Mapping[Parts, list[tuple[str, FileRef]]]
 
 
-def _split(series: Series, tags: Iterable[str]) -> list[Series]:
-    groups: dict[str, list[File]] = {}
-    for tag, file in zip(tags, series.files, strict=True):
-        groups.setdefault(tag, []).append(file)
-    # An affix marks a series only if it is on all files, or if the rest of the name recurs without
-    # it. Otherwise it is part of a name, as in face_mask.png.
-    for tag in [tag for tag in groups if tag and len(groups) > 1]:
-        tagged = Series(series.source, series.folder, groups[tag], tag)
-        others = "\n".join(file.stem for other in groups if other != tag for file in groups[other])
-        recurs = any(tagged.bare(file.stem) in others for file in groups[tag][:5])
-        if not recurs or len(groups[tag]) * 50 < len(series.files):
-            groups.setdefault("", []).extend(groups.pop(tag))
-    parts = []
-    for tag, files in sorted(groups.items()):
-        twins = by_extension(files)
-        parts += [Series(series.source, series.folder, twin, tag, len(twins) > 1) for twin in twins]
-    return parts
+def _folders(source: Listing) -> Folders:
+    if source.is_stated:
+        return source.folders
+    by_path: dict[str, list[tuple[str, FileRef]]] = {}
+    for name, file in (named for files in source.folders.values() for named in files):
+        by_path.setdefault(file.folder, []).append((unicodedata.normalize("NFC", name), file))
+    return {tuple(path.split("/")): files for path, files in sorted(by_path.items())}
 
 
-@lru_cache(maxsize=65536)  # A name recurs for each method.
-def mask_tag(stem: str) -> str:
-    """*_gt for 0001_GT; nothing for a name without a word for masks."""
-    bare = stem if stem.isdigit() else without_mask_word(stem)
-    if bare == stem:
-        return ""
-    return fold(f"*{stem[len(bare) :]}" if stem.startswith(bare) else f"{stem[: -len(bare)]}*")
+def _case_depth(folder: Parts) -> int:
+    """Return the depth of the last folder that is called more than gt or images."""
+    return max((depth for depth, name in enumerate(folder) if not meaning(name).is_plain), default=0)
 
 
-def split_by_mask_word(series: Series) -> list[Series]:
-    return _split(series, [mask_tag(file.stem) for file in series.files])
+def _case_names(all_folders: Iterable[Folders]) -> set[str]:
+    """Return the names of the folders that each hold one image, as cases/7/gt.png and p7/p7_seg.png do."""
+    cases: dict[tuple[Parts, str], set[str]] = {}
+    for folder, files in (item for folders in all_folders for item in folders.items()):
+        depth = _case_depth(folder)
+        case = folder[depth]
+        for stem in (split_extension(name)[0] for name, _ in files if len(files) <= _MOST_FILES_OF_A_CASE):
+            rest = stem.replace(case, "") if _NUMBER.search(case) else stem
+            if not _NUMBER.search(rest) and (rest != stem or meaning(stem).is_plain or len(files) == 1):
+                cases.setdefault((folder[:depth], rest), set()).add(case)
+    return {
+        case
+        for (_, rest), names in cases.items()
+        if len(names) >= (2 if meaning(rest).is_plain else _FEWEST_UNNAMED_CASES)
+        for case in names
+    }
 
 
-def split_by_last_word(series: Series) -> list[Series]:
-    """For a folder such as 1_a.png, 1_b.png, whose affixes are in no vocabulary."""
-    ends = [fold(file.stem).rpartition("_") for file in series.files]
-    counts = Counter(word for base, _, word in ends if base)
-    # A word that starts with a digit, such as 1stHO, may be the image's own number unless it recurs.
-    words = {word for word, count in counts.items() if word[:1].isalpha() or (count > 2 and not word.isdigit())}
-    if len(words) > _MOST_TAGS:
-        words.clear()
-    return _split(series, (f"*_{word}" if base and word in words else "" for base, _, word in ends))
+def _by_extension(files: Sequence[tuple[str, str, FileRef]]) -> dict[str, dict[str, FileRef]]:
+    """Return the files of each extension if many names come with two, like x.jpg and x.png; else all as one."""
+    by_name = {name: file for name, _, file in files}
+    if len(by_name) > 0.75 * len(files):
+        return {"": by_name}
+    extensions = dict.fromkeys(extension for _, extension, _ in files)
+    return {extension: {name: file for name, own, file in files if own == extension} for extension in extensions}
+
+
+def _with_masks_apart(series: Series) -> Iterator[Series]:
+    """Split off the files whose names call them masks, such as 1_gt beside 1_pred."""
+    sample = spread(list(series.files), 101)
+    for affixes, count in Counter(map(mask_affixes, sample)).most_common():
+        if any(affixes) and 50 * count > len(sample) and (called := series.cut(affixes)).files:
+            yield called
+            series = series.without(called)
+    if series.files:
+        yield series
+
+
+def list_series(sources: Sequence[Listing]) -> list[Series]:
+    folders = {source: _folders(source) for source in sources}
+    cases = _case_names(own for source, own in folders.items() if not source.is_stated)
+    by_path: dict[tuple[Listing, Parts], list[tuple[str, str, FileRef]]] = {}
+    roots = {}
+    for source, own in folders.items():
+        deepest = min(map(len, own), default=1) - 1
+        roots[source] = 0 if source.is_stated else min(Path(source.location).as_posix().count("/"), deepest)
+        for folder, files in own.items():
+            depth = _case_depth(folder)
+            if folder[depth] in cases and depth > roots[source] and len(files) <= _MOST_FILES_OF_A_CASE:
+                for name, file in files:
+                    stem, extension = split_extension(name)
+                    parts = (*folder[:depth], IMAGE, *folder[depth + 1 :], stem.replace(folder[depth], IMAGE))
+                    by_path.setdefault((source, parts), []).append((folder[depth], extension, file))
+            else:
+                by_path[source, (*folder, IMAGE)] = [(*split_extension(name), file) for name, file in files]
+
+    common = shared_start(parts[: parts.index(IMAGE)] for _, parts in by_path)
+    all_series: list[Series] = []
+    for (source, parts), named in by_path.items():
+        start = max(common, roots[source] - min(len(source.above), _LEVELS_ABOVE))
+        for extension, by_name in _by_extension(named).items():
+            series = Series(source, parts, roots[source], start, by_name, extension)
+            all_series += [series] if source.is_stated or parts[-2] == IMAGE else _with_masks_apart(series)
+    return all_series
