@@ -54,9 +54,10 @@ def test_rival_masks_are_asked_about_and_patterns_can_be_edited(server, visit, t
     url = f"{server.url}/evaluate"
     page = visit(url)
     upload(page, zipped(tmp_path / "tree", tmp_path / "eye.zip"))
-    expect(page.get_by_role("button", name="Score 6 pairs").first).to_be_disabled()
+    expect(page.locator(".previews")).to_have_count(2)
+    expect(page.get_by_role("button", name="Score 6 pairs")).to_have_count(0)
     expect(page.get_by_text("--gt")).to_have_count(0)
-    page.get_by_test_id("stRadio").get_by_text("2nd_manual").click()
+    page.get_by_role("button", name="Score Net against Eye/2nd_manual").click()
     press(page, "Score 6 pairs")
     expect(board_row(page, "Net")).to_be_visible()
     second = evaluator.load_run("latest")
@@ -65,10 +66,8 @@ def test_rival_masks_are_asked_about_and_patterns_can_be_edited(server, visit, t
 
     go(page, "Runs")
     press(page, "Add a method")
-    press(page, "This layout as patterns", None)
-    press(page, "Edit these patterns")
     masks = page.get_by_role("textbox", name="Pattern").first
-    expect(masks).to_have_value("eye.zip/Eye/2nd_manual/{image}_manual2.png")
+    expect(masks).to_have_value("eye.zip/Eye/2nd_manual/{image}_manual2.*")
     masks.fill("eye.zip/Eye/3rd_manual/{image}_manual1.png")
     page.keyboard.press("Enter")
     expect(page.get_by_text("nothing fits 3rd_manual; it has 1st_manual, 2nd_manual")).to_be_visible()

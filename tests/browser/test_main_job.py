@@ -162,7 +162,7 @@ def test_earlier_masks_configs_and_shared_runs_are_accepted(server, visit, tmp_p
     url = f"{server.url}/evaluate"
     page = visit(url)
     upload(page, zipped(tree / "pred/B", tmp_path / "Later.zip"))
-    expect(page.get_by_text("No masks were found among")).to_be_visible()
+    expect(page.get_by_text("These files have no masks yet")).to_be_visible()
     press(page, "Earlier masks", "radio")
     press(page, "Add these masks")
     expect(page.get_by_text("Found 1 method, 1 dataset, 3 pairs")).to_be_visible()

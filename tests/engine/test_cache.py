@@ -48,6 +48,7 @@ def test_only_new_work_is_scored(tree, tmp_path, computed):
     assert computed(tree) == ["counts"] * 6
     assert computed(tree) == computed(zipped(tree, tmp_path / "a.zip")) == []
     write_benchmark(tree, methods=("A", "_", "C"), pred="{m}/{d}/{x}.png")
+    shutil.move(tree / "C", tree / "pred")
     shutil.rmtree(tree / "A")
     shutil.rmtree(tree / "_")
     assert computed(tree) == ["counts"] * 3

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from evaluator.advice import Message, Use, joined
-from evaluator.errors import InputError
+from evaluator.errors import IncompleteInput, InputError
 from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.formats.readers import same_picture
 from evaluator.inputs.layout.describing import OutlineRow, outline
@@ -154,20 +154,28 @@ def _path_like(example: str, example_image: str, image: str) -> str:
     return path + tail
 
 
+def _may_be_maps(file_set: FileSet) -> bool:
+    """Photos, edges and other splits that come with the masks are not."""
+    return file_set.role == "prediction" or bool(file_set.why_ignored and file_set.why_ignored.kind == "unpaired")
+
+
 def _nothing_pairs(layout: Layout, problems: list[Problem]) -> InputError:
     def examples(sets: Iterable[FileSet]) -> str:
         return ", ".join([named.file.shown for file_set in sets for named in file_set.files[:3]][:6])
 
     masks = examples(file_set for file_set in layout.sets if file_set.role == "mask")
     others = examples(file_set for file_set in layout.sets if file_set.role in ("prediction", "ignored"))
+    error = InputError
     if not layout.sets:
         message = "No images were found."
     elif not masks:
+        error = IncompleteInput
         seen = others or examples(layout.sets)
         message = Message(
             f"No masks were found among files such as {seen}. Add them, or name them with ", Use("gt"), "."
         )
-    elif not others:
+    elif not others or not any(map(_may_be_maps, layout.sets)):
+        error = IncompleteInput
         message = Message(
             f"No predictions were found, only masks such as {masks}. Add them, or name them with ", Use("preds"), "."
         )
@@ -183,7 +191,7 @@ def _nothing_pairs(layout: Layout, problems: list[Problem]) -> InputError:
         message = Message(message, f" The masks are of {of_masks}, the predictions of {of_maps}.")
     causes = [group.examples[0] for group in group_problems(problems) if group.kind in ("unreadable", "ambiguous")]
     causes += [problem.text for problem in layout.problems if problem.kind == "left_out"][:3]
-    return InputError(joined("\n", [message, *causes]))
+    return error(joined("\n", [message, *causes]))
 
 
 def pair_files(layout: Layout, same: Same = same_picture) -> Plan:

@@ -41,7 +41,7 @@ class Recipe:
     region: str = ""  # a path or a pattern: where pixels count
     replaces: bool = False  # A method takes the place of the base's of its name, even if that name was guessed.
     recognises_task: bool = False  # Nothing stated the task, so the settings' gives way to what the files show.
-    asks_about_layout: bool = False  # Nobody has looked at the layout yet.
+    may_ask: bool = False  # Nobody has looked at its files yet, so a doubt is a question.
     class_file: str = ""  # from which the settings' table of classes was read
 
     @property

@@ -130,9 +130,9 @@ SURE = {
         Pred/A/Hard/Seen/c4/{x}.png soft d -> Hard/Seen:A""",
     "two trees with other masks": """
         old/data/Field/GT/{n}.png mask a
-        old/data/Field/maps/{n}.png soft a -> old/Field:maps
+        old/data/Field/maps/{n}.png soft a -> Field (old):maps
         GT/Field/{n}.png mask b
-        maps/Field/{n}.png soft b -> Field:maps""",
+        maps/Field/{n}.png soft b -> Field (GT):maps""",
     "a dataset with a version and splits": """
         Hidden-v3/Test/GT_Object/{w}.png mask
         Hidden-v3/Test/GT_Edge/{w}.png edge
@@ -236,7 +236,7 @@ def test_rival_masks_are_asked_about_and_each_command_decides_it(tmp_path, cli, 
 
 def test_fields_of_view_give_no_table(tmp_path):
     build(tmp_path / "tree", "mask/{n}.png disc\npredictions/{n}.png soft")
-    with pytest.raises(evaluator.MaskboardError, match=r"mask/\* .* fields of view .* `region`"):
+    with pytest.raises(evaluator.MaskboardError, match=r"mask/\* .* fields of view.* `region`"):
         evaluator.evaluate(tmp_path / "tree")
 
 

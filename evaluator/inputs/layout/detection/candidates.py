@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -184,12 +184,17 @@ def _unnamed_masks(all_series: Sequence[Series], pixels: Pixels) -> list[list[Ma
         is_called_results = any(meaning(level).says("prediction") for level in own)
         return not is_called_results and (pixels.look(series, 1) or Look.PHOTO) >= least
 
+    flat = dict.fromkeys(filter(may_be_masks, parts))
+    others = (series for series in parts if series not in flat and pixels.look(series, 1) is not None)
+    # A name that maps or photos have in their paths too is that of a place, whatever it ends in.
+    places = {key for series in others for level in series.levels for key in spans(level)}
     templates: dict[tuple[int, str, object], list[Series]] = {}
-    for series in filter(may_be_masks, parts):
+    for series in flat:
         shape = len(series.levels), series.levels[-1], series.twin_extension
         tag = len(series.levels) - 1
         for depth in [tag] if series.levels[tag] else range(series.above, tag + 1):
-            templates.setdefault((depth, _label_at(series, depth), shape), []).append(series)
+            if folder_key(series.levels[depth]) not in places:
+                templates.setdefault((depth, _label_at(series, depth), shape), []).append(series)
     # Those with the fewest series, such as single clips, are not tried. Of the rest, the deepest levels come first.
     largest = sorted(templates, key=lambda key: -len(templates[key]))[: 2 * _MOST_TRIED]
     all_keys = {folder_key(level) for series in parts for level in series.levels}
@@ -232,6 +237,10 @@ def candidates_for_masks(all_series: Sequence[Series], pixels: Pixels) -> Iterat
     others = [masks for masks in loose if not _is_among_results(masks) and names.isdisjoint(masks.series.by_key)]
     yield from ([apart and apart + others], [_likeliest_template(apart)])
     yield [[masks for masks in plain if masks.claim == Claim.TRUTH]]
-    unnamed = [*_unnamed_masks(all_series, pixels), _without_photos(others, pixels)]
+    unnamed = _unnamed_masks(all_series, pixels)
+    if len({masks.label for masks in others}) > 1:  # as ECSSD-Mask and DUTS-Mask
+        unnamed.append(_without_photos(others, pixels))
     yield [_without_fields_of_view(masks, pixels) for masks in unnamed if not _repeat_images(masks, pixels)]
-    yield [called]
+    # These give no table, but a true message: they are fields of view, or masks without any predictions.
+    wrapped = [series for series in eligible if any(meaning(name).says(*MASK_HINTS) for name in series.inner_wrappers)]
+    yield [called or [replace(masks_at(series, len(series.levels) - 1), label="gt") for series in wrapped]]

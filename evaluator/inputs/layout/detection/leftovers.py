@@ -108,7 +108,9 @@ def notes_on_clips(written: Written) -> Iterator[Problem]:
             f"It is one of {len(clips):,} folders like it, which became the groups of {home.dataset}.",
             home.dataset,
         )
-    elif all(masks.series.is_evenly_numbered for masks in clips):
+    elif len({masks.series.numbering for masks in clips}) == 1 and all(
+        masks.series.is_evenly_numbered for masks in clips
+    ):
         yield Problem(
             "clips", where, f"It is one of {len(clips):,} folders of numbered images, and each is a dataset of its own."
         )

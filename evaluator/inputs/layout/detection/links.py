@@ -8,7 +8,7 @@ from functools import cache
 from itertools import accumulate
 
 from evaluator.inputs.files.refs import FileRef
-from evaluator.inputs.layout.affixes import NO_AFFIXES, Affixes, pieces
+from evaluator.inputs.layout.affixes import NO_AFFIXES, Affixes, pieces, shared_start
 from evaluator.inputs.layout.detection.appearance import Pixels
 from evaluator.inputs.layout.detection.candidates import Masks, spans
 from evaluator.inputs.layout.detection.series import Parts, Series, spread
@@ -30,11 +30,18 @@ class Link:
     spelling: Series  # of the masks' names
     shared: frozenset[int]  # the levels of the masks' place that its path has
     rest: Parts  # its levels without those, which leave "" behind
+    is_in_order: bool = True  # It has those levels in the masks' order.
 
     @property
     def branch(self) -> tuple[object, Parts]:
         """What the same method's files have too on other datasets and clips."""
         return self.series.source, self.rest
+
+    @property
+    def named(self) -> set[int]:
+        """The shared levels, without the folders that hold both the maps and the masks."""
+        around_both = shared_start([self.series.parts, self.masks.series.parts]) - self.series.start
+        return {index for index in self.shared if index >= around_both}
 
     @property
     def pairs(self) -> list[tuple[FileRef, FileRef]]:
@@ -50,17 +57,18 @@ class Link:
 
 def _link(series: Series, masks: Masks, spelling: int) -> Link:
     rest = list(series.levels)
-    shared = set()
-    for index, key in enumerate(masks.keys):
+    depths = {}
+    for index, key in reversed(list(enumerate(masks.keys))):
         whole = [depth for depth, level in enumerate(rest) if level and folder_key(level) == key]
         inside = [depth for depth, level in enumerate(rest) if key in spans(level)]
         if whole or inside:
             depth = (whole or inside)[-1]
             before, _, after = rest[depth].rpartition(spans(rest[depth])[key])
             rest[depth] = (before + after.lstrip(SEPARATORS)).strip(SEPARATORS)
-            shared.add(index)
+            depths[index] = depth
     named_as = masks.spellings[spelling] if spelling else masks.series
-    return Link(series, masks, named_as, frozenset(shared), tuple(rest))
+    is_in_order = list(depths.values()) == sorted(depths.values(), reverse=True)
+    return Link(series, masks, named_as, frozenset(depths), tuple(rest), is_in_order)
 
 
 def _affixes_around(name: str, owners: Owners) -> Iterator[Affixes]:
@@ -123,8 +131,8 @@ class MaskIndex:
         pool = dict.fromkeys(masks for group in rare or by_names for masks in group[:_MOST_OWNERS])
         links = [_link(variant, masks, spelling) for masks in pool]
         links = [link for link in links if link.overlap and not _numbers_differ(link)]
-        most = max((len(link.shared) for link in links), default=0)
-        tied = [link for link in links if len(link.shared) == most]
+        best = max(((len(link.shared), link.is_in_order) for link in links), default=None)
+        tied = [link for link in links if (len(link.shared), link.is_in_order) == best]
         return sorted(tied, key=lambda link: (-round(link.overlap, 1), -link.masks.claim, len(link.masks.place)))
 
     def options(self, series: Series) -> list[list[Link]]:
@@ -168,7 +176,7 @@ def _as_other_name(options: Sequence[Link], taken: Mapping[object, set[Masks]], 
         if level and (others := taken.get((first.series.source, rest))):
             is_dataset = all(first.rest[:depth]) and not meaning(level).is_plain and len(options) <= _MOST_COMPARED
             free = [replace(link, rest=rest) for link in options if is_dataset and link.masks not in others]
-            return [link for link in free if not link.series.is_numbered or pixels.likeness(link.pairs).fit >= Fit.FAIR]
+            return [link for link in free if not link.series.numbering or pixels.likeness(link.pairs).fit >= Fit.FAIR]
     return None
 
 

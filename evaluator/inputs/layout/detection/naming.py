@@ -31,8 +31,7 @@ def _is_idle(name: str) -> bool:
 def _telling_name(masks: Masks, place: Parts) -> str | None:
     """Return the deepest name in the source that says more than data, test or images."""
     series = masks.series
-    inside = series.wrappers[series.root - series.start :] if series.start > series.root else ()
-    names = [*(inside if series.source.role is None else series.wrappers), *place]
+    names = [*(series.inner_wrappers if series.source.role is None else series.wrappers), *place]
     return next((name for name in reversed(names) if not meaning(name).is_plain), None)
 
 
@@ -47,20 +46,20 @@ def _unnamed(masks: Masks, place: Parts, unused: Iterable[Masks]) -> str:
     return _telling_name(masks, place) or next(around, masks.series.source.name)
 
 
-def _homes_of_template(
-    members: Sequence[Masks], shared: Collection[int], unused: Sequence[Masks], joins_clips: bool
-) -> dict[Masks, Home]:
+def _homes_of_template(links: Sequence[Link], unused: Sequence[Masks], joins_clips: bool) -> dict[Masks, Home]:
     """The first level that the predictions share names the dataset, with the splits after it and the shared levels
     above the masks' own folder, unless they are clips. The levels below are groups.
     """
+    members = list(dict.fromkeys(link.masks for link in links))
     model = members[0]
     levels = range(len(model.place))
     varying = [index for index in levels if len({masks.keys[index] for masks in members}) > 1]
-    named = [index for index in levels if index in shared and (index in varying or not _is_idle(model.place[index]))]
+    telling = {index for link in links for index in link.named if not _is_idle(model.place[index])}
+    named = sorted(telling | {index for link in links for index in link.shared if index in varying})
     # One folder of maps for several splits, or for the cities in one, is one dataset.
     in_a_split = bool(varying) and any(map(is_split, model.place[: varying[0] + 1]))
     dataset_levels = (named or ([] if in_a_split else varying))[:1]
-    are_frames = all(masks.series.is_numbered for masks in members)
+    are_frames = all(masks.series.numbering for masks in members)
     for index in named[1:]:
         is_clip = index == levels[-1] and ((are_frames and len(members) > 1) or joins_clips)
         if not (all(is_split(masks.place[index]) for masks in members) or (index < model.marker and not is_clip)):
@@ -115,19 +114,18 @@ def name_datasets(
     links: Sequence[Link], unused: Sequence[Masks], joins_clips: bool, pixels: Pixels
 ) -> dict[Masks, Home]:
     """`links` are those of the methods, and `unused` the candidates for masks that no method has."""
-    families: dict[object, dict[Masks, set[int]]] = {}
+    families: dict[object, list[Link]] = {}
     for link in links:
         source = link.masks.series.source
-        family = families.setdefault(source if source.given_name else link.masks.template, {})
-        family.setdefault(link.masks, set()).update(link.shared)
+        families.setdefault(source if source.given_name else link.masks.template, []).append(link)
     homes: dict[Masks, Home] = {}
     for family in families.values():
-        members = list(family)
-        source = members[0].series.source
+        source = family[0].masks.series.source
         if source.given_name:
-            homes |= _homes_of_named_source([*members, *(masks for masks in unused if masks.series.source is source)])
+            members = [*(link.masks for link in family), *(masks for masks in unused if masks.series.source is source)]
+            homes |= _homes_of_named_source(members)
         else:
-            homes |= _homes_of_template(members, set().union(*family.values()), unused, joins_clips)
+            homes |= _homes_of_template(family, unused, joins_clips)
     return _told_apart(homes, pixels)
 
 
@@ -162,7 +160,7 @@ def _choices(branch: Branch, common: Collection[str], has_variants: bool) -> lis
     *folders, tag = branch.links[0].rest
     every = [name for name in dict.fromkeys(folders) if name]
     inside = [name for name in dict.fromkeys(folders[branch.series.above :]) if name]
-    tags = [tag] if tag and (has_variants or meaning(tag).hint is None) else []
+    tags = [tag] if tag and (has_variants or meaning(tag).hint in (None, "prediction")) else []
     if source.given_name:
         inside = [name for name in inside if name != archive_stem(source.name)]
         return [(source.given_name,), (source.given_name, *inside, *tags), (source.given_name, *every, tag)]
@@ -171,14 +169,16 @@ def _choices(branch: Branch, common: Collection[str], has_variants: bool) -> lis
     own = [*distinct, *tags] if has_variants else distinct or telling
     around = [name for name in every if not meaning(name).is_plain and name not in common]
     words = [name for name in inside if meaning(name).hint] or inside
-    last = [name for name in tags if not meaning(name).is_plain] or words[-1:] or [tag or branch.series.wrappers[-1]]
+    telling_tags = [name for name in tags if not (meaning(name).is_plain and name[1:].islower())]
+    last = telling_tags or words[-1:] or [tag or branch.series.wrappers[-1]]
     unfolded = ([name for name in names if not _FOLD.fullmatch(name)] for names in (own, telling))
     plain = [name for name in inside if name not in common]
-    choices = [next(filter(None, unfolded), []), own, around[-1:] if len(common) else [], last, plain, [*every, tag]]
+    outer = around[-1:] if common or not inside else []
+    choices = [next(filter(None, unfolded), []), own, outer, last, plain, [*every, tag]]
     return [tuple(filter(None, choice)) for choice in choices if any(choice)]
 
 
-def name_methods(branches: Sequence[Branch]) -> dict[Branch, Parts]:
+def name_methods(branches: Sequence[Branch], homes: Mapping[Masks, Home]) -> dict[Branch, Parts]:
     """Return the levels that name each. Branches without an image in common, such as folds, may be one method."""
     rests = [set(branch.links[0].rest) for branch in branches]
     common = set.intersection(*rests) if len(branches) > 1 else set()
@@ -190,7 +190,7 @@ def name_methods(branches: Sequence[Branch]) -> dict[Branch, Parts]:
         namesakes: dict[Parts, list[Branch]] = {}
         for branch in branches:
             namesakes.setdefault(choices[branch][0], []).append(branch)
-        clashing = [group for group in namesakes.values() if len(group) > 1 and _overlap(group)]
+        clashing = [group for group in namesakes.values() if len(group) > 1 and _overlap(group, homes)]
         if not clashing:
             return {branch: own[0] for branch, own in choices.items()}
         for number, branch in (numbered for group in clashing for numbered in enumerate(group, 1)):
@@ -198,6 +198,7 @@ def name_methods(branches: Sequence[Branch]) -> dict[Branch, Parts]:
             choices[branch] = own[1:] or [(*own[0][:-1], f"{own[0][-1]} ({number})")]
 
 
-def _overlap(branches: Iterable[Branch]) -> bool:
-    masks = [mask for branch in branches for link in branch.links for _, mask in link.pairs]
-    return len(set(masks)) < len(masks)
+def _overlap(branches: Iterable[Branch], homes: Mapping[Masks, Home]) -> bool:
+    links = (link for branch in branches for link in branch.links)
+    images = [(homes[link.masks], key) for link in links for key in link.series.by_key if key in link.spelling.by_key]
+    return len(set(images)) < len(images)

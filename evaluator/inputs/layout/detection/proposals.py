@@ -46,7 +46,7 @@ def write_reading(reading: Reading, all_series: Sequence[Series], joins_clips: b
     links = reading.method_links or [Link(masks.series, masks, masks.series, frozenset(), ()) for masks in unused]
     homes = name_datasets(links, unused if used else (), joins_clips, pixels)
     members: dict[Masks, list[tuple[Link, Role, tuple[str, ...]]]] = {masks: [] for masks in homes}
-    for branch, method in name_methods(reading.methods).items():
+    for branch, method in name_methods(reading.methods, homes).items():
         for link in branch.links:
             members[link.masks].append((link, "prediction", method))
     for link in photo_links(reading):

@@ -183,9 +183,12 @@ def _outside_results(branch: Branch, others: Sequence[Branch]) -> Verdict:
         is_sure = branch.likeness.fit < Fit.STRONG or branch.series.source.role == "mask"
         return Verdict("ignored", why, is_sure) if is_in_the_dataset else Verdict("prediction", why, is_sure=False)
     if is_in_the_dataset and branch.look == Look.FLAT:
-        return Verdict("ignored", "These lie with the masks, and the methods lie elsewhere.", is_sure=False)
-    in_its_source = (other for other in farther if other.series.source is branch.series.source)
-    if any(other.is_among_results or other.likeness.fit >= Fit.FAIR for other in in_its_source):
+        return Verdict(
+            "ignored", "These lie with the masks, and the methods lie elsewhere.", is_sure=branch.nearness == 2
+        )
+    # Maps that were made from the masks, such as those of distances, are exactly black around the object.
+    is_unlike_a_method = branch.likeness.fit <= Fit.WEAK or not branch.likeness.background
+    if is_unlike_a_method and any(other.series.source is branch.series.source for other in farther):
         return Verdict("prediction", "These lie with the masks, and the other methods elsewhere.", is_sure=False)
     return _METHOD
 
@@ -235,7 +238,7 @@ def _second_candidates(verdicts: dict[Branch, Verdict]) -> Iterable[Branch]:
     """In a folder with whole names and affixed ones, yield those that lose. Whole names win unless they are few."""
     by_folder: dict[object, list[Branch]] = {}
     for branch, verdict in verdicts.items():
-        if verdict.role == "prediction":
+        if verdict.role == "prediction" or not verdict.is_sure:
             by_folder.setdefault((branch.series.source, branch.series.parts), []).append(branch)
     for branches in by_folder.values():
         whole = [branch for branch in branches if not branch.series.levels[-1]]
@@ -267,8 +270,8 @@ def judge(links: Iterable[Link], pixels: Pixels) -> dict[Branch, Verdict]:
         if branch not in verdicts:
             rule = _among_results if branch.is_among_results else _outside_results
             verdicts[branch] = rule(branch, [] if is_unlike_as_all else others)
-    for branch in list(_second_candidates(verdicts)):
-        verdicts[branch] = Verdict("ignored", "Another file has the mask's exact name.", kind="duplicate")
+    for branch in list(_second_candidates(verdicts)):  # Pairing reports these files.
+        branches.remove(branch)
 
     is_given = any(branch.masks.series.source.role == "mask" for branch in branches)
     for branch in branches:

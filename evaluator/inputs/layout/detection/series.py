@@ -45,8 +45,11 @@ class Series:
     @cached_property
     def levels(self) -> Parts:
         """The names of its folders from `start` on, and last what its files' names have besides the image's."""
-        names = [part.replace(IMAGE, f"{self.prefix} {self.suffix}") for part in self.parts[self.start :]]
-        return tuple(archive_stem(name).strip(SEPARATORS) for name in names)
+        affixes = f"{self.prefix} {self.suffix}"
+        return tuple(
+            part.replace(IMAGE, affixes).strip(SEPARATORS) if IMAGE in part else archive_stem(part)
+            for part in self.parts[self.start :]
+        )
 
     @property
     def above(self) -> int:
@@ -59,6 +62,11 @@ class Series:
         first = max(self.root - min(len(self.source.above), _LEVELS_ABOVE), 0)
         return tuple(map(archive_stem, self.parts[first : self.start]))
 
+    @property
+    def inner_wrappers(self) -> Parts:
+        """Those from the source's own name on."""
+        return tuple(map(archive_stem, self.parts[self.root : self.start]))
+
     @cached_property
     def by_key(self) -> dict[str, FileRef]:
         return {fold(name): file for name, file in self.files.items()}
@@ -68,16 +76,16 @@ class Series:
         return next(iter(self.files.values()))
 
     @cached_property
-    def is_numbered(self) -> bool:
-        """Whether its names differ only in numbers, as those of frames and of many unrelated datasets do."""
+    def numbering(self) -> str | None:
+        """The form of its names, such as frame#, if they differ only in numbers, as those of many folders do."""
         forms = {_NUMBER.sub("#", name) for name in spread(list(self.by_key), 50)}
-        return len(forms) <= 2 and all("#" in form for form in forms)
+        return min(forms) if len(forms) <= 2 and "#" in min(forms) else None
 
     @property
     def is_evenly_numbered(self) -> bool:
         numbers = sorted(int(numbers[-1]) for name in self.files if (numbers := _NUMBER.findall(name)))
         steps = Counter(later - earlier for earlier, later in pairwise(numbers))
-        return self.is_numbered and len(numbers) > 3 and 2 * max(steps.values()) > steps.total()
+        return len(numbers) > 3 and 2 * max(steps.values()) > steps.total()
 
     def cut(self, affixes: Affixes, known: Collection[str] | None = None) -> "Series":
         """Return the files that have these affixes, named without them. `known` are the only names to take."""
@@ -122,8 +130,11 @@ def _case_names(all_folders: Iterable[Folders]) -> set[str]:
     for folder, files in (item for folders in all_folders for item in folders.items()):
         depth = _case_depth(folder)
         case = folder[depth]
-        for stem in (split_extension(name)[0] for name, _ in files if len(files) <= _MOST_FILES_OF_A_CASE):
-            rest = stem.replace(case, "") if _NUMBER.search(case) else stem
+        stems = [split_extension(name)[0] for name, _ in files[: _MOST_FILES_OF_A_CASE + 1]]
+        rests = [stem.replace(case, "") if _NUMBER.search(case) else stem for stem in stems]
+        if len(files) > _MOST_FILES_OF_A_CASE or (all(map(_NUMBER.search, filter(None, rests))) and len(files) > 1):
+            continue
+        for stem, rest in zip(stems, rests, strict=True):
             if not _NUMBER.search(rest) and (rest != stem or meaning(stem).is_plain or len(files) == 1):
                 cases.setdefault((folder[:depth], rest), set()).add(case)
     return {
