@@ -76,17 +76,32 @@ class WholeNumbers:
     expects: str
     high: float = math.inf
     parts: tuple[str, ...] = ()  # their names, if there must be exactly so many
+    low: float = 0
     keyword_type = str | int | Iterable[int]
 
     def parse(self, value: Any) -> tuple[int, ...]:
         if isinstance(value, str):
             value = value.replace(",", " ").split()
         given = value if isinstance(value, Iterable) else [value]
-        each = Number(0, self.high, is_whole=True)
+        each = Number(self.low, self.high, is_whole=True)
         numbers = tuple(int(each.parse(number)) for number in given)
         if self.parts and len(numbers) != len(self.parts):
             raise ValueError
         return numbers
+
+
+@dataclass(frozen=True)
+class OneOrMore(WholeNumbers):
+    """Whole numbers, of which a single one is held as itself."""
+
+    def parse(self, value: Any) -> Any:
+        numbers = super().parse(value)
+        return numbers if len(numbers) > 1 else next(iter(numbers), None)
+
+
+def several(value: int | tuple[int, ...] | None) -> tuple[int, ...]:
+    """Return the value of an option of whole numbers as a tuple, however many it has."""
+    return value if isinstance(value, tuple) else () if value is None else (value,)
 
 
 @dataclass(frozen=True)
@@ -159,6 +174,7 @@ class Option:
     effect: Effect = "values"  # the widest, so that no remembered score outlasts a view option which does not state it
     needs: Trait | None = None  # of the task
     measure: str | None = None  # the only one whose metrics it changes, if there is such a one
+    is_of_the_files: bool = False  # It answers a question about some files, so runs that differ in it can be joined.
     has_own_control: bool = False  # A page draws one for it, so it is not among the plain options.
     name: str = ""
 

@@ -20,6 +20,10 @@ class InputError(MaskboardError, ValueError):
     """A file, folder or option that cannot be used."""
 
 
+class IncompleteInput(InputError):
+    """There are masks without predictions, or predictions without masks. Nothing is wrong with them."""
+
+
 class Reading(NamedTuple):
     """One way to understand the input: the options that state it, and how it differs from the others."""
 

@@ -1,12 +1,26 @@
 """Every setting and view option. A field here is all that a flag, a keyword, a control and a cache key need."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from evaluator.advice import Use
-from evaluator.declaring import Choice, Number, Options, Reach, Rows, Switch, Text, Texts, WholeNumbers, option
+from evaluator.declaring import (
+    Choice,
+    Number,
+    OneOrMore,
+    Options,
+    Reach,
+    Rows,
+    Switch,
+    Text,
+    Texts,
+    WholeNumbers,
+    option,
+    several,
+)
 from evaluator.errors import InputError
 
 # They are listed without importing them, which takes a second.
@@ -23,6 +37,12 @@ class LabelClass(NamedTuple):
 
     def in_files(self, is_mask: bool) -> tuple[int, ...]:
         return (() if is_mask else self.predicted) or self.values or (self.label,)
+
+
+def classes_overlap(classes: Iterable[LabelClass]) -> bool:
+    """Return True if a value of the masks belongs to several classes, as in a whole tumour and its core."""
+    values = [value for row in classes if row.label >= 0 for value in row.in_files(is_mask=True)]
+    return len(set(values)) < len(values)
 
 
 @dataclass(frozen=True)
@@ -89,13 +109,13 @@ class Settings(Options):
         reach="measures",
         needs="thresholds",
     )
-    ignore_value: int | None = option(
-        Number(-32768, 65535, is_whole=True),
+    ignore_value: int | tuple[int, ...] | None = option(
+        OneOrMore("whole numbers in -32768..65535, such as 255 or 0,255", low=-32768, high=65535),
         None,
-        "Ignored value",
-        "The mask value whose pixels count for nothing.",
-        metavar="N",
-        phrase="pixels of value {} were ignored".format,
+        "Ignored values",
+        "The mask values whose pixels count for nothing.",
+        metavar="V[,V...]",
+        phrase=lambda values: f"pixels of value {' or '.join(map(str, several(values)))} were ignored",
     )
     task: str = option(
         Choice((AUTO, *TASK_NAMES)),
@@ -152,24 +172,60 @@ class Settings(Options):
         reach="maps",
     )
 
+    float_greys: bool = option(
+        Switch(),
+        False,
+        "Float maps are greys",
+        "Read float maps as greys in 0..255.",
+        reach="maps",
+        phrase=lambda _: "floats were read as greys in 0..255",
+        needs="thresholds",
+    )
+    invert: tuple[str, ...] = option(
+        Texts(),
+        (),
+        "Methods to invert",
+        "Invert this method's maps, in which the object is dark. Several may be given.",
+        metavar="METHOD",
+        reach="measures",  # It reaches the cache through the ranges of those methods' sets.
+        phrase=lambda methods: f"the maps of {', '.join(methods)} were inverted",
+        needs="thresholds",
+        is_of_the_files=True,
+        has_own_control=True,
+    )
+    as_is: bool = option(
+        Switch(),
+        False,
+        "Score doubtful files as they are",
+        "Score the files as they are read, even where their values look wrong.",
+        reach="measures",
+        is_of_the_files=True,
+    )
+
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.logits and self.float_greys:
+            raise InputError("Floats are either logits or greys, not both.")
         if self.mask_threshold is not None and self.object_labels:
             raise InputError("Give either a mask threshold or object labels, not both.")
         if self.void_value is not None and self.ignore_value is not None:
             raise InputError("Give either a void value or an ignored value, not both.")
-        if self.void in self.object_labels:
-            raise InputError(f"{self.void} cannot be both an object label and the void value.")
+        for value in set(self.voids) & set(self.object_labels):
+            raise InputError(f"{value} cannot be both an object label and the void value.")
 
     @property
-    def void(self) -> int | None:
-        """The mask value that geometric metrics see as background in both maps."""
-        return self.ignore_value if self.void_value is None else self.void_value
+    def ignored(self) -> tuple[int, ...]:
+        return several(self.ignore_value)
+
+    @property
+    def voids(self) -> tuple[int, ...]:
+        """The mask values that geometric metrics see as background in both maps."""
+        return several(self.void_value) or self.ignored
 
     @property
     def explains_masks(self) -> bool:
         """Return True if the user has said what the masks' values mean."""
-        return self.mask_threshold is not None or bool(self.object_labels) or self.void is not None
+        return self.mask_threshold is not None or bool(self.object_labels or self.voids)
 
     def reaching(self, reach: Reach) -> dict[str, Any]:
         return {name: getattr(self, name) for name, declared in self.declared().items() if declared.reach == reach}

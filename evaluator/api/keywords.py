@@ -31,13 +31,16 @@ class SettingKeywords(TypedDict, total=False):
     void_value: int | None
     logits: bool
     nsd_tolerance: float
-    ignore_value: int | None
+    ignore_value: str | int | Iterable[int] | None
     task: Literal["auto", "binary", "classes", "objects"] | None
     classes: str | Path
     match_ids: bool | None
     late_objects: bool | None
     reduce_zero_label: bool
     stretch_floats: bool
+    float_greys: bool
+    invert: str | Iterable[str]
+    as_is: bool
 
 
 class EvaluateKeywords(ViewKeywords, SettingKeywords):

@@ -125,7 +125,7 @@ def make_recipe(
     given = {name: value for name, value in settings.items() if value is not None and (name, value) != ("task", AUTO)}
     if given.get("stretch"):
         given["stretch_floats"] = True
-    chosen = base.settings.changed(**preset.settings | given)
+    chosen = base.settings.changed(**{"as_is": False, "invert": ()} | preset.settings | given)
     view = view or preset.view
     keys = [*base.metrics, *preset.columns, *parse_keys(metrics or ())]
     is_stated = bool(base.base) or "task" in preset.settings | given
@@ -146,6 +146,6 @@ def make_recipe(
         base=base.base,
         replaces=replaces,
         recognises_task=not is_stated,
-        asks_about_layout=True,
+        may_ask=True,
         class_file=class_file,
     )

@@ -21,7 +21,7 @@ Gt = Annotated[
 Pred = Annotated[
     list[str] | None, Option(metavar=_NAMED, help="The maps, such as 'out/{method}/{dataset}/{image}.*'; repeatable.")
 ]
-Images = Annotated[list[Path] | None, Option(metavar="PATH|PATTERN", help="The photos.")]
+Images = Annotated[list[str] | None, Option(metavar="PATH|PATTERN", help="The photos.")]
 Region = Annotated[
     Path | None, Option(metavar="PATH|PATTERN", help="Masks of the pixels that count, such as a field of view.")
 ]
@@ -42,9 +42,7 @@ Sheet = Annotated[
     Path | None, Option(metavar="FILE", help="A table of the methods' labels, facts and quoted scores; it is stored.")
 ]
 Workers = Annotated[int | None, Option(min=1, metavar="N", help="Pairs scored at once. [default: the usable cores]")]
-Strict = Annotated[
-    bool, Option("--strict", help="Exit with 1 if a file was missing or unreadable, or masks have rivals.")
-]
+Strict = Annotated[bool, Option("--strict", help="Exit with 1 if a file was missing or unreadable.")]
 TableOrJson = Annotated[Literal["table", "json"], Option("--format")]
 
 
@@ -56,11 +54,11 @@ def _flag(option: declaring.Option) -> inspect.Parameter:
     match option.kind:
         case declaring.Switch():
             shown_default = "on" if option.default else None
-            if option.default:
+            if option.default or option.name == "logits":  # A question may take it back.
                 spelling += f"/--no-{option.flag.removeprefix('--')}"
         case declaring.WholeNumbers():
             value_type = str
-            shown_default = ",".join(map(str, option.default))
+            shown_default = ",".join(map(str, declaring.several(option.default)))
         case declaring.Limits() | declaring.Rows():
             value_type = str
         case declaring.Texts():

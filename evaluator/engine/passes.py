@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from evaluator.engine.dispatch import score_units
 from evaluator.engine.executors import Executor
@@ -69,7 +69,8 @@ class Pass:
     def _scan(self, dataset: DatasetPlan, name: str, known: dict[str, SetRange], form: Form | None = None) -> SetRange:
         is_mask = name == MASKS
         files = self._file_ranges(dataset.masks if is_mask else dataset.predictions[name], is_mask)
-        return task_of(self.settings).decide_range(files, None if is_mask else known[MASKS], form, known.get(name))
+        decided = task_of(self.settings).decide_range(files, None if is_mask else known[MASKS], form, known.get(name))
+        return replace(decided, inverted=not is_mask and dataset.submissions[name].method in self.settings.invert)
 
     def _first_ranges(self, dataset: DatasetPlan) -> dict[str, SetRange]:
         ranges = {MASKS: self._scan(dataset, MASKS, {})}

@@ -31,11 +31,13 @@ from evaluator.inputs.layout.doubts import question_about_methods
 from evaluator.inputs.layout.pairing import Plan
 from evaluator.inputs.layout.recipe import Recipe, plan_of
 from evaluator.inputs.layout.training import with_joining_note
+from evaluator.inputs.names import some_of
 from evaluator.inputs.pixels.ranges import file_range
 from evaluator.storage import store, tidying
 from evaluator.storage.manifest import FORMAT, Manifest, program_version
 from evaluator.storage.notes import Notes
 from evaluator.storage.stored import StoredRun
+from evaluator.tasks.doubts import question_about_values
 from evaluator.tasks.outcomes import UnitResult
 from evaluator.tasks.recognising import check_one_foreground, recognise
 from evaluator.tasks.registry import task_of
@@ -147,7 +149,7 @@ class Scoring:
         recipe = self._manifest.recipe
         monitor.begin("Listing the files")
         layout = apply_corrections(growing.find_layout(recipe, resources.roots), recipe.corrections)
-        if layout.question and recipe.asks_about_layout:
+        if layout.question and recipe.may_ask:
             raise layout.question.as_error()
         plan = review(with_joining_note(recipe, layout, plan_of(recipe, layout, resources.roots), resources.roots))
         if base := growing.open_base(recipe, resources.roots):
@@ -157,7 +159,9 @@ class Scoring:
             recipe = replace(recipe, settings=recognition.settings, recognises_task=False)
             line = OutlineRow("Task", recipe.settings.task, f"recognised: {recognition.why}")
             plan = replace(plan, outline=(*plan.outline, line))
-        self._manifest = replace(self._manifest, recipe=replace(recipe, asks_about_layout=False))
+        self._manifest = replace(self._manifest, recipe=replace(recipe, may_ask=False))
+        if unknown := [method for method in recipe.settings.invert if method not in plan.methods and not recipe.base]:
+            raise InputError(f"There is no method {unknown[0]} to invert. The methods are {some_of(plan.methods, 8)}.")
         task = task_of(recipe.settings)
         measures = task.measures_for(recipe.metrics)
         needy = task.keys_needing_photos(recipe.metrics)
@@ -181,6 +185,8 @@ class Scoring:
                     check_one_foreground(scored)
                 writer.add(scored)
         given = [source.path for source in recipe.sources if source.role == "prediction"]
-        if recipe.asks_about_layout and (question := question_about_methods(layout, writer.problems, given)):
+        if recipe.may_ask and (question := question_about_methods(layout, writer.problems, given)):
             raise question.as_error()
+        if recipe.may_ask and (doubt := question_about_values(writer.problems, recipe.settings)):
+            raise doubt
         writer.finish()

@@ -30,7 +30,7 @@ class Problem:
     dataset: str = ""
     method: str = ""
     image: str = field(default="", compare=False)  # if it concerns just one
-    is_rivalry: bool = field(default=False, compare=False)  # Other files may be the masks, and nothing decides it.
+    is_rivalry: bool = field(default=False, compare=False)  # In format 2: other files may be the masks.
 
     @property
     def text(self) -> str:
@@ -71,17 +71,17 @@ KINDS: dict[ProblemKind, Kind] = {
         "warning", "predictions of another shape", "Check that they were not padded, cropped or transposed."
     ),
     "copy": Kind("warning", "copies of another method or of the masks", "Check that the right folder was copied."),
-    "inverted": Kind("warning", "maps that look inverted", "Save maps with the object bright."),
+    "inverted": Kind("warning", "maps that look inverted", "They are scored as they are."),
     "heatmap": Kind(
         "warning", "colour pictures as predictions", "Save the grey map itself; with plt.imsave, pass cmap='gray'."
     ),
     "suspect": Kind("warning", "maps that may be misread", "Check how they were saved, and the settings.", True),
     "guess": Kind(
         "warning",
-        "guesses about the layout",
-        Message("If one is wrong, state the layout with patterns for ", Use("gt"), " and ", Use("preds"), "."),
+        "maps that may not belong to their masks",
+        Message("Check that ", Use("gt"), " and ", Use("preds"), " name the right files."),
         True,
-        "If one is wrong, correct the table on the Evaluate page, or state the layout there as patterns.",
+        "Check the table and the pictures on the Evaluate page.",
     ),
     "duplicate": Kind(
         "warning",
@@ -119,7 +119,7 @@ KINDS: dict[ProblemKind, Kind] = {
     "other_labels": Kind(
         "warning",
         "labels that masks and predictions do not share",
-        Message("They are scored as they stand. A table in ", Use("classes"), " can give each colour its class."),
+        Message("They are scored as they stand. A table in ", Use("classes"), " can say what each label means."),
         True,
     ),
     "many_empty": Kind(

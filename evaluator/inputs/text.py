@@ -16,6 +16,8 @@ _EAST_ASIAN = ("gb18030", "cp932", "cp949")
 _OF_FILES = (*_UNICODE, *_EAST_ASIAN, "big5", "cp1250", "cp1251", "cp1252")
 _OF_NAMES = ("utf-8", *_EAST_ASIAN, "cp437", "cp850", "cp866")
 _CONFIDENT = 0.2  # Below it, chardet takes French for Polish.
+# A cell of one Chinese character can be valid UTF-8 for a symbol such as ¥, which chardet then trusts.
+_ONE_SYMBOL = re.compile(rb"[\x00-\x7f]*[,;\t\n]\xc2[\xa1-\xbf](?![A-Za-z0-9])[\x00-\x7f]*")
 # A high byte may be the first of two, whose second looks like ASCII.
 _WORD = re.compile(rb"(?:[A-Za-z]|[\x80-\xff][\x40-\xff]?)+")
 
@@ -55,12 +57,11 @@ def _encoding_of_file(data: bytes, name: str) -> str | None:
         data, ignore_threshold=True, max_bytes=LARGEST_FILE, include_encodings=_OF_FILES, no_match_encoding="utf-8"
     )
     encodings = [guess["encoding"] for guess in guesses if guess["encoding"]]
-    if encodings and not is_unicode(encodings[0]) and guesses[0]["confidence"] < _CONFIDENT:
-        readings = _readings(data, encodings)
-        if len(readings) > 1:
-            raise AmbiguousInput(
-                f"{name} is not UTF-8, and is too short to tell its encoding. Which reads right?", readings
-            )
+    is_unsure = bool(encodings) and not is_unicode(encodings[0]) and guesses[0]["confidence"] < _CONFIDENT
+    if _ONE_SYMBOL.fullmatch(data):
+        is_unsure, encodings = True, ["utf-8", "gb18030"]
+    if is_unsure and len(readings := _readings(data, encodings)) > 1:
+        raise AmbiguousInput(f"{name} has too little text to tell its encoding. Which reads right?", readings)
     return next(iter(encodings), None)
 
 

@@ -64,9 +64,13 @@ class Likeness(NamedTuple):
         return self.masks_alike >= _STILL
 
     @property
+    def is_inverted(self) -> bool:
+        return self.correlation < -0.3
+
+    @property
     def is_unlike(self) -> bool:
         """With too few pairs, or still masks, neither this nor `resembles` need hold. Inverted maps do belong."""
-        if not self.pairs or self.resembles or self.correlation < -0.3:
+        if not self.pairs or self.resembles or self.is_inverted:
             return False
         if self.pairs < 3:
             return self.correlation < 0.15

@@ -21,7 +21,8 @@ class Classes:
         self._table = {row.label: row for row in source.settings.classes if row.label != IGNORED}
 
     def name(self, label: int) -> str:
-        return self._table[label].name if label in self._table else "none" if label == IGNORED else label_text(label)
+        unlisted = {IGNORED: "none", 0: "background" if self._table else "0"}
+        return self._table[label].name if label in self._table else unlisted.get(label, label_text(label))
 
     def colour(self, dataset: str, label: int) -> int:
         """As 0xRRGGBB: the table's, else that in the masks, else the usual one."""
@@ -31,7 +32,7 @@ class Classes:
 
     def find(self, text: str) -> int:
         """By its name, its number or its colour."""
-        by_name = {"background": 0} if not self._table else {fold(row.name): row.label for row in self._table.values()}
+        by_name = {"background": 0} | {fold(row.name): row.label for row in self._table.values()}
         text = text.strip()
         if fold(text) in by_name:
             return by_name[fold(text)]
@@ -39,7 +40,7 @@ class Classes:
             by_colour = {row.colour: row.label for row in self._table.values()}
             colour = int(text[1:], 16)
             return by_colour.get(colour, colour and COLOUR | colour)
-        if re.fullmatch(r"\d{1,9}", text, re.ASCII) and (not self._table or int(text) in self._table):
+        if re.fullmatch(r"\d{1,9}", text, re.ASCII) and (not self._table or int(text) in {0, *self._table}):
             return int(text)
         known = some_of([row.name for row in self._table.values()], 8) or "numbers or colours, such as 0 or #800000"
         raise InputError(f"This run has no class {text!r}. It has {known}.")

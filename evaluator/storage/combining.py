@@ -52,9 +52,9 @@ def maps_of(run: StoredRun, cell: Cell) -> tuple[str, ...]:
 def settings_difference(first: Settings, second: Settings, has_floats: bool = True) -> str | None:
     """Return the settings that differ, in words. The stretch of floats is nothing to runs that have none."""
     mine, theirs = asdict(first), asdict(second if has_floats else replace(second, stretch_floats=first.stretch_floats))
-    return (
-        ", ".join(f"{name} is {mine[name]} and {theirs[name]}" for name in mine if mine[name] != theirs[name]) or None
-    )
+    compared = [name for name, option in Settings.declared().items() if not option.is_of_the_files]
+    different = [name for name in compared if mine[name] != theirs[name]]
+    return ", ".join(f"{name} is {mine[name]} and {theirs[name]}" for name in different) or None
 
 
 def may_have_floats(run: StoredRun) -> bool:

@@ -22,13 +22,11 @@ from evaluator.tasks.outcomes import FileResult
 from evaluator.tasks.task import Task
 
 
-def foreground_of(mask: LabelImage, void: int | None) -> Runs:
+def foreground_of(mask: LabelImage, voids: tuple[int, ...]) -> Runs:
     """Return the runs of all but index 0, black and the void."""
     codes = mask.runs.values
     is_foreground = (codes > 0) & (codes != COLOUR)  # The latter is black.
-    if void:
-        is_foreground &= codes != void
-    return mask.runs.with_values(is_foreground)
+    return mask.runs.with_values(is_foreground & ~np.isin(codes, voids))
 
 
 def _at_its_masks_size(stored: Stored, mask_shape: tuple[int, ...], settings: Settings) -> Stored:
@@ -46,9 +44,9 @@ class LabelTask(Task):
     @abstractmethod
     def read_labels(self, stored: Stored, settings: Settings) -> LabelImage: ...
 
-    def void_code(self, mask: LabelImage, settings: Settings) -> int | None:
-        """Return the code of void pixels, if `read_labels` has left them in the mask."""
-        return None
+    def void_codes(self, mask: LabelImage, settings: Settings) -> tuple[int, ...]:
+        """Return the codes of void pixels, if `read_labels` has left them in the mask."""
+        return ()
 
     def ids_to_note(self, mask: LabelImage) -> tuple[int, ...]:
         """Return the labels of a mask that `finish` needs to know."""
@@ -78,7 +76,7 @@ class LabelTask(Task):
     def merit(self, records: Mapping[str, bytes], metric: Metric, settings: Settings) -> float:
         """Labels have no scores before `finish`, so the share of the foreground that has the mask's label stands in."""
         counts = np.frombuffer(records[metric.measure], self.measures[metric.measure].first_fields)
-        is_counted = (counts["mask"] != IGNORED) & (counts["mask"] != (settings.ignore_value or IGNORED))
+        is_counted = ~np.isin(counts["mask"], [IGNORED, *filter(None, settings.ignored)])
         telling = counts[is_counted & ((counts["mask"] > 0) | (counts["map"] > 0))]
         if not len(telling):
             return np.inf
@@ -98,7 +96,7 @@ class LabelMask:
         self._settings = settings
         labels = task.read_labels(stored, settings)
         self._labels = labels if region is None else labels.within(region)
-        foreground = ObjectShape(foreground_of(self._labels, task.void_code(self._labels, settings)))
+        foreground = ObjectShape(foreground_of(self._labels, task.void_codes(self._labels, settings)))
         self.facts = replace(foreground.facts(), spacing=stored.spacing)
         self.result = FileResult(shape=labels.codes.shape, merged=task.ids_to_note(self._labels))
 

@@ -216,4 +216,4 @@ def test_an_untrained_model_does_not_stop_the_loop(tmp_path):
     recorder.add(1 - PROBABILITIES, MASKS, NAMES)
     with warnings.catch_warnings(action="ignore"):
         committed = recorder.commit(0)
-    assert committed["mae"] == as_files(tmp_path, 1 - PROBABILITIES, MASKS)["mae"]
+    assert committed["mae"] == as_files(tmp_path, 1 - PROBABILITIES, MASKS, as_is=True)["mae"]

@@ -153,8 +153,8 @@ def test_bad_options_are_refused(sample, options, cause):
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_each_preset_scores_its_columns(video, name):
-    has_objects = name.startswith("davis2017")  # These need ids from 1, and refuse masks of 0 and 255.
-    run = evaluator.evaluate(SAMPLES / "classes.zip" if has_objects else video, preset=name)
+    has_labels = BUILT_IN[name].settings.get("task", "binary") != "binary"
+    run = evaluator.evaluate(SAMPLES / "classes.zip" if has_labels else video, preset=name)
     summary = run.summary(preset=name)
     assert tuple(summary.columns[4:]) == BUILT_IN[name].columns and summary.notna().all().all()
     assert run.settings["stretch"] == (name != "medical")

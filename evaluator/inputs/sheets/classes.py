@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import count
 
 from evaluator.errors import InputError
 from evaluator.inputs import limits
@@ -10,7 +11,7 @@ from evaluator.inputs.formats.tables import Key, Row, Table, read_table
 from evaluator.inputs.names import fold, folder_key
 from evaluator.inputs.text import decode_text
 from evaluator.metrics.labels import IGNORED
-from evaluator.options import LabelClass
+from evaluator.options import LabelClass, classes_overlap
 
 _HEADINGS = {
     "name": ("name", "classname", "labelname", "classnames", "category", "class"),
@@ -76,18 +77,20 @@ def _colour(table: Table, row: Row, columns: dict[str, int]) -> int | None:
     return int(digits[1], 16)
 
 
+def _joined(values: Sequence[int]) -> str:
+    return "+".join(map(str, sorted(values)))
+
+
 def _check_distinct(classes: Sequence[LabelClass], file_name: str) -> None:
     values: dict[str, list[str]] = {
         "name": [fold(row.name) for row in classes if row.label != IGNORED],
-        "label": [str(value) for row in classes for value in row.in_files(is_mask=True)],
-        "predicted label": [
-            str(value) for row in classes if row.label != IGNORED for value in row.in_files(is_mask=False)
-        ],
+        "label": [_joined(row.in_files(is_mask=True)) for row in classes],
+        "predicted label": [_joined(row.in_files(is_mask=False)) for row in classes if row.label != IGNORED],
         "colour": [f"#{row.colour:06x}" for row in classes if row.colour is not None],
     }
     for what, own in values.items():
-        for value, count in Counter(own).items():
-            if count > 1:
+        for value, uses in Counter(own).items():
+            if uses > 1:
                 raise InputError(f"{file_name} gives the {what} {value} to several classes.")
 
 
@@ -112,6 +115,18 @@ def _with_background_first(classes: list[LabelClass]) -> list[LabelClass]:
     ]
 
 
+def _numbered_in_order(classes: list[LabelClass], file_name: str) -> list[LabelClass]:
+    """Give labels to classes that overlap, whose values cannot tell them apart."""
+    if any(row.colour is not None for row in classes):
+        raise InputError(f"{file_name} has classes that overlap, and a colour can mean only one. Remove the colours.")
+    numbers = count(1)
+
+    def label_of(row: LabelClass) -> int:
+        return IGNORED if row.label == IGNORED else 0 if fold(row.name) == "background" else next(numbers)
+
+    return [row._replace(label=label_of(row), values=row.in_files(is_mask=True)) for row in classes]
+
+
 def _read_rows(data: bytes, file_name: str, encoding: str | None) -> Table:
     key = Key("a class under a heading such as name", _HEADINGS["name"], fits=bool, needs_heading=True)
     if not file_name.lower().endswith((".txt", ".names")):
@@ -131,5 +146,11 @@ def read_classes(data: bytes, file_name: str, encoding: str | None = None) -> tu
     classes = [_class(table, row, columns, place) for place, row in enumerate(table.rows)]
     if not classes:
         raise InputError(f"{file_name} has no class under its headings.")
+    return as_table(classes, file_name)
+
+
+def as_table(classes: list[LabelClass], file_name: str) -> tuple[LabelClass, ...]:
     _check_distinct(classes, file_name)
-    return tuple(_with_background_first(classes))
+    return tuple(
+        _numbered_in_order(classes, file_name) if classes_overlap(classes) else _with_background_first(classes)
+    )

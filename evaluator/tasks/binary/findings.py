@@ -14,15 +14,13 @@ _FILE_NOTES: dict[str, tuple[ProblemKind, str]] = {
     "stretched": ("stretched", "Its values hardly differ, and the stretch turns the highest into a sure object."),
 }
 _LABELS_BESIDE_255 = Message(
-    "The masks hold labels as well as 255, so it is not clear what the object is. Say so with ",
-    Use("object_labels"),
-    " (such as 1,2 or 255) and, if 255 marks pixels to ignore, ",
+    "The masks hold labels as well as 255, so it is not clear what the object is. Give ",
     Use("ignore_value", 255),
-    " or ",
-    Use("void_value", 255),
-    ". To score the labels apart, give ",
-    Use("task"),
-    ".",
+    " if 255 marks pixels to ignore, ",
+    Use("object_labels", "255"),
+    " or other labels if they are the object, or ",
+    Use("task", "classes"),
+    " to score the labels apart.",
 )
 
 

@@ -51,10 +51,13 @@ SET_NOTES: dict[str, tuple[ProblemKind, str]] = {
         Message(
             "The object's values lie on both sides of 128, where masks are cut, as in a JPEG of 0 and 128. "
             "Lower the cut with ",
-            Use("mask_threshold"),
+            Use("mask_threshold", 64),
             ".",
         ),
     ),
     "only_void": ("suspect", "A map has no colour but palette index 255, which is void, so it predicts nothing."),
-    "probabilities": ("suspect", "These floats lie in 0..1 already, yet went through the sigmoid for logits."),
+    "probabilities": (
+        "suspect",
+        Message("These floats lie in 0..1 already, so they may be no logits. Then give ", Use("logits", False), "."),
+    ),
 }

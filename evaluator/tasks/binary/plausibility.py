@@ -5,6 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
+from evaluator.advice import Message, Use
 from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.layout.pairing import DatasetPlan
 from evaluator.inputs.names import counted
@@ -53,18 +54,14 @@ def _sketches(maps: SetOutcomes) -> list[tuple[Sketch, Sketch]]:
 def _unlike_their_masks(dataset: DatasetPlan, outcomes: Outcomes) -> Iterator[Problem]:
     """The last check of any layout, stated or detected, on the pixels exactly as they are scored."""
     for method in dataset.finished:
-        if oddity := compare_sketches(_sketches(outcomes.maps[method])).oddity:
+        likeness = compare_sketches(_sketches(outcomes.maps[method]))
+        if likeness.is_inverted:
+            remedy = Use("invert", dataset.submissions[method].method)
+            advice = Message("The object is dark. To invert them, give ", remedy, ".")
+            yield _problem("inverted", dataset, method, advice)
+        elif oddity := likeness.oddity:
             kind, message = _ODDITIES[oddity]
             yield _problem(kind, dataset, method, message.format(masks=_folder_of(dataset.masks)))
-
-
-def _inverted(dataset: DatasetPlan, cells: Mapping[str, ScoredCell]) -> Iterator[Problem]:
-    for method, cell in cells.items():
-        auc = _per_image(cell, "auc")
-        auc = auc[~np.isnan(auc)]
-        if auc.size and auc.mean() < 0.3:
-            message = f"The object is darker than the background (mean AUC {auc.mean():.2f})."
-            yield _problem("inverted", dataset, method, message)
 
 
 def _copies(dataset: DatasetPlan, cells: Mapping[str, ScoredCell]) -> Iterator[Problem]:
@@ -109,7 +106,6 @@ def review(dataset: DatasetPlan, outcomes: Outcomes, cells: Mapping[str, ScoredC
     cells = {name: cells[name] for name in dataset.finished if name in cells}
     return [
         *_unlike_their_masks(dataset, outcomes),
-        *_inverted(dataset, cells),
         *_copies(dataset, cells),
         *_many_empty_masks(dataset, outcomes, cells),
     ]

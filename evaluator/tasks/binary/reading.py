@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from evaluator.advice import Message, Use
+from evaluator.declaring import several
 from evaluator.errors import InputError
 from evaluator.inputs.pixels.labels import (
     HIGHEST_LABEL,
@@ -88,11 +89,13 @@ def _to_bytes(raster: Raster, set_range: SetRange, is_mask: bool, notes: list[No
     return pixels, min(ceiling, 255)
 
 
-def _objects(labels: np.ndarray, settings: Settings, void_value: int | None) -> tuple[np.ndarray, tuple[int, ...]]:
+def _objects(labels: np.ndarray, settings: Settings, voids: tuple[int, ...]) -> tuple[np.ndarray, tuple[int, ...]]:
     """Where the labels are object, and those that were merged without the user's saying so."""
     if settings.object_labels:
         return np.isin(labels, settings.object_labels), ()
-    is_object = (labels != 0) & (labels != (void_value or 0))
+    is_object = labels != 0
+    for value in voids:
+        is_object &= labels != value
     return is_object, lowest_and_highest(labels, is_object)
 
 
@@ -142,9 +145,10 @@ def _mask_values(
     return values, "nonzero" if ceiling <= 128 else None
 
 
-def _void_value(form: Form, settings: Settings) -> int | None:
-    value = 255 if form == "palette" and settings.void is None else settings.void
-    return None if form in ("binary", "flat", "on_white") or value in settings.object_labels else value
+def _void_values(form: Form, settings: Settings) -> tuple[int, ...]:
+    if form in ("binary", "flat", "on_white"):
+        return ()
+    return (255,) if form == "palette" and not settings.voids and 255 not in settings.object_labels else settings.voids
 
 
 def read_mask(raster: Raster, set_range: SetRange, settings: Settings, region: np.ndarray | None = None) -> MaskReading:
@@ -165,21 +169,21 @@ def _read_values(raster: Raster, set_range: SetRange, settings: Settings) -> Mas
     raster = as_whole_numbers(raster)
     notes: list[Note] = []
     values, why_labels = _mask_values(raster, set_range, settings, notes)
-    void_value = _void_value(raster.form, settings)
+    voids = _void_values(raster.form, settings)
     merged = raster.colours
     if raster.form == "binary":
         pixels = values != 0
     elif settings.mask_threshold is not None and raster.form != "palette":
         pixels = values > settings.mask_threshold
-    elif why_labels or settings.object_labels or void_value == 255 or raster.form == "palette":
-        pixels, merged = _objects(values, settings, void_value)
+    elif why_labels or settings.object_labels or 255 in voids or raster.form == "palette":
+        pixels, merged = _objects(values, settings, voids)
         if why_labels and not settings.object_labels:
             notes.append(why_labels)
     else:
         pixels = values > 128
         notes += _grey_notes(values)
     # 16-bit values were cut down to 8, but an ignored value is one of the file's own.
-    void = None if void_value is None else (raster.pixels if void_value > 255 else values) == void_value
+    void = np.any([(raster.pixels if value > 255 else values) == value for value in voids], axis=0) if voids else None
     if void is None or not void.any():
         return MaskReading(pixels, None, tuple(notes), merged)
     if settings.ignore_value is not None:
@@ -188,13 +192,13 @@ def _read_values(raster: Raster, set_range: SetRange, settings: Settings) -> Mas
 
 
 def _from_labels(labels: np.ndarray, settings: Settings, void_value: int | None, notes: list[Note]) -> MapReading:
-    is_object, merged = _objects(labels, settings, void_value)
+    is_object, merged = _objects(labels, settings, several(void_value))
     return MapReading(is_object * np.uint8(255), tuple(notes), merged)
 
 
 def _read_floats(pixels: np.ndarray, settings: Settings) -> MapReading:
-    remedy = Message("If they are logits, turn on ", Use("logits", True), "; if they are greys, divide them by 255.")
-    values = _from_floats(pixels, settings.logits, remedy)
+    remedy = Message("Give ", Use("logits", True), " if they are logits, or ", Use("float_greys", True), ".")
+    values = _from_floats(pixels / 255 if settings.float_greys else pixels, settings.logits, remedy)
     if not settings.logits:
         return MapReading(values, ("float",))
     are_probabilities = pixels.min() >= 0 and pixels.max() <= 1
@@ -202,6 +206,11 @@ def _read_floats(pixels: np.ndarray, settings: Settings) -> MapReading:
 
 
 def read_prediction(raster: Raster, set_range: SetRange, settings: Settings) -> MapReading:
+    reading = _read_map(raster, set_range, settings)
+    return replace(reading, values=255 - reading.values) if set_range.inverted else reading
+
+
+def _read_map(raster: Raster, set_range: SetRange, settings: Settings) -> MapReading:
     if raster.form == "float":
         return _read_floats(raster.pixels, settings)
     if raster.form == "colour" and not (set_range.cutout and raster.alpha is not None):
@@ -229,7 +238,7 @@ def read_prediction(raster: Raster, set_range: SetRange, settings: Settings) -> 
 
 def is_stretched(raster: Raster, set_range: SetRange, settings: Settings) -> bool:
     """A probability means what it says, so floats are stretched only on request."""
-    is_float = raster.form == "float" or set_range.rounded_floats
+    is_float = (raster.form == "float" or set_range.rounded_floats) and not settings.float_greys
     return settings.stretch and (settings.stretch_floats or not is_float)
 
 

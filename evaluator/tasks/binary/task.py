@@ -79,7 +79,7 @@ class Binary(Task):
     spot_measure = sketch
 
     def check_settings(self, settings: Settings) -> None:
-        if (settings.ignore_value or 0) < 0:
+        if min(settings.ignored, default=0) < 0:
             remedy = "With one foreground, mark with 255."
             raise InputError("A negative ignored value needs ", Use("task", "classes"), f". {remedy}")
 

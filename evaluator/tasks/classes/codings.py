@@ -10,7 +10,7 @@ from typing import NamedTuple
 from evaluator.inputs.pixels.label_images import has_palette_void
 from evaluator.inputs.pixels.labels import HIGHEST_LABEL, are_counted
 from evaluator.metrics.labels import COLOUR, IGNORED, VOID_INDEX, colour_of, index_of, is_in_palette, label_text
-from evaluator.options import Settings
+from evaluator.options import LabelClass, Settings, classes_overlap
 
 from .known_tables import CITYSCAPES, VOC_VOID_COLOUR, cityscapes_labels
 
@@ -68,9 +68,23 @@ def _labels_of_indices(indices: set[int], settings: Settings, is_mask: bool) -> 
     if settings.classes == CITYSCAPES:
         table = cityscapes_labels(indices)
     else:
-        table = {value: row.label for row in settings.classes for value in row.in_files(is_mask)}
+        # Where classes overlap, a value is drawn as the smallest that has it, and what none has is background.
+        rows = sorted(settings.classes, key=lambda row: -len(row.in_files(is_mask)))
+        background = lowered.values() if classes_overlap(rows) else [0] * all(row.label for row in rows)
+        table = dict.fromkeys(background, 0) | {value: row.label for row in rows for value in row.in_files(is_mask)}
     table[IGNORED] = IGNORED
     return {index: table[value] for index, value in lowered.items() if value in table}
+
+
+def members_of(row: LabelClass, coding: Coding, settings: Settings, is_mask: bool) -> list[int]:
+    """Return the raw labels of a class that may share them with others."""
+    lowered = is_mask and settings.reduce_zero_label
+    indices = {raw_label: index_of(raw_label) for raw_label, label in coding.labels.items() if label != IGNORED}
+    return [
+        raw_label
+        for raw_label, index in indices.items()
+        if index is not None and index - lowered in row.in_files(is_mask)
+    ]
 
 
 def decide_coding(raw_labels: Collection[int], settings: Settings, masks: Coding | None = None) -> Coding:
@@ -78,14 +92,12 @@ def decide_coding(raw_labels: Collection[int], settings: Settings, masks: Coding
     table = {row.colour: row.label for row in settings.classes if row.colour is not None}
     ignored = {IGNORED}.intersection(raw_labels)
     void = _usual_void(raw_labels, settings, masks)
-    stated = {
-        code for code in raw_labels if settings.ignore_value is not None and index_of(code) == settings.ignore_value
-    }
+    stated = {raw_label for raw_label in raw_labels if index_of(raw_label) in settings.ignored}
     is_by_colour = _is_by_colour(set(raw_labels) - ignored - void - stated, table, masks)
     if is_by_colour:  # Then a palette's indices mean nothing, and a value stands for its grey.
-        grey = None if settings.ignore_value is None else settings.ignore_value * _GREY
+        greys = [value * _GREY for value in settings.ignored]
         stated = {raw_label for raw_label in stated if index_of(raw_label) == VOID_INDEX}
-        stated |= {raw_label for raw_label in raw_labels if _colour(raw_label) == grey}
+        stated |= {raw_label for raw_label in raw_labels if _colour(raw_label) in greys}
         stated = {raw_label for raw_label in stated if _colour(raw_label) not in table}
     in_masks = {colour: label for label, colour in masks.colours.items()} if masks else {}
 
@@ -107,7 +119,7 @@ def decide_coding(raw_labels: Collection[int], settings: Settings, masks: Coding
             what = f"colour {label_text(COLOUR | colour)}" if is_by_colour else f"label {indices[raw_label]}"
             unknown[raw_label] = f"the {what}"
             continue
-        labels[raw_label] = IGNORED if is_by_colour and label == settings.ignore_value else label
+        labels[raw_label] = IGNORED if is_by_colour and label in settings.ignored else label
         if label != IGNORED and (is_by_colour or is_in_palette(raw_label)):
             colours[label] = colour
     return Coding(labels, unknown, is_by_colour, colours, bool(void))

@@ -59,7 +59,8 @@ def _case_terms(records: Records, view: View) -> np.ndarray:
 
 
 def _right_and_all(records: Records, view: View) -> np.ndarray:
-    pixels = records.columns["pixels"]
+    # Classes that overlap have no one label for a pixel to be right or wrong in.
+    pixels = records.columns["pixels"] * (IGNORED not in records.columns["mask"])
     right = pixels * (records.columns["mask"] == records.columns["map"])
     return np.column_stack([np.bincount(records.pairs, weights, len(records)) for weights in (right, pixels)])
 

@@ -10,12 +10,12 @@ from evaluator.inputs import limits
 from evaluator.inputs.names import some_of
 from evaluator.inputs.pixels.ranges import SetRange
 from evaluator.metrics.labels import COLOUR, IGNORED, index_of, label_text
-from evaluator.options import Settings
+from evaluator.options import Settings, classes_overlap
 from evaluator.tasks.outcomes import MASKS
 from evaluator.tasks.scored import ScoredDataset
 
-from .codings import Coding, decide_coding
-from .measures import confusion, labelled_cells
+from .codings import Coding, decide_coding, members_of
+from .measures import confusion, labelled_cells, overlapping_cells
 
 _MANY_STRAY_LABELS = 30
 
@@ -73,7 +73,9 @@ def _offset(cells: np.ndarray) -> int:
 def _mismatch(masks: Coding, maps: Coding, cells: np.ndarray) -> str | None:
     """Why a method's labels may not be those of the masks."""
     if offset := _offset(cells):
-        return f"On most pixels the maps' label is one {'above' if offset > 0 else 'below'} the mask's."
+        fact = f"On most pixels the maps' label is one {'above' if offset > 0 else 'below'} the mask's."
+        remedy = Message(" If the masks count from 1, give ", Use("reduce_zero_label", True), ".")
+        return Message(fact, remedy if offset < 0 else "")
     in_masks = set(masks.labels.values()) - {0, IGNORED}
     predicted = set(cells["map"].tolist()) - {0, IGNORED}
     strays = predicted - in_masks
@@ -95,6 +97,10 @@ def _label_maps(scored: ScoredDataset, submission: str, masks: Coding, settings:
     coding = decide_coding(_raw_labels(counts, "map"), settings, masks)
     limits.CLASSES.check(len(set(coding.labels.values())), f"{submission} on {scored.plan.name}")
     scored.ranges[submission] = replace(_as_range(coding), colours=())
+    regions = [row for row in settings.classes if row.label > 0] if classes_overlap(settings.classes) else []
+    members = {
+        row.label: (members_of(row, masks, settings, True), members_of(row, coding, settings, False)) for row in regions
+    }
     records = {}
     for row, cells in counts.items():
         is_counted = np.array([masks.labels[raw_label] != IGNORED for raw_label in cells["mask"].tolist()])
@@ -102,7 +108,8 @@ def _label_maps(scored: ScoredDataset, submission: str, masks: Coding, settings:
             maps.refuse(row, error)
         else:
             records[row] = labelled_cells(cells, masks.labels, coding.labels)
-            maps.records[confusion.name][row] = records[row].tobytes()
+            record = overlapping_cells(cells[is_counted], members) if members else records[row]
+            maps.records[confusion.name][row] = record.tobytes()
     if not records:
         return
     cells = np.concatenate(list(records.values()))

@@ -1,5 +1,7 @@
 """Each image's confusion matrix, as the cells that are not zero."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from evaluator.metrics.labels import IGNORED, LabelCase, count_overlaps
@@ -25,6 +27,23 @@ def labelled_cells(raw: np.ndarray, of_masks: dict[int, int], of_maps: dict[int,
     cells["map"] = [of_maps.get(raw_label, IGNORED) for raw_label in raw["map"].tolist()]
     cells["pixels"] = raw["pixels"]
     return cells[cells["mask"] != IGNORED]
+
+
+def overlapping_cells(raw: np.ndarray, members: Mapping[int, tuple[list[int], list[int]]]) -> np.ndarray:
+    """Count each class against the rest, since no one matrix holds classes that overlap.
+
+    `members` has each class's raw labels in the masks and in the maps. A first row of nothing marks such a record.
+    """
+    rows = [(IGNORED, IGNORED, 0)]
+    for label, (in_masks, in_maps) in members.items():
+        actual, predicted = np.isin(raw["mask"], in_masks), np.isin(raw["map"], in_maps)
+        kinds = {
+            (label, label): actual & predicted,
+            (label, IGNORED): actual > predicted,
+            (IGNORED, label): actual < predicted,
+        }
+        rows += [(*cell, raw["pixels"][chosen].sum()) for cell, chosen in kinds.items() if chosen.any()]
+    return np.array(rows, CELLS)
 
 
 confusion = Measure(

@@ -1,7 +1,7 @@
 """Semantic segmentation: every pixel has one of several classes."""
 
 from evaluator.inputs.formats.stored import Stored
-from evaluator.inputs.pixels.label_images import read_raw_labels, void_index
+from evaluator.inputs.pixels.label_images import read_raw_labels, void_indices
 from evaluator.metrics.labels import LabelImage
 from evaluator.options import Settings
 from evaluator.tasks.labels import LabelTask
@@ -29,8 +29,8 @@ class Classes(LabelTask):
     def read_labels(self, stored: Stored, settings: Settings) -> LabelImage:
         return read_raw_labels(stored, settings)
 
-    def void_code(self, mask: LabelImage, settings: Settings) -> int | None:
-        return void_index(mask, settings)
+    def void_codes(self, mask: LabelImage, settings: Settings) -> tuple[int, ...]:
+        return void_indices(mask, settings)
 
     def finish(self, scored: ScoredDataset) -> None:
         label_the_counts(scored)

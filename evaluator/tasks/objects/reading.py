@@ -6,7 +6,7 @@ import numpy as np
 from evaluator.errors import InputError
 from evaluator.inputs import limits
 from evaluator.inputs.formats.stored import Stored
-from evaluator.inputs.pixels.label_images import read_raw_labels, void_index
+from evaluator.inputs.pixels.label_images import read_raw_labels, void_indices
 from evaluator.metrics.labels import COLOUR, LabelImage, usual_colour
 from evaluator.options import Settings
 
@@ -35,14 +35,15 @@ def _as_ids(image: LabelImage, settings: Settings) -> LabelImage:
         codes = np.array([_USUAL_INDICES[colour - COLOUR] for colour in colours.tolist()], np.uint8)[places].reshape(
             codes.shape
         )
-    void = void_index(image, settings)
+    voids = void_indices(image, settings)
     ids = LabelImage(codes)
-    if void is None or void not in ids.runs.values:
+    if not np.isin(ids.runs.values, voids).any():
         return ids
+    is_counted = ~np.isin(codes, voids)
     # DAVIS leaves a palette's void out only where it matches ids. Else a prediction there is a false positive.
-    if settings.void is None and not settings.match_ids:
-        return LabelImage(codes * (codes != void))
-    return ids.within(codes != void)
+    if not settings.voids and not settings.match_ids:
+        return LabelImage(codes * is_counted)
+    return ids.within(is_counted)
 
 
 def read_ids(stored: Stored, settings: Settings) -> LabelImage:

@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from evaluator import api
-from evaluator.errors import InputError
+from evaluator.errors import IncompleteInput, InputError
 from evaluator.inputs.layout.corrections import apply_corrections
 from evaluator.inputs.layout.recipe import Recipe, plan_of
 from evaluator.inputs.names import counted
@@ -15,6 +15,7 @@ from evaluator.inputs.problems import ProblemGroup, group_problems
 from evaluator.options import Settings
 from evaluator.reports.html.previews import previews_html
 from evaluator.storage.notes import Notes
+from evaluator.tasks.doubts import question_about_values
 from evaluator.tasks.registry import TASKS, check_settings
 from evaluator.ui.kit import controls, frame, state, widgets
 from evaluator.ui.kit.components import clickable
@@ -27,6 +28,9 @@ from evaluator.ui.kit.text import literal
 from evaluator.ui.panels import evaluate_base, evaluate_layout, evaluate_task
 from evaluator.ui.panels import evaluate_draft as draft
 from evaluator.ui.server import access, scoring
+
+_NEEDS_PREDICTIONS = "These are masks. Now add the predictions, in any of the ways above."
+_NEEDS_MASKS = "These files have no masks yet. Add them in any of the ways above, or give a folder that role below."
 
 
 def show_jobs() -> None:
@@ -47,6 +51,8 @@ def choose_settings(recipe: Recipe) -> Recipe:
             if on_request
             else []
         )
+        if inverted := state.get_all("invert"):
+            settings = settings.changed(invert=widgets.several("Methods to invert", "invert", inverted))
         recipe = evaluate_task.choose_region(recipe)
         encoding = choose_encoding("encoding")
     check_settings(settings)
@@ -88,6 +94,12 @@ def check_and_start(recipe: Recipe, notes: Notes, top: DeltaGenerator) -> None:
     try:
         corrected = apply_corrections(layout, corrections)
         plan = draft.remembered("plan", of_pairs, "Pairing", lambda: plan_of(recipe, corrected, access.roots()))
+    except IncompleteInput:
+        has_masks = any(file_set.role == "mask" for file_set in corrected.sets)
+        top.info(_NEEDS_PREDICTIONS if has_masks else _NEEDS_MASKS, icon=":material/add:")
+        evaluate_layout.show_table(layout, corrections, ())
+        st.button("Look again", on_click=draft.look_again)
+        return
     except InputError:
         evaluate_layout.show_table(layout, corrections, ())
         st.button("Look again", on_click=draft.look_again)
@@ -109,7 +121,13 @@ def check_and_start(recipe: Recipe, notes: Notes, top: DeltaGenerator) -> None:
         st.subheader(f"Found {plan.headline}", anchor=False)
         _show_verdict(groups, check.opened if check.is_sample else None, plan.pairs)
         is_answered = evaluate_layout.ask_about_guesses(check.problems)
-        is_answered &= ask(question) if question else evaluate_task.ask_about_labels(check.problems)
+        if question:
+            is_answered &= ask(question)
+        elif doubt := question_about_values(check.problems, recipe.settings):
+            ask(doubt)  # It is gone once it has its answer, which the settings show.
+            is_answered = False
+        else:
+            is_answered &= evaluate_task.ask_about_labels(check.problems)
         taken = draft.remembered(
             "taken", of_pairs, "Comparing", lambda: api.taken_names(recipe, corrected, plan, access.roots())
         )

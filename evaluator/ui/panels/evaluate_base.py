@@ -11,6 +11,7 @@ from evaluator.errors import MaskboardError
 from evaluator.inputs.layout.corrections import Correction, renamed, wanted_for
 from evaluator.inputs.layout.file_sets import Layout
 from evaluator.inputs.layout.recipe import Recipe
+from evaluator.inputs.layout.sources import Source
 from evaluator.storage import store
 from evaluator.storage.notes import Notes
 from evaluator.ui.kit import controls, state, widgets
@@ -67,6 +68,9 @@ def offer_a_base(recipe: Recipe, layout: Layout) -> None:
             format_func=lambda info: f"{info.name} · {info.contents} · {info.created}",
         )
         st.button("Add to this run", on_click=_add_to, args=(info,), icon=":material/add:")
+        masks = [Source(path, "mask") for path in info.manifest.mask_sources] if info.manifest else []
+        if masks and not any(file_set.role == "mask" for file_set in layout.sets):
+            st.button("Use only its masks", on_click=draft.set_sources, args=([*draft.sources(), *masks],))
 
 
 def _rename(method: str, key: str, rows: Sequence[Correction]) -> None:

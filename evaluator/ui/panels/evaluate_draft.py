@@ -50,7 +50,7 @@ def sources() -> list[Source]:
 
 def set_sources(chosen: Iterable[Source]) -> None:
     """Other files may be of another task, so it is recognised anew."""
-    state.update(source=_source_parameters(chosen), task=None)
+    state.update(source=_source_parameters(chosen), task=None, as_is=None)
 
 
 def hold_uploads() -> None:

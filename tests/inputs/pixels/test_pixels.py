@@ -214,7 +214,7 @@ def test_void_is_background_in_both_maps(scored):
     assert_same_scores(scored(labels, void_value=255), expected)
     assert_same_scores(scored(labels, void_value=255, object_labels=[1]), expected)
     for masks in (labels, [MASKS[0], *labels[1:]]):
-        with pytest.raises(InputError, match=r"png: The masks hold labels.*object_labels.*void_value"):
+        with pytest.raises(InputError, match=r"png: The masks hold labels.*ignore_value=255.*object_labels"):
             scored(masks)
 
 
@@ -223,14 +223,16 @@ def test_object_labels_choose_a_class_in_masks_and_label_maps(scored):
     assert_same_scores(scored(labels, labels[::-1], object_labels="2"), scored(maps=MASKS[::-1]))
     assert "labels" in kinds(scored(maps=labels))
     nested = [cv2.erode(mask, np.ones((5, 5))) // 255 + mask // 255 for mask in MASKS]
-    assert "suspect" in kinds(scored(maps=nested))
+    assert "suspect" in kinds(scored(maps=nested, as_is=True))
 
 
 @pytest.mark.parametrize(
     "maps", [[mask // 255 for mask in MASKS], [np.where(m > 0, 128, np.arange(48) % 2 * 255) for m in MASKS]]
 )
 def test_labels_that_cannot_be_applied_to_the_maps_are_warned_about(scored, maps):
-    run = scored([mask // 255 * 128 for mask in MASKS], list(map(np.uint8, maps)), object_labels=np.uint8(128))
+    run = scored(
+        [mask // 255 * 128 for mask in MASKS], list(map(np.uint8, maps)), object_labels=np.uint8(128), as_is=True
+    )
     assert "suspect" in kinds(run)
 
 
@@ -250,7 +252,7 @@ def test_one_label_a_file_is_still_several_in_the_set(scored):
 
 def test_many_labels_beside_255_are_ambiguous(scored):
     masks = [np.where(np.arange(48) < 3, 255, (mask > 0) * (40 + np.arange(48) // 12)) for mask in MASKS]
-    with pytest.raises(InputError, match="void_value"):
+    with pytest.raises(InputError, match="ignore_value=255"):
         scored(list(map(np.uint8, masks)))
 
 
@@ -304,7 +306,7 @@ def test_logits_need_their_setting(scored):
         scored(maps=logits)
     assert_same_scores(scored(maps=logits, logits=True), scored(stretch=False))
     assert_same_scores(scored(maps=logits, logits=True, stretch=True), scored())
-    assert "suspect" in kinds(scored(maps=[encoded(values / 255, "NPY") for values in MAPS], logits=True))
+    assert "suspect" in kinds(scored(maps=[encoded(values / 255, "NPY") for values in MAPS], logits=True, as_is=True))
 
 
 def test_heat_maps_are_refused(scored):
@@ -345,7 +347,7 @@ def test_score_reads_a_mask_as_a_file_is_read():
 
 
 def test_inverted_maps_and_copies_are_warned_about(scored, tmp_path):
-    assert kinds(scored(maps=[255 - values for values in MAPS])) == ["inverted"]
+    assert kinds(scored(maps=[255 - values for values in MAPS], as_is=True)) == ["inverted"]
     for index, values in enumerate(MAPS):
         for folder, content in (("gt", MASKS[index]), ("A", values), ("B", encoded(values, "BMP"))):
             write(tmp_path / folder / f"{index}.png", content)

@@ -56,9 +56,10 @@ def test_a_smooth_faint_map_is_not_labels(tmp_path):
     assert "labels" not in kinds(run)
 
 
-def test_a_jpeg_of_0_and_128_is_warned_about(tmp_path):
+def test_a_jpeg_of_0_and_128_is_asked_about(tmp_path):
     masks = [encoded(np.minimum(mask, 128), "JPEG", quality=90) for mask in MASKS]
-    assert "suspect" in kinds(scored(tmp_path, masks, MAPS))
+    with pytest.raises(evaluator.AmbiguousInput, match="mask_threshold=64"):
+        scored(tmp_path, masks, MAPS)
     assert_same_scores(scored(tmp_path, masks, MAPS, mask_threshold=64), scored(tmp_path / "clean", MASKS, MAPS))
 
 
@@ -68,7 +69,7 @@ def test_a_palette_map_that_is_all_void_is_warned_about(tmp_path):
         image.putpalette([0] * 765 + [255, 0, 0])
     assert any(
         "index 255" in problem.message
-        for problem in scored(tmp_path, MASKS, maps).problems
+        for problem in scored(tmp_path, MASKS, maps, as_is=True).problems
         if problem.kind == "suspect"
     )
 
