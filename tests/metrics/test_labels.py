@@ -297,7 +297,10 @@ def test_an_ignored_grey_is_ignored_in_files_of_colours_and_of_greys_alike(tmp_p
 
 @pytest.mark.parametrize(("of_masks", "of_maps", "cause"), [(1, 0, "one below"), (0, 1, "one above")])
 def test_labels_that_are_off_by_one_are_named(tmp_path, of_masks, of_maps, cause):
-    run = scored(tmp_path, masks=np.array(MASKS) + of_masks, maps=np.array(MAPS) + of_maps)
+    shifted = {"masks": np.array(MASKS) + of_masks, "maps": np.array(MAPS) + of_maps}
+    with pytest.raises(evaluator.AmbiguousInput, match=cause):
+        scored(tmp_path, **shifted)
+    run = scored(tmp_path, **shifted, as_is=True)
     assert kinds(run) == ["other_labels"] and cause in run.problems[0].message
 
 
@@ -356,5 +359,5 @@ def test_regions_pair_by_clip_and_frame(tmp_path):
 def test_the_foreground_of_labels_has_the_facts_of_its_pixels(seed):
     random = np.random.default_rng(seed)
     codes = np.uint8([0, 0, 1, 2, 255])[random.integers(0, 5, random.integers(1, 20, 2))]
-    runs = foreground_of(LabelImage(codes), void=255)
+    runs = foreground_of(LabelImage(codes), voids=(255,))
     assert ObjectShape(runs).facts() == Mask((codes > 0) & (codes < 255)).facts()

@@ -124,6 +124,8 @@ def _by_itself(branch: Branch) -> Verdict | None:
         return _METHOD if source.role == "prediction" else _PHOTOS
     if source.role == "photo":
         return _PHOTOS if branch.word in (None, "photo") else Verdict("ignored", "These are not called photos.")
+    if source.role == "mask" and branch.is_among_results:
+        return Verdict("ignored", "These are called predictions, in a source that was given for its masks.")
     if branch.is_among_results and not branch.word and not branch.series.twin_extension:
         return None  # Results in colour are heat maps, which scoring names.
     if branch.is_of_another_split:
