@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 
 from evaluator.metrics.matching import ObjectMatches, match_regions
+from evaluator.metrics.prediction import Box
 from evaluator.metrics.records import Records
 from evaluator.metrics.scores import Scores
 from evaluator.results.results import Results
 
 Fate = Literal["missed", "invented"]
+FATES = {"missed": "Missed objects", "invented": "False blobs", "all": "Missed by all"}
 KEYS = ("obj_precision", "obj_recall", "obj_f1", "pq")
 _SIZE_EDGES = (16, 256, 4096, 65536)  # pixels; each class has four times the side of the one before
 SIZES = ("under 16", "16 to 255", "256 to 4,095", "4,096 to 65,535", "65,536 or more")
@@ -71,6 +73,19 @@ def unmatched(results: Results, dataset: str, method: str, fate: Fate) -> pd.Dat
     }
     boxes = dict(zip(("top", "bottom", "left", "right"), records.columns["box"][chosen].T, strict=True))
     return pd.DataFrame(regions | boxes).sort_values("pixels", ascending=False, kind="stable")
+
+
+def regions_of(results: Results, dataset: str, method: str, fate: str) -> pd.DataFrame:
+    """`fate` is one of `FATES`."""
+    if fate == "all":
+        return missed_by_all(results, dataset)
+    return unmatched(results, dataset, method, "missed" if fate == "missed" else "invented")
+
+
+def largest_by_image(results: Results, dataset: str, method: str, fate: str) -> dict[int, Box]:
+    """Return the box of each image's largest such region, by the mask's row and the largest first."""
+    regions = regions_of(results, dataset, method, fate).drop_duplicates("row")
+    return {int(region.row): (region.top, region.bottom, region.left, region.right) for region in regions.itertuples()}
 
 
 def missed_by_all(results: Results, dataset: str) -> pd.DataFrame:

@@ -82,14 +82,13 @@ class _Test(NamedTuple):
 
 def is_by_ranks(results: Results, dataset: str, methods: Sequence[str], metric: Metric) -> bool:
     """Wilcoxon's test knows neither seeds nor pooled counts. With either, p comes from the bootstrap."""
-    return not metric.is_pooled and all(len(results.picks(dataset, method)) == 1 for method in methods)
+    return metric.is_mean_of_images and all(len(results.picks(dataset, method)) == 1 for method in methods)
 
 
 def tests_in_words(results: Results, a: str, metrics: Sequence[Metric]) -> str:
     """How A is tested against each other method that is shown."""
     pairs = [(dataset, b) for dataset, b in results.cells if b != a and results.picks(dataset, a)]
-    tested = [metric for metric in metrics if metric.can_be_resampled]
-    by_ranks = [is_by_ranks(results, dataset, [a, b], metric) for dataset, b in pairs for metric in tested]
+    by_ranks = [is_by_ranks(results, dataset, [a, b], metric) for dataset, b in pairs for metric in metrics]
     if not any(by_ranks):
         return "paired bootstrap"
     if all(by_ranks):
@@ -114,7 +113,7 @@ def _compare_on(results: Results, dataset: str, a: str, b: str, metric: Metric) 
     comparison = _Comparison(
         dataset=dataset,
         metric=metric.key,
-        n=len(results.common_rows(dataset, [a, b])) if metric.is_pooled else len(scores),
+        n=len(scores) if metric.is_mean_of_images else len(results.common_rows(dataset, [a, b])),
         difference=difference,
         low=low,
         high=high,
@@ -166,7 +165,7 @@ def _verdict(test: _Test, p_holm: float, a: str, b: str, metric: Metric) -> _Ver
     if outcome == "better":
         text = f"{better} is better than {worse}: its lead of {lead} is beyond chance{with_seeds}."
         return _Verdict(text, f"{better} is better", better)
-    name = "corrected test" if with_seeds or metric.is_pooled else "rank test"
+    name = "corrected test" if with_seeds or not metric.is_mean_of_images else "rank test"
     text = f"{better} leads {worse} by {lead} on average{with_seeds}, but the {name} does not confirm it."
     return _Verdict(text, "Not confirmed")
 
@@ -176,7 +175,7 @@ def compare_with_each(results: Results, a: str, others: Sequence[str], key: str)
 
     It also has `b`, a `short_verdict`, and the `winner`'s label or "".
     """
-    metric = results.metric(key, resampled=True)
+    metric = results.metric(key)
     if a in others:
         raise InputError("Choose two different methods.")
     results = results.only(methods=[a, *others])
@@ -208,7 +207,7 @@ def compare(results: Results, a: str, b: str, key: str = "s") -> pd.DataFrame:
 def caveats(results: Results, key: str) -> list[str]:
     """What a reader of a comparison must know about how it was made."""
     notes = []
-    if results.metric(key).mode == "best":
+    if results.metric(key).mode in ("best", "best_pr"):
         notes.append("Each method's best threshold is held fixed while resampling.")
     seeds = {results.methods[method].label: len(results.picks(dataset, method)) for dataset, method in results.cells}
     if max(seeds.values(), default=1) > 1:
@@ -285,7 +284,7 @@ def pairwise_tests(results: Results, dataset: str, key: str) -> pd.DataFrame:
 
     It takes as much to win here as in the verdict of `compare`.
     """
-    metric = results.metric(key, resampled=True)
+    metric = results.metric(key)
     test = _rank_tests if is_by_ranks(results, dataset, results.methods_on(dataset), metric) else _bootstrap_tests
     pairs = test(results, dataset, metric)
     rows = [(pair.a, pair.b, pair.n, pair.evidence.difference, pair.p_value) for pair in pairs]

@@ -93,7 +93,7 @@ def with_tests(board: Leaderboard, results: Results, against: str) -> Leaderboar
     """Each metric is corrected over all its methods and datasets."""
     others = [method for method in results.methods if method != against]
     changes = {}
-    for key in (column.metric.key for column in board.columns if column.metric.can_be_resampled):
+    for key in (column.metric.key for column in board.columns):
         for test in compare_with_each(results, against, others, key).itertuples():
             cell = (test.dataset, test.b)
             changes[cell, key] = replace(board.rows[cell].entries[key], differs_beyond_chance=bool(test.winner))

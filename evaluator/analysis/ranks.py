@@ -35,7 +35,6 @@ def standings(results: Results, dataset: str, keys: Sequence[str]) -> dict[tuple
     by_metric: dict[Metric, dict[str, Standing]] = {
         metric: memo.get(("standings", picks, metric.key, arithmetic_of(metric, results.view)), dict)
         for metric in map(results.metric, keys)
-        if metric.can_be_resampled
     }
     new_metrics = [metric for metric, known in by_metric.items() if not known]
     for metric, by_method in resample(results, dataset, methods, new_metrics).items():
@@ -66,7 +65,7 @@ def rank_frequencies(results: Results, dataset: str, key: str) -> pd.DataFrame:
 
     Tied methods share their ranks equally.
     """
-    metric = results.metric(key, resampled=True)
+    metric = results.metric(key)
     methods = _whole_methods(results, dataset)
     if not (methods and (by_method := resample(results, dataset, methods, [metric]).get(metric))):
         return pd.DataFrame()

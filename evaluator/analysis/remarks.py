@@ -9,7 +9,7 @@ from evaluator.results.choices import Pick
 from evaluator.results.results import Results
 
 
-def _by_method(rows: Sequence[Row], value_of: Callable[[Pick], int | None]) -> list[str]:
+def _by_method(rows: Sequence[Row], value_of: Callable[[Pick], int | str | None]) -> list[str]:
     """Such as "Ours 12, 14, 9", a value a seed. Datasets are named only where they differ."""
     texts: dict[str, dict[str, list[str]]] = {}
     for row in rows:
@@ -52,8 +52,8 @@ def _of_steps(results: Results, rows: Sequence[Row]) -> Iterator[str]:
 def _of_thresholds(results: Results, rows: Sequence[Row]) -> Iterator[str]:
     if (criterion := results.choices.threshold_by) is None:
         return
-    if levels := _by_method(rows, lambda pick: pick.level):
-        yield f"Lowest level kept, of 255: {'; '.join(levels)}."
+    if levels := _by_method(rows, lambda pick: None if pick.level is None else f"{pick.level / 255:.3f}"):
+        yield f"Tuned thresholds: {'; '.join(levels)}."
     for label in dict.fromkeys(row.method.label for row in rows for pick in row.picks if pick.level is None):
         yield f"{label} has no scores on {criterion.dataset} to choose by, so it is cut at {results.view.threshold:g}."
 

@@ -56,6 +56,7 @@ class Metric:
     is_cut_at_half: bool = False  # Its record is of the map above 0.5, whatever the view's threshold.
     is_in_millionths: bool = False  # in tables
     is_pixel_count: bool = False
+    cell: tuple[int, int] | None = None  # the actual and the predicted label, if it counts one confusion
     skips_undefined_seeds: bool = False  # A class that only some seeds predict has a score only for those.
     derivation: Derivation | None = None
 
@@ -86,8 +87,8 @@ class Metric:
         return self.mode in ("pooled", "summed")
 
     @property
-    def can_be_resampled(self) -> bool:
-        return self.mode != "best_pr"
+    def is_mean_of_images(self) -> bool:
+        return not (self.is_pooled or self.mode == "best_pr")
 
     @property
     def per_image_key(self) -> str:

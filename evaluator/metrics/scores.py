@@ -10,10 +10,11 @@ from evaluator.memo import Memo
 from evaluator.metrics.formulas import FORMULAS, PERFECT_WHEN_EMPTY, Formula, Sweep, f_score
 from evaluator.metrics.histograms import confusion_at, first_levels_above
 from evaluator.metrics.jit import plain
-from evaluator.metrics.metric import Metric
+from evaluator.metrics.metric import Metric, share
 from evaluator.metrics.records import Overview, Records
 from evaluator.options import View
 
+_OF_F = ("precision", "recall")
 _HISTOGRAMS = "counts"  # the measure with each map's histogram and its range
 _RESULTS_KEPT = 48
 _OF_VALUES = [option for option in View.declared().values() if option.effect == "values"]
@@ -44,6 +45,9 @@ def from_terms(metric: Metric, view: View, means: np.ndarray) -> np.ndarray:
     """The scores that follow from means of `Scores.terms`, which lie along the last axis."""
     if metric.mode == "pooled":
         return formula_of(metric, view)(*np.moveaxis(means, -1, 0), beta2=view.beta2)
+    if metric.mode == "best_pr":
+        precision, recall = np.moveaxis(means, -1, 0)
+        return share((1 + view.beta2) * precision * recall, view.beta2 * precision + recall)
     return metric.derivation.score(means) if metric.derivation and metric.is_pooled else means[..., 0]
 
 
@@ -77,9 +81,7 @@ class Scores:
         if metric.mode == "best":
             return float(self._curve(metric, view)[self.best_level(metric, view)])
         if metric.mode == "best_pr":
-            precision = self.curve(replace(metric, source="precision"), view)
-            recall = self.curve(replace(metric, source="recall"), view)
-            return float(max(f_score(p, r, view.beta2) for p, r in zip(precision, recall, strict=True)))
+            return max(self._f_of_mean_curves(metric, view))
         if metric.mode == "summed":
             return float(from_terms(metric, view, self.terms(metric, view).sum(axis=0, dtype=np.float64)))
         if metric.mode == "pooled":
@@ -119,12 +121,19 @@ class Scores:
 
     def terms(self, metric: Metric, view: View) -> np.ndarray:
         """A row for each pair, of the numbers whose means give the score. Intervals resample these rows."""
+        if metric.mode == "best_pr":  # As for every best threshold, it is held fixed.
+            level = int(np.argmax(self._f_of_mean_curves(metric, view)))
+            return np.column_stack([self.at_level(replace(metric, source=name), view, level) for name in _OF_F])
         if not metric.is_pooled:
             return self.per_image(metric, view)[:, None]
         if metric.derivation:
             return self._derived_terms(metric, view)
         _, sizes = self._parts(metric.measure)
         return np.add.reduceat(self.fixed_counts(metric.measure, view).T.astype(np.float64), sizes.cumsum() - sizes)
+
+    def _f_of_mean_curves(self, metric: Metric, view: View) -> list[float]:
+        precision, recall = (self.curve(replace(metric, source=name), view) for name in _OF_F)
+        return [float(f_score(p, r, view.beta2)) for p, r in zip(precision, recall, strict=True)]
 
     def records(self, measure: str) -> Records:
         """Those of the chosen pairs."""

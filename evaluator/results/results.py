@@ -164,13 +164,13 @@ class Results:
     def curve_names(self) -> list[str]:
         return [name for name, metric in CURVES.items() if metric.key in self.keys]
 
-    def metric(self, key: str, per_image: bool = False, resampled: bool = False) -> Metric:
+    def metric(self, key: str, per_image: bool = False) -> Metric:
         metric = (self.classes.metric(key) if self.task.has("classes") else None) or find_metric(key, self.task)
         if metric.measure not in self.source.measures:
             raise InputError(
                 f"Run {self.source.id} was scored without {key}. Score it again with ", Use("metrics", key), "."
             )
-        if (per_image and not metric.has_per_image) or (resampled and not metric.can_be_resampled):
+        if per_image and not metric.has_per_image:
             raise InputError(f"{key} has no per-image value. Use a mode such as _max, _mean or _bin.")
         return metric
 

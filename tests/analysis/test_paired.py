@@ -5,7 +5,6 @@ from scipy import stats
 from evaluator.analysis import paired, ranks
 from evaluator.analysis.bootstrap import Units
 from evaluator.analysis.significance import holm
-from evaluator.errors import InputError
 from tests.memory import results_of
 
 
@@ -59,9 +58,11 @@ def test_verdicts(key, differences, verdict):
     assert paired.compare(ahead_by(differences), "A", "B", key).verdict[0].startswith(verdict)
 
 
-def test_a_metric_without_per_image_values_is_refused():
-    with pytest.raises(InputError, match="no per-image value"):
-        paired.compare(ahead_by([0.1]), "A", "B", "f_max_pr")
+def test_the_best_f_of_the_mean_curves_is_compared_by_resampling(sample):
+    scores = sample.summary(dataset="Meadow").set_index("method").f_max_pr
+    row = sample.compare("BorderPrior", "CentreRarity", "f_max_pr").query("dataset == 'Meadow'").iloc[0]
+    assert row.difference == pytest.approx(scores["BorderPrior"] - scores["CentreRarity"])
+    assert row.low < row.difference < row.high
 
 
 def test_groups_are_resampled_and_tested_whole():

@@ -232,7 +232,8 @@ def test_quoted_false_alarms_are_read_in_millionths_and_read_back_the_same(sampl
 @pytest.mark.parametrize(
     ("metrics", "tests"),
     [
-        ("s,f_max_pr", "paired bootstrap and Wilcoxon"),
+        ("s,f_max", "paired bootstrap and Wilcoxon"),
+        ("f_max_pr", "paired bootstrap"),
         ("iou_pooled", "paired bootstrap"),
         ("s,iou_pooled", "paired bootstrap, and Wilcoxon where there are neither seeds nor pooled counts"),
     ],

@@ -1,4 +1,4 @@
-"""Curves for print. Thresholds count 0..255 here, as in the field's papers."""
+"""Curves for print."""
 
 import math
 from collections.abc import Sequence
@@ -44,7 +44,6 @@ def _draw_line(axes: Axes, line: Line, x: np.ndarray, offset: float) -> Line2D:
 
 
 def _draw_panel(axes: Axes, chart: CurveChart, panel: Panel, options: ExportOptions) -> list[Line2D]:
-    scale = 255 if chart.is_by_threshold else 1
     for _, x, y in chart.iso_lines():
         axes.plot(x, y, color="0.85", linewidth=0.4, zorder=0)
     if chart.iso_beta2 is None:
@@ -54,10 +53,11 @@ def _draw_panel(axes: Axes, chart: CurveChart, panel: Panel, options: ExportOpti
     handles = []
     for line, offset in zip(panel.lines, np.linspace(0.02, 0.2, len(panel.lines)), strict=True):
         for low, high in chart.bands(panel, line):
-            axes.fill_between(scale * line.x, low, high, color=line.method.look.colour, alpha=0.17, linewidth=0)
-        handles.append(_draw_line(axes, line, scale * line.x, float(offset)))
+            axes.fill_between(line.x, low, high, color=line.method.look.colour, alpha=0.17, linewidth=0)
+        handles.append(_draw_line(axes, line, line.x, float(offset)))
     window = chart.on_leaders(panel) if options.zoom == "leaders" else chart.whole(panel)
-    xlim = options.xlim or (scale * window.x[0], scale * window.x[1])
+    scale = 255 if chart.is_by_threshold else 1  # of the option
+    xlim = (options.xlim[0] / scale, options.xlim[1] / scale) if options.xlim else window.x
     axes.set(xlim=xlim, ylim=options.ylim or window.y, title=panel.dataset, xlabel=chart.x_label)
     _label_iso_lines(axes, chart)
     return handles

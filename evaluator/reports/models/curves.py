@@ -41,12 +41,13 @@ class Line:
     label: str  # with n / n_expected if the method is incomplete
     x: np.ndarray
     y: np.ndarray
-    values: np.ndarray  # what it is judged by at a threshold: F on a precision-recall chart
+    values: np.ndarray  # what it is judged by at a threshold: F on a precision-recall or ROC chart
     best: int
     score: float  # what the legend shows
     bands: tuple[Band, ...] = ()
     is_sure: np.ndarray | None = None  # for a difference, where its band excludes 0
     remark: str | None = None
+    is_whole: bool = True  # Its method has every image. Others are not ranked with those.
     subset: str | None = None  # the slice that it is of, if the chart splits one method
 
 
@@ -154,19 +155,12 @@ def check_kind(results: Results, kind: str) -> None:
         raise InputError(f"There is no figure {kind!r}. Choose from {kinds}.")
 
 
-def _legend_label(results: Results, method: Method) -> str:
-    datasets = [dataset for dataset in results.datasets if results.picks(dataset, method.name)]
-    n = sum(len(results.rows(dataset, method.name)) for dataset in datasets)
-    expected = sum(map(results.images.expected, datasets))
-    return method.label if n in (0, expected) else f"{method.label} ({n}/{expected})"
-
-
-def line_of(results: Results, dataset: str, method: Method, kind: str, label: str | None = None) -> Line:
+def line_of(results: Results, dataset: str, method: Method, kind: str) -> Line:
     scores = results.scores(dataset, method.name)
     x_name, y_name = _AXES.get(kind, (None, kind))
     x = scores.curve(CURVES[x_name], results.view) if x_name else THRESHOLDS
     y = scores.curve(CURVES[y_name], results.view)
-    values = y - x if kind == "roc" else scores.curve(CURVES[judged_by(kind)], results.view)
+    values = scores.curve(CURVES[judged_by(kind)], results.view)
     best = int(np.argmax(CURVES[judged_by(kind)].sign * values))
     judged = CURVES[judged_by(kind)]
     # As in the tables, each seed has its own best threshold.
@@ -174,11 +168,13 @@ def line_of(results: Results, dataset: str, method: Method, kind: str, label: st
     score = scores.value(METRICS["auc"], results.view) if kind == "roc" else float(peaks.mean())
     seeds = seed_curves(results, dataset, method.name, y_name)
     bands = (Band(seeds.min(axis=0), seeds.max(axis=0)),) if len(seeds) > 1 else ()
-    return Line(method, label or method.label, x, y, values, best, score, bands)
+    images, expected = len(results.rows(dataset, method.name)), results.images.expected(dataset)
+    label = method.label if images == expected else f"{method.label} ({images:,}/{expected:,})"
+    return Line(method, label, x, y, values, best, score, bands, is_whole=images == expected)
 
 
 def ranked(dataset: str, lines: Sequence[Line], sign: int) -> Panel:
-    return Panel(dataset, sorted(lines, key=lambda line: -sign * np.nan_to_num(line.score)))
+    return Panel(dataset, sorted(lines, key=lambda line: (not line.is_whole, -sign * np.nan_to_num(line.score))))
 
 
 def empty_chart(results: Results, kind: str) -> CurveChart:
@@ -187,7 +183,7 @@ def empty_chart(results: Results, kind: str) -> CurveChart:
     if kind == "pr":
         return CurveChart(kind, "Recall", "Precision", "F", "max F", [], iso_beta2=results.view.beta2)
     if kind == "roc":
-        return CurveChart(kind, "False positive rate", "True positive rate", "TPR − FPR", "AUC", [])
+        return CurveChart(kind, "False positive rate", "True positive rate", "F", "AUC", [])
     metric = CURVES[kind]
     score_label = f"{'max' if metric.higher_is_better else 'min'} {metric.family}"
     return CurveChart(
@@ -198,11 +194,10 @@ def empty_chart(results: Results, kind: str) -> CurveChart:
 def curve_chart(results: Results, kind: str) -> CurveChart:
     """`kind` is "pr", "roc", or the name of a curve to draw against the threshold."""
     chart = empty_chart(results, kind)
-    labels = {name: _legend_label(results, method) for name, method in results.methods.items()}
 
     def line(dataset: str, name: str) -> Line | None:
         has_images = len(results.rows(dataset, name)) > 0
-        return line_of(results, dataset, results.methods[name], kind, labels[name]) if has_images else None
+        return line_of(results, dataset, results.methods[name], kind) if has_images else None
 
     by_dataset: dict[str, list[Line]] = {}
     for (dataset, _), drawn in zip(results.cells, for_cells(results, line), strict=True):

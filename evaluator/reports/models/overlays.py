@@ -150,3 +150,10 @@ def busiest_window(wrong: np.ndarray, mask: np.ndarray) -> tuple[slice, slice]:
     fitting = sums[: mask.shape[0] - side + 1, : mask.shape[1] - side + 1]
     top, left = map(int, np.unravel_index(fitting.argmax(), fitting.shape))
     return slice(top, top + side), slice(left, left + side)
+
+
+def zoom_on(box: Box, shape: tuple[int, int]) -> list[float]:
+    """Return the viewer's centre, as x and y, and its factor for a close-up of a box."""
+    rows, columns = window_around(box, shape)
+    factor = min(shape[0] / (rows.stop - rows.start), shape[1] / (columns.stop - columns.start))
+    return [float(columns.start + columns.stop) / 2, float(rows.start + rows.stop) / 2, round(float(factor), 2)]

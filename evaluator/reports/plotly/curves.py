@@ -1,4 +1,4 @@
-"""Interactive curves: a figure of several panels, for the report and the viewer."""
+"""Interactive curves: a figure of several panels, for the dashboard and the report."""
 
 import math
 from collections.abc import Iterator
@@ -31,9 +31,8 @@ def _across(chart: CurveChart, line: Line) -> Trace:
 def _band_traces(chart: CurveChart, panel: Panel, line: Line) -> Iterator[Trace]:
     for low, high in chart.bands(panel, line):
         outline = {"x": numbers([*line.x, *line.x[::-1]]), "y": numbers([*low, *high[::-1]])}
-        yield (
-            outline | {"mode": "none", "fill": "toself", "fillcolor": line.method.look.colour, "opacity": 0.18} | _QUIET
-        )
+        fill = {"mode": "none", "fill": "toself", "fillcolor": line.method.look.colour, "opacity": 0.18}
+        yield outline | fill | _QUIET | {"legendgroup": line.method.name}
 
 
 def _line_traces(chart: CurveChart, line: Line) -> Iterator[Trace]:
@@ -102,7 +101,7 @@ def _axis(title: str, domain: Range, limits: Range, anchor: str) -> dict[str, An
 def _title(panel: Panel, across: Range, down: Range) -> dict[str, Any]:
     position = {"x": sum(across) / 2, "y": down[1], "xref": "paper", "yref": "paper"}
     anchors = {"xanchor": "center", "yanchor": "bottom"}
-    return position | anchors | {"text": text(panel.dataset), "showarrow": False, "font": {"size": 15}}
+    return position | anchors | {"name": "title", "text": text(panel.dataset), "showarrow": False, "font": {"size": 15}}
 
 
 def _iso_labels(chart: CurveChart, window: Window, number: str) -> Iterator[dict[str, Any]]:
@@ -114,8 +113,8 @@ def _iso_labels(chart: CurveChart, window: Window, number: str) -> Iterator[dict
             yield place | {"text": f"F {f:g}", "showarrow": False, "font": {"size": 10}, "opacity": 0.6}
 
 
-def curves_figure(*charts: CurveChart, panel_height: int = 480) -> go.Figure:
-    """The panels of one chart or several, with one legend."""
+def curves_figure(*charts: CurveChart, panel_height: int = 480, window: Window | None = None) -> go.Figure:
+    """The panels of one chart or several, with one legend. Without a `window`, each shows its whole curves."""
     panels = [(chart, panel) for chart in charts for panel in chart.panels]
     count = max(len(panels), 1)
     columns = 2 if count == 4 else min(count, 3)
@@ -137,11 +136,11 @@ def curves_figure(*charts: CurveChart, panel_height: int = 480) -> go.Figure:
         row, column = divmod(index, columns)
         across = _span(column, columns, gap=0.07 if share_y_title else 0.11)
         down = _span(rows - 1 - row, rows, gap=0.26 / rows)
-        window = chart.whole(panel)
+        shown = window or chart.whole(panel)
         y_title = "" if column and share_y_title else chart.y_label
-        layout[f"xaxis{number}"] = _axis(chart.x_label, across, window.x, anchor=f"y{number}")
-        layout[f"yaxis{number}"] = _axis(y_title, down, window.y, anchor=f"x{number}")
-        layout["annotations"] += [_title(panel, across, down), *_iso_labels(chart, window, number)]
+        layout[f"xaxis{number}"] = _axis(chart.x_label, across, shown.x, anchor=f"y{number}")
+        layout[f"yaxis{number}"] = _axis(y_title, down, shown.y, anchor=f"x{number}")
+        layout["annotations"] += [_title(panel, across, down), *_iso_labels(chart, shown, number)]
     figure = finished(unvalidated_figure(traces, layout), panel_height if rows == 1 else 380 * rows)
     return figure.update_layout(margin={"l": 60, "b": 50}, legend={"tracegroupgap": 0, "x": 1.04})
 

@@ -142,6 +142,7 @@ def cell_metric(actual: int, predicted: int, label: str) -> Metric:
         mode="averaged",
         skips_undefined_seeds=True,
         is_pixel_count=True,
+        cell=(actual, predicted),
         derivation=_of_one_cell(actual, predicted),
     )
 
