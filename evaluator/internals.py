@@ -5,6 +5,7 @@ The dashboard's `page.css` also styles Streamlit's own elements, which is one mo
 
 import re
 import zipfile
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -54,3 +55,26 @@ def streamlit_chart_scripts() -> list[str]:
 def forget_upload(script_context: Any, file_id: str) -> None:
     """Streamlit keeps an uploaded file in memory until its session ends, even after its widget is gone."""
     script_context.uploaded_file_mgr.remove_file(script_context.session_id, file_id)
+
+
+def is_back_or_forward(script_context: Any) -> bool:
+    """Return True if the browser's history started this run of the script."""
+    return bool(script_context.is_history_navigation)
+
+
+@cache
+def let_callbacks_finish() -> None:
+    """Streamlit abandons the callbacks of one action when the next arrives, and that action is lost."""
+    from streamlit.runtime.state.safe_session_state import SafeSessionState
+
+    run_callbacks = SafeSessionState.on_script_will_rerun
+
+    def without_yielding(state: Any, *arguments: Any, **keywords: Any) -> None:
+        yield_to_requests = state._yield_callback
+        object.__setattr__(state, "_yield_callback", lambda: None)
+        try:
+            run_callbacks(state, *arguments, **keywords)
+        finally:
+            object.__setattr__(state, "_yield_callback", yield_to_requests)
+
+    SafeSessionState.on_script_will_rerun = without_yielding  # type: ignore[method-assign, assignment]

@@ -1,7 +1,7 @@
 from .finding import find_id, leader_of, runs_to_add_to
 from .opened import OpenRun, extension_of, open_run, problems_csv, write_problems
 from .overwriting import check_not_planned
-from .requests import make_recipe, read_class_table
+from .requests import make_recipe, read_class_table, without_restated
 from .run import Run, load_run
 from .scoring import (
     check,
@@ -41,5 +41,6 @@ __all__ = [
     "runs_to_add_to",
     "start_job",
     "taken_names",
+    "without_restated",
     "write_problems",
 ]  # fmt: skip

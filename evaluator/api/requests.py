@@ -53,7 +53,7 @@ def _named_paths(given: Mapping[str, Paths] | Paths) -> list[tuple[str, str]]:
     return list(map(_name_and_path, [given] if isinstance(given, str | os.PathLike) else given or []))
 
 
-def _without_restated(sources: list[Source], has_base: bool) -> list[Source]:
+def without_restated(sources: list[Source], has_base: bool) -> list[Source]:
     """Patterns of both masks and predictions take the place of the folders and archives that they lie in.
 
     So the answer to a question about the layout can be added to the call that raised it.
@@ -111,7 +111,7 @@ def make_recipe(
         *(Source(path, "prediction", name) for name, path in _named_paths(preds)),
         *(Source(path, "photo", name) for name, path in _named_paths(images)),
     ]
-    all_sources = _without_restated(all_sources, base is not None)
+    all_sources = without_restated(all_sources, base is not None)
     preset = preset or Preset(columns=())
     base = base or Recipe()
     encoding = check_encoding(encoding) if encoding else None

@@ -74,7 +74,11 @@ class ExportOptions(Options):
     width: str = option(Choice(tuple(COLUMN_INCHES)), "two", "Width in columns", "The width, in columns of the paper.")
     zoom: str = option(Choice(("all", "leaders")), "all", "Axes", "Curves: show all, or where the best three are best.")
     xlim: tuple[float, float] | None = option(
-        Limits(), None, "x from, to", "Curves: the limits of the x axis; thresholds count 0..255.", metavar="LOW,HIGH"
+        Limits(),
+        None,
+        "x from, to",
+        "Curves: the limits of the x axis. The flag and the keyword count thresholds 0..255.",
+        metavar="LOW,HIGH",
     )
     ylim: tuple[float, float] | None = option(
         Limits(), None, "y from, to", "Curves: the limits of the y axis.", metavar="LOW,HIGH"

@@ -5,7 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
 
-RESET = re.compile("^Reset")  # and not "Help for Preset"
+RESET = re.compile("^Reset$")  # and not "Help for Preset" or "Reset axes"
 
 
 def settle(page):
@@ -22,11 +22,12 @@ def go(page, name):
 
 def choose(page, label, option):
     settle(page)
-    box = page.get_by_role("combobox", name=label).first
+    box = page.get_by_role("combobox", name=re.compile(rf"\b{re.escape(label)}(?!s)", re.IGNORECASE)).first
     box.click()
     box.fill(option)
     page.get_by_role("option", name=option).first.click()
-    page.keyboard.press("Escape")
+    if page.get_by_role("listbox").count():
+        page.keyboard.press("Escape")
     settle(page)
 
 

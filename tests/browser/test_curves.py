@@ -90,12 +90,10 @@ def test_zoom_is_shared_kept_and_exported_without_hidden_methods(server, visit, 
     go(page, "Leaderboard")
     go(page, "Curves")
     page.reload()
-    expect(page.locator(".curves .lines")).to_have_count(2)
+    expect(page.locator(".curves .scatterlayer")).to_have_count(2)
     for sheet in page.locator(".curves .sheet").all():
-        width = float(sheet.locator("svg").get_attribute("width"))
-        ticks = {float(tick.text_content()): float(tick.get_attribute("x")) for tick in sheet.locator(".x-tick").all()}
-        assert len(ticks) > 1
-        assert list(ticks) == pytest.approx(np.interp(list(ticks.values()), [0, width], limits[:2]))
+        assert sheet.evaluate("({ layout }) => [...layout.xaxis.range, ...layout.yaxis.range]") == limits
+    assert 0 < limits[1] - limits[0] < 0.5
 
     page.get_by_label("Enlarge Seabed").click()
     press(page, "Export")
@@ -114,20 +112,24 @@ def test_zoom_is_shared_kept_and_exported_without_hidden_methods(server, visit, 
 
 def test_an_unticked_method_leaves_the_chart_before_the_server_answers(server, visit, sample):
     page = visit(f"{server.url}/curves?curve=f&datasets=Meadow&axes_f=0,1,0,1")
-    lines, names = page.locator(".curves .line:visible"), page.locator(".curves tbody td:nth-child(1)")
+    lines, names = page.locator(".curves .js-line"), page.locator(".curves tbody td:nth-child(1)")
     expect(lines).to_have_count(4)
     settle(page)
     curves = f_curves(sample)
     ranked = list(curves.max().sort_values(ascending=False).index)
-    height = float(page.locator(".curves .sheet > svg").get_attribute("height"))
-    drawn = np.array(re.findall(r",([\d.]+)", lines.last.get_attribute("d")), float)
-    assert drawn == pytest.approx((1 - curves[ranked[0]].to_numpy()) * height, abs=0.051)
+    # Plotly's own curve passes through the cursor's ring, which lies at the best method's value.
+    drawn = page.locator(".curves .sheet").evaluate("({ data }) => data.findLast(({ mode }) => mode === 'lines').y")
+    assert drawn == pytest.approx(curves[ranked[0]].to_numpy(), abs=1e-6)
+    page.locator("input.cursor").evaluate(MOVE, int(curves[ranked[0]].idxmax()))
+    ring, marker = page.locator(".overlay circle").first, page.locator(".curves .point").last
+    assert centre(ring) == pytest.approx(centre(marker), abs=1.5)
+    page.locator(".by-score").click()
 
     with server.paused():
         page.get_by_role("checkbox", name=ranked[0]).click()
         expect(names).to_have_text(ranked[1:])
         expect(lines).to_have_count(3)
-        expect(page.locator(".curves .point:visible")).to_have_count(3)
+        expect(page.locator(".curves .point")).to_have_count(3)
     assert sorted(query_of(page)["methods"]) == sorted(ranked[1:])
     page.go_back()
     expect(names).to_have_text(ranked)

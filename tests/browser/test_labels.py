@@ -27,7 +27,7 @@ def test_from_an_upload_through_the_confusion_matrix_to_an_image(server, visit):
     press(page, "Confusion", "radio")
     choose(page, "Method", "Hasty")
     page.locator("[title^='tree as pond']").click()
-    expect(page.locator(".viewer .counts").filter(has_text="FN").first).to_be_visible()
+    expect(page.locator(".viewer .counts").filter(has_text="pixels").first).to_be_visible()
     expect(page.get_by_role("button", name="tree", pressed=True)).to_be_visible()
     total = run.confusion(method="Hasty").query("actual == 'tree' and predicted == 'pond'").pixels.item()
     assert sum(map(int, page.locator(".list tbody td:nth-child(3)").all_inner_texts())) == total

@@ -58,7 +58,7 @@ def test_upload_leaderboard_curve_sample_and_a_deep_link_after_a_restart(own_ser
 
     go(page, "Curves")
     expect(legend_entry(page, "BorderPrior")).to_contain_text(f"{run.summary(beta2=1).f_max[0]:.3f}")
-    expect(page.locator(".curves .lines")).to_have_count(2)
+    expect(page.locator(".curves .sheet")).to_have_count(2)
 
     go(page, "Leaderboard")
     board_row(page, "CentreRarity").locator("td[data-action]").nth(5).click()
@@ -211,7 +211,7 @@ def test_lacking_metrics_presets_and_the_paper_check(server, visit, sample):
 
 
 def test_every_export_downloads_and_the_report_works_offline(server, visit, sample, tmp_path):
-    page = visit(f"{server.url}/export?run={sample.id}&subset=size:small&ours=BorderPrior&with_images=1")
+    page = visit(f"{server.url}/export?run={sample.id}&subset=size:small&ours=BorderPrior&export_with_images=1")
     starts = {
         ("Table", "LaTeX"): b"% Needs", ("Curve figure", "PDF"): b"%PDF", ("Qualitative figure", "PNG"): b"\x89PNG",
         ("Score figure", "PDF"): b"%PDF",

@@ -39,9 +39,10 @@ def wanted_for(layout: Layout, corrections: Iterable[Correction]) -> dict[str, C
     }
 
 
-def renamed(rows: Sequence[Correction], row: Correction, field: str, name: str) -> list[Correction]:
+def renamed(layout: Layout, rows: Sequence[Correction], row: Correction, field: str, name: str) -> list[Correction]:
     """The corrections that give one row's whole "dataset" or "method" another name.
 
+    Those that had different names before they were given one are renamed apart, so that they can be parted again.
     Files that have none yet, are left out, or move to the masks of another dataset change alone.
     """
     old_name = getattr(row, field)
@@ -50,7 +51,9 @@ def renamed(rows: Sequence[Correction], row: Correction, field: str, name: str) 
     if is_moved or not (old_name and name) or row.role == "ignored":
         alike = [row]
     else:
-        alike = [other for other in rows if getattr(other, field) == old_name]
+        found_as = {file_set.key: getattr(file_set, field) for file_set in layout.sets}
+        namesakes = (other for other in rows if getattr(other, field) == old_name)
+        alike = [other for other in namesakes if found_as[other.key] == found_as[row.key]]
     return [replace(other, dataset=name) if field == "dataset" else replace(other, method=name) for other in alike]
 
 

@@ -13,7 +13,7 @@ def _parameter(kind: str, is_difference: bool) -> str:
 
 
 def chosen_axes(kind: str, is_difference: bool = False) -> Axes:
-    text = state.get(_parameter(kind, is_difference))
+    text = state.text_of(_parameter(kind, is_difference))
     numbers = text.split(",")
     try:
         return [*Limits().parse(numbers[:2]), *Limits().parse(numbers[2:])]
@@ -29,5 +29,5 @@ def choose_axes(kind: str, axes: Axes, is_difference: bool = False) -> None:
 def as_export_options(axes: Axes, is_by_threshold: bool) -> dict[str, Any]:
     if isinstance(axes, str):
         return {"zoom": axes}
-    scale = 255 if is_by_threshold else 1  # In print, thresholds count 0..255.
+    scale = 255 if is_by_threshold else 1  # The flag counts thresholds 0..255.
     return {"xlim": (scale * axes[0], scale * axes[1]), "ylim": (axes[2], axes[3])}

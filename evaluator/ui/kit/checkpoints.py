@@ -15,7 +15,7 @@ _USUAL_CURVES = ("dice", "iou", "f")
 
 def _usable(results: Results, name: str, default: str | None, complaints: list[str]) -> str | None:
     """What the link or the preset asks for, if this run can give it."""
-    asked = state.get(name) or default
+    asked = state.text_of(name) or default
     if asked in (None, _NONE):
         return None
     try:

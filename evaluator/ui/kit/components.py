@@ -8,6 +8,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from evaluator.reports.html.rendering import TEMPLATES
+from evaluator.ui.kit import clicks
 from evaluator.ui.kit.frame import ASSETS
 
 
@@ -35,7 +36,7 @@ _SOURCES: dict[str, dict[str, Any]] = {
     },
     "curves": {
         "css": _read("swatch.css", "curves.css"),
-        "js": _read("dom.js", "curves_axes.js", "curves_shapes.js", "curves_panel.js", "curves.js"),
+        "js": _read("dom.js", "curves_panel.js", "curves.js"),
         "html": _read("curves.html"),
     },
 }
@@ -49,11 +50,11 @@ _CHART_STYLE = {
 }
 
 
-def mount(name: str, data: Any, key: str, on_event: Callable[[], None] = lambda: None) -> dict[str, Any] | None:
-    """Show a component. Returns what it reported, on the one rerun that follows."""
+def mount(name: str, data: Any, key: str, on_event: Callable[[], None]) -> None:
+    """Show a component. `on_event` finds what it reported under its key."""
     # Registering the same source again is free, and survives a restart of Streamlit's runtime.
     component = st.components.v2.component(f"maskboard_{name}", **_SOURCES[name])
-    return component(data=data, key=key, on_event_change=on_event).event
+    component(data=data, key=key, on_event_change=on_event)
 
 
 def clickable(html: Markup, key: str, current: int | None = None) -> dict[str, Any] | None:
@@ -61,20 +62,30 @@ def clickable(html: Markup, key: str, current: int | None = None) -> dict[str, A
 
     `current` is the place of a table's row to mark. Unlike a mark in the HTML, it moves without a new table.
     """
-    return mount("clickable", {"html": str(html), "current": current}, key)
+
+    def heard() -> None:
+        if action := st.session_state[key].get("event"):
+            clicks.note(key, action)
+
+    mount("clickable", {"html": str(html), "current": current}, key, heard)
+    return clicks.take(key)
+
+
+def in_page_colours(figure: go.Figure) -> go.Figure:
+    """Return it without a template, in colours that suit both themes. The page's style colours its text."""
+    figure.update_layout(template=None, autosize=True, overwrite=True)
+    figure.update_layout(_CHART_STYLE)
+    for axis in (*figure.select_xaxes(), *figure.select_yaxes()):
+        axis.gridcolor, axis.zeroline = _GRID, False
+    return figure
 
 
 def _show_chart(figure: go.Figure, key: str, **options: Any) -> Any:
     """Streamlit hands Plotly a copy of each new chart, which is drawn again unless nothing seems to differ.
 
-    A template always does, so these colours suit both themes and page.css colours the text. Other data
-    makes another element, so the fixed revision never keeps an old picture.
+    A template always does. Other data makes another element, so the fixed revision never keeps an old picture.
     """
-    figure.update_layout(template=None, datarevision=0, autosize=True, overwrite=True)
-    figure.update_layout(_CHART_STYLE)
-    for axis in (*figure.select_xaxes(), *figure.select_yaxes()):
-        axis.gridcolor, axis.zeroline = _GRID, False
-    return st.plotly_chart(figure, key=key, theme=None, **options)
+    return st.plotly_chart(in_page_colours(figure).update_layout(datarevision=0), key=key, theme=None, **options)
 
 
 def chart(figure: go.Figure, key: str, file_stem: str) -> None:

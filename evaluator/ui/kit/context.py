@@ -1,7 +1,6 @@
 """What every results page starts from: the run as the sidebar selects it."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import streamlit as st
@@ -13,7 +12,8 @@ from evaluator.results.results import Results
 from evaluator.results.wording import view_in_words
 from evaluator.tasks.presets import Preset
 from evaluator.tasks.registry import OF_ANY_TASK
-from evaluator.ui.kit import frame, sidebar, state, widgets
+from evaluator.ui.kit import choices, frame, sidebar, state, widgets
+from evaluator.ui.kit.metric_picker import pick_metric
 from evaluator.ui.kit.progress import follow_recording, offer_to_score, show_unfinished
 from evaluator.ui.kit.text import literal, message
 from evaluator.ui.server import open_runs, scoring
@@ -30,9 +30,9 @@ class Context:
     @property
     def columns(self) -> list[str]:
         """The chosen metrics, whether or not the run has them."""
-        return [key for key in dict.fromkeys(state.get_all("metrics")) if key in self.results.task.metrics] or list(
-            self.preset.columns
-        )
+        return [
+            key for key in dict.fromkeys(state.of(choices.Selection).metrics) if key in self.results.task.metrics
+        ] or list(self.preset.columns)
 
     @property
     def keys(self) -> list[str]:
@@ -51,7 +51,8 @@ def _show_view(results: Results) -> None:
         return
     kept = sum(results.images.expected(dataset) for dataset in results.datasets)
     total = sum(len(results.source.masks(dataset)) for dataset in results.datasets)
-    beyond_the_preset = [name for name in (*sidebar.VIEW_OPTIONS, "subset") if state.get_all(name)]
+    selection = state.of(choices.Selection)
+    beyond_the_preset = [*selection.options, *selection.checkpoints, *(["subset"] if selection.subset else [])]
     with st.container(horizontal=True, vertical_alignment="center", key="view"):
         st.markdown(":material/filter_alt: " + literal(f"{kept:,} of {total:,} images · {' · '.join(options)}"))
         if beyond_the_preset:
@@ -63,8 +64,8 @@ def open_context() -> Context:
     with st.sidebar:
         info = sidebar.choose_run(scoring.list_runs_or_sample())
     if info is None:
-        job = scoring.jobs.get(state.get("run"))
-        cause = job.error if job and job.error else f"There is no run {state.get('run')} here. Choose another."
+        job = scoring.jobs.get(state.of(choices.Selection).run)
+        cause = job.error if job and job.error else f"There is no run {state.text_of('run')} here. Choose another."
         st.error(message(cause))
         st.page_link(frame.page_path("evaluate"), label="Evaluate results", icon=":material/arrow_forward:")
         frame.end_page()
@@ -89,30 +90,18 @@ def open_context() -> Context:
     return Context(run, results, selection.presets, selection.preset_name, selection.preset)
 
 
-def choose_metric(context: Context, resets: Sequence[str] = (), any_metric: bool = False) -> Metric:
+def choose_metric(context: Context, any_metric: bool = False) -> Metric:
     """One with per-image values; with `any_metric`, pooled ones too."""
     results = context.results
-    offered = {
-        key: one
-        for key, one in results.task.metrics.items()
-        if (one.can_be_resampled if any_metric else one.has_per_image)
-    }
-    wanted = state.get("metric")
+    offered = {key: one for key, one in results.task.metrics.items() if any_metric or one.has_per_image}
+    wanted = state.of(choices.Selection).metric
     if results.task.has("classes") and (of_one_class := results.classes.metric(wanted)):
         offered[wanted] = of_one_class
     linked = results.task.metrics.get(wanted)
-    default = next(
-        (key for key in (linked and linked.per_image_key, *context.keys) if key in offered), results.usual_key
-    )
-
-    def show(key: str) -> str:
-        return metric_label(key) if key in results.task.metrics else offered[key].heading
-
-    return offered[
-        widgets.select(
-            "Metric", "metric", list(offered), default, show, resets, width=175, label_visibility="collapsed"
-        )
-    ]
+    usual = next((key for key in (linked and linked.per_image_key, *context.keys) if key in offered), results.usual_key)
+    metric = offered.get(wanted) or offered[usual]
+    pick_metric(offered, metric, [*context.keys, *results.keys], "metric", lambda key: state.update(metric=key))
+    return metric
 
 
 def require(context: Context, metric: Metric) -> None:
@@ -129,9 +118,7 @@ def choose_dataset(results: Results) -> str:
         frame.end_page()
     if len(options) == 1:
         return options[0]
-    return widgets.select(
-        "Dataset", "dataset", options, resets=["image", "zoom", "page"], width=140, label_visibility="collapsed"
-    )
+    return widgets.select("Dataset", "dataset", options, width=140, label_visibility="collapsed")
 
 
 def choose_pair(results: Results, metric: Metric) -> tuple[str, str]:

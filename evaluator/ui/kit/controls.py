@@ -10,6 +10,7 @@ from evaluator.declaring import Choice, Limits, Number, Option, Options, Rows, S
 from evaluator.options import View
 from evaluator.tasks.task import Task
 from evaluator.ui.kit import state, widgets
+from evaluator.ui.kit.choices import parameters_of
 from evaluator.ui.kit.text import literal
 
 Group = TypeVar("Group", bound=Options)
@@ -19,18 +20,11 @@ _MOST_FRAMES = 10_000
 _ABOVE_ZERO = 0.001
 
 
-def parameters_of(option: Option) -> list[str]:
-    parts = option.kind.parts if isinstance(option.kind, WholeNumbers) else ()
-    return [f"{option.name}_{part}" for part in parts] or [option.name]
-
-
-def parameter_names(group: type[Options]) -> list[str]:
-    return [name for option in group.declared().values() for name in parameters_of(option)]
-
-
 def as_parameters(options: Options) -> dict[str, state.Value]:
     """The URL parameters that give these values; None for those at their defaults."""
-    parameters: dict[str, state.Value] = dict.fromkeys(parameter_names(type(options)))
+    parameters: dict[str, state.Value] = {
+        name: None for option in options.declared().values() for name in parameters_of(option)
+    }
     for name, option in options.declared().items():
         value = getattr(options, name)
         if value == option.default or isinstance(option.kind, Rows):
@@ -43,37 +37,39 @@ def as_parameters(options: Options) -> dict[str, state.Value]:
 
 
 def _number(option: Option, kind: Number, default: Any, about: dict[str, Any]) -> Any:
+    (name,) = parameters_of(option)
     convert = kind.keyword_type
     low = convert(kind.low + _ABOVE_ZERO if kind.excludes_low else kind.low)
     high = convert(kind.high) if math.isfinite(kind.high) else None
     if not kind.is_whole and high is not None:
-        return widgets.slider(option.label, option.name, low, high, default, **about)
+        return widgets.slider(option.label, name, low, high, default, **about)
     looks = {} if kind.is_whole else {"step": 0.1, "format": "%g"}
-    return widgets.number(option.label, option.name, low, high, default, **looks, **about)
+    return widgets.number(option.label, name, low, high, default, **looks, **about)
 
 
 def control(option: Option, default: Any = None) -> Any:
     """Draw the control and return its value. `default`, if given, stands in for the declared one."""
     default = option.default if default is None else default
     about: dict[str, Any] = {"help": literal(option.help)}
+    name = parameters_of(option)[0]
     match option.kind:
         case Switch():
-            return widgets.toggle(option.label, option.name, default, **about)
+            return widgets.toggle(option.label, name, default, **about)
         case Choice(values):
             choose = widgets.segments if len(values) <= _MOST_SEGMENTS else widgets.select
-            return choose(option.label, option.name, values, default, str.capitalize, **about)
+            return choose(option.label, name, values, default, str.capitalize, **about)
         case Number() as kind:
             return _number(option, kind, default, about)
         case WholeNumbers(parts=parts) if parts:
             with widgets.toolbar():
                 return [
-                    widgets.number(f"Drop {part}", name, 0, _MOST_FRAMES, count, width=100, **about)
-                    for part, name, count in zip(parts, parameters_of(option), default, strict=True)
+                    widgets.number(f"Drop {part}", of_part, 0, _MOST_FRAMES, count, width=100, **about)
+                    for part, of_part, count in zip(parts, parameters_of(option), default, strict=True)
                 ]
         case Limits():
-            return widgets.text(option.label, option.name, placeholder="as on Curves", **about) or default
+            return widgets.text(option.label, name, placeholder="as on Curves", **about) or default
         case _:
-            return widgets.text(option.label, option.name, **about) or default
+            return widgets.text(option.label, name, **about) or default
 
 
 def controls_for(defaults: Group, columns: int, task: Task, without: Collection[str] = ()) -> Group:

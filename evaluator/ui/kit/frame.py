@@ -8,10 +8,9 @@ from typing import NoReturn
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-from evaluator import workspace
+from evaluator import internals, workspace
 from evaluator.errors import MaskboardError
-from evaluator.internals import streamlit_chart_scripts
-from evaluator.ui.kit import state
+from evaluator.ui.kit import clicks, state
 from evaluator.ui.kit.text import message
 
 ASSETS = Path(__file__).with_name("assets")
@@ -39,7 +38,9 @@ def go(page: str, /, **selection: state.Value) -> NoReturn:
 def _scripts() -> str:
     """One mends the history. One loads Streamlit's 5 MB of chart code while the user reads, not at the first chart."""
     # If the server is gone meanwhile, Streamlit says so itself.
-    loads = "".join(f'import(new URL("{url}", location)).catch(() => {{}});' for url in streamlit_chart_scripts())
+    loads = "".join(
+        f'import(new URL("{url}", location)).catch(() => {{}});' for url in internals.streamlit_chart_scripts()
+    )
     history = (ASSETS / "history.js").read_text("utf-8")
     return f"<script>{history} setTimeout(() => {{ {loads} }}, 1500)</script>"
 
@@ -50,18 +51,20 @@ def is_arrival() -> bool:
 
 
 def show(page: StreamlitPage) -> None:
+    internals.let_callbacks_finish()
+    state.adopt_url()
     st.session_state["is-arrival"] = st.session_state.get("last-page") != page.title
     st.session_state["last-page"] = page.title
     st.logo(str(ASSETS / "logo.svg"), size="large")
     st.html(ASSETS / "page.css")
     st.html(_scripts(), unsafe_allow_javascript=True)
-    state.adopt_url()
     try:
         page.run()
     except _PageEnd:
         pass
     except MaskboardError as error:
         st.error(message(error.message))
+    clicks.forget_all()
     state.publish_url()
 
 

@@ -10,7 +10,7 @@ from evaluator.reports.html.rendering import render
 from evaluator.reports.models.overlays import PictureKind
 from evaluator.results.pictured import pictured_label
 from evaluator.results.results import Results
-from evaluator.ui.kit import frame, state
+from evaluator.ui.kit import choices, frame, state
 from evaluator.ui.kit.components import clickable
 from evaluator.ui.server.routes import thumbnail_url
 
@@ -73,10 +73,7 @@ def show_cards(
 
 def open_samples(dataset: str, **selection: state.Value) -> NoReturn:
     """Go to the viewer, with whatever is not given back at its default."""
-    defaults = dict.fromkeys(
-        ["image", "zoom", "page", "search", "shown", "order", "method", "level", "cut", "layout", "at_step", "label"]
-    )
-    frame.go("samples", dataset=dataset, **defaults | selection)
+    frame.go("samples", dataset=dataset, **state.defaults_for(choices.Samples) | selection)
 
 
 def colour_key(results: Results) -> str:

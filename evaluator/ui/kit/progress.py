@@ -8,7 +8,7 @@ from evaluator import api
 from evaluator.inputs.names import some_of
 from evaluator.storage import store
 from evaluator.tasks.registry import extra_keys
-from evaluator.ui.kit import state
+from evaluator.ui.kit import clicks, state
 from evaluator.ui.kit.text import literal, message
 from evaluator.ui.server import scoring
 
@@ -54,7 +54,7 @@ def show_unfinished(info: store.RunInfo) -> None:
         job = scoring.jobs.get(info.id)
         cause = job.error if job and info.state == "interrupted" else ""
         st.warning(message(f"This run was {info.state}. Resuming reuses the pairs that it has scored.\n{cause}"))
-        if st.button("Resume", key=f"resume-{info.id}", type="primary"):
+        if clicks.button("Resume", key=f"resume-{info.id}", type="primary"):
             scoring.resume(info.id)
             st.rerun()
 
@@ -79,7 +79,7 @@ def offer_to_score(run: api.OpenRun, keys: list[str], stretch: bool | None = Non
         st.caption("A recorder keeps few maps. Give it the metrics and settings that you need when it starts.")
     elif not recipe.paths:
         st.caption("A shared run cannot be scored again. Ask its owner, or evaluate the files yourself.")
-    elif st.button(
+    elif clicks.button(
         f"Score again {'with' if stretch else 'without'} the stretch"
         if needs_other_stretch
         else literal(f"Compute {labels}"),

@@ -9,7 +9,7 @@ from evaluator.ui.kit.text import literal
 
 def _is_chosen(reading: Reading) -> bool:
     values = {name: str(int(value) if isinstance(value, bool) else value) for name, value in reading.keywords.items()}
-    return all(state.get(name) == value for name, value in values.items())
+    return all(state.text_of(name) == value for name, value in values.items())
 
 
 def ask(question: AmbiguousInput) -> bool:

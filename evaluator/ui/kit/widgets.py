@@ -6,20 +6,22 @@ touched follows its default and stays out of the URL.
 
 import math
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import streamlit as st
 
+from evaluator.errors import MaskboardError
 from evaluator.results.results import Results
 from evaluator.ui.kit import state
-from evaluator.ui.kit.text import literal
+from evaluator.ui.kit.text import literal, message
 
 Label = Callable[[str], str]
 _MOST_PILLS = 9
 
 
-def _bound(name: str, value: Any, resets: Sequence[str] = ()) -> dict[str, Any]:
+def _bound(name: str, value: Any) -> dict[str, Any]:
     """The keywords that tie a widget to a parameter.
 
     A widget that is out of sight, as in a closed popover, does not hear of a new value and later resends its
@@ -35,14 +37,14 @@ def _bound(name: str, value: Any, resets: Sequence[str] = ()) -> dict[str, Any]:
     def changed() -> None:
         chosen = st.session_state[key]
         known[name] = chosen, generation
-        state.update(**{name: None if chosen == "" else chosen}, **dict.fromkeys(resets))
+        state.update(**{name: chosen})
 
     return {"key": key, "on_change": changed}
 
 
 def chosen(name: str, options: Sequence[str], default: str | None = None) -> str:
     fallback = options[0] if default not in options else str(default)
-    return state.get(name) if state.get(name) in options else fallback
+    return state.text_of(name) if state.text_of(name) in options else fallback
 
 
 def select(
@@ -51,23 +53,20 @@ def select(
     options: Sequence[str],
     default: str | None = None,
     show: Label = str,
-    resets: Sequence[str] = (),
     **extra: Any,
 ) -> str:
     value = chosen(name, options, default)
-    st.selectbox(label, options, format_func=show, **_bound(name, value, resets), **extra)
+    st.selectbox(label, options, format_func=show, **_bound(name, value), **extra)
     return value
 
 
-def choose_method(label: str, name: str, results: Results, resets: Sequence[str] = ()) -> str | None:
+def choose_method(label: str, name: str, results: Results) -> str | None:
     """One of the shown methods, or none. The label is part of each option, so that it needs no line of its own."""
 
     def show(method: str) -> str:
         return f"{label} {results.methods[method].label}" if method else f"{label}…"
 
-    return (
-        select(label, name, ["", *results.methods], "", show, resets, width=225, label_visibility="collapsed") or None
-    )
+    return select(label, name, ["", *results.methods], "", show, width=225, label_visibility="collapsed") or None
 
 
 def one_method(results: Results, dataset: str) -> str:
@@ -77,7 +76,7 @@ def one_method(results: Results, dataset: str) -> str:
         return methods[0]
     labels = {name: results.methods[name].label for name in methods}
     ours = results.ours.name if results.ours else None
-    return select("Method", "method", methods, ours, labels.__getitem__, width=190, label_visibility="collapsed")
+    return select("Method", "of_method", methods, ours, labels.__getitem__, width=190, label_visibility="collapsed")
 
 
 def segments(
@@ -86,19 +85,18 @@ def segments(
     options: Sequence[str],
     default: str | None = None,
     show: Label = str,
-    resets: Sequence[str] = (),
     **extra: Any,
 ) -> str:
     """All options in sight, one click each; a list if they are many."""
     if len(options) > _MOST_PILLS:
-        return select(label, name, options, default, show, resets, width=240, **extra)
+        return select(label, name, options, default, show, width=240, **extra)
     value = chosen(name, options, default)
     st.segmented_control(
         label,
         options,
         required=True,
         format_func=lambda option: literal(show(option)),
-        **_bound(name, value, resets),
+        **_bound(name, value),
         **extra,
     )
     return value
@@ -112,7 +110,7 @@ def several(
     show: Label = str,
     **extra: Any,
 ) -> list[str]:
-    value = [option for option in dict.fromkeys(state.get_all(name)) if option in options] or list(default)
+    value = [option for option in dict.fromkeys(state.texts_of(name)) if option in options] or list(default)
     st.multiselect(label, options, format_func=show, select_all=False, **_bound(name, value), **extra)
     return value
 
@@ -121,13 +119,13 @@ def several_segments(
     label: str, name: str, options: Sequence[str], default: Sequence[str], show: Label = str, **extra: Any
 ) -> list[str]:
     """In the order of the options. With none chosen, the default is."""
-    value = [option for option in options if option in state.get_all(name)] or list(default)
+    value = [option for option in options if option in state.texts_of(name)] or list(default)
     st.segmented_control(label, options, selection_mode="multi", format_func=show, **_bound(name, value), **extra)
     return list(value)
 
 
 def toggle(label: str, name: str, default: bool = False, **extra: Any) -> bool:
-    value = state.get(name, str(int(default))) == "1"
+    value = (state.text_of(name) or str(int(default))) == "1"
     st.toggle(label, **_bound(name, value), **extra)
     return value
 
@@ -135,7 +133,7 @@ def toggle(label: str, name: str, default: bool = False, **extra: Any) -> bool:
 def number_in(name: str, low: Any, high: Any, default: Any) -> Any:
     """A number of the same type as `low`. `high` may be None."""
     try:
-        value = type(low)(state.get(name))
+        value = type(low)(state.text_of(name))
     except ValueError:
         return default
     return value if low <= value <= (sys.float_info.max if high is None else high) else default
@@ -169,9 +167,9 @@ def select_slider(
     return value
 
 
-def text(label: str, name: str, resets: Sequence[str] = (), **extra: Any) -> str:
-    value = state.get(name)
-    st.text_input(label, **_bound(name, value, resets), **extra)
+def text(label: str, name: str, **extra: Any) -> str:
+    value = state.text_of(name)
+    st.text_input(label, **_bound(name, value), **extra)
     return value
 
 
@@ -179,8 +177,24 @@ def toolbar() -> Any:
     return st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")
 
 
-def page_of(count: int, size: int, key: str) -> slice:
-    """Which of `count` items to show. It starts afresh when the number of pages changes."""
-    pages = math.ceil(count / size)
-    page = st.pagination(pages, key=f"{key}-{pages}") if pages > 1 else 1
+def page_number(pages: int, name: str, default: int = 1) -> int:
+    page = number_in(name, 1, pages, default)
+    if pages > 1:
+        st.pagination(pages, **_bound(name, page))
+    return page
+
+
+def page_of(count: int, size: int, name: str) -> slice:
+    """Return which of `count` items to show."""
+    page = page_number(math.ceil(count / size), name)
     return slice((page - 1) * size, page * size)
+
+
+@contextmanager
+def popover(label: str, inner_width: int, **looks: Any) -> Iterator[None]:
+    """An error stays inside it, and the page goes on."""
+    with st.popover(label, **looks), st.container(width=inner_width):
+        try:
+            yield
+        except MaskboardError as error:
+            st.error(message(error.message))

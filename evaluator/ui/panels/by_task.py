@@ -3,15 +3,17 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+import plotly.graph_objects as go
 from streamlit.delta_generator import DeltaGenerator
 
 from evaluator.metrics.metric import Metric
+from evaluator.results.results import Results
 from evaluator.tasks.task import Task
 from evaluator.ui.kit.context import Context
-from evaluator.ui.panels.classes import show_class_chart, show_class_table, show_confusion
+from evaluator.ui.panels.classes import show_class_chart, show_class_table, show_confusion, small_class_chart
 from evaluator.ui.panels.compare_errors import show_errors
 from evaluator.ui.panels.compare_objects import show_objects
-from evaluator.ui.panels.curves import show_curves
+from evaluator.ui.panels.curves import show_curves, small_curves
 from evaluator.ui.panels.curves_calibration import show_calibration
 from evaluator.ui.panels.tracks import show_tracks
 
@@ -26,15 +28,18 @@ class TaskPanels(NamedTuple):
 
     curves: Mapping[str, Callable[[Context, DeltaGenerator], None]]
     compare: Mapping[str, ComparePanel] = {}
+    overview: Callable[[Context, Results], go.Figure] | None = None  # a small chart of one dataset
     under_the_leaderboard: Sequence[Callable[[Context], None]] = ()
 
 
 _PANELS = {
     "binary": TaskPanels(
+        overview=small_curves,
         curves={"By threshold": show_curves, "Calibration": show_calibration},
         compare={"Errors": ComparePanel(show_errors, "err_fn_extent"), "Objects": ComparePanel(show_objects, "obj_f1")},
     ),
     "classes": TaskPanels(
+        overview=small_class_chart,
         curves={"By class": show_class_chart},
         compare={"Confusion": ComparePanel(show_confusion, "class_iou")},
         under_the_leaderboard=[show_class_table],

@@ -1,5 +1,6 @@
 """The panels of a run with classes: their table, their chart and the confusion matrix."""
 
+import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -10,6 +11,7 @@ from evaluator.reports.html.board import board_html
 from evaluator.reports.html.labels import MOST_CLASSES, confusion_html
 from evaluator.reports.options import ExportOptions
 from evaluator.reports.plotly.classes import classes_figure
+from evaluator.results.results import Results
 from evaluator.ui.kit import widgets
 from evaluator.ui.kit.components import clickable, clickable_chart
 from evaluator.ui.kit.context import Context, choose_dataset
@@ -18,6 +20,7 @@ from evaluator.ui.kit.gallery import open_samples
 
 _SCORES = {"iou": "IoU", "dice": "Dice", "precision": "Precision", "recall": "Recall"}
 _PAGE = 24  # classes
+_CLASSES_AT_A_GLANCE = 12
 
 
 def _choose_score() -> str:
@@ -36,7 +39,7 @@ def show_class_table(context: Context) -> None:
         dataset = choose_dataset(context.results)
         results = context.results.only([dataset])
         keys = classes.class_keys(results, _choose_score())
-        shown = keys[widgets.page_of(len(keys), _PAGE, "class-columns")]
+        shown = keys[widgets.page_of(len(keys), _PAGE, "class_page")]
         st.space("stretch")
         stem = file_stem(context.run, dataset, "classes")
         options = ExportOptions(table="classes", percent=True)
@@ -56,7 +59,7 @@ def show_class_chart(context: Context, bar: DeltaGenerator) -> None:
         score = _choose_score()
         labels = classes.labels_on(results, dataset)
         names = {
-            label: results.classes.name(label) for label in labels[widgets.page_of(len(labels), _PAGE, "class-rows")]
+            label: results.classes.name(label) for label in labels[widgets.page_of(len(labels), _PAGE, "chart_page")]
         }
         st.space("stretch")
         name = f"{file_stem(context.run, dataset, 'classes')}.pdf"
@@ -87,3 +90,10 @@ def show_confusion(context: Context, metric: Metric, bar: DeltaGenerator) -> Non
     st.caption(
         f"Percent of each class's pixels in the masks. Click a cell for the images that have the most of it.{cut}"
     )
+
+
+def small_class_chart(context: Context, results: Results) -> go.Figure:
+    (dataset,) = results.datasets
+    names = {label: results.classes.name(label) for label in classes.labels_on(results, dataset)[:_CLASSES_AT_A_GLANCE]}
+    by_method = {method: classes.class_scores(results, dataset, method) for method in results.methods_on(dataset)}
+    return classes_figure(results.methods, by_method, names, "iou", _SCORES["iou"])

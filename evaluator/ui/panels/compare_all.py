@@ -8,6 +8,7 @@ from evaluator.analysis.bootstrap import FEWEST_UNITS
 from evaluator.analysis.digits import print_number
 from evaluator.metrics.metric import Metric
 from evaluator.reports.html.comparison import pairwise_html, ranks_html
+from evaluator.results.results import Results
 from evaluator.ui.kit import state
 from evaluator.ui.kit.components import clickable
 from evaluator.ui.kit.context import Context, choose_dataset
@@ -63,17 +64,22 @@ def show_hard_images(context: Context, metric: Metric, bar: DeltaGenerator) -> N
     if len(results.methods_on(dataset)) < 2:
         questions = {"all fail": ("Hardest images", "The errors and the score. Check these images' masks too.")}
     for order, (title, about) in questions.items():
-        table = failures.image_table(results, dataset, metric.key, order).dropna(how="all").head(_HARDEST)
-        cards = {}
-        for row, scores in table.iterrows():
-            merits = metric.sign * scores
-            methods = (
-                [merits.idxmax()] if order == "all fail" else list(dict.fromkeys([merits.idxmax(), merits.idxmin()]))
-            )
-            caption = " · ".join(print_number(scores[method], metric.decimals) for method in methods)
-            cards[row] = Card(row, caption, methods)
         st.markdown(f"**{title}**")
-        if (row := show_gallery(results, dataset, cards.values(), f"hard-{order}", metric)) is not None:
-            image = results.source.masks(dataset).image[row]
-            open_samples(dataset, order=order, image=image, shown=cards[row].methods if order != "all fail" else None)
+        show_hardest(results, dataset, metric, order, _HARDEST)
         st.caption(about)
+
+
+def show_hardest(results: Results, dataset: str, metric: Metric, order: failures.Order, count: int) -> None:
+    table = failures.image_table(results, dataset, metric.key, order).dropna(how="all").head(count)
+    cards = {}
+    for row, scores in table.iterrows():
+        merits = metric.sign * scores
+        methods = [merits.idxmax()] if order == "all fail" else list(dict.fromkeys([merits.idxmax(), merits.idxmin()]))
+        caption = " · ".join(print_number(scores[method], metric.decimals) for method in methods)
+        cards[row] = Card(row, caption, methods)
+    if (row := show_gallery(results, dataset, cards.values(), f"hard-{order}", metric)) is not None:
+        image = results.source.masks(dataset).image[row]
+        shown = cards[row].methods if order != "all fail" else None
+        open_samples(
+            dataset, order=order if len(table.columns) > 1 else "worst", image=image, metric=metric.key, shown=shown
+        )

@@ -7,7 +7,7 @@ import streamlit as st
 from evaluator import api
 from evaluator.errors import InputError
 from evaluator.inputs.text import LARGEST_FILE
-from evaluator.ui.kit import state, widgets
+from evaluator.ui.kit import choices, state, widgets
 from evaluator.ui.kit.encodings import choose_encoding
 from evaluator.ui.kit.text import literal, message, with_controls
 
@@ -43,7 +43,7 @@ def _read_upload(run: api.OpenRun) -> None:
         # Headings that the other encoding garbled must not stay.
         for name in (last.new_names & before) - set(file.attributes):
             run.remove_attribute(name)
-    if chosen := state.get_all("facets"):
+    if chosen := state.of(choices.Compare).facets:
         state.update(facets=[*file.attributes, *chosen])
     st.session_state[_LAST_READ] = _Reading(
         run.id, upload.file_id, encoding, set(file.attributes) - before, file.report
@@ -63,7 +63,7 @@ def _edit(run: api.OpenRun, name: str) -> None:
 
 
 def edit_attributes(run: api.OpenRun) -> None:
-    with st.popover("Add your own", icon=":material/upload:"), st.container(width=520):
+    with widgets.popover("Add your own", 520, icon=":material/upload:"):
         _read_upload(run)
         for name in run.notes.attributes:
             _edit(run, name)

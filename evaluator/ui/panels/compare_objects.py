@@ -1,13 +1,12 @@
 """The Compare page's panel on whole objects: found, missed and invented."""
 
-import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from evaluator.analysis import objects
 from evaluator.metrics.metric import Metric
 from evaluator.reports.html.errors import objects_html
-from evaluator.reports.models.overlays import window_around
+from evaluator.reports.models.overlays import zoom_on
 from evaluator.results.pictured import pictured_label
 from evaluator.results.results import Results
 from evaluator.ui.kit import controls, state, widgets
@@ -18,38 +17,31 @@ from evaluator.ui.kit.gallery import Card, open_samples, show_cards
 from evaluator.ui.kit.text import literal
 
 _PAGE = 24
-_FATES = {"missed": "Missed objects", "invented": "False blobs", "all": "Missed by all"}
 
 
-def _regions(results: Results, dataset: str, method: str, fate: str) -> pd.DataFrame:
-    if fate == "all":
-        return objects.missed_by_all(results, dataset)
-    return objects.unmatched(results, dataset, method, "missed" if fate == "missed" else "invented")
-
-
-def _open(results: Results, dataset: str, card: Card) -> None:
-    """In the viewer, zoomed in on it."""
+def _open(results: Results, dataset: str, card: Card, fate: str) -> None:
+    """In the viewer, zoomed in on it. The next images are those of this list."""
     assert card.box is not None
     sample = results.source.sample(dataset, card.row)
-    rows, columns = window_around(card.box, sample.shape)
-    factor = min(sample.shape[0] / (rows.stop - rows.start), sample.shape[1] / (columns.stop - columns.start))
-    zoom = f"{(columns.start + columns.stop) / 2},{(rows.start + rows.stop) / 2},{factor:.2f}"
-    open_samples(dataset, image=sample.image, method=card.methods[0], metric="obj_f1", view="errors", zoom=zoom)
+    zoom = ",".join(map(str, zoom_on(card.box, sample.shape)))
+    open_samples(
+        dataset, image=sample.image, method=card.methods[0], metric="obj_f1", order=fate, view="errors", zoom=zoom
+    )
 
 
 def _show_regions(results: Results, dataset: str, method: str, fate: str) -> None:
-    regions = _regions(results, dataset, method, fate)
+    regions = objects.regions_of(results, dataset, method, fate)
     whose = "" if fate == "all" else f" of {pictured_label(results, dataset, method)}"
     with st.container(horizontal=True, vertical_alignment="center"):
-        about = f"{_FATES[fate]}{whose}: {len(regions):,}, the largest first. Orange is extra, blue is missed."
+        about = f"{objects.FATES[fate]}{whose}: {len(regions):,}, the largest first. Orange is extra, blue is missed."
         st.caption(literal(about), width="stretch")
-        page = widgets.page_of(len(regions), _PAGE, f"regions-{dataset}-{method}-{fate}")
+        page = widgets.page_of(len(regions), _PAGE, "regions_page")
     cards = [
         Card(int(one.row), f"{one.pixels:,} px", [method], (one.top, one.bottom, one.left, one.right))
         for one in regions.iloc[page].itertuples()
     ]
     if card := show_cards(results.at_half(), dataset, cards, "regions"):
-        _open(results, dataset, card)
+        _open(results, dataset, card, fate)
 
 
 def show_objects(context: Context, metric: Metric, bar: DeltaGenerator) -> None:
@@ -62,14 +54,14 @@ def show_objects(context: Context, metric: Metric, bar: DeltaGenerator) -> None:
         st.space("stretch")
         csv_button(results, lambda: counts, file_stem(context.run, dataset, "objects"))
     methods = list(counts.method)
-    fates = list(_FATES) if len(methods) > 1 else ["missed", "invented"]
-    method = widgets.chosen("method", methods, results.ours.name if results.ours else None)
+    fates = list(objects.FATES) if len(methods) > 1 else ["missed", "invented"]
+    method = widgets.chosen("of_method", methods, results.ours.name if results.ours else None)
     fate = widgets.chosen("fate", fates)
     if clicked := clickable(objects_html(results.methods, counts, (method, fate)), "objects"):
-        state.update(method=clicked["method"], fate=clicked["fate"])
+        state.update(of_method=clicked["method"], fate=clicked["fate"])
         st.rerun()
     st.caption("An object is found if one predicted region matches it. A region that matches none counts as invented.")
     with widgets.toolbar():
-        widgets.segments("Show", "fate", fates, show=_FATES.__getitem__, label_visibility="collapsed")
+        widgets.segments("Show", "fate", fates, show=objects.FATES.__getitem__, label_visibility="collapsed")
         widgets.one_method(results, dataset)
     _show_regions(results, dataset, method, fate)

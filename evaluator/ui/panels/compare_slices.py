@@ -19,6 +19,7 @@ from evaluator.ui.kit.text import literal
 from evaluator.ui.panels.compare_attributes import edit_attributes
 
 _MOST_USUAL_VALUES = 12
+_FIRST_FACETS = 3  # Each slice is resampled, so the others wait until they are asked for.
 
 
 def _choose_facets(context: Context, dataset: str) -> list[str]:
@@ -27,10 +28,9 @@ def _choose_facets(context: Context, dataset: str) -> list[str]:
     labels = {facet: slices.facets[facet].label for facet, count in counts.items() if count}
     attributes = [facet for facet in context.run.notes.attributes if facet in labels]
     usual = [facet for facet, count in counts.items() if 1 < count <= _MOST_USUAL_VALUES]
-    with st.popover("Facets"), st.container(width=420):
-        return widgets.several(
-            "Slice by", "facets", list(labels), dict.fromkeys([*attributes, *usual]), labels.__getitem__
-        )
+    first = list(dict.fromkeys([*attributes[::-1], *usual]))[:_FIRST_FACETS]  # the newest attributes first
+    with st.popover(f"Facets ({len(labels)})"), st.container(width=420):
+        return widgets.several("Slice by", "facets", list(labels), first, labels.__getitem__)
 
 
 def _open_slice(results: Results, dataset: str, subset: str, method: str) -> NoReturn:

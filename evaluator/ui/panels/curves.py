@@ -4,16 +4,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from evaluator.analysis.cuts import level_above
 from evaluator.reports.export import FIGURES
 from evaluator.reports.models.closer_curves import MOST_SLICES, chart_for
-from evaluator.reports.models.curves import CurveChart, curve_title, judged_by
+from evaluator.reports.models.curves import CurveChart, curve_chart, curve_title, judged_by
 from evaluator.reports.options import ExportOptions
+from evaluator.reports.plotly.curves import curves_figure
 from evaluator.results.results import Results
-from evaluator.ui.kit import state, widgets
+from evaluator.ui.kit import choices, state, widgets
 from evaluator.ui.kit.axes import as_export_options, chosen_axes
 from evaluator.ui.kit.context import Context
 from evaluator.ui.kit.controls import control
@@ -26,22 +28,32 @@ _KINDS = {"pr": "PR", "f": "F", "roc": "ROC", "other": "Other"}
 _COLLAPSED: dict[str, Any] = {"label_visibility": "collapsed"}
 
 
-def _choose_kinds(results: Results) -> list[str]:
+def usual_curve(context: Context) -> str:
+    """Return the curve of the first column that has one, such as Dice for polyps."""
+    curves = (context.results.metric(key).curve for key in context.keys)
+    return next((name for name in curves if name in context.results.curve_names and name != "e"), "f")
+
+
+def _choose_kinds(context: Context) -> list[str]:
     """With one dataset there is room for two kinds."""
-    default = ["pr", "f"] if len(results.datasets) == 1 else ["pr"]
+    results, usual = context.results, usual_curve(context)
+    default = ["pr", "f" if usual == "f" else "other"]
+    if len(results.datasets) > 1:
+        default = ["pr"] if usual == "f" else ["other"]
     kinds = widgets.several_segments("Curves", "curve", list(_KINDS), default, _KINDS.__getitem__, **_COLLAPSED)
     if "other" in kinds:
-        other = widgets.select("Metric", "curve_metric", results.curve_names, "e", curve_title, width=150, **_COLLAPSED)
+        first = "e" if usual == "f" else usual
+        other = widgets.select(
+            "Metric", "curve_metric", results.curve_names, first, curve_title, width=150, **_COLLAPSED
+        )
         kinds[kinds.index("other")] = other
     return list(dict.fromkeys(kinds))
 
 
 def _choose_detail(results: Results) -> ExportOptions:
     """A difference and a look into one method exclude each other."""
-    baseline = (
-        widgets.choose_method("Difference from", "difference", results, ["into"]) if len(results.methods) > 1 else None
-    )
-    method = widgets.choose_method("Look into", "into", results, ["difference"])
+    baseline = widgets.choose_method("Difference from", "difference", results) if len(results.methods) > 1 else None
+    method = widgets.choose_method("Look into", "into", results)
     if baseline or not method:
         return ExportOptions(difference_from=baseline)
     slices = results.images.slices
@@ -57,7 +69,10 @@ def _offer_downloads(context: Context, charts: Sequence[CurveChart], options: Ex
     """Of what is in sight, with the same axes."""
     results = context.results
     enlarged = [
-        (chart, panel) for chart in charts for panel in chart.panels if panel_id(chart, panel) == state.get("panel")
+        (chart, panel)
+        for chart in charts
+        for panel in chart.panels
+        if panel_id(chart, panel) == state.of(choices.Curves).panel
     ]
     if enlarged:
         charts = [enlarged[0][0]]
@@ -86,7 +101,7 @@ def _offer_downloads(context: Context, charts: Sequence[CurveChart], options: Ex
 def show_curves(context: Context, bar: DeltaGenerator) -> None:
     results = context.results
     with bar:
-        kinds = _choose_kinds(results)
+        kinds = _choose_kinds(context)
         options = _choose_detail(results)
     if options.difference_from or (options.look_into and options.look_at == "spread"):
         kinds = list(dict.fromkeys(map(judged_by, kinds)))
@@ -103,3 +118,9 @@ def show_curves(context: Context, bar: DeltaGenerator) -> None:
     st.caption(literal(" ".join(dict.fromkeys(chart.caption or markers for chart in charts))))
     if pin:
         show_pin(results, pin)
+
+
+def small_curves(context: Context, results: Results) -> go.Figure:
+    usual = usual_curve(context)
+    chart = curve_chart(results, "pr" if usual == "f" else usual)
+    return curves_figure(replace(chart, panels=[replace(panel, dataset="") for panel in chart.panels]))

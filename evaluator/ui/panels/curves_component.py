@@ -3,24 +3,22 @@
 import base64
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
-from evaluator.reports.models.curves import CurveChart, Line, Panel, curve_title
-from evaluator.ui.kit import state
+from evaluator.reports.models.curves import CurveChart, Line, Panel, Window, curve_title
+from evaluator.reports.plotly.curves import curves_figure
+from evaluator.ui.kit import choices, state
 from evaluator.ui.kit.axes import choose_axes, chosen_axes
-from evaluator.ui.kit.components import mount
+from evaluator.ui.kit.components import in_page_colours, mount
 from evaluator.ui.panels.curves_pin import Pin
 
 
-def _packed(values: np.ndarray) -> str:
-    """Written as JSON numbers, the curves of a large run would take a fifth of a second."""
-    return base64.b64encode(np.asarray(values, "<f8").tobytes()).decode()
-
-
-def _line(chart: CurveChart, panel: Panel, line: Line) -> dict[str, Any]:
+def _line(chart: CurveChart, line: Line) -> dict[str, Any]:
+    """Return what the cursor and the legend need of a line."""
     return {
         "id": line.subset or line.method.name,
         "method": line.method.name,
@@ -28,18 +26,32 @@ def _line(chart: CurveChart, panel: Panel, line: Line) -> dict[str, Any]:
         "label": line.label,
         "colour": line.method.look.colour,
         "dash": "solid" if chart.is_difference else line.method.look.dash,
-        "symbol": line.method.look.symbol,
         "isOurs": line.method.is_ours,
+        "isWhole": line.is_whole,
         "x": None if chart.is_by_threshold else _packed(line.x),
         "y": _packed(line.y),
         "values": None if chart.is_by_threshold else _packed(line.values),
-        "sure": None if line.is_sure is None else _packed(np.where(line.is_sure, line.y, np.nan)),
         "bands": [[_packed(band.low), _packed(band.high)] for band in line.bands],
-        "showsBands": bool(chart.bands(panel, line)),
         "best": line.best,
         "score": None if math.isnan(line.score) else line.score,
         "remark": line.remark,
     }
+
+
+def _packed(values: np.ndarray) -> str:
+    """JSON has no NaN, and would round."""
+    return base64.b64encode(np.asarray(values, "<f8").tobytes()).decode()
+
+
+def _figure(chart: CurveChart, panel: Panel) -> str:
+    """Return the report's figure of one panel, as JSON."""
+    axes = chosen_axes(chart.kind, chart.is_difference)
+    if isinstance(axes, str):
+        window = chart.on_leaders(panel) if axes == "leaders" else chart.whole(panel)
+    else:
+        window = Window((axes[0], axes[1]), (axes[2], axes[3]))
+    figure = curves_figure(replace(chart, panels=[panel]), window=window)
+    return in_page_colours(figure).to_json(validate=False, engine="json")
 
 
 def panel_id(chart: CurveChart, panel: Panel) -> str:
@@ -61,8 +73,8 @@ def _panel(chart: CurveChart, panel: Panel, names_the_kind: bool) -> dict[str, A
         "isDifference": chart.is_difference,
         "all": [end for axis in chart.whole(panel) for end in axis],
         "leaders": [end for axis in chart.on_leaders(panel) for end in axis],
-        "isoLines": [{"f": f, "x": x.tolist(), "y": y.tolist()} for f, x, y in chart.iso_lines()],
-        "lines": [_line(chart, panel, line) for line in panel.lines],
+        "figure": _figure(chart, panel),
+        "lines": [_line(chart, line) for line in panel.lines],
     }
 
 
@@ -84,7 +96,7 @@ def show_charts(charts: Sequence[CurveChart], level: int, pin: Pin | None) -> No
     panels = [_panel(chart, panel, len(charts) > 1) for chart, panel in placed]
     look = {
         "axes": {chart.kind: chosen_axes(chart.kind, chart.is_difference) for chart in charts},
-        "enlarged": state.get("panel") or None,
+        "enlarged": state.of(choices.Curves).panel or None,
     }
     data = {
         "panels": panels,

@@ -11,7 +11,7 @@ from evaluator.reports.html.rendering import render
 from evaluator.reports.models.curves import THRESHOLDS, judged_by
 from evaluator.results.results import Results
 from evaluator.tasks.registry import CURVES
-from evaluator.ui.kit import state, widgets
+from evaluator.ui.kit import choices, state
 from evaluator.ui.kit.components import clickable
 from evaluator.ui.kit.gallery import Card, open_samples, show_gallery
 
@@ -36,8 +36,9 @@ class Pin:
 
 def stored_pin(results: Results, kinds: Collection[str]) -> Pin | None:
     """None also if what was pinned is no longer in sight."""
-    method, dataset, kind, _, subset = map(state.get, _PARAMETERS)
-    pin = Pin(method, dataset, kind, widgets.number_in("pin_level", 0, 255, 128), subset or None)
+    chosen = state.of(choices.Curves)
+    method, dataset, kind, subset = chosen.pin, chosen.pin_dataset, chosen.pin_curve, chosen.pin_slice
+    pin = Pin(method, dataset, kind, 128 if chosen.pin_level is None else chosen.pin_level, subset or None)
     if (
         (dataset, method) not in results.cells
         or kind not in kinds

@@ -17,7 +17,7 @@ from evaluator.reports.html.previews import previews_html
 from evaluator.storage.notes import Notes
 from evaluator.tasks.doubts import question_about_values
 from evaluator.tasks.registry import TASKS, check_settings
-from evaluator.ui.kit import controls, frame, state, widgets
+from evaluator.ui.kit import clicks, controls, frame, state, widgets
 from evaluator.ui.kit.components import clickable
 from evaluator.ui.kit.context import metric_label
 from evaluator.ui.kit.encodings import choose_encoding
@@ -51,7 +51,7 @@ def choose_settings(recipe: Recipe) -> Recipe:
             if on_request
             else []
         )
-        if inverted := state.get_all("invert"):
+        if inverted := state.texts_of("invert"):
             settings = settings.changed(invert=widgets.several("Methods to invert", "invert", inverted))
         recipe = evaluate_task.choose_region(recipe)
         encoding = choose_encoding("encoding")
@@ -137,7 +137,7 @@ def check_and_start(recipe: Recipe, notes: Notes, top: DeltaGenerator) -> None:
             name = widgets.text("Name of the run", "run_name", placeholder=default_name, width=360)
             is_ready = check.can_score and is_answered
             waiting = None if is_answered else "Answer the question above first."
-            start = st.button(
+            start = clicks.button(
                 f"Score {counted(plan.pairs, 'pair')}", type="primary", disabled=not is_ready, help=waiting
             )
             st.button("Look again", on_click=draft.look_again, help="After you have changed the files.")

@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.typing import UploadedFile
 
-from evaluator import internals
+from evaluator import api, internals
 from evaluator.errors import InputError
 from evaluator.inputs import limits
 from evaluator.inputs.files.listing import Role
@@ -19,7 +19,7 @@ from evaluator.inputs.text import printable
 from evaluator.reports.html.rendering import render
 from evaluator.storage import sharing, store
 from evaluator.storage.uploads import store_upload
-from evaluator.ui.kit import frame, state, widgets
+from evaluator.ui.kit import choices, clicks, frame, state, widgets
 from evaluator.ui.kit.components import clickable
 from evaluator.ui.kit.text import message
 from evaluator.ui.panels import evaluate_draft as draft
@@ -95,7 +95,9 @@ def _browse() -> None:
     children = _children(folder, "" if exists else path.name) if os.path.isdir(folder) else []  # noqa: PTH112
     if not (exists or children):
         raise InputError(f"There is no {path} on the server.")
-    if exists and bar.button("Add this folder" if path == folder else "Add this file", icon=":material/add:"):
+    if exists and clicks.button(
+        "Add this folder" if path == folder else "Add this file", within=bar, icon=":material/add:"
+    ):
         _add(path)
         st.rerun()
 
@@ -124,12 +126,12 @@ def _pattern() -> None:
         st.caption(
             "A pattern says exactly where files are, and nothing is detected. Its fields are `{dataset}`, `{method}`, "
             "`{group}`, `{image}`, `{seed}` and `{step}`; `*` matches within a name and `**` skips folders. "
-            "It starts in the server's folder, or with the name of an upload."
+            "It starts in the source that you added last, in the server's folder, or with the name of an upload."
         )
         return
     source = Source(located(typed), draft.ROLES[kind])
-    if show_matches(source) and bar.button("Add this pattern", icon=":material/add:"):
-        draft.set_sources([*draft.sources(), source])
+    if show_matches(source) and clicks.button("Add this pattern", within=bar, icon=":material/add:"):
+        draft.set_sources(api.without_restated([*draft.sources(), source], bool(state.of(choices.Draft).base)))
         state.update(pattern=None, pattern_of="predictions")
         st.rerun()
 
@@ -147,7 +149,7 @@ def _earlier_masks() -> None:
         return
     with widgets.toolbar():
         chosen = st.selectbox("Masks from an earlier run", list(known), format_func=known.__getitem__)
-        if st.button("Add these masks", icon=":material/add:"):
+        if clicks.button("Add these masks", icon=":material/add:"):
             _add(Path(chosen), "mask")
             st.rerun()
 

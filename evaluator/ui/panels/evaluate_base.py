@@ -14,7 +14,7 @@ from evaluator.inputs.layout.recipe import Recipe
 from evaluator.inputs.layout.sources import Source
 from evaluator.storage import store
 from evaluator.storage.notes import Notes
-from evaluator.ui.kit import controls, state, widgets
+from evaluator.ui.kit import choices, controls, state, widgets
 from evaluator.ui.kit.text import literal
 from evaluator.ui.panels import evaluate_draft as draft
 from evaluator.ui.server import access
@@ -22,11 +22,11 @@ from evaluator.ui.server import access
 
 def show_base() -> Notes:
     """Returns the notes that the new run starts with."""
-    if not state.get("base"):
+    if not state.of(choices.Draft).base:
         return Notes()
     with st.container(horizontal=True, vertical_alignment="center"):
         try:
-            info = store.describe(state.get("base"))
+            info = store.describe(state.of(choices.Draft).base)
             st.info(literal(f"Adding to {info.name}. Only new or changed files are scored, and that run is kept."))
             notes = info.notes
         except MaskboardError:
@@ -42,8 +42,12 @@ def show_base() -> Notes:
 def on_the_base(recipe: Recipe) -> Recipe:
     """A draft that started from the run's own sources looks at them again. Any other only adds."""
     with suppress(MaskboardError):  # `show_base` says that it is gone.
-        if state.get("base"):
-            return replace(recipe, base=str(store.folder_of(state.get("base"))), refreshes=state.get("adds") != "1")
+        if state.of(choices.Draft).base:
+            return replace(
+                recipe,
+                base=str(store.folder_of(state.of(choices.Draft).base)),
+                refreshes=not state.of(choices.Draft).adds,
+            )
     return recipe
 
 
@@ -56,7 +60,7 @@ def _add_to(info: store.RunInfo) -> None:
 
 
 def offer_a_base(recipe: Recipe, layout: Layout) -> None:
-    if state.get("base"):
+    if state.of(choices.Draft).base:
         return
     runs = draft.remembered("bases", recipe, "Looking at your runs", lambda: api.runs_to_add_to(layout, access.roots()))
     if not runs:
@@ -73,16 +77,16 @@ def offer_a_base(recipe: Recipe, layout: Layout) -> None:
             st.button("Use only its masks", on_click=draft.set_sources, args=([*draft.sources(), *masks],))
 
 
-def _rename(method: str, key: str, rows: Sequence[Correction]) -> None:
+def _rename(method: str, key: str, layout: Layout, rows: Sequence[Correction]) -> None:
     if new_name := st.session_state[key].strip():
         row = next(row for row in rows if row.role == "prediction" and row.method == method)
-        draft.add_corrections(renamed(rows, row, "method", new_name))
+        draft.add_corrections(renamed(layout, rows, row, "method", new_name))
 
 
 def ask_about_names(taken: Sequence[str], layout: Layout, corrections: Sequence[Correction]) -> bool:
     """Ask whether each method whose name the run has is to be renamed or to replace it. Return True once all are."""
     rows = list(wanted_for(layout, corrections).values())
-    replaced = state.get_all("replaces")
+    replaced = state.of(choices.Draft).replaces
     for method in taken:
         key = draft.short_key(method)
         others = [name for name in replaced if name != method]
@@ -93,7 +97,7 @@ def ask_about_names(taken: Sequence[str], layout: Layout, corrections: Sequence[
                     "Give the new ones another name",
                     key=f"rename-{key}",
                     on_change=_rename,
-                    args=(method, f"rename-{key}", rows),
+                    args=(method, f"rename-{key}", layout, rows),
                     disabled=method in replaced,
                     width=360,
                 )

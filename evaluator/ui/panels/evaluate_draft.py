@@ -16,7 +16,7 @@ from evaluator.inputs.layout.sources import Source
 from evaluator.inputs.text import printable
 from evaluator.memo import Memo
 from evaluator.storage.uploads import hold_for_draft
-from evaluator.ui.kit import controls, state
+from evaluator.ui.kit import choices, controls, state
 
 Result = TypeVar("Result")
 ROLES: dict[str, Role | None] = {"auto": None, "masks": "mask", "predictions": "prediction", "photos": "photo"}
@@ -44,21 +44,22 @@ def _source_parameters(sources: Iterable[Source]) -> list[str]:
 
 
 def sources() -> list[Source]:
-    parts = [text.split(":", 2) for text in state.get_all("source") if text.count(":") >= 2]
+    parts = [text.split(":", 2) for text in state.of(choices.Draft).source if text.count(":") >= 2]
     return [Source.named(path, ROLES.get(role), unquote(name)) for role, name, path in parts]
 
 
 def set_sources(chosen: Iterable[Source]) -> None:
-    """Other files may be of another task, so it is recognised anew."""
-    state.update(source=_source_parameters(chosen), task=None, as_is=None)
+    """Other files may be of another task, so it is recognised anew, unless they join a run."""
+    task = state.text_of("task") if state.of(choices.Draft).base else None
+    state.update(source=_source_parameters(chosen), task=task)
 
 
 def hold_uploads() -> None:
     """Keep the draft's uploads from being removed, as when a colleague empties the trash."""
-    paths = [*(source.path for source in sources()), *state.peek("classes"), *state.peek("region")]
-    if paths and not state.get("draft"):
+    paths = [*(source.path for source in sources()), *state.texts_of("classes"), *state.texts_of("region")]
+    if paths and not state.of(choices.Draft).draft:
         state.update(draft=secrets.token_hex(4))
-    hold_for_draft(state.get("draft"), paths)
+    hold_for_draft(state.of(choices.Draft).draft, paths)
 
 
 def short_key(key: str) -> str:
@@ -74,7 +75,9 @@ def corrections(layout: Layout) -> tuple[Correction, ...]:
     """Those of the sets that are there now. The others wait for their source to come back."""
     keys = {short_key(key): file_set.key for file_set in layout.sets for key in keys_of(file_set)}
     by_key = {}
-    for short, role, dataset, method in (text.split(":") for text in state.get_all("fix") if text.count(":") == 3):
+    for short, role, dataset, method in (
+        text.split(":") for text in state.of(choices.Draft).fix if text.count(":") == 3
+    ):
         if short in keys and role in get_args(Role):
             by_key[keys[short]] = Correction(keys[short], cast(Role, role), unquote(dataset), unquote(method))
     return tuple(by_key.values())
@@ -82,7 +85,7 @@ def corrections(layout: Layout) -> tuple[Correction, ...]:
 
 def add_corrections(added: Sequence[Correction]) -> None:
     replaced = tuple(short_key(correction.key) for correction in added)
-    kept = [text for text in state.get_all("fix") if not text.startswith(replaced)]
+    kept = [text for text in state.of(choices.Draft).fix if not text.startswith(replaced)]
     state.update(fix=[*kept, *map(_correction_parameter, added)])
 
 
@@ -97,10 +100,10 @@ def parameters(recipe: Recipe) -> dict[str, state.Value]:
         "region": recipe.region or None,
         "encoding": recipe.encoding,
     }
-    return dict.fromkeys(state.DRAFT) | inputs | controls.as_parameters(recipe.settings)
+    return state.defaults_for(choices.Draft) | inputs | controls.as_parameters(recipe.settings)
 
 
 def clear() -> None:
-    hold_for_draft(state.get("draft"), [])
-    state.update(**dict.fromkeys(state.DRAFT))
+    hold_for_draft(state.of(choices.Draft).draft, [])
+    state.update(**state.defaults_for(choices.Draft))
     look_again()

@@ -21,7 +21,7 @@ from evaluator.inputs.layout.recipe import Recipe, plan_of
 from evaluator.inputs.layout.sources import as_flags
 from evaluator.inputs.problems import Problem, flags_by_cell
 from evaluator.reports.html.previews import previews_html
-from evaluator.ui.kit import state, widgets
+from evaluator.ui.kit import choices, clicks, state, widgets
 from evaluator.ui.kit.components import clickable
 from evaluator.ui.kit.text import literal, message
 from evaluator.ui.panels import evaluate_draft as draft
@@ -32,14 +32,14 @@ _MOST_GUESSES = 6
 _ROLE_LABELS = {role: label for label, role in _ROLES.items()}
 
 
-def _apply_edits(key: str, rows: Sequence[Correction]) -> None:
+def _apply_edits(key: str, layout: Layout, rows: Sequence[Correction]) -> None:
     edits: Mapping[int, Mapping[str, Any]] = st.session_state[key]["edited_rows"]
     for index, cells in edits.items():
         row = rows[index]
         added = [replace(row, role=_ROLES[cells["Role"]])] if "Role" in cells else []
         for field in ("dataset", "method"):
             if field.capitalize() in cells:
-                added += renamed(rows, row, field, (cells[field.capitalize()] or "").strip())
+                added += renamed(layout, rows, row, field, (cells[field.capitalize()] or "").strip())
         draft.add_corrections(added)
 
 
@@ -76,7 +76,7 @@ def show_table(layout: Layout, corrections: Sequence[Correction], problems: Sequ
         disabled=["Seed and step", "Images", "Files", "Notes"],
         key=key,
         on_change=_apply_edits,
-        args=(key, rows),
+        args=(key, layout, rows),
     )
     st.caption(
         "Double-click a role or a name to correct it. A new name holds for the whole method or dataset, "
@@ -115,15 +115,15 @@ def ask_about_guesses(problems: Sequence[Problem]) -> bool:
         st.warning(message(joined("\n", (guess.text for guess in guesses[:_MOST_GUESSES]))), icon=":material/help:")
         st.checkbox(
             "I have looked at the table and the pictures below, and the layout is right",
-            state.get("checked") == doubts,
+            state.of(choices.Draft).checked == doubts,
             f"checked-{doubts}",
             on_change=lambda: state.update(checked=doubts if st.session_state[f"checked-{doubts}"] else None),
         )
-    return state.get("checked") == doubts
+    return state.of(choices.Draft).checked == doubts
 
 
 def offer_to_join_clips(problems: Sequence[Problem]) -> None:
-    if state.get("join_clips") == "1" or any(problem.kind == "clips" for problem in problems):
+    if bool(state.of(choices.Draft).join_clips) or any(problem.kind == "clips" for problem in problems):
         about = "For the frames of videos. Test sets that merely have numbered images should stay apart."
         widgets.toggle("Join the clips as one dataset", "join_clips", help=about)
 
@@ -133,7 +133,7 @@ def offer_to_join_seeds(recipe: Recipe, layout: Layout, plan: Plan) -> None:
         "joining", recipe, "Trying patterns", lambda: api.find_joining_patterns(recipe, layout, plan, access.roots())
     )
     about = "Some methods look like seeds or checkpoints of one. Joined, they get a mean ± SD and a chart by step."
-    if patterns and st.button("Join seeds and checkpoints", help=about, icon=":material/merge:"):
+    if patterns and clicks.button("Join seeds and checkpoints", help=about, icon=":material/merge:"):
         draft.set_sources(patterns)
         state.update(fix=None)
         st.rerun()

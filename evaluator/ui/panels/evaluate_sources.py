@@ -12,7 +12,7 @@ from evaluator.inputs.layout.patterns import is_pattern
 from evaluator.inputs.layout.recipe import Recipe
 from evaluator.inputs.layout.sources import Source
 from evaluator.inputs.layout.toolkit import is_dataset_config
-from evaluator.ui.kit import frame, state
+from evaluator.ui.kit import choices, clicks, frame, state
 from evaluator.ui.kit.text import literal, message
 from evaluator.ui.panels import evaluate_draft as draft
 from evaluator.ui.server import access
@@ -33,17 +33,24 @@ def as_typed(path: str) -> str:
 
 
 def located(typed: str, near: str = "") -> str:
-    """The reverse of `as_typed`. Of two uploads with one name, that of the path `near` is meant."""
+    """The reverse of `as_typed`. Of two uploads with one name, that of the path `near` is meant.
+
+    A path that starts neither with an upload's name nor in the server's folder lies in the source that was added last.
+    """
     path = Path(os.path.expanduser(typed.strip().strip("'\"")))  # noqa: PTH111  (never raises)
     uploads = filter(None, map(_upload_folder, [near, *(source.path for source in draft.sources())]))
     starts = [folder for folder in uploads if path.parts and (folder / path.parts[0]).is_file()]
-    starts += access.roots().folders or [Path()]
-    return str(workspace.absolute(starts[0] / path))
+    roots = access.roots().folders or [Path()]
+    first = path.parts[0] if path.parts else ""
+    if not (starts or (roots[0] / first).exists()):
+        added = (Path(source.path) for source in reversed(draft.sources()) if not is_pattern(source.path))
+        starts += [source for source in added if source.is_file() or is_pattern(first) or (source / first).exists()]
+    return str(workspace.absolute([*starts, *roots][0] / path))
 
 
 def show_matches(source: Source) -> bool:
     """Say what a pattern matches, or why it matches nothing. Returns whether it matches."""
-    encoding = state.get("encoding") or None
+    encoding = state.of(choices.Draft).encoding or None
     try:
         count = draft.remembered(
             "matches", (source, encoding), "Counting", lambda: api.count_matches(source, access.roots(), encoding)
@@ -86,7 +93,7 @@ def _edited(source: Source, index: int) -> Source | None:
                 label_visibility="collapsed",
                 width=200,
             )
-            if st.button("Remove", key=f"{key}-remove"):
+            if clicks.button("Remove", key=f"{key}-remove"):
                 return None
         if is_editable and not show_matches(source):
             st.session_state["has-failing-pattern"] = True
@@ -114,4 +121,4 @@ def choose_sources() -> Recipe:
         raise InputError("Keep one dataset config.")
     others = tuple(source for source in sources if not source.path.lower().endswith(".json"))
     recipe = Recipe(others, "".join(datasets), tuple(path for path in configs if path not in datasets))
-    return replace(recipe, joins_clips=state.get("join_clips") == "1")
+    return replace(recipe, joins_clips=bool(state.of(choices.Draft).join_clips))

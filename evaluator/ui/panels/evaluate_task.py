@@ -15,7 +15,7 @@ from evaluator.options import Settings
 from evaluator.storage.uploads import store_upload
 from evaluator.tasks.recognising import Recognition
 from evaluator.tasks.registry import TASKS, task_of
-from evaluator.ui.kit import state, widgets
+from evaluator.ui.kit import choices, state, widgets
 from evaluator.ui.kit.text import literal
 from evaluator.ui.panels import evaluate_draft as draft
 from evaluator.ui.panels.evaluate_sources import located
@@ -34,10 +34,12 @@ def choose_classes(recipe: Recipe) -> Recipe:
     """A run that is added to keeps its table."""
     if not task_of(recipe.settings).has("classes"):
         return recipe
-    if not (path := state.get("classes")):
+    if not (path := state.text_of("classes")):
         about = "Optional: names and colours of the classes, in a table headed name,r,g,b or label,name"
         st.file_uploader(about, key="classes-file", on_change=_uploaded, args=("classes-file",))
-        table = api.open_run(state.get("base"), access.roots()).recipe.settings.classes if recipe.base else ()
+        table = (
+            api.open_run(state.of(choices.Draft).base, access.roots()).recipe.settings.classes if recipe.base else ()
+        )
     else:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(literal(f"Classes from {Path(path).name}"))
@@ -66,7 +68,7 @@ def with_recognised_task(recipe: Recipe, of_pairs: Recipe, plan: Plan) -> tuple[
     found = draft.remembered("task", of_pairs, "Looking at the values", lambda: _recognition(plan, of_pairs))
     if isinstance(found, AmbiguousInput):
         return recipe, found
-    if found.saw_labels and not state.get("task"):
+    if found.saw_labels and not state.text_of("task"):
         state.update(task=found.settings.task)
         st.rerun()  # The settings above are those of the task.
     if found.settings.task == recipe.settings.task and not recipe.settings.classes:
@@ -77,7 +79,7 @@ def with_recognised_task(recipe: Recipe, of_pairs: Recipe, plan: Plan) -> tuple[
 def ask_about_labels(problems: Sequence[Problem]) -> bool:
     """Return True unless the masks have several labels and no task is chosen yet."""
     has_labels = any("task" in problem.options for problem in problems)
-    task = state.get("task")
+    task = state.text_of("task")
     if not has_labels and task in ("", Settings.task):
         return True
     key = f"task-{task}"

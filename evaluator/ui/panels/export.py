@@ -158,6 +158,8 @@ def show_curve_figure(context: Context) -> None:
         contents = _choose(context, "width", "scores", "xlim", "ylim", "nrows", "ncols", figure=kind)
     on_curves = as_export_options(chosen_axes(kind), is_by_threshold=kind not in ("pr", "roc"))
     typed = {name: getattr(contents.options, name) for name in ("xlim", "ylim") if getattr(contents.options, name)}
+    if "xlim" in typed and kind not in ("pr", "roc"):
+        typed["xlim"] = [255 * end for end in typed["xlim"]]
     contents = replace(contents, options=contents.options.changed(**on_curves | typed))
     _show_figure(context, contents, left, right)
 
@@ -167,7 +169,7 @@ def show_score_figure(context: Context) -> None:
     with left:
         facts = context.results.sheet.numeric_facts
         kinds = {"": "Box plots"} | {fact: f"Against {fact}" for fact in facts}
-        fact = widgets.select("Figure", "fact", list(kinds), show=kinds.__getitem__) if facts else ""
+        fact = widgets.select("Figure", "figure_fact", list(kinds), show=kinds.__getitem__) if facts else ""
         keys = widgets.several(
             "Metrics",
             "figure_metrics",

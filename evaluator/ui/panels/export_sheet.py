@@ -9,7 +9,7 @@ from evaluator.inputs.sheets.sheet import Sheet
 from evaluator.inputs.text import LARGEST_FILE
 from evaluator.reports.tables.csv import safe_csv
 from evaluator.reports.tables.sheet import sheet_frame
-from evaluator.ui.kit import state, widgets
+from evaluator.ui.kit import clicks, state, widgets
 from evaluator.ui.kit.context import Context
 from evaluator.ui.kit.downloads import file_stem
 from evaluator.ui.kit.encodings import choose_encoding
@@ -30,25 +30,27 @@ def _store(context: Context, data: bytes, name: str, encoding: str | None) -> No
     st.rerun()
 
 
-def _edit(context: Context, table: pd.DataFrame) -> None:
-    """In a form nothing reruns while the user types, and a refused edit stays to be put right."""
-    with st.form("sheet", border=False, enter_to_submit=False):
-        edited = st.data_editor(
-            table,
-            hide_index=True,
-            num_rows="dynamic",
-            height=min(80 + 33 * len(table), 640),
-            placeholder="",
-            key=f"sheet-{digest(table.to_csv().encode())}",
-        )
-        with widgets.toolbar():
-            is_saved = st.form_submit_button("Save", type="primary")
-            example = f"New column, such as Backbone or {context.results.datasets[0]}/s"
-            column = st.text_input("New column", placeholder=example, label_visibility="collapsed", width=360).strip()
-            is_added = st.form_submit_button("Save and add the column")
+def _edit(context: Context, stored: pd.DataFrame) -> None:
+    """Edits wait in the session until they are saved, also while another tab is open or a save is refused."""
+    key = f"sheet-{context.run.id}-{digest(stored.to_csv().encode())}"
+    start, latest = st.session_state.get(f"{key}-draft", (stored, stored))
+    if key not in st.session_state:  # The editor is new, and knows nothing of earlier edits.
+        start = latest.reset_index(drop=True)
+    height = min(80 + 33 * len(start), 640)
+    edited = st.data_editor(start, hide_index=True, num_rows="dynamic", height=height, placeholder="", key=key)
+    st.session_state[f"{key}-draft"] = start, edited
+    with widgets.toolbar():
+        is_saved = clicks.button("Save", type="primary")
+        example = f"New column, such as Backbone or {context.results.datasets[0]}/s"
+        column = st.text_input(
+            "New column", key=f"{key}-column", placeholder=example, label_visibility="collapsed", width=360
+        ).strip()
+        is_added = clicks.button("Save and add the column")
+        if edited.to_csv(index=False) != stored.to_csv(index=False):
+            st.caption("Not saved yet")
     if is_saved or is_added:
         if column and column not in edited:
-            edited[column] = ""
+            edited = edited.assign(**{column: ""})
         _store(context, edited.to_csv(index=False).encode(), "The table", "utf-8")
 
 
@@ -64,7 +66,7 @@ def show_sheet(context: Context) -> None:
         st.success(message(report))
     _edit(context, table)
     with widgets.toolbar():
-        with st.popover("Upload", icon=":material/upload:"), st.container(width=480):
+        with widgets.popover("Upload", 480, icon=":material/upload:"):
             encoding = choose_encoding("sheet_encoding")
             key = f"sheet-upload-{st.session_state.get(_UPLOADS, 0)}"
             upload = st.file_uploader(
@@ -76,7 +78,7 @@ def show_sheet(context: Context) -> None:
         st.download_button("Download", safe_csv(table), name, "text/csv", on_click="ignore", icon=":material/download:")
         if run.notes.sheet.rows:
             with st.popover("Remove"):
-                if st.button("Remove the sheet for everyone"):
+                if clicks.button("Remove the sheet for everyone"):
                     run.set_sheet(Sheet())
                     st.session_state.pop(_REPORT, None)
                     st.rerun()

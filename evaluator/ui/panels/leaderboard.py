@@ -14,15 +14,17 @@ from evaluator.reports.models.frames import board_frame
 from evaluator.storage.presets import save_preset, saved_presets
 from evaluator.tasks.presets import Preset
 from evaluator.tasks.registry import BUILT_IN
-from evaluator.ui.kit import controls, frame, state, widgets
+from evaluator.ui.kit import choices, clicks, controls, frame, state, widgets
 from evaluator.ui.kit.components import clickable
 from evaluator.ui.kit.context import Context, metric_label
 from evaluator.ui.kit.downloads import csv_button, file_stem
 from evaluator.ui.kit.gallery import open_samples
+from evaluator.ui.kit.metric_picker import pick_metric
 from evaluator.ui.kit.progress import offer_to_score
 from evaluator.ui.kit.text import literal, message, with_controls
 
 _TO_CONFIRM = "preset-to-confirm"
+_TO_ADD = "column-to-add"
 
 
 def _preset_of(context: Context) -> Preset:
@@ -41,23 +43,36 @@ def _save_preset(name: str, preset: Preset | None) -> None:
 def _confirms(warning: str, answer: str) -> bool:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.warning(literal(warning))
-        return st.button(answer)
+        return clicks.button(answer)
+
+
+def _choose_columns(context: Context) -> None:
+    results = context.results
+    columns = widgets.several("Metrics", "metrics", context.columns, context.preset.columns, metric_label)
+    others = {key: metric for key, metric in results.task.metrics.items() if key not in columns}
+    if not others:
+        return
+    first = [key for key in results.keys if key in others]
+    metric = others.get(st.session_state.get(_TO_ADD, "")) or others[next(iter(first or others))]
+    with widgets.toolbar():
+        pick_metric(others, metric, first, "column", lambda key: st.session_state.update({_TO_ADD: key}))
+        st.button("Add", icon=":material/add:", on_click=state.update, kwargs={"metrics": [*columns, metric.key]})
 
 
 def _edit_preset(context: Context) -> None:
-    with st.popover("Columns", icon=":material/view_column:"), st.container(width=520):
-        widgets.several("Metrics", "metrics", list(context.results.task.metrics), context.preset.columns, metric_label)
+    with widgets.popover("Columns", 520, icon=":material/view_column:"):
+        _choose_columns(context)
         own_name = "" if context.preset_name in BUILT_IN else context.preset_name
         preset = _preset_of(context)
         with widgets.toolbar():
             label = "Save these columns and options as"
             name = st.text_input(label, own_name, placeholder="Name of the preset").strip()
-            if st.button("Save"):
+            if clicks.button("Save"):
                 st.session_state[_TO_CONFIRM] = "replace", name
                 if saved_presets().get(name) in (None, preset):
                     _save_preset(name, preset)
         # On a line of its own, since beside Save it would appear under the pointer.
-        if own_name and st.button("Delete this preset", type="tertiary", icon=":material/delete:"):
+        if own_name and clicks.button("Delete this preset", type="tertiary", icon=":material/delete:"):
             st.session_state[_TO_CONFIRM] = "delete", own_name
         asked = st.session_state.get(_TO_CONFIRM)
         in_use = "which colleagues may use too"
@@ -69,7 +84,7 @@ def _edit_preset(context: Context) -> None:
 
 
 def _sort() -> Sort:
-    dataset, key, direction, *_ = [*state.get_all("sort"), "", "", ""]
+    dataset, key, direction, *_ = [*state.of(choices.Leaderboard).sort, "", "", ""]
     return Sort(dataset, key, direction == "reversed")
 
 
@@ -83,8 +98,8 @@ def _clicked(action: dict[str, str], board: Leaderboard, sort: Sort) -> None:
     if "why" in action:
         _explain(board, action["why"])
     if "published" in action:
-        place = {name: action[name] for name in ("dataset", "method", "published")}
-        state.update(paper_metric=action["metric"], **place)
+        place = {f"paper_{name}": action[name] for name in ("dataset", "method", "metric")}
+        state.update(published=action["published"], **place)
         st.rerun()
     if "method" in action:
         open_samples(action["dataset"], method=action["method"], metric=action["metric"], order="worst")
@@ -127,14 +142,17 @@ def show_paper_check(context: Context) -> None:
     with st.expander(
         "Why does the paper say something else?",
         icon=":material/help:",
-        expanded=bool(state.get("published")),
+        expanded=bool(state.of(choices.Leaderboard).published),
     ):
         with widgets.toolbar():
-            dataset = widgets.select("Dataset", "dataset", list(dict.fromkeys(dataset for dataset, _ in results.cells)))
+            datasets = list(dict.fromkeys(dataset for dataset, _ in results.cells))
+            dataset = widgets.select("Dataset", "paper_dataset", datasets)
             method = widgets.select(
-                "Method", "method", results.methods_on(dataset), show=lambda name: results.methods[name].label
+                "Method", "paper_method", results.methods_on(dataset), show=lambda name: results.methods[name].label
             )
-            key = widgets.select("Metric", "paper_metric", results.keys, "f_max", metric_label)
+            key = widgets.chosen("paper_metric", results.keys, "f_max")
+            offered = {own: results.metric(own) for own in results.keys}
+            pick_metric(offered, offered[key], context.keys, "paper", lambda own: state.update(paper_metric=own))
             published = widgets.text("Published value", "published", placeholder="such as .844")
         if not published:
             st.caption(

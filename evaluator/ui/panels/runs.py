@@ -8,7 +8,7 @@ from evaluator import api, workspace
 from evaluator.inputs.names import fold
 from evaluator.storage import store, trash
 from evaluator.storage.notes import update_notes
-from evaluator.ui.kit import frame, state, widgets
+from evaluator.ui.kit import choices, clicks, frame, state, widgets
 from evaluator.ui.kit.progress import show_unfinished
 from evaluator.ui.kit.text import literal
 from evaluator.ui.panels import evaluate_draft
@@ -39,14 +39,14 @@ def _edit(info: store.RunInfo) -> None:
 def _delete(info: store.RunInfo) -> None:
     _stop_editing()
     st.session_state[_DELETED][info.id] = info, open_runs.delete_run(info.id)
-    if state.get("run") == info.id:
+    if state.of(choices.Selection).run == info.id:
         state.switch_run(None)
 
 
 def _show_deleted(deleted: trash.DeletedRun) -> None:
     """It keeps the run's place, so that no other run's button moves under the pointer."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        if st.button("Undo", key=f"undo-{deleted.id}", icon=":material/undo:"):
+        if clicks.button("Undo", key=f"undo-{deleted.id}", icon=":material/undo:"):
             trash.restore(deleted)
             st.rerun()
         with st.container(gap=None):
@@ -56,16 +56,16 @@ def _show_deleted(deleted: trash.DeletedRun) -> None:
 
 def _actions(info: store.RunInfo) -> None:
     recipe = info.manifest.recipe if info.manifest and info.state == "complete" else None
-    if recipe and st.button("Open", key=f"open-{info.id}"):
+    if recipe and clicks.button("Open", key=f"open-{info.id}"):
         state.switch_run(info.id)
         frame.go("leaderboard")
-    if recipe and not info.is_recording and st.button("Add a method", key=f"add-{info.id}"):
+    if recipe and not info.is_recording and clicks.button("Add a method", key=f"add-{info.id}"):
         frame.go("evaluate", **evaluate_draft.parameters(recipe) | {"base": info.id, "adds": not recipe.paths or None})
     about = "Score new and changed files from the same folders, as a new run. A method whose folder is gone is kept."
-    if recipe and recipe.paths and st.button("Refresh", key=f"refresh-{info.id}", help=about):
+    if recipe and recipe.paths and clicks.button("Refresh", key=f"refresh-{info.id}", help=about):
         state.switch_run(scoring.start(open_runs.open_run(info.id).as_refresh(), info.notes))
         frame.go("leaderboard")
-    if info.manifest and st.button("Rename", key=f"edit-{info.id}"):
+    if info.manifest and clicks.button("Rename", key=f"edit-{info.id}"):
         st.session_state[_EDITING] = info
     if info.state != "running":
         st.button("Delete", key=f"delete-{info.id}", on_click=_delete, args=(info,))
@@ -121,7 +121,7 @@ def show_runs() -> None:
         st.page_link(frame.page_path("evaluate"), label="Evaluate results", icon=":material/arrow_forward:")
     runs = _searched(runs)
     cards = st.container()
-    page = widgets.page_of(len(runs), _PAGE, "runs-page")
+    page = widgets.page_of(len(runs), _PAGE, "runs_page")
     for info in runs[page]:
         with cards.container(border=True, key=f"run-{info.id}"):
             if info.id in living:

@@ -10,7 +10,7 @@ from evaluator import own_files, workspace
 from evaluator.engine.cache import cache_path, clear_cache
 from evaluator.inputs.names import counted
 from evaluator.storage import tidying, trash
-from evaluator.ui.kit import widgets
+from evaluator.ui.kit import clicks, widgets
 from evaluator.ui.kit.text import literal
 
 _PAGE = 10
@@ -43,10 +43,10 @@ def _empty(deleted: list[trash.DeletedRun]) -> None:
         "Your own folders stay."
     )
     with st.container(horizontal=True):
-        if st.button("Remove for good", type="primary"):
+        if clicks.button("Remove for good", type="primary"):
             tidying.remove_for_good(deleted)
             st.rerun()
-        if st.button("Keep them"):
+        if clicks.button("Keep them"):
             st.rerun()
 
 
@@ -57,14 +57,14 @@ def show_trash() -> None:
         return
     with st.expander("Trash", icon=":material/delete:", key="trash"):
         rows = st.container()
-        for run in deleted[widgets.page_of(len(deleted), _PAGE, "trash-page")]:
+        for run in deleted[widgets.page_of(len(deleted), _PAGE, "trash_page")]:
             with rows.container(horizontal=True, vertical_alignment="center"):
                 with st.container(gap=None):
                     st.markdown(f"**{literal(run.name)}**")
                     days = counted(math.ceil(run.days_left), "day")
                     st.caption(literal(f"{days} left · {_size_of([run.folder])} · {run.id}"))
-                if st.button("Restore", key=f"restore-{run.folder.name}"):
+                if clicks.button("Restore", key=f"restore-{run.folder.name}"):
                     trash.restore(run)
                     st.rerun()
-        if st.button("Empty the trash", icon=":material/delete_forever:"):
+        if clicks.button("Empty the trash", icon=":material/delete_forever:"):
             _empty(deleted)

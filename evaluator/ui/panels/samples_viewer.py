@@ -8,34 +8,48 @@ import streamlit as st
 
 from evaluator.analysis.classes import labels_on
 from evaluator.analysis.digits import print_number
+from evaluator.analysis.tracks import object_frames
+from evaluator.inputs.names import group_of
 from evaluator.metrics.error_kinds import KINDS
+from evaluator.reports.models.overlays import zoom_on
 from evaluator.reports.models.palette import COLOURS_OF_ERRORS, COLOURS_OF_KINDS, as_rgb
 from evaluator.results.pictured import pictured_label, scale_table
-from evaluator.ui.kit import state, widgets
+from evaluator.ui.kit import choices, state, widgets
 from evaluator.ui.kit.components import mount
 from evaluator.ui.panels.samples import Browse
 from evaluator.ui.server.routes import image_url
 
 _MODES = ("errors", "map", "photo", "contours", "versus", "kinds")
 _USUAL_IDS = 256
+_NEIGHBOURS = 200
 
 
 def _zoom() -> list[float] | None:
     """The centre's x and y, and the factor."""
     try:
-        x, y, factor = map(float, state.get("zoom").split(","))
+        x, y, factor = map(float, state.of(choices.Samples).zoom.split(","))
     except ValueError:
         return None
     return [x, y, factor] if math.isfinite(x + y + factor) and factor >= 1 else None
 
 
+def _score(browse: Browse, method: str) -> tuple[str, float]:
+    """Return its name and its value: the image's, or that of the object that is chosen in it."""
+    number = state.of(choices.Samples).label
+    if not (number and browse.results.task.has("tracks")):
+        return browse.score_label, browse.table[method].iloc[browse.position]
+    frames = object_frames(browse.results, browse.dataset, method)
+    own = frames[(frames.row == browse.sample.row) & (frames.object == number)]
+    return f"object {number}: {browse.score_label}", own[browse.metric.key].mean()
+
+
 def _method(browse: Browse, name: str) -> dict[str, Any]:
     results, sample = browse.results, browse.sample
-    score = print_number(browse.table[name].iloc[browse.position], browse.metric.decimals)
+    label, value = _score(browse, name)
     about = {
         "name": pictured_label(results, sample.dataset, name),
         "url": image_url(results, sample, "map", name),
-        "score": f"{browse.score_label} {score or '–'}",
+        "score": f"{label} {print_number(value, browse.metric.decimals) or '–'}",
     }
     if not results.task.has("thresholds"):
         return about
@@ -49,12 +63,13 @@ def _method(browse: Browse, name: str) -> dict[str, Any]:
 
 
 def _labels(browse: Browse) -> list[dict[str, Any]] | None:
-    """Those that this image's mask or shown maps may have; None for a binary run."""
+    """Those that the dataset's masks or shown maps may have; None for a binary run."""
     results, dataset = browse.results, browse.dataset
     if results.task.has("thresholds"):
         return None
-    single = results.only(methods=browse.shown).at_image(dataset, browse.sample.row)
-    labels = labels_on(single, dataset) if results.task.has("classes") else range(_USUAL_IDS)
+    labels = (
+        labels_on(results.only(methods=browse.shown), dataset) if results.task.has("classes") else range(_USUAL_IDS)
+    )
     name = (
         results.classes.name
         if results.task.has("classes")
@@ -69,16 +84,26 @@ def _image(browse: Browse) -> dict[str, Any]:
     results, sample = browse.results, browse.sample
     height, width = sample.shape
     return {
-        "title": sample.image,
         "position": browse.position,
-        "row": sample.row,
-        "starred": (sample.dataset, sample.image) in browse.run.notes.stars,
+        "clip": group_of(sample.image),
+        "zoom": zoom_on(browse.boxes[sample.row], sample.shape) if sample.row in browse.boxes else None,
         "width": width,
         "height": height,
         "photo": image_url(results, sample, "photo") if sample.has_photo else None,
         "mask": image_url(results, sample, "mask"),
         "methods": [_method(browse, name) for name in browse.shown],
-        "labels": _labels(browse),
+    }
+
+
+def _neighbours(browse: Browse) -> dict[int, dict[str, Any]]:
+    """Return enough of the images around the open one to name and star them before the server has answered."""
+    names = browse.results.source.masks(browse.dataset).image
+    stars = set(browse.run.notes.stars)
+    first = max(browse.position - _NEIGHBOURS, 0)
+    rows = browse.table.index[first : browse.position + _NEIGHBOURS].tolist()
+    return {
+        position: {"row": row, "title": names[row], "starred": (browse.dataset, names[row]) in stars}
+        for position, row in enumerate(rows, first)
     }
 
 
@@ -87,35 +112,36 @@ def _data(browse: Browse) -> dict[str, Any]:
     positions = [browse.position + step for step in (0, 1, -1)]
     return {
         "images": [_image(replace(browse, position=at)) for at in positions if 0 <= at < len(browse.table)],
+        "neighbours": _neighbours(browse),
+        "labels": _labels(browse),
+        "confusion": browse.metric.cell,
         "count": len(browse.table),
         "isPinned": browse.level is not None,
         "colours": COLOURS_OF_ERRORS,
         "kinds": [[colour, kind.label] for colour, kind in zip(COLOURS_OF_KINDS, KINDS, strict=True)],
         "look": {
             "mode": widgets.chosen("view", _MODES, "map"),
-            "cut": widgets.number_in("cut", 0.0, 1.0, None),
+            "cut": state.of(choices.Samples).cut,
             "zoom": _zoom(),
-            "label": widgets.number_in("label", 0, None, None),
+            "label": state.of(choices.Samples).label,
         },
     }
 
 
 def _heard(browse: Browse) -> None:
-    """A step gives the position to go to, so that quick presses add up even if the server hears only the last."""
+    """An event has all that is yet to be confirmed, so that nothing is lost if the server hears only the last."""
     if not (event := st.session_state["viewer"].get("event")):
         return
     look = event["look"]
     state.update(view=look["mode"], cut=look["cut"], label=look["label"])
     if "unpin" in event:
         state.update(level=None)
-    if "position" in event:
-        browse = replace(browse, position=min(max(event["position"], 0), len(browse.table) - 1))
-        browse.open(browse.sample.row)
-    sample = browse.sample
-    if event["shown"] == sample.row:
-        state.update(image=sample.image, zoom=look["zoom"] and ",".join(map(str, look["zoom"])))
-        if "star" in event:
-            browse.run.set_star(sample.dataset, sample.image, bool(event["star"]))
+    names = browse.results.source.masks(browse.dataset).image
+    for row, is_starred in event["stars"]:
+        if row in names.index:
+            browse.run.set_star(browse.dataset, names[row], bool(is_starred))
+    if event["row"] in browse.table.index:
+        state.update(image=names[event["row"]], zoom=look["zoom"] and ",".join(map(str, look["zoom"])))
 
 
 def show_viewer(browse: Browse) -> None:

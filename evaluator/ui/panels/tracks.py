@@ -7,7 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 from evaluator.analysis.tracks import object_frames, per_object
 from evaluator.reports.html.labels import tracks_html
 from evaluator.reports.plotly.comparison import timeline_figure
-from evaluator.ui.kit import state, widgets
+from evaluator.ui.kit import choices, state
 from evaluator.ui.kit.components import clickable, clickable_chart
 from evaluator.ui.kit.context import Context, choose_dataset, choose_metric
 from evaluator.ui.kit.downloads import csv_button, file_stem
@@ -27,10 +27,10 @@ def show_tracks(context: Context, bar: DeltaGenerator) -> None:
         st.info("The first masks of these clips have no object.")
         return
     table = scores.pivot_table(metric.key, ["clip", "object"], "method", sort=False)
-    linked = state.get("sequence"), widgets.number_in("label", 1, None, 1)
+    linked = state.of(choices.Selection).sequence, state.of(choices.Curves).track or 1
     clip, number = linked if linked in table.index else table.index[0]
     if clicked := clickable(tracks_html(results, table, (clip, number)), "tracks"):
-        state.update(sequence=clicked["clip"], label=clicked["object"])
+        state.update(sequence=clicked["clip"], track=clicked["object"])
         st.rerun()
     st.caption(
         literal(f"The mean {metric.heading} of each object. Click a row for its timeline, and a frame to open it.")
@@ -46,4 +46,4 @@ def show_tracks(context: Context, bar: DeltaGenerator) -> None:
     if point := clickable_chart(
         timeline_figure(results.methods, frames, names[frames.index].tolist(), metric), "track"
     ):
-        open_samples(dataset, image=names[int(point[0])], label=number)
+        open_samples(dataset, image=names[int(point[0])], label=number, view="errors")

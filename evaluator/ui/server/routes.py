@@ -2,12 +2,13 @@
 
 import gzip
 import threading
+from importlib.resources import files
 from typing import Any, get_args
 from urllib.parse import urlencode
 
 import numpy as np
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from evaluator.analysis.cuts import AT_HALF, Cutoff
@@ -102,4 +103,10 @@ def _image(request: Request) -> Response:
         return PlainTextResponse("There is no such image.", 404)
 
 
-ROUTES = [Route("/api/image", _image)]
+def _plotly(request: Request) -> Response:
+    """Streamlit keeps its own copy to itself, and the Curves page draws in a component."""
+    script = files("plotly") / "package_data" / "plotly.min.js"
+    return FileResponse(str(script), headers={"Cache-Control": "private, max-age=86400"})
+
+
+ROUTES = [Route("/api/image", _image), Route("/api/plotly.js", _plotly)]

@@ -37,6 +37,7 @@ class Curves {
     removeEventListener("maskboard-lift", this.onLift);
     removeEventListener("maskboard-hide", this.onHide);
     this.resizes.disconnect();
+    for (const panel of this.panels) panel.close();
   }
 
   update(data, send) {
@@ -54,6 +55,7 @@ class Curves {
     const dataset = this.active?.data.dataset ?? this.data.pin?.dataset;
     this.panels = wanted.map(({ id }) => before.find((panel) => panel.data.id === id) ?? new Panel(this));
     const changed = this.panels.filter((panel, index) => panel.update(wanted[index]));
+    for (const panel of before) if (!this.panels.includes(panel)) panel.close();
     const isRearranged = !isSameList(this.panels, before);
     if (!changed.length && !isRearranged) return;
     if (isRearranged) this.find(".panels").replaceChildren(...this.panels.map((panel) => panel.node));
@@ -178,6 +180,7 @@ class Curves {
       : [];
     const entry = element("tbody", { tabIndex: 0 }, element("tr", {}, ...cells), ...remark);
     entry.classList.toggle("ours", line.isOurs);
+    entry.classList.toggle("partial", !line.isWhole);
     // Not on entering, which the page's scrolling to a pin does too.
     entry.onmousemove = entry.onfocus = () => this.lift(line.id);
     entry.onpointerleave = entry.onblur = () => this.lift(null);
@@ -212,7 +215,8 @@ class Curves {
     this.find("th.best").hidden = isDifference;
 
     const valueAtCursor = (line) => line.values[level];
-    const ordered = sortsByValue ? lines.toSorted((a, b) => sign * (valueAtCursor(b) - valueAtCursor(a))) : lines;
+    const byValue = (a, b) => b.isWhole - a.isWhole || sign * (valueAtCursor(b) - valueAtCursor(a));
+    const ordered = sortsByValue ? lines.toSorted(byValue) : lines;
     const pin = this.data.pin;
     ordered.forEach((line, place) => {
       const entry = this.entries.get(line);

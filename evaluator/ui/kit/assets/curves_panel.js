@@ -1,55 +1,57 @@
-// One panel of the Curves page. The axes and curves lie on one sheet, and the cursor and a lifted line on another
-// above it, so that moving the pointer costs no redraw. Plotly would take a twentieth of a second for each
-// panel whenever a line or an axis changes.
+// One panel of the Curves page. Plotly draws the server's figure and does the zooming. The cursor and a lifted line lie
+// on a sheet above it, so that moving the pointer costs no redraw.
 
 const THRESHOLDS = Float64Array.from({ length: 256 }, (_, level) => level / 255);
-const LEAST_DRAG = 5; // pixels; less is a click
+const MARGIN = { l: 54, r: 34, t: 4, b: 40 };
+const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, showAxisDragHandles: false };
 const isSameList = (a, b) => a.length === b.length && a.every((item, index) => item === b[index]);
 export const levelAsText = (level) => THRESHOLDS[level].toFixed(3);
 
+// Streamlit's own Plotly would take the global name too, so this one is kept apart.
+window.maskboardPlotly ??= new Promise((resolve) => {
+  document.head.append(element("script", { src: "api/plotly.js", onload: () => resolve(window.Plotly) }));
+});
+
 function unpacked(text) {
-  if (text === null) return null;
-  const characters = atob(text);
-  const bytes = new Uint8Array(characters.length);
-  for (let index = 0; index < bytes.length; index++) bytes[index] = characters.charCodeAt(index);
-  return new Float64Array(bytes.buffer);
+  return text === null ? null : new Float64Array(Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0)).buffer);
 }
 
 function unpackedLine(line) {
-  const [x, y, values, sure] = [line.x, line.y, line.values, line.sure].map(unpacked);
-  return {
-    ...line,
-    x: x ?? THRESHOLDS,
-    y,
-    values: values ?? y,
-    sure,
-    bands: line.bands.map((ends) => ends.map(unpacked)),
-  };
+  const [x, y, values] = [line.x, line.y, line.values].map(unpacked);
+  return { ...line, x: x ?? THRESHOLDS, y, values: values ?? y, bands: line.bands.map((ends) => ends.map(unpacked)) };
 }
 
 export class Panel {
   // `owner` hears of what the user does.
   constructor(owner) {
     this.owner = owner;
-    this.sheet = shape("svg", { class: "sheet" });
+    this.hidden = [];
+    this.drawn = Promise.resolve(); // Plotly fails if it is asked for more before it has finished drawing.
+    this.sheet = element("div", { className: "sheet" });
     this.overlay = shape("svg", { class: "overlay" });
     this.frame = element("div", { className: "frame" }, this.sheet, this.overlay);
     this.name = element("button", { className: "name", onclick: () => owner.activate(this) });
     this.enlarge = element("button", { className: "enlarge", onclick: () => owner.enlarge(this) });
     this.node = element("figure", {}, element("figcaption", {}, this.name, this.enlarge), this.frame);
-    this.frame.onpointerdown = (event) => this.press(event);
-    this.frame.onpointermove = (event) => this.move(event);
-    this.frame.onpointerup = () => this.release();
-    this.frame.onpointercancel = () => (this.drag = null);
+    this.frame.onpointermove = (event) => owner.hover(this, event.buttons ? null : this.nearest(event));
     this.frame.onpointerleave = () => owner.hover(null, null);
+    this.frame.onclick = (event) => {
+      const point = this.nearest(event);
+      if (point) owner.pin(this, point.line, point.level);
+    };
+  }
+
+  close() {
+    this.limits = null;
+    this.drawn.then(async () => (await window.maskboardPlotly).purge(this.sheet));
   }
 
   // `data` is one of the server's panels. Returns whether it differs from the one before.
   update(data) {
     const text = JSON.stringify(data);
     if (text === this.text) return false;
-    Object.assign(this, { data, text, allLines: data.lines.map(unpackedLine), shows: null });
-    this.lines = this.allLines;
+    const allLines = data.lines.map(unpackedLine);
+    Object.assign(this, { data, text, allLines, lines: allLines, hidden: [], shows: null });
     this.name.textContent = this.name.title = data.title;
     return true;
   }
@@ -58,115 +60,89 @@ export class Panel {
   hide(methods) {
     const lines = this.allLines.filter((line) => !methods.includes(line.method));
     if (isSameList(lines, this.lines)) return false;
-    this.lines = lines;
-    this.showLines();
+    Object.assign(this, { lines, hidden: methods });
+    this.plot();
     return true;
   }
 
-  showLines() {
-    for (const [line, layers] of this.layers ?? []) {
-      for (const layer of layers) layer.classList.toggle("hidden", !this.lines.includes(line));
-    }
-  }
-
+  // `limits` are x from, x to, y from and y to.
   draw(limits, width, height) {
     const shows = JSON.stringify([limits, width, height]);
     if (shows === this.shows || !width) return;
-    const axes = new Axes(limits, width, height);
-    const { xLabel, yLabel, isoLines, isDifference } = this.data;
-    const layersOf = (line) => [
-      shape("g", {}, ...(line.showsBands ? bandShapes(axes, line, 0.18) : [])),
-      shape("g", {}, ...lineShapes(axes, line)),
-      shape("g", {}, ...(isDifference ? [] : [bestPoint(axes, line)])),
-    ];
-    // The best lines are drawn last, and ours on top.
-    const lines = this.allLines.toReversed().sort((a, b) => a.isOurs - b.isOurs);
-    Object.assign(this, { axes, shows, layers: new Map(lines.map((line) => [line, layersOf(line)])) });
-    const stacked = [0, 1, 2].flatMap((depth) => lines.map((line) => this.layers.get(line)[depth]));
-    this.showLines();
-    this.sheet.replaceChildren(
-      axes.shapes(xLabel, yLabel, isDifference),
-      axes.unclipped(...isoLines.flatMap((line) => isoLabel(axes, line))),
-      axes.clipped(
-        ...isoLines.map(({ x, y }) => stroke(axes, x, y, { class: "iso" })),
-        shape("g", { class: "lines" }, ...stacked),
-      ),
-    );
+    const area = { x: MARGIN.l, y: MARGIN.t, width: width - MARGIN.l - MARGIN.r, height: height - MARGIN.t - MARGIN.b };
+    Object.assign(this, { shows, limits, area, size: { width, height } });
+    this.plot();
+  }
+
+  plot() {
+    this.drawn = this.drawn.then(() => this.plotNow());
+  }
+
+  async plotNow() {
+    const Plotly = await window.maskboardPlotly;
+    if (!this.limits) return;
+    const { data, layout } = JSON.parse(this.data.figure);
+    Object.assign(layout, this.size, { margin: MARGIN, showlegend: false, hovermode: false, autosize: false });
+    Object.assign(layout.xaxis, { range: this.limits.slice(0, 2) });
+    Object.assign(layout.yaxis, { range: this.limits.slice(2), zeroline: this.data.isDifference });
+    layout.annotations = layout.annotations.filter(({ name }) => name !== "title");
+    const traces = data.filter((trace) => !this.hidden.includes(trace.legendgroup));
+    await Plotly.react(this.sheet, traces, layout, CONFIG);
+    this.sheet.removeAllListeners("plotly_relayout");
+    this.sheet.on("plotly_relayout", () => {
+      const { xaxis, yaxis } = this.sheet.layout;
+      this.owner.zoom(this, [...xaxis.range, ...yaxis.range]);
+    });
+  }
+
+  // Pixels from the plotting area's top left corner.
+  placeOf(x, y) {
+    const [x0, x1, y0, y1] = this.limits;
+    return [((x - x0) / (x1 - x0)) * this.area.width, ((y1 - y) / (y1 - y0)) * this.area.height];
+  }
+
+  outline(x, y) {
+    return Array.from(y, (value, at) => this.placeOf(x[at], value)).filter(([, down]) => !Number.isNaN(down));
   }
 
   mark(level, isLifted) {
-    const { axes, lines, drag } = this;
-    if (!axes) return;
-    const inside = axes.clipped();
+    if (!this.area) return;
+    const inside = shape("svg", this.area);
     if (this.data.isByThreshold)
-      inside.append(shape("path", { d: `M${axes.right(THRESHOLDS[level])},0V${axes.height}`, class: "level" }));
-    for (const line of lines.filter(isLifted)) {
       inside.append(
-        ...bandShapes(axes, line, 0.25),
-        stroke(axes, line.x, line.y, { stroke: line.colour, class: "lifted" }),
+        shape("path", { d: `M${this.placeOf(THRESHOLDS[level], 0)[0]},0V${this.area.height}`, class: "level" }),
       );
+    for (const { x, y, bands, colour } of this.lines.filter(isLifted)) {
+      for (const [low, high] of bands) {
+        const points = [...this.outline(x, low), ...this.outline(x, high).reverse()].join(" ");
+        inside.append(shape("polygon", { points, fill: colour, opacity: 0.25 }));
+      }
+      inside.append(shape("path", { d: `M${this.outline(x, y).join("L")}`, stroke: colour, class: "lifted" }));
     }
-    inside.append(...lines.map((line) => cursorRing(axes, line, level, isLifted(line))));
-    if (drag?.to) {
-      const [a, b] = this.corners(drag);
-      inside.append(shape("path", { d: `M${a.right},${a.down}H${b.right}V${b.down}H${a.right}Z`, class: "zoom" }));
+    for (const line of this.lines) {
+      const [cx, cy] = this.placeOf(line.x[level], line.y[level]);
+      inside.append(shape("circle", { cx, cy, r: isLifted(line) ? 5 : 3, stroke: line.colour }));
     }
     this.overlay.replaceChildren(inside);
   }
 
-  // The line and threshold nearest to a place; null outside the plotting area.
-  nearest(place) {
-    if (!place.isInside) return null;
-    const below = clamp(Math.round(255 * this.axes.valuesAt(place).x), 0, 255);
+  // The line and threshold nearest to the pointer; null outside the plotting area.
+  nearest(event) {
+    if (!this.area) return null;
+    const corner = this.frame.getBoundingClientRect();
+    const [right, down] = [event.clientX - corner.left - this.area.x, event.clientY - corner.top - this.area.y];
+    if (right < 0 || down < 0 || right > this.area.width || down > this.area.height) return null;
+    const [x0, x1] = this.limits;
+    const below = clamp(Math.round(255 * (x0 + (right / this.area.width) * (x1 - x0))), 0, 255);
     const [first, last] = this.data.isByThreshold ? [below, below] : [0, 255];
     let best = null;
     for (const line of this.lines) {
       for (let level = first; level <= last; level++) {
-        const distance = Math.hypot(
-          this.axes.right(line.x[level]) - place.right,
-          this.axes.down(line.y[level]) - place.down,
-        );
+        const [x, y] = this.placeOf(line.x[level], line.y[level]);
+        const distance = Math.hypot(x - right, y - down);
         if (distance < (best?.distance ?? Infinity)) best = { line, level, distance };
       }
     }
     return best;
-  }
-
-  press(event) {
-    const from = this.axes?.locate(event, this.frame);
-    if (event.button !== 0 || !from?.isInside) return;
-    this.frame.setPointerCapture(event.pointerId);
-    this.drag = { from, to: null };
-  }
-
-  move(event) {
-    const place = this.axes?.locate(event, this.frame);
-    if (!place) return;
-    if (!this.drag) return this.owner.hover(this, this.nearest(place));
-    const { from } = this.drag;
-    this.drag.to = Math.hypot(place.right - from.right, place.down - from.down) < LEAST_DRAG ? null : place;
-    this.owner.hover(null, null);
-  }
-
-  // The lower left and the upper right. A drag along one axis leaves the other as it is.
-  corners({ from, to }) {
-    const span = (a, b, whole) => (Math.abs(a - b) < LEAST_DRAG ? [0, whole] : [Math.min(a, b), Math.max(a, b)]);
-    const [left, right] = span(from.right, to.right, this.axes.width);
-    const [top, bottom] = span(from.down, to.down, this.axes.height);
-    return [
-      { right: left, down: bottom },
-      { right, down: top },
-    ];
-  }
-
-  release() {
-    const { drag } = this;
-    this.drag = null;
-    if (drag?.to) {
-      const [low, high] = this.corners(drag).map((corner) => this.axes.valuesAt(corner));
-      return this.owner.zoom(this, [low.x, high.x, low.y, high.y]);
-    }
-    const point = drag && this.nearest(drag.from);
-    if (point) this.owner.pin(this, point.line, point.level);
   }
 }

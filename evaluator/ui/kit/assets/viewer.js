@@ -2,7 +2,8 @@
 // them afterwards, to keep the URL up to date. Names are only ever set as textContent.
 
 const REPORT_DELAY = 500;
-const PATIENCE = 3000; // for the answer to a step
+const PATIENCE = 3000; // for the answer to a step, after which it is asked for again
+const TEXT_FIELDS = "textarea, input[aria-expanded=true], input:is([type=text], [type=number]):not([role=combobox])";
 const rounded = (value) => Math.round(value * 100) / 100; // short enough for the URL
 
 function swatch(tag, rgb, text) {
@@ -21,11 +22,12 @@ class Viewer {
     this.root = root;
     this.find = (selector) => root.querySelector(selector);
     this.panels = [];
+    this.stars = new Map(); // by row, until the server has them too
     this.files = new Files((image) => image.mask === this.data.mask && this.redraw());
     this.actions = {
       ArrowLeft: () => this.step(-1),
       ArrowRight: () => this.step(1),
-      s: () => this.report({ star: !this.data.starred }),
+      s: () => this.toggleStar(),
       "+": () => this.zoomBy(2),
       "=": () => this.zoomBy(2),
       "-": () => this.zoomBy(0.5),
@@ -53,21 +55,27 @@ class Viewer {
       this.report({ unpin: true });
     };
     this.find(".cut").onpointerup = (event) => event.target.blur();
+    // A control keeps the focus after a click, but only one that was reached with Tab is meant to keep the keys.
+    this.onPress = () => (this.hasTabbed = false);
     this.onKey = (event) => {
-      const isTyping = event
-        .composedPath()
-        .some((node) => node.matches?.("input, textarea, select, [role=radiogroup], [role=slider]"));
+      this.hasTabbed ||= event.key === "Tab";
+      const isIn = (selector) => event.composedPath().some((node) => node.matches?.(selector));
+      const isTyping = isIn(TEXT_FIELDS) || (this.hasTabbed && isIn("input, select, [role=radiogroup], [role=slider]"));
+      if (event.key === "Enter" && isIn("input[type=text]:not([role=combobox])")) afterPaint(() => event.target.blur());
       if (isTyping || event.ctrlKey || event.metaKey || event.altKey || !this.actions[event.key]) return;
       event.preventDefault();
+      event.stopPropagation();
       this.actions[event.key]();
     };
-    document.addEventListener("keydown", this.onKey);
+    addEventListener("keydown", this.onKey, true);
+    addEventListener("pointerdown", this.onPress, true);
     this.resizes = new ResizeObserver(() => this.redraw());
     this.resizes.observe(root);
   }
 
   close() {
-    document.removeEventListener("keydown", this.onKey);
+    removeEventListener("keydown", this.onKey, true);
+    removeEventListener("pointerdown", this.onPress, true);
     this.resizes.disconnect();
     this.files.keepOnly([]);
     clearTimeout(this.timer);
@@ -79,20 +87,39 @@ class Viewer {
     Object.assign(this, { told, send });
     const [open] = told.images;
     // While presses are under way, the position that they lead to is the newer one.
-    if (open.position === this.position) this.stopWaiting();
-    if (!this.waiting) this.position = open.position;
+    const neighbours = Object.entries(told.neighbours);
+    const [wanted] = neighbours.find(([, { row }]) => row === this.row) ?? [open.position];
+    if (Number(wanted) === open.position) this.stopWaiting();
+    this.goTo(this.waiting ? Number(wanted) : open.position);
+    for (const [row, isStarred] of this.stars) {
+      if (!neighbours.some(([, other]) => other.row === row && other.starred !== isStarred)) this.stars.delete(row);
+    }
     const old = this.data;
-    this.show(told.images.find((image) => image.position === this.position) ?? open);
+    this.show(told.images.find((image) => image.position === this.position) ?? old ?? open);
     const isNewImage = old?.mask !== this.data.mask;
     // While a report is pending, or when it merely comes back, the browser's look is the newer one.
     const isNewLook = isNewImage || !(this.timer || JSON.stringify(told.look) === this.reported);
     if (isNewLook && !this.waiting) {
       Object.assign(this, { mode: told.look.mode, cut: told.look.cut, label: told.look.label });
-      this.placeAt(told.look.zoom);
+      this.placeAt(told.look.zoom ?? (isNewImage ? this.data.zoom : null));
     }
     if (isNewImage && old && !this.waiting) this.root.scrollIntoView({ block: "nearest", behavior: "smooth" });
     this.offerModes();
     this.arrange();
+  }
+
+  goTo(position) {
+    Object.assign(this, { position, row: this.told.neighbours[position].row });
+  }
+
+  get isStarred() {
+    return this.stars.get(this.row) ?? this.told.neighbours[this.position].starred;
+  }
+
+  toggleStar() {
+    this.stars.set(this.row, !this.isStarred);
+    this.showPosition();
+    this.report({});
   }
 
   stopWaiting() {
@@ -108,16 +135,14 @@ class Viewer {
 
   show(image) {
     const isNew = this.data?.mask !== image.mask;
-    const data = { ...this.told, ...image };
-    this.data = data;
+    const before = this.data;
+    this.data = { ...image, ...this.told, position: image.position };
     if (isNew) {
       this.files.keepOnly(this.told.images);
       this.cursor = null;
-      this.placeAt(null);
+      const isSameClip = image.clip && ["clip", "width", "height"].every((name) => image[name] === before?.[name]);
+      if (image.zoom || !isSameClip) this.placeAt(image.zoom);
     }
-    this.find(".title").textContent = this.find(".title").title = data.title;
-    this.find(".star").textContent = data.starred ? "★" : "☆";
-    this.find(".star").setAttribute("aria-pressed", data.starred);
     this.showPosition();
   }
 
@@ -133,7 +158,7 @@ class Viewer {
   }
 
   file(url) {
-    return this.files.get(url, this.data);
+    return this.files.get(url, this.data, Boolean(this.data.labels));
   }
 
   arrange() {
@@ -156,6 +181,7 @@ class Viewer {
     }
     const rows = Math.ceil(wanted.length / (data.width < data.height ? 7 : 4));
     grid.style.setProperty("--columns", Math.ceil(wanted.length / rows));
+    grid.classList.toggle("narrow", grid.clientWidth / Math.ceil(wanted.length / rows) < 210);
     grid.style.setProperty("--aspect", clamp(data.width / data.height, 0.6, 2.5));
     grid.style.setProperty("--tallest", rows === 1 ? "46vh" : "21vh");
     if (!data.labels) this.showKey(methods);
@@ -185,6 +211,12 @@ class Viewer {
     this.find(".key").replaceChildren(...entries.map(([rgb, text]) => swatch("span", rgb, text)));
   }
 
+  // The label that the chosen one is taken for, while the metric is that cell of the confusion matrix.
+  get takenFor() {
+    const [actual, predicted] = this.data.confusion ?? [];
+    return this.mode === "errors" && this.label === actual ? predicted : null;
+  }
+
   // A click on a label shows its errors alone, and another click all errors again.
   showLegend(present, lookup) {
     const { hit, extra, missed } = this.data.colours;
@@ -202,11 +234,14 @@ class Viewer {
         return button;
       });
     const name = lookup(this.label).name;
-    const ofOne = [
-      [hit, `${name} found`],
-      [extra, `taken for ${name}`],
-      [missed, `${name} missed`],
-    ];
+    const ofOne =
+      this.takenFor === null
+        ? [
+            [hit, `${name} found`],
+            [extra, `taken for ${name}`],
+            [missed, `${name} missed`],
+          ]
+        : [[extra, `${name} taken for ${lookup(labelAsNamed("map", this.takenFor)).name}`]];
     const entries = this.mode !== "errors" ? [] : this.label === null ? [[hit, "right"]] : ofOne;
     this.find(".key").replaceChildren(...buttons, ...entries.map(([rgb, text]) => swatch("span", rgb, text)));
   }
@@ -214,7 +249,7 @@ class Viewer {
   newPanel() {
     const canvas = element("canvas");
     const caption = element("figcaption", {}, element("b"), element("span"));
-    const lines = ["counts", "where", "notice", "value"].map((className) => element("div", { className }));
+    const lines = ["where", "counts", "notice", "value"].map((className) => element("div", { className }));
     const node = element("figure", {}, caption, canvas, ...lines);
     const scale = () =>
       this.place.zoom * Math.min(canvas.clientWidth / this.place.width, canvas.clientHeight / this.place.height);
@@ -263,14 +298,10 @@ class Viewer {
 
   step(by) {
     const position = clamp(this.position + by, 0, this.data.count - 1);
-    if (position === this.position) return;
-    this.position = position;
+    if (position === this.position || !this.told.neighbours[position]) return;
+    this.goTo(position);
     this.stopWaiting();
-    // Another action may overtake the step, which then gets no answer.
-    this.waiting = setTimeout(() => {
-      this.stopWaiting();
-      this.update(this.told, this.send);
-    }, PATIENCE);
+    this.waiting = setInterval(() => this.report({}), PATIENCE);
     this.show(this.told.images.find((image) => image.position === position) ?? this.data);
     this.offerModes();
     this.arrange();
@@ -280,6 +311,12 @@ class Viewer {
   showPosition() {
     const [number, count] = [this.position + 1, this.data.count];
     this.find(".position").textContent = `${number.toLocaleString("en")} of ${count.toLocaleString("en")}`;
+    const { title } = this.told.neighbours[this.position];
+    this.find(".title").textContent = this.find(".title").title = title;
+    this.find(".star").textContent = this.isStarred ? "★" : "☆";
+    this.find(".star").setAttribute("aria-pressed", this.isStarred);
+    // The last image that arrived must not pass for the one that is named.
+    this.root.classList.toggle("behind", this.data.position !== this.position);
     this.find(".previous").disabled = number === 1;
     this.find(".next").disabled = number === count;
   }
@@ -304,16 +341,15 @@ class Viewer {
     const { x, y, zoom } = this.place;
     const look = { mode: this.mode, cut: this.cut, zoom: zoom > 1 ? [x, y, zoom] : null, label: this.label };
     this.reported = JSON.stringify(look);
-    const step = this.waiting ? { position: this.position } : {};
-    const shown = this.data.row;
-    afterPaint(() => this.send("event", { ...event, ...step, look, shown }));
+    const told = { ...event, look, row: this.row, stars: [...this.stars] };
+    afterPaint(() => this.send("event", told));
   }
 
   redraw() {
     cancelAnimationFrame(this.frame);
     this.frame = requestAnimationFrame(() => {
       this.draw();
-      this.files.fetchAhead(this.told.images);
+      this.files.fetchAhead(this.told.images, Boolean(this.told.labels));
     });
   }
 
@@ -323,6 +359,7 @@ class Viewer {
     const mask = this.file(data.mask).content;
     const photo = data.photo && this.file(data.photo).content;
     const chosen = mode === "errors" ? this.label : null;
+    const marked = { chosen, takenFor: this.takenFor };
     const present = new Set();
     for (const panel of this.panels) {
       const file = this.file(panel.url);
@@ -330,13 +367,14 @@ class Viewer {
       let layer = isReady ? { photo } : {};
       let counts = "";
       if (isReady && panel.kind !== "photo") {
-        layer = labelLayer(mode, file.content, mask, photo, lookup, chosen, data.colours);
+        layer = labelLayer(mode, file.content, mask, photo, lookup, marked, data.colours);
         file.present ??= labelsIn(file.content);
         for (const label of file.present) present.add(labelAsNamed(panel.kind, label));
         if (panel.kind === "map") {
           file.counts ??= {};
-          file.counts[chosen] ??= printCounts(labelCounts(file.content, mask, chosen));
-          counts = file.counts[chosen];
+          const key = JSON.stringify(marked);
+          file.counts[key] ??= printCounts(labelCounts(file.content, mask, marked));
+          counts = file.counts[key];
         }
       }
       paint(panel.node.querySelector("canvas"), layer, this.place);

@@ -11,7 +11,7 @@ export class Files {
   }
 
   // A file of `image`: { content } once loaded, { error } if the server cannot show it.
-  get(url, image) {
+  get(url, image, areLabels) {
     if (!this.byUrl.has(url)) {
       const file = { loading: new AbortController() };
       this.byUrl.set(url, file);
@@ -19,7 +19,7 @@ export class Files {
         .then(async (response) => {
           if (!response.ok) file.error = await response.text();
           else if (url === image.photo) file.content = await createImageBitmap(await response.blob());
-          else file.content = new (image.labels ? Int32Array : Uint8Array)(await response.arrayBuffer());
+          else file.content = new (areLabels ? Int32Array : Uint8Array)(await response.arrayBuffer());
         })
         .catch(() => (file.error = "The server did not answer."))
         .finally(() => this.onLoad(image));
@@ -28,10 +28,10 @@ export class Files {
   }
 
   // Only once those that are asked for have arrived.
-  fetchAhead(images) {
+  fetchAhead(images, areLabels) {
     if (![...this.byUrl.values()].every((file) => file.content || file.error)) return;
     for (const image of images.filter(({ width, height }) => width * height <= MOST_PIXELS_AHEAD)) {
-      for (const url of urlsOf(image)) this.get(url, image);
+      for (const url of urlsOf(image)) this.get(url, image, areLabels);
     }
   }
 

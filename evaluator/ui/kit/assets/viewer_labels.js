@@ -28,13 +28,17 @@ function cachedColours(lookup, alpha) {
   };
 }
 
-// With `chosen`, the errors are those of that class alone. Without, wrong pixels have the colour that they were given.
-export function labelLayer(mode, labels, mask, photo, lookup, chosen, colours) {
+// With `chosen`, the errors are those of that class alone, and with `takenFor` too, only its pixels of that label.
+// Without, wrong pixels have the colour that they were given.
+export function labelLayer(mode, labels, mask, photo, lookup, { chosen, takenFor }, colours) {
   const ignored = pack(IGNORED_RGB);
   const isOver = mode === "photo" && photo;
   const colourOf = cachedColours(lookup, isOver ? 150 : 255);
   let colourAt = (i) => colourOf(labels[i]);
-  if (mode === "errors" && labels !== mask && chosen !== null) {
+  if (mode === "errors" && labels !== mask && takenFor !== null) {
+    const palette = [grey(0), pack(colours.extra)];
+    colourAt = (i) => palette[mask[i] === chosen && labels[i] === takenFor ? 1 : 0];
+  } else if (mode === "errors" && labels !== mask && chosen !== null) {
     const palette = [grey(0), pack(colours.extra), pack(colours.missed), pack(colours.hit)];
     colourAt = (i) => palette[(labels[i] === chosen ? 1 : 0) + (mask[i] === chosen ? 2 : 0)];
   } else if (mode === "errors" && labels !== mask) {
@@ -44,7 +48,9 @@ export function labelLayer(mode, labels, mask, photo, lookup, chosen, colours) {
   return { photo: isOver ? photo : null, colourAt: (i) => (mask[i] === IGNORED ? ignored : colourAt(i)) };
 }
 
-export function labelCounts(labels, mask, chosen) {
+export function labelCounts(labels, mask, { chosen, takenFor }) {
+  if (takenFor !== null)
+    return { pixels: mask.reduce((sum, label, i) => sum + (label === chosen && labels[i] === takenFor), 0) };
   let [tp, fp, fn, wrong] = [0, 0, 0, 0];
   for (let i = 0; i < mask.length; i++) {
     if (mask[i] === IGNORED) continue;
