@@ -97,7 +97,6 @@ def tour(page: Page, url: str) -> Iterator[Timing]:
     page.get_by_text("Options").click()
     page.get_by_role("spinbutton", name="β² of the F-measure").first.fill("1")
     yield "  β² = 1", timed(page, "Enter", ".board")
-    yield press("Skip", ".board")
     page.get_by_text("Options").click()
     yield "  95% intervals", timed(page, page.get_by_text("95% intervals"), ".board td small")
     yield choose("Preset", "polyp", ".board")

@@ -63,11 +63,9 @@ def is_back_or_forward(script_context: Any) -> bool:
 
 
 @cache
-def let_callbacks_finish() -> None:
+def let_callbacks_finish(safe_session_state: Any) -> None:
     """Streamlit abandons the callbacks of one action when the next arrives, and that action is lost."""
-    from streamlit.runtime.state.safe_session_state import SafeSessionState
-
-    run_callbacks = SafeSessionState.on_script_will_rerun
+    run_callbacks = safe_session_state.on_script_will_rerun
 
     def without_yielding(state: Any, *arguments: Any, **keywords: Any) -> None:
         yield_to_requests = state._yield_callback
@@ -77,4 +75,4 @@ def let_callbacks_finish() -> None:
         finally:
             object.__setattr__(state, "_yield_callback", yield_to_requests)
 
-    SafeSessionState.on_script_will_rerun = without_yielding  # type: ignore[method-assign, assignment]
+    safe_session_state.on_script_will_rerun = without_yielding

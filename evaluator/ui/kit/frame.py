@@ -7,6 +7,7 @@ from typing import NoReturn
 
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
+from streamlit.runtime.state import SafeSessionState
 
 from evaluator import internals, workspace
 from evaluator.errors import MaskboardError
@@ -51,7 +52,7 @@ def is_arrival() -> bool:
 
 
 def show(page: StreamlitPage) -> None:
-    internals.let_callbacks_finish()
+    internals.let_callbacks_finish(SafeSessionState)
     state.adopt_url()
     st.session_state["is-arrival"] = st.session_state.get("last-page") != page.title
     st.session_state["last-page"] = page.title
