@@ -29,6 +29,7 @@ class Limit(NamedTuple):
 
 
 PIXELS = Limit("MASKBOARD_MAX_MEGAPIXELS", 150, "megapixels", 1e6)
+VOXELS = Limit("MASKBOARD_MAX_MEGAVOXELS", 1500, "million voxels", 1e6)
 UPLOAD = Limit("MASKBOARD_MAX_UPLOAD_GB", 2, "GB", 2**30)
 ENTRIES = Limit("MASKBOARD_MAX_ENTRIES", 2_000_000, "entries")
 UNPACKED = Limit("MASKBOARD_MAX_UNPACKED_GB", 50, "GB", 2**30)

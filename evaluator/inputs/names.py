@@ -10,7 +10,7 @@ from evaluator.errors import InputError
 
 IMAGE_EXTENSIONS = frozenset({
     "png", "jpg", "jpeg", "jpe", "jfif", "bmp", "tif", "tiff", "webp", "gif", "pbm", "pgm", "ppm", "pnm", "pfm",
-    "npy", "npz",
+    "npy", "npz", "nii", "nrrd", "mha",
 })  # fmt: skip
 ARCHIVE_EXTENSIONS = ("zip", "tar", "tar.gz", "tgz", "tar.bz2", "tar.xz", "7z", "rar")
 _ARCHIVE = re.compile(rf"\.({'|'.join(map(re.escape, ARCHIVE_EXTENSIONS))})$", re.IGNORECASE)
@@ -47,6 +47,8 @@ def is_clutter(name: str) -> bool:
 @lru_cache(maxsize=65536)  # A name recurs for each method.
 def split_extension(name: str) -> tuple[str, str]:
     """The stem and the lower-case extension of an image's name; other names have no extension."""
+    if name[-7:].lower() == ".nii.gz":
+        return name[:-7], "nii.gz"
     stem, dot, extension = name.rpartition(".")
     return (stem, extension.lower()) if dot and extension.lower() in IMAGE_EXTENSIONS else (name, "")
 

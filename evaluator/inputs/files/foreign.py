@@ -8,7 +8,7 @@ from evaluator.inputs.files.refs import FileRef, read_start
 
 START = 1 << 16  # the bytes that tell a text format
 _BY_ENDING = {
-    "nii": "NIfTI", "nii.gz": "NIfTI", "nrrd": "NRRD", "mha": "MetaImage", "mhd": "MetaImage", "dcm": "DICOM",
+    "mhd": "two-file MetaImage", "hdr": "two-file Analyze or NIfTI", "dcm": "DICOM",
     "mat": "MATLAB", "exr": "OpenEXR", "jp2": "JPEG 2000", "avif": "AVIF", "heic": "HEIC", "tga": "TGA",
 }  # fmt: skip
 _BY_CONTENT = {

@@ -67,7 +67,8 @@ def _fill(listing: Listing, entries: Iterable[Entry], start: Path) -> None:
             listing.folders.setdefault(position.folder, []).extend(images)
     for (folder, ending), files in foreign.items():
         if form := format_of(ending, files):
-            message = f"{counted(len(files), 'file')} in {form} format, which Maskboard cannot read. Save masks as PNG."
+            remedy = "Save pictures as PNG, and volumes as .nii.gz."
+            message = f"{counted(len(files), 'file')} in {form} format, which Maskboard cannot read. {remedy}"
             listing.report("left_out", (*folder, f"*.{ending}"), message)
 
 

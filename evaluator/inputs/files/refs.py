@@ -9,7 +9,14 @@ from evaluator.errors import InputError
 from evaluator.inputs import limits
 from evaluator.inputs.files import zips
 
+STACK = b"Maskboard stack\n"  # and then each slice's file, after its length
 GONE = "The file is gone, or is a link to nothing."
+
+
+class SliceRef(NamedTuple):
+    image: str
+    location: str
+    member: str
 
 
 class FileRef(NamedTuple):
@@ -18,6 +25,7 @@ class FileRef(NamedTuple):
     member: str = ""
     folder: str = ""  # its folder's whole path as a pattern spells it, through any archives; not stored
     part: str = ""  # which of its cases is meant, if it holds several, as an annotation file does
+    slices: tuple[SliceRef, ...] = ()  # If it stands for a stack of pictures, it is the first of these.
 
     @property
     def identity(self) -> tuple[str, str, str]:
@@ -67,7 +75,21 @@ def _naming_the_cause(read: Callable[[], bytes]) -> bytes:
         raise InputError("The archive is damaged at this entry. Download or pack it again.") from None
 
 
+def slices_in(stack: bytes) -> list[bytes]:
+    files = []
+    start = len(STACK)
+    while start < len(stack):
+        stop = start + 8 + int.from_bytes(stack[start : start + 8])
+        files.append(stack[start + 8 : stop])
+        start = stop
+    return files
+
+
 def read_bytes(file: FileRef) -> bytes:
+    """A stack's files are joined, so that it is cached, checked and shared as one."""
+    if file.slices:
+        files = (read_bytes(FileRef(*one)) for one in file.slices)
+        return STACK + b"".join(len(data).to_bytes(8) + data for data in files)
     return _naming_the_cause(lambda: _whole(file))
 
 

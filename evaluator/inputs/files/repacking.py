@@ -26,7 +26,7 @@ from evaluator.inputs.files.zips import DAMAGED, ENCRYPTED
 from evaluator.inputs.names import is_archive, is_image
 from evaluator.inputs.text import undecoded_bytes
 
-_COPY_VERSION = 3  # Raise it when a copy would hold other entries.
+_COPY_VERSION = 4  # Raise it when a copy would hold other entries.
 
 
 def is_wanted(name: str) -> bool:

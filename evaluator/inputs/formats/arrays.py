@@ -1,6 +1,7 @@
 """Arrays saved by NumPy. Nothing is ever unpickled."""
 
 import io
+import math
 import zipfile
 
 import cv2
@@ -9,7 +10,9 @@ from numpy.lib import format as npy
 
 from evaluator.errors import InputError
 from evaluator.inputs import limits
+from evaluator.inputs.formats.grids import Grid
 from evaluator.inputs.formats.stored import Header, Stored, unsupported
+from evaluator.inputs.formats.volumes import fourth_axis, from_array, volume_header
 from evaluator.inputs.names import some_of
 
 
@@ -41,11 +44,13 @@ def with_scores_resized(stored: Stored, shape: tuple[int, ...]) -> Stored:
 def read_npy(data: bytes) -> Header:
     stream = io.BytesIO(data)
     read_header = npy.read_array_header_1_0 if npy.read_magic(stream) == (1, 0) else npy.read_array_header_2_0
-    stored_shape, _, dtype = read_header(stream)
+    stored_shape, is_fortran, dtype = read_header(stream)
     if dtype.hasobject:
         raise InputError("The .npy file holds pickled objects, which are never loaded. Save a plain array.")
     shape = image_shape(stored_shape)
     is_colour = len(shape) == 3 and shape[2] in (3, 4) and dtype == np.uint8
+    if len(shape) > 3:
+        raise fourth_axis(stored_shape)
     if dtype.kind not in "buif" or len(shape) not in (2, 3) or min(shape) < 1:
         raise InputError(f"The array is {dtype} of shape {stored_shape}; a map is numbers of shape (H, W).")
 
@@ -55,12 +60,15 @@ def read_npy(data: bytes) -> Header:
 
     if len(shape) == 2 or is_colour:
         return Header(shape[0], shape[1], decode)
+
+    def decode_volume() -> Stored:
+        voxels = np.frombuffer(data, dtype, math.prod(shape), stream.tell())
+        return from_array(voxels.reshape(stored_shape, order="F" if is_fortran else "C"), Grid(shape))
+
+    volume = volume_header(Grid(shape), decode_volume)
     if dtype.kind != "f":
-        raise InputError(
-            f"The array holds whole numbers of shape {stored_shape}, so it is a volume, which cannot be scored yet. "
-            "Save its slices apart, or scores of classes as floats."
-        )
-    return Header(shape[1], shape[2], lambda: _largest(decode().pixels), depth=shape[0])
+        return volume
+    return Header(shape[1], shape[2], lambda: _largest(decode().pixels), depth=shape[0], as_volume=volume)
 
 
 def read_npz(data: bytes) -> Header:

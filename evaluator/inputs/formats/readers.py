@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from evaluator.errors import InputError
-from evaluator.inputs.files.refs import FileRef, read_bytes
-from evaluator.inputs.formats import arrays, pictures, pngs, tiffs
+from evaluator.inputs.files.refs import STACK, FileRef, read_bytes
+from evaluator.inputs.formats import arrays, itk, nifti, pictures, pngs, stacks, tiffs
 from evaluator.inputs.formats.stored import DAMAGED, DECODING_ERRORS, Header, Stored, check_size, unsupported
 
 Result = TypeVar("Result")
@@ -29,6 +30,9 @@ READERS = (
     Reader("WebP", (b"RIFF",), pictures.read_webp),
     Reader("GIF", (b"GIF8",), pictures.read_gif),
     Reader("Netpbm", (b"P1", b"P2", b"P3", b"P4", b"P5", b"P6", b"Pf"), pictures.read_netpbm),
+    Reader("NIfTI", nifti.SIGNATURES, nifti.read_nifti),
+    Reader("NRRD", itk.NRRD, itk.read_itk),
+    Reader("MetaImage", itk.META_IMAGE, itk.read_itk),
     Reader(".npy", (b"\x93NUMPY",), arrays.read_npy),
     Reader(".npz", (b"PK",), arrays.read_npz),
 )
@@ -47,8 +51,7 @@ def _reporting_damage(read: Callable[[], Result]) -> Result:
         raise InputError(DAMAGED) from None
 
 
-def read_header(data: bytes) -> Header:
-    """The image's size, checked against the limit before any pixel is decoded."""
+def _header_of_file(data: bytes) -> Header:
     if not data:
         raise InputError("The file is empty.")
     if data.startswith(b"version https://git-lfs"):
@@ -56,8 +59,22 @@ def read_header(data: bytes) -> Header:
     reader = next((reader for reader in READERS if data.startswith(reader.signatures)), None)
     if reader is None:
         raise InputError(f"The file is not a {FORMAT_NAMES} image.")
-    header = _reporting_damage(lambda: reader.read_header(data))
-    check_size(header.height, header.width)
+    return _reporting_damage(lambda: reader.read_header(data))
+
+
+def read_header(data: bytes, is_volume: bool | None = None) -> Header:
+    """Return the size, checked against the limit before any pixel is decoded. `is_volume` says what it must be."""
+    if data.startswith(STACK):
+        header = _reporting_damage(lambda: stacks.read_stack(data, partial(read_image, is_volume=False)))
+    else:
+        header = _header_of_file(data)
+    if is_volume:
+        header = header.as_volume or header
+    if is_volume and header.grid is None:
+        raise InputError("It is one picture, and this run's cases are volumes.")
+    if is_volume is False and header.grid:
+        raise InputError(f"It is a volume of {header.grid.shape[0]:,} slices, and this run's cases are pictures.")
+    check_size(header.height, header.width, header.grid)
     return header
 
 
@@ -80,8 +97,8 @@ def decode(header: Header) -> Stored:
     return turned
 
 
-def read_image(data: bytes) -> Stored:
-    return decode(read_header(data))
+def read_image(data: bytes, is_volume: bool | None = None) -> Stored:
+    return decode(read_header(data, is_volume))
 
 
 def same_picture(first: FileRef, second: FileRef) -> bool:

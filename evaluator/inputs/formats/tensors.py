@@ -34,6 +34,19 @@ def as_image(values: Any, what: str, may_be_scores: bool = False) -> np.ndarray:
     return array.reshape(shape)
 
 
+def as_volume(values: Any, what: str, may_be_scores: bool = False) -> np.ndarray:
+    """One (D, H, W) array. Of (C, D, H, W) scores, the largest is taken."""
+    array = as_array(values)
+    array = array.reshape(image_shape(array.shape))
+    if may_be_scores and array.ndim == 4 and array.dtype.kind == "f":
+        if np.isnan(array.max()):
+            raise InputError(f"{what} holds NaN.")
+        array = array.argmax(axis=0).astype(np.min_scalar_type(len(array)))
+    if array.dtype.kind not in "buif" or array.ndim != 3 or not array.size:
+        raise InputError(f"{what} is {array.dtype} of shape {array.shape}; it must be numbers in three dimensions.")
+    return array
+
+
 def as_batch(values: Any, what: str) -> list[np.ndarray]:
     """The members of a list, or of an array whose first axis is the batch. A lone (H, W) is a batch of one."""
     if isinstance(values, list | tuple):

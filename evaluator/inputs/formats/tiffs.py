@@ -4,13 +4,16 @@ import io
 import weakref
 from itertools import islice
 from typing import TYPE_CHECKING
+from xml.etree import ElementTree
 
 import numpy as np
 from PIL.TiffImagePlugin import TiffImageFile
 
 from evaluator.errors import InputError
+from evaluator.inputs.formats.grids import Grid
 from evaluator.inputs.formats.pictures import with_opencv
-from evaluator.inputs.formats.stored import DAMAGED, SEVERAL_PAGES, Header, Stored, unsupported
+from evaluator.inputs.formats.stored import DAMAGED, Header, Stored, unsupported
+from evaluator.inputs.formats.volumes import fourth_axis, from_array, spacing_of, volume_header
 
 if TYPE_CHECKING:
     from tifffile import TiffFile, TiffPage
@@ -21,14 +24,49 @@ _FAX = (2, 3, 4)
 _JPEG = (6, 7)
 _ORIENTATION_TAG = 274
 _MOST_OVERVIEWS = 32
+_MILLIMETRES = {"m": 1e3, "cm": 10, "mm": 1, "nm": 1e-6} | dict.fromkeys(("µm", "um", "micron", "\\u00B5m"), 1e-3)
 
 
-def _only_page(tiff: "TiffFile") -> "TiffPage":
+def _is_stack(tiff: "TiffFile") -> bool:
     """Smaller copies of the image, as geographic and microscopy tools add, are no pages of their own."""
     first, *others = (page.aspage() for page in islice(tiff.pages, _MOST_OVERVIEWS))
-    if any(other.imagewidth >= first.imagewidth and not (other.is_reduced or other.is_mask) for other in others):
-        raise InputError(SEVERAL_PAGES)
-    return first
+    has_pages = any(
+        other.imagewidth >= first.imagewidth and not (other.is_reduced or other.is_mask) for other in others
+    )
+    return has_pages or (tiff.imagej_metadata or {}).get("images", 1) > 1
+
+
+def _stack_spacing(tiff: "TiffFile") -> tuple[float, ...]:
+    """Return what ImageJ or OME has noted."""
+    if tiff.ome_metadata:
+        pixels = ElementTree.fromstring(tiff.ome_metadata).find(".//{*}Pixels")
+        sizes = {} if pixels is None else pixels.attrib
+        return spacing_of(
+            float(sizes.get(f"PhysicalSize{axis}", 0)) * _MILLIMETRES.get(sizes.get(f"PhysicalSize{axis}Unit", "µm"), 0)
+            for axis in "ZYX"
+        )
+    noted = tiff.imagej_metadata or {}
+    across, down = tiff.pages.first.resolution
+    return spacing_of((noted.get("spacing", 1), 1 / down, 1 / across), _MILLIMETRES.get(noted.get("unit", ""), 0))
+
+
+def _read_stack(tiff: "TiffFile", data: bytes) -> Header:
+    page = tiff.pages.first
+    whole, *others = tiff.series
+    if any(other.shape != page.shape for other in others):  # Pages that were written one by one are a series each.
+        raise InputError("Its pages differ in size, so they are no volume. Save each as a file of its own.")
+    shape = (len(tiff.series), *page.shape) if others else tuple(side for side in whole.shape if side > 1)
+    if len(shape) != 3 or page.samplesperpixel > 1:
+        raise fourth_axis(shape)
+    grid = Grid(shape, _stack_spacing(tiff))
+
+    def decode() -> Stored:
+        last = tiff.pages[-1]
+        if last.dataoffsets[-1] + last.databytecounts[-1] > len(data):
+            raise InputError(DAMAGED)
+        return from_array(tiff.asarray(range(shape[0]) if others else None, maxworkers=1), grid)
+
+    return volume_header(grid, decode)
 
 
 def _check_form(page: "TiffPage") -> None:
@@ -92,10 +130,13 @@ def read_tiff(data: bytes) -> Header:
     # tifffile's objects refer to each other, and would hold the file's bytes until the collector comes by.
     weakref.finalize(decode, stream.close)
     try:
-        page = _only_page(tifffile.TiffFile(stream))
+        tiff = tifffile.TiffFile(stream)
+        page = tiff.pages.first
+        _check_form(page)
+        if _is_stack(tiff):
+            return _read_stack(tifffile.TiffFile(io.BytesIO(data)), data)
     except tifffile.TiffFileError as error:  # Only newer versions derive it from ValueError.
         raise ValueError(error) from None
-    _check_form(page)
     is_turned_by_its_decoder = page.compression in _FAX or _is_plain_ycbcr(page)
     orientation = 1 if is_turned_by_its_decoder else int(page.tags.valueof(_ORIENTATION_TAG, 1))
     return Header(page.imagelength, page.imagewidth, decode, orientation)

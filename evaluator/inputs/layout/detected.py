@@ -26,7 +26,7 @@ from evaluator.inputs.layout.detection.series import list_series
 from evaluator.inputs.layout.file_sets import Choice, FileSet, Layout, Question
 from evaluator.inputs.layout.patterns import Pattern
 from evaluator.inputs.layout.sources import Source
-from evaluator.inputs.names import some_of
+from evaluator.inputs.names import some_of, split_extension
 
 Match = Callable[[Mapping[Source, Pattern]], Layout]  # It adds the patterns that the user gave.
 _GROUPS = re.compile(r"(/\{group\d?\})+(?=/)")
@@ -40,7 +40,7 @@ def _as_detected(file_set: FileSet, listings: Mapping[Source, Listing], left_out
 
     def shortened(pattern: str) -> str:
         parts = _GROUPS.sub("/**", pattern).replace("{image}", "*").split("/")
-        parts[-1] = parts[-1].rpartition(".")[0]
+        parts[-1] = split_extension(parts[-1])[0].removesuffix(".*")
         return listing.path(*parts[min(listing.location.count("/"), len(parts) - 2) :])
 
     where = shortened(file_set.pattern)

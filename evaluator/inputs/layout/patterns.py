@@ -201,7 +201,9 @@ class Pattern:
         last = self._parts[-1]
         assert last is not None
         name = unicodedata.normalize("NFC", name)
-        stem = split_extension(name)[0]
+        stem, extension = split_extension(name)
+        if self._names[-1].endswith(".*"):  # All of .nii.gz is the extension.
+            name = f"{stem}.{extension.replace('.', '')}"
         has_extension = is_image(self._names[-1]) or self._names[-1].endswith(".*")
         for done, fields in self._states_at(trail):
             if done == len(self._parts) - 1:

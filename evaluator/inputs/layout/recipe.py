@@ -20,6 +20,7 @@ from evaluator.inputs.layout.pairing import Plan, pair_files
 from evaluator.inputs.layout.patterns import Pattern, is_pattern
 from evaluator.inputs.layout.regions import with_regions
 from evaluator.inputs.layout.sources import Source
+from evaluator.inputs.layout.stacking import stacked
 from evaluator.inputs.layout.toolkit import read_configs
 from evaluator.inputs.names import archive_stem
 from evaluator.inputs.text import printable
@@ -40,7 +41,7 @@ class Recipe:
     refreshes: bool = False  # The sources are the base's own, which may have changed or gone.
     region: str = ""  # a path or a pattern: where pixels count
     replaces: bool = False  # A method takes the place of the base's of its name, even if that name was guessed.
-    recognises_task: bool = False  # Nothing stated the task, so the settings' gives way to what the files show.
+    possible_tasks: tuple[str, ...] = ()  # If the options allow several, the files choose among these.
     may_ask: bool = False  # Nobody has looked at its files yet, so a doubt is a question.
     class_file: str = ""  # from which the settings' table of classes was read
 
@@ -152,7 +153,8 @@ def find_layout(recipe: Recipe, roots: Roots = ANYWHERE, known_masks: Sequence[F
 
 
 def plan_of(recipe: Recipe, corrected: Layout, roots: Roots = ANYWHERE) -> Plan:
-    return with_regions(pair_files(corrected), recipe.region, roots, recipe.encoding)
+    plan = with_regions(pair_files(corrected), recipe.region, roots, recipe.encoding)
+    return stacked(plan) if recipe.settings.stack else plan
 
 
 def make_plan(recipe: Recipe, roots: Roots = ANYWHERE) -> Plan:

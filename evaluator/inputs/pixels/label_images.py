@@ -18,6 +18,8 @@ _HIGHEST_INDEX = 65535
 def _from_numbers(pixels: np.ndarray, ignored: tuple[int, ...]) -> LabelImage:
     if pixels.dtype.itemsize == 1 and pixels.dtype.kind in "bu":
         return LabelImage(pixels.astype(np.uint8, copy=False))
+    if pixels.dtype == np.uint16:
+        return LabelImage(pixels)
     if pixels.dtype.kind == "f" and not (pixels == np.round(pixels)).all():
         raise InputError("It holds fractions, which are no labels. Save labels, or scores shaped (C, H, W).")
     # Training code marks ignored pixels with -1 or -100.

@@ -120,8 +120,8 @@ def _possible_labels(pixels: np.ndarray, peak: int, is_mask: bool) -> list[int] 
     return values_in(pixels)[:_MOST_LABELS_KEPT].tolist()
 
 
-def file_range(data: bytes, is_mask: bool) -> FileRange:
-    return range_of_image(read_image(data), is_mask)
+def file_range(data: bytes, is_mask: bool, is_volume: bool = False) -> FileRange:
+    return range_of_image(read_image(data, is_volume), is_mask)
 
 
 def range_of_image(stored: Stored, is_mask: bool) -> FileRange:
@@ -133,7 +133,7 @@ def range_of_image(stored: Stored, is_mask: bool) -> FileRange:
     if raster.form not in ("grey", "wide"):
         return FileRange(raster.form, is_blank, 0, None)
     peak = int(pixels.max())
-    if not stored.is_lossy and numbers_its_objects(pixels):
+    if not stored.is_lossy and peak > 1 and numbers_its_objects(pixels):
         return FileRange(raster.form, is_blank, peak, values_in(pixels)[:_MOST_LABELS_KEPT].tolist(), is_numbered=True)
     is_ringing = stored.is_lossy and peak > 128  # JPEG's noise around one value counts up like labels.
     return FileRange(raster.form, is_blank, peak, None if is_ringing else _possible_labels(pixels, peak, is_mask))
@@ -192,11 +192,11 @@ class RunningRange:
     def __or__(self, other: "RunningRange") -> "RunningRange":
         return RunningRange(tuple({repr(file): file for file in (*self.files, *other.files)}.values()))
 
-    def with_files(self, contents: Iterable[bytes], is_mask: bool) -> "RunningRange":
+    def with_files(self, contents: Iterable[bytes], is_mask: bool, is_volume: bool = False) -> "RunningRange":
         files = []
         for data in contents:
             with suppress(InputError):  # Scoring reports it.
-                files.append(file_range(data, is_mask))
+                files.append(file_range(data, is_mask, is_volume))
         return self | RunningRange(tuple(files))
 
     def decide(self, masks: SetRange | None = None) -> SetRange:

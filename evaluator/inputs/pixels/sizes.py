@@ -23,6 +23,6 @@ def check_size(shape: tuple[int, ...], mask_shape: tuple[int, ...], settings: Se
 
 def resized(values: np.ndarray, mask_shape: tuple[int, ...], settings: Settings) -> np.ndarray:
     check_size(values.shape, mask_shape, settings)
-    if values.shape == mask_shape:
+    if values.shape[:2] == mask_shape:
         return values
     return cv2.resize(values, mask_shape[::-1], interpolation=_INTERPOLATION[settings.resize])

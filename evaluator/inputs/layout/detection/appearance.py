@@ -12,9 +12,11 @@ import numpy as np
 
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef, read_bytes
+from evaluator.inputs.formats.grids import Grid
 from evaluator.inputs.formats.readers import read_image
+from evaluator.inputs.formats.stored import Stored
 from evaluator.inputs.layout.detection.series import Series, spread
-from evaluator.inputs.pixels.labels import HIGHEST_LABEL, numbers_its_objects
+from evaluator.inputs.pixels.labels import HIGHEST_LABEL, is_flat, numbers_its_objects
 from evaluator.inputs.pixels.photos import as_photo, stretched_to_bytes
 from evaluator.inputs.pixels.rasters import LABEL_COLOURS, Raster, as_raster, has_few_colours
 from evaluator.metrics.resemblance import Likeness, Sketch, compare_sketches, sketch_of
@@ -62,8 +64,23 @@ def _look_of_greys(values: np.ndarray, greys: int, is_lossy: bool) -> Look | Non
     return Look.STEPPED if at_the_ends >= 0.8 or greys <= 16 else Look.SOFT
 
 
+def _of_volume(stored: Stored, grid: Grid) -> Appearance:
+    """Its sketch is its shadow along the slices, as they are shown."""
+    voxels = grid.turn_to_show.of_voxels(stored.voxels)
+    some = stored.pixels[:: max(stored.pixels.size // 2_000_000, 1)]
+    low, high = float(stored.pixels.min()), float(stored.pixels.max())
+    if low >= 0 and some.dtype.kind != "f" and is_flat(some):
+        shadow = (voxels.max(axis=0) > 0) * np.uint8(255)
+        return Appearance(Look.FLAT, sketch_of(shadow), is_all_labelled=bool(shadow.mean() > 0.75 * 255))
+    is_map = low >= 0 and high <= (1 if some.dtype.kind == "f" else 255)
+    look = None if low == high else Look.FLAT if high == 1 and some.dtype.kind != "f" else Look.SOFT
+    return Appearance(look if is_map else Look.PHOTO, sketch_of(stretched_to_bytes(voxels.max(axis=0))))
+
+
 def _appearance(file: FileRef) -> Appearance:
     stored = replace(read_image(read_bytes(file)), scores=None)  # Scores look like their labels.
+    if stored.grid and not stored.grid.is_stack:
+        return _of_volume(stored, stored.grid)
     raster = as_raster(stored)
     if raster.form == "colour":
         colours = as_photo(stored)
