@@ -7,6 +7,7 @@ and only their whole set tells which label each one means. A label is an index, 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -50,8 +51,9 @@ def label_text(label: int) -> str:
 
 @dataclass(frozen=True)
 class LabelImage:
-    codes: np.ndarray  # uint8 or int32: raw labels, or with a palette its indices
+    codes: np.ndarray  # uint8, uint16 or int32: raw labels, or with a palette its indices
     palette: np.ndarray | None = None  # packed colours
+    shared: dict[Any, Any] = field(default_factory=dict, compare=False)  # work on a mask that its methods share
 
     @cached_property
     def runs(self) -> Runs:
@@ -63,12 +65,26 @@ class LabelImage:
             return codes
         return np.where(codes == IGNORED, IGNORED, codes << _INDEX_SHIFT | _IN_PALETTE | self.palette[codes])
 
+    @cached_property
+    def _present_codes(self) -> np.ndarray:
+        return np.unique(self.runs.values)
+
+    @cached_property
+    def present(self) -> list[int]:
+        """The raw labels that it has."""
+        return self.raw_labels(self._present_codes).tolist()
+
+    def through(self, table: np.ndarray) -> np.ndarray:
+        """Return the image with a value of the table in the place of each of `present`."""
+        _, stops, codes = self.runs
+        width = self.codes.shape[1]
+        lengths = (np.diff(stops, prepend=0) - 1) % width + 1  # A row's first run starts where the last row ended.
+        return np.repeat(table[self._present_codes.searchsorted(codes)], lengths).reshape(self.codes.shape)
+
     def labels(self, recoded: Mapping[int, int]) -> np.ndarray:
-        """As int32. `recoded` has the label of each raw label that does not mean its own index."""
-        codes, places = np.unique(self.codes, return_inverse=True)
-        raw_labels = self.raw_labels(codes).tolist()
-        labels = [recoded.get(raw_label, code) for raw_label, code in zip(raw_labels, codes.tolist(), strict=True)]
-        return np.array(labels, np.int32)[places].reshape(self.codes.shape)
+        """In the narrowest signed type. `recoded` has the label of each raw label that does not mean its own index."""
+        labels = [recoded.get(raw, code) for raw, code in zip(self.present, self._present_codes.tolist(), strict=True)]
+        return self.through(np.array(labels, np.min_scalar_type(-max(*labels, 0) - 1)))
 
     def within(self, counted: np.ndarray) -> "LabelImage":
         return LabelImage(np.where(counted, self.codes, np.int32(IGNORED)), self.palette)
@@ -82,6 +98,7 @@ class LabelCase:
     mask: LabelImage
     settings: Settings = field(default_factory=Settings)
     spacing: tuple[float, ...] = ()  # the mask's, in millimetres along each axis; empty if it has none
+    depth: int = 1  # the slices of a volume, which lie below each other
 
 
 def count_overlaps(mask: Runs, prediction: Runs) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -26,6 +26,7 @@ class Case:
     mask: Mask
     settings: Settings = field(default_factory=Settings)
     spacing: tuple[float, ...] = ()  # the mask's, in millimetres along each axis; empty if it has none
+    depth: int = 1  # the slices of a volume, which lie below each other
     shared: dict[Any, Any] = field(default_factory=dict)  # work on this pair that several measures use
 
 

@@ -56,6 +56,8 @@ class Metric:
     is_cut_at_half: bool = False  # Its record is of the map above 0.5, whatever the view's threshold.
     is_in_millionths: bool = False  # in tables
     is_pixel_count: bool = False
+    is_distance: bool = False  # Its unit is the run's: millimetres, voxels or pixels.
+    of_class: int | None = None  # the label, if it is one class's score
     cell: tuple[int, int] | None = None  # the actual and the predicted label, if it counts one confusion
     skips_undefined_seeds: bool = False  # A class that only some seeds predict has a score only for those.
     derivation: Derivation | None = None
@@ -113,6 +115,8 @@ class Metric:
             return 0
         if self.is_in_millionths:
             return 7
+        if self.is_distance:
+            return 2
         return 1 if math.isinf(self.bounds[1]) else 3
 
 

@@ -79,7 +79,7 @@ def _runs_by_row(flat: np.ndarray, words: np.ndarray, width: int) -> tuple[np.nd
 
 
 def find_runs(pixels: np.ndarray) -> Runs:
-    """Of uint8 or int32."""
+    """Of uint8, uint16 or int32."""
     flat = plain(pixels).ravel()
     words = flat[: len(flat) // 8 * 8].view(np.uint64)
     if flat.itemsize > 1 or not words.flags.aligned:
