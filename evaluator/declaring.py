@@ -119,6 +119,21 @@ class Limits:
 
 
 @dataclass(frozen=True)
+class Lengths:
+    """Given as three numbers, or as text such as "2.5,0.8,0.8"."""
+
+    keyword_type = str | Iterable[float]
+    expects = "three lengths above 0, such as 2.5,0.8,0.8"
+
+    def parse(self, value: Any) -> tuple[float, ...]:
+        given = value.replace(",", " ").split() if isinstance(value, str) else value
+        lengths = tuple(map(Number(0, excludes_low=True).parse, given))
+        if len(lengths) not in (0, 3):
+            raise ValueError
+        return lengths
+
+
+@dataclass(frozen=True)
 class Text:
     keyword_type = str
     expects = "text"
@@ -150,14 +165,19 @@ class Rows:
         return tuple(self.row(*(tuple(cell) if isinstance(cell, list) else cell for cell in row)) for row in value)
 
 
-Kind = Rows | Switch | Choice | Number | WholeNumbers | Limits | Text | Texts
+Kind = Rows | Switch | Choice | Number | WholeNumbers | Limits | Lengths | Text | Texts
 # What a setting changes: how masks are read, how maps are read, or only the measures that name it.
 Reach = Literal["masks", "maps", "measures"]
 # What a view option changes: each image's value, which images count and how much, or which checkpoint and threshold.
 Effect = Literal["values", "images", "choice"]
-# What a task may have: soft maps that are cut at thresholds, classes, objects followed through clips, and a void
-# value that is background on both sides.
-Trait = Literal["thresholds", "classes", "tracks", "void"]
+Trait = Literal[
+    "thresholds",  # soft maps that are cut
+    "classes",
+    "tracks",  # objects that are followed through clips
+    "void",  # a value that is background on both sides
+    "surfaces",  # distances between them, and so a form for volumes
+    "volumes",
+]
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from evaluator.advice import Use
 from evaluator.declaring import (
     Choice,
+    Lengths,
     Number,
     OneOrMore,
     Options,
@@ -104,10 +105,10 @@ class Settings(Options):
         Number(0),
         2.0,
         "Surface Dice tolerance",
-        "The tolerance of surface Dice, in pixels.",
-        metavar="PIXELS",
+        "The tolerance of surface Dice: in pixels, or for volumes with a spacing in millimetres.",
+        metavar="LENGTH",
         reach="measures",
-        needs="thresholds",
+        needs="surfaces",
     )
     ignore_value: int | tuple[int, ...] | None = option(
         OneOrMore("whole numbers in -32768..65535, such as 255 or 0,255", low=-32768, high=65535),
@@ -192,6 +193,39 @@ class Settings(Options):
         needs="thresholds",
         is_of_the_files=True,
         has_own_control=True,
+    )
+    volumes: bool = option(
+        Switch(),
+        False,
+        "The cases are volumes",
+        "Take every case as a volume. The masks tell this by themselves.",
+        needs="surfaces",
+        has_own_control=True,
+    )
+    stack: bool = option(
+        Switch(),
+        False,
+        "Stack the slices",
+        "Make one volume of each group's pictures, in natural order.",
+        phrase=lambda _: "each case's slices were stacked",
+        needs="surfaces",
+    )
+    spacing: tuple[float, ...] = option(
+        Lengths(),
+        (),
+        "Spacing",
+        "The millimetres between slices, rows and columns, for volumes whose files state none.",
+        metavar="Z,Y,X",
+        phrase=lambda sides: f"voxels measured {' × '.join(f'{side:g}' for side in sides)} mm",
+        needs="surfaces",
+    )
+    trust_shapes: bool = option(
+        Switch(),
+        False,
+        "Trust equal shapes",
+        "Take a volume of its mask's shape to lie on the mask's grid, even if its header says otherwise.",
+        needs="surfaces",
+        is_of_the_files=True,
     )
     as_is: bool = option(
         Switch(),
@@ -343,7 +377,6 @@ class View(Options):
         "Leave a class, such as the background, out of the means. Several may be given.",
         metavar="NAME|LABEL",
         phrase=lambda texts: f"means without {', '.join(text.partition('=')[2] or text for text in texts)}",
-        measure="confusion",
         needs="classes",
         has_own_control=True,
     )

@@ -5,12 +5,30 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from evaluator.analysis.structures import case_scores_in, structure_scores
 from evaluator.metrics.labels import COLOUR, label_text
 from evaluator.metrics.metric import ratio_or_nan
 from evaluator.metrics.scores import Scores
 from evaluator.results.results import Results
+from evaluator.tasks.classes.by_case import CASE_SCORES
 from evaluator.tasks.classes.definitions import OF_A_CLASS, class_counts, labels_in
 from evaluator.tasks.classes.measures import confusion
+
+CLASS_SCORES = {name: score.label for name, score in CASE_SCORES.items()} | {
+    "iou": "IoU",
+    "dice": "Dice",
+    "precision": "precision",
+    "recall": "recall",
+}
+
+
+def class_scores_in(results: Results) -> dict[str, str]:
+    """Return the label of each score that the run has for one class, the usual one first."""
+    results.metric("class_iou")  # refuses a run of another task
+    by_case = {name: results.metric(f"class_{name}").label for name in case_scores_in(results)}
+    if results.task.has("volumes"):
+        return by_case
+    return {name: CLASS_SCORES[name] for name in OF_A_CLASS} | by_case
 
 
 def _seeds(results: Results, dataset: str, method: str) -> Sequence[Scores]:
@@ -33,11 +51,14 @@ def _of_classes(scores: Scores) -> pd.DataFrame:
 def class_scores(results: Results, dataset: str, method: str) -> pd.DataFrame:
     """A row per class that occurs: label, name, iou, dice, precision, recall, and its pixels in the masks.
 
+    The means over the cases follow: `dice_case`, `iou_case`, any distances, and for volumes `ml` and `predicted_ml`.
     Precision is NaN for a class that is never predicted, and recall for one that no mask has.
     """
     table = pd.concat(map(_of_classes, _seeds(results, dataset, method))).groupby("label", as_index=False).mean()
     table.insert(1, "name", [results.classes.name(label) for label in table.label])
-    return table.astype({"pixels": np.int64})
+    names = [*case_scores_in(results), *(["ml", "predicted_ml"] if results.task.has("volumes") else [])]
+    by_case = structure_scores(results, dataset, method).groupby("label")[names].mean()
+    return table.astype({"pixels": np.int64}).join(by_case, on="label")
 
 
 def public_label(label: int) -> int | str:
@@ -58,9 +79,15 @@ def labels_on(results: Results, dataset: str) -> list[int]:
     return sorted({label for seed in seeds for label in _labels_of(seed)})
 
 
-def class_keys(results: Results, name: str = "iou") -> tuple[str, ...]:
+def labels_with(results: Results, dataset: str, score: str) -> list[int]:
+    """Return the labels that have a score. The background has none by case."""
+    return [label for label in labels_on(results, dataset) if label or score not in CASE_SCORES]
+
+
+def class_keys(results: Results, name: str | None = None) -> tuple[str, ...]:
     """The columns of a table of methods by classes. The mean comes last, if there is one."""
-    labels = sorted({label for dataset in results.datasets for label in labels_on(results, dataset)})
+    name = name or next(iter(class_scores_in(results)))
+    labels = sorted({label for dataset in results.datasets for label in labels_with(results, dataset, name)})
     counted = [label for label in labels if label not in results.view.excluded_labels]
     return (*(f"class_{name}:{label}" for label in counted), *filter(results.keys.__contains__, [f"class_{name}"]))
 

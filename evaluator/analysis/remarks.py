@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from evaluator.analysis.entries import TUNED, Column, Row
+from evaluator.analysis.structures import unit_of_length
 from evaluator.inputs.names import counted
 from evaluator.results.caveats import lacking_seeds
 from evaluator.results.choices import Pick
@@ -61,6 +62,8 @@ def _of_thresholds(results: Results, rows: Sequence[Row]) -> Iterator[str]:
 def _of_metrics(results: Results, columns: Sequence[Column]) -> Iterator[str]:
     metrics = [column.metric for column in columns]
     yield from (f"{metric.label} is given in millionths." for metric in metrics if metric.is_in_millionths)
+    if any(metric.is_distance for metric in metrics):
+        yield f"Distances are in {unit_of_length(results)}."
     if results.source.has_stretched_maps and any(metric.per_image_key == "ece" for metric in metrics):
         yield "The maps were stretched, after which ECE means little."
 

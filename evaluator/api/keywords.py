@@ -40,6 +40,10 @@ class SettingKeywords(TypedDict, total=False):
     stretch_floats: bool
     float_greys: bool
     invert: str | Iterable[str]
+    volumes: bool
+    stack: bool
+    spacing: str | Iterable[float]
+    trust_shapes: bool
     as_is: bool
 
 
@@ -48,7 +52,8 @@ class EvaluateKeywords(ViewKeywords, SettingKeywords):
 
 
 class ExportKeywords(ViewKeywords, total=False):
-    table: Literal["summary", "per-image", "curves", "progress", "errors", "objects", "calibration", "classes", "confusion", "per-object", "problems"]  # fmt: skip  # noqa: E501
+    table: Literal["summary", "per-image", "curves", "progress", "errors", "objects", "calibration", "classes", "confusion", "structures", "per-object", "problems"]  # fmt: skip  # noqa: E501
+    class_score: Literal["dice_case", "iou_case", "hd95", "assd", "nsd", "iou", "dice", "precision", "recall"] | None
     decimals: int
     leading_zero: bool
     transpose: bool
@@ -79,5 +84,6 @@ class ExportKeywords(ViewKeywords, total=False):
     errors: bool
     contours: bool
     image: str | Iterable[str]
+    plane: Literal["axial", "coronal", "sagittal"]
     inset: bool
     with_images: bool

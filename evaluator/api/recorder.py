@@ -3,9 +3,12 @@
 import os
 import warnings
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from pathlib import PureWindowsPath
 from typing import Any, Self, Unpack
+
+import numpy as np
 
 from evaluator.api.keywords import SettingKeywords
 from evaluator.api.opened import OpenRun
@@ -15,8 +18,9 @@ from evaluator.api.signatures import takes_options
 from evaluator.engine.pending import Pending
 from evaluator.engine.recording import Pair, Step
 from evaluator.errors import InputError
-from evaluator.inputs.formats.arrays import npy_bytes
-from evaluator.inputs.formats.tensors import as_batch, as_image
+from evaluator.inputs.formats.arrays import image_shape, npy_bytes
+from evaluator.inputs.formats.tensors import as_batch, as_image, as_volume
+from evaluator.inputs.layout.recipe import Recipe
 from evaluator.inputs.names import is_image, split_extension
 from evaluator.inputs.problems import KINDS
 from evaluator.inputs.submissions import Submission
@@ -26,7 +30,7 @@ from evaluator.storage import commit_log, commits
 from evaluator.storage.notes import Notes
 from evaluator.storage.presets import find_preset
 from evaluator.storage.recorded import RecordedRun, describe_damage
-from evaluator.tasks.registry import parse_keys, task_of
+from evaluator.tasks.registry import check_settings, extra_keys, for_volumes, parse_keys, task_of
 
 _COMMITS_WATCHED = 30  # Looking at all of them after each commit would slow a long training down.
 
@@ -92,10 +96,10 @@ class Recorder:
             raise InputError(f"keep must be 0 or more, not {keep}.")
         chosen = find_preset(preset) if preset else None
         keys = parse_keys(metrics or ())
-        self._recipe = make_recipe(preset=chosen, metrics=keys, **settings)
-        task = task_of(self._recipe.settings)
+        recipe = replace(make_recipe(preset=chosen, metrics=keys, **settings), possible_tasks=())
+        task = task_of(recipe.settings)
         self._takes_class_scores = not task.has("thresholds")
-        if needy := task.keys_needing_photos(self._recipe.metrics):
+        if needy := task.keys_needing_photos(recipe.metrics):
             raise InputError(f"{needy[0]} needs the photos, which a recorder does not take.")
         self._name = str(name)
         self._dataset = str(dataset)
@@ -103,13 +107,29 @@ class Recorder:
         self._notes = Notes(
             self._name, preset=chosen, columns=keys and parse_keys([*(chosen.columns if chosen else ()), *keys])
         )
-        columns = self._notes.columns or (chosen or task.presets[task.usual_preset(self._recipe.settings)]).columns
-        self._new_step = partial(Step, self._recipe, keep, columns[0])
-        self._pending = Pending(self._new_step)
+        self._keep = keep
+        self._has_batches = False
         self._committed_portions: set[str] = set()
         self._warned: set[str] = set()
-        self._writer = commits.CommitWriter(self._name, self._recipe, self._notes)
+        says_volumes = recipe.settings.volumes or bool(recipe.settings.spacing)
+        self._record_by(recipe, says_volumes or commits.has_volumes(self._name))
         commits.clear_killed_commits()
+
+    def _record_by(self, recipe: Recipe, are_volumes: bool) -> None:
+        settings = for_volumes(recipe.settings) if are_volumes else recipe.settings
+        check_settings(settings)
+        task = task_of(settings)
+        self._recipe = replace(recipe, settings=settings, metrics=extra_keys(recipe.metrics, task))
+        preset = self._notes.preset or task.presets[task.usual_preset(settings)]
+        worst_by = next((key for key in self._notes.columns or preset.columns if key in task.metrics), "")
+        self._new_step = partial(Step, self._recipe, self._keep, worst_by or next(iter(task.metrics)))
+        self._pending = Pending(self._new_step)
+        self._writer = commits.CommitWriter(self._name, self._recipe, self._notes)
+
+    def _as_pair(self, image: str, values: np.ndarray, truth: np.ndarray) -> Pair:
+        as_case = as_volume if self._recipe.settings.volumes else as_image
+        of_map = npy_bytes(as_case(values, f"The prediction for {image}", self._takes_class_scores))
+        return Pair(image, of_map, npy_bytes(as_case(truth, f"The mask of {image}")))
 
     def _is_committed(self, portion: str) -> bool:
         return portion in self._committed_portions or self._writer.is_committed(portion)
@@ -122,7 +142,8 @@ class Recorder:
         predictions, masks : array, tensor or list of them
             Shaped (B, H, W) or (B, 1, H, W), or a list of maps of any sizes. They are read as `.npy` files
             of them would be, and each prediction is resized to its mask. For classes, predictions may be
-            scores shaped (B, C, H, W).
+            scores shaped (B, C, H, W). Volumes have one more axis, as in (B, D, H, W) or (B, C, D, H, W), and
+            the recorder's `spacing`.
         names : iterable, optional
             A name for each image, the same in every step. An image that comes twice counts once. A folder is
             its group, but of an absolute path only the file's name counts. Without names
@@ -138,6 +159,8 @@ class Recorder:
         """
         maps = as_batch(predictions, "The predictions")
         truths = as_batch(masks, "The masks")
+        if not self._has_batches and any(len(image_shape(truth.shape)) == 3 for truth in truths):
+            self._record_by(self._recipe, are_volumes=True)
         self._pending.drop(self._is_committed)
         is_numbered = names is None
         if names is None:
@@ -145,11 +168,8 @@ class Recorder:
         images = [_image_name(name) for name in ([names] if isinstance(names, str | os.PathLike) else names)]
         if not len(maps) == len(truths) == len(images):
             raise InputError(f"The batch has {len(maps)} predictions, {len(truths)} masks and {len(images)} names.")
-        pairs = []
-        for image, values, truth in zip(images, maps, truths, strict=True):
-            of_map = npy_bytes(as_image(values, f"The prediction for {image}", self._takes_class_scores))
-            pairs.append(Pair(image, of_map, npy_bytes(as_image(truth, f"The mask of {image}"))))
-        self._pending.add(pairs, is_numbered)
+        self._pending.add(list(map(self._as_pair, images, maps, truths)), is_numbered)
+        self._has_batches = True
 
     def merge(self, *others: Self) -> Self:
         """Take over what other recorders have not yet committed, such as those gathered from other processes.
@@ -173,6 +193,9 @@ class Recorder:
         >>> evaluator.Recorder("exp42").merge(other).commit(step=2)["dice_bin"]
         1.0
         """
+        if not self._has_batches and any(other._recipe.settings.volumes for other in others):
+            self._record_by(self._recipe, are_volumes=True)
+        self._has_batches |= any(other._has_batches for other in others)
         own = self._submission, self._dataset, self._recipe
         if any((other._submission, other._dataset, other._recipe) != own for other in others):
             raise InputError("Only recorders of the same method, seed, dataset, settings and metrics can be merged.")

@@ -17,7 +17,7 @@ from evaluator.inputs.text import check_encoding, read_small_file
 from evaluator.options import AUTO, LabelClass, View
 from evaluator.tasks.classes.known_tables import KNOWN_TABLES
 from evaluator.tasks.presets import Preset
-from evaluator.tasks.registry import check_settings, extra_keys, parse_keys, stated_task, task_of
+from evaluator.tasks.registry import check_settings, extra_keys, fitting_tasks, parse_keys, task_of
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike] | None
@@ -129,9 +129,8 @@ def make_recipe(
     view = view or preset.view
     keys = [*base.metrics, *preset.columns, *parse_keys(metrics or ())]
     is_stated = bool(base.base) or "task" in preset.settings | given
-    if not is_stated and (implied := stated_task([chosen, view], keys)):
-        chosen = chosen.changed(task=implied.name)
-        is_stated = True
+    possible = () if is_stated else fitting_tasks([chosen, view], keys)
+    chosen = chosen.changed(task=possible[0] if possible else None)
     check_settings(chosen)
     task = task_of(chosen)
     return Recipe(
@@ -141,11 +140,11 @@ def make_recipe(
         settings=chosen,
         metrics=extra_keys(keys, task),
         encoding=encoding,
-        joins_clips=view.average == "groups" or task.has("tracks") or base.joins_clips,
+        joins_clips=view.average == "groups" or chosen.stack or task.has("tracks") or base.joins_clips,
         region="".join(_absolute(region)) or base.region,
         base=base.base,
         replaces=replaces,
-        recognises_task=not is_stated,
+        possible_tasks=possible,
         may_ask=True,
         class_file=class_file,
     )

@@ -6,6 +6,7 @@ import pandas as pd
 
 from evaluator.analysis import (
     classes,
+    structures,
     tracks,
     training,
 )
@@ -162,7 +163,7 @@ class ScoreTables:
         -------
         DataFrame
             A row per dataset, method and class that occurs: `label`, `name`, `iou`, `dice`, `precision`, `recall`
-            and its `pixels` in the masks.
+            and its `pixels` in the masks. The means of the scores in `per_structure` follow.
 
         Examples
         --------
@@ -171,6 +172,30 @@ class ScoreTables:
         ['ground', 'pond', 'tree', 'house']
         """
         return classes.per_class(self._opened.results(preset, dataset, method, **view))
+
+    @takes_options(View)
+    def per_structure(
+        self, *, preset: str | None = None, dataset: Names = None, method: Names = None, **view: Unpack[ViewKeywords]
+    ) -> pd.DataFrame:
+        """The scores and the size of each structure in each case, for volumes and for classes.
+
+        Parameters
+        ----------
+        {selection}
+        {options}
+
+        Returns
+        -------
+        DataFrame
+            A row per dataset, method, `image` and structure that either side has: `label`, `name`, `dice_case`,
+            `iou_case`, any of `hd95`, `assd` and `nsd`, then `voxels`, `predicted_voxels`, `ml` and `predicted_ml`.
+
+        Examples
+        --------
+        >>> evaluator.evaluate("docs/samples/volumes.zip").per_structure().name.unique().tolist()
+        ['liver', 'kidney', 'tumour']
+        """
+        return structures.per_structure(self._opened.results(preset, dataset, method, **view))
 
     @takes_options(View)
     def confusion(

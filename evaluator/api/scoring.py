@@ -271,9 +271,9 @@ def find_joining_patterns(recipe: Recipe, layout: Layout, plan: Plan, roots: Roo
     return training.joining_patterns(recipe, layout, plan, roots)
 
 
-def recognise(plan: Plan, recipe: Recipe) -> recognising.Recognition:
+def recognise(plan: Plan, recipe: Recipe, roots: Roots = ANYWHERE) -> recognising.Recognition:
     """Return the settings that a sample of the files calls for, or raise `AmbiguousInput`."""
-    return recognising.recognise(plan, recipe.settings)
+    return recognising.recognise(plan, recipe, roots)
 
 
 def check(plan: Plan, settings: Settings, quick: bool = False, progress: OnProgress | None = None) -> checking.Check:

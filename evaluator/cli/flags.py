@@ -59,7 +59,7 @@ def _flag(option: declaring.Option) -> inspect.Parameter:
         case declaring.WholeNumbers():
             value_type = str
             shown_default = ",".join(map(str, declaring.several(option.default)))
-        case declaring.Limits() | declaring.Rows():
+        case declaring.Limits() | declaring.Lengths() | declaring.Rows():
             value_type = str
         case declaring.Texts():
             value_type = list[str]

@@ -187,11 +187,9 @@ def check(
             raise layout.question.as_error()
         if out:
             api.check_not_planned(out, recipe, plan)
-        as_read = recipe.settings
-        if recipe.recognises_task:
-            recognition = api.recognise(plan, recipe)
-            as_read = recognition.settings
-            say(f"\nTask: {as_read.task}, since {recognition.why}.", to_stdout=True)
+        as_read, why, _ = api.recognise(plan, recipe)
+        if why:
+            say(f"\nTask: {as_read.task}, since {why}.", to_stdout=True)
         with ProgressBar() as bar:
             checked = api.check(plan, as_read, progress=bar.show)
     groups = group_problems(checked.problems)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from evaluator.errors import InputError
 from evaluator.inputs.files.listing import existing_start
+from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.files.roots import Roots
 from evaluator.inputs.layout import recipe as recipes
 from evaluator.inputs.layout.file_sets import FileSet, Layout, NamedFile
@@ -46,7 +47,8 @@ def _stored_masks(base: StoredRun) -> Iterator[FileSet]:
         for row, image in enumerate(base.masks(dataset).image):
             if (file := tables.file_at(table, "mask", row)) and file.location:
                 location = base.folder / BUNDLED if file.location == BUNDLED else file.location
-                files.append(NamedFile(image, file._replace(location=str(location))))
+                slices = [NamedFile(one.image, FileRef(*one)) for one in file.slices]
+                files += slices or [NamedFile(image, file._replace(location=str(location)))]
         if files:
             for location in {named.file.location for named in files}:
                 base.roots.check(location)

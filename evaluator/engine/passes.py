@@ -57,14 +57,14 @@ class Pass:
     settings: Settings
     measures: tuple[Measure, ...]
     monitor: Monitor
-    range_of: Callable[[bytes, bool], FileRange] = file_range
+    range_of: Callable[[bytes, bool, bool], FileRange] = file_range
 
     def _file_ranges(self, files: Iterable[FileRef | None], is_mask: bool) -> Iterator[FileRange]:
         """A set of 0/1 files is scanned to its end, which must not hold up a cancel."""
         for file in filter(None, files):
             self.monitor.check()
             with suppress(InputError, MemoryError):  # Scoring reports it.
-                yield self.range_of(read_bytes(file), is_mask)
+                yield self.range_of(read_bytes(file), is_mask, self.settings.volumes)
 
     def _scan(self, dataset: DatasetPlan, name: str, known: dict[str, SetRange], form: Form | None = None) -> SetRange:
         is_mask = name == MASKS

@@ -119,8 +119,9 @@ class Step:
         """Score all of the pairs, or after an error none. Of pairs with one name, the last counts."""
         mask_digests = self.check_batch(pairs)
         scanned = pairs if self._task.has("thresholds") else []  # Labels need no range.
-        masks = self._widened(self._mask_range.with_files((pair.mask for pair in scanned), is_mask=True))
-        maps = self._map_range.with_files((pair.map for pair in scanned), is_mask=False)
+        are_volumes = self._recipe.settings.volumes
+        masks = self._widened(self._mask_range.with_files((pair.mask for pair in scanned), True, are_volumes))
+        maps = self._map_range.with_files((pair.map for pair in scanned), False, are_volumes)
         mask_range = masks.decide()
         map_range = maps.decide(mask_range)
         results = [self._score(pair, mask_range, map_range) for pair in pairs]
@@ -160,7 +161,8 @@ class Step:
 
     def _to_keep(self, pair: Pair, map_range: SetRange) -> bytes:
         mask_shape = self._results[pair.image].mask.shape
-        return self._task.map_to_keep(read_image(pair.map), mask_shape, map_range, self._recipe.settings)
+        settings = self._recipe.settings
+        return self._task.map_to_keep(read_image(pair.map, settings.volumes), mask_shape, map_range, settings)
 
     @property
     def kept_masks(self) -> list[bytes]:

@@ -77,12 +77,12 @@ def _entries(unit: Unit, result: UnitResult) -> dict[bytes, bytes]:
     return entries
 
 
-def file_range_with_cache(data: bytes, is_mask: bool, cache: Cache) -> FileRange:
+def file_range_with_cache(data: bytes, is_mask: bool, is_volume: bool, cache: Cache) -> FileRange:
     """Every file of a set of labels is looked at before scoring; only new ones need to be decoded for it."""
-    key = _key("range", _READING, digest(data), is_mask)
+    key = _key("range", _READING, digest(data), is_mask, is_volume)
     if cached := cache.get([key]):
         return FileRange(*json.loads(cached[key]))
-    fresh = file_range(data, is_mask)
+    fresh = file_range(data, is_mask, is_volume)
     cache.put({key: json.dumps(fresh).encode()})
     return fresh
 

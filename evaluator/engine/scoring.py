@@ -1,5 +1,6 @@
 """Scoring a run, from its recipe to its tables."""
 
+import math
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
@@ -40,7 +41,7 @@ from evaluator.storage.stored import StoredRun
 from evaluator.tasks.doubts import question_about_values
 from evaluator.tasks.outcomes import UnitResult
 from evaluator.tasks.recognising import check_one_foreground, recognise
-from evaluator.tasks.registry import task_of
+from evaluator.tasks.registry import extra_keys, task_of
 
 Review = Callable[[Plan], Plan]
 WAITING = "Waiting for another job to finish"
@@ -154,9 +155,10 @@ class Scoring:
         plan = review(with_joining_note(recipe, layout, plan_of(recipe, layout, resources.roots), resources.roots))
         if base := growing.open_base(recipe, resources.roots):
             check_guessed_names(recipe, layout, plan, base)
-        recognition = recognise(plan, recipe.settings) if recipe.recognises_task else None
-        if recognition:
-            recipe = replace(recipe, settings=recognition.settings, recognises_task=False)
+        recognition = recognise(plan, recipe, resources.roots)
+        extras = extra_keys(recipe.metrics, task_of(recognition.settings))
+        recipe = replace(recipe, settings=recognition.settings, metrics=extras, possible_tasks=())
+        if recognition.why:
             line = OutlineRow("Task", recipe.settings.task, f"recognised: {recognition.why}")
             plan = replace(plan, outline=(*plan.outline, line))
         self._manifest = replace(self._manifest, recipe=replace(recipe, may_ask=False))
@@ -168,9 +170,9 @@ class Scoring:
         if needy and not any(any(dataset.photos) for dataset in plan.datasets):
             raise InputError(f"{needy[0]} needs the photos, and none were found. Give them with ", Use("images"), ".")
         names = [measure.name for measure in measures]
-        load_measures(task.name, names, lambda: monitor.begin(COMPILING))
+        load_measures(task, names, lambda: monitor.begin(COMPILING))
         workers = resources.workers or default_workers()
-        size = JobSize(plan.pairs, typical_pixels(plan) * pixel_weight(task, names))
+        size = JobSize(plan.pairs, math.ceil(typical_pixels(plan) * pixel_weight(task, names)))
         with (
             closing(Cache()) if resources.cache else nullcontext() as cache,
             _choose_executor(size, workers, resources.client, cache, monitor) as executor,
@@ -181,7 +183,7 @@ class Scoring:
             writer = RunWriter(self._manifest, plan, measures, folder, workers)
             for dataset in plan.datasets:
                 scored = scoring.over(dataset)
-                if recognition and not recognition.saw_labels:
+                if not recognition.saw_labels:
                     check_one_foreground(scored)
                 writer.add(scored)
         given = [source.path for source in recipe.sources if source.role == "prediction"]

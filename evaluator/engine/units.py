@@ -11,6 +11,7 @@ import numpy as np
 from evaluator.engine import budget
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef, digest, read_bytes
+from evaluator.inputs.formats.grids import Grid
 from evaluator.inputs.formats.readers import decode, read_header, read_image
 from evaluator.inputs.formats.stored import Stored
 from evaluator.inputs.pixels.photos import as_photo, fit_photo
@@ -44,14 +45,17 @@ class Unit(NamedTuple):
         return {name for map_to_score in self.maps for name in map_to_score.measures}
 
 
-def _score_map(map_to_score: MapToScore, mask: ReadMask, task: Task, load: Load) -> FileResult:
+def _score_map(
+    map_to_score: MapToScore, mask: ReadMask, grid: Grid | None, settings: Settings, load: Load
+) -> FileResult:
+    task = task_of(settings)
     try:
         data = load(map_to_score.file)
-        header = read_header(data)
+        header = read_header(data, settings.volumes)
         pixels = header.height * header.width * header.depth
         is_oversized = pixels > math.prod(mask.result.shape)
         with budget.OVERSIZED_MAPS.holding(pixels) if is_oversized else nullcontext():
-            case, result = mask.case(decode(header), map_to_score.range)
+            case, result = mask.case(task.on_grid(decode(header), grid, settings), map_to_score.range)
     except InputError as error:
         return FileResult(error=error.message)
     except Undecided as undecided:
@@ -76,15 +80,15 @@ def _read_region(file: FileRef | None, mask: Stored) -> tuple[np.ndarray | None,
         return None, ""
     try:
         data = read_bytes(file)
-        return read_region(data, mask.pixels.shape[:2]), digest(data)
+        return read_region(data, mask.pixels.shape[:2], mask.grid), digest(data)
     except InputError as error:
         raise InputError(f"Its region {file.shown}: ", error.message) from None
 
 
-def pixel_weight(task: Task, measures: Iterable[str]) -> int:
+def pixel_weight(task: Task, measures: Iterable[str]) -> float:
     """Return what a pixel costs these measures in time and memory, against the standard ones."""
     is_light = all(name in task.standard_measures or task.measures[name] is task.spot_measure for name in measures)
-    return 1 if is_light else budget.EXTRA_WEIGHT
+    return task.pixel_weight * (1 if is_light else budget.EXTRA_WEIGHT)
 
 
 def score_unit(unit: Unit, load: Load = read_bytes) -> UnitResult:
@@ -92,14 +96,16 @@ def score_unit(unit: Unit, load: Load = read_bytes) -> UnitResult:
     task = task_of(unit.settings)
     try:
         data = load(unit.mask)
-        header = read_header(data)
-        with budget.MASKS.holding(pixel_weight(task, unit.measures) * header.height * header.width):
+        header = read_header(data, unit.settings.volumes)
+        with budget.MASKS.holding(int(pixel_weight(task, unit.measures) * header.height * header.width)):
             stored = decode(header)
             region, region_digest = _read_region(unit.region, stored)
             mask = task.read_mask(stored, region, unit.range, unit.settings)
             del stored  # It may be the largest array of all.
             photo_digest = _attach_photo(mask, unit.photo) if unit.photo else ""
-            maps = {to_score.method: _score_map(to_score, mask, task, load) for to_score in unit.maps}
+            maps = {
+                to_score.method: _score_map(to_score, mask, header.grid, unit.settings, load) for to_score in unit.maps
+            }
     except InputError as error:
         return UnitResult(FileResult(error=error.message))
     except Undecided as undecided:

@@ -94,7 +94,7 @@ def export(results: Results, keys: Sequence[str], extension: str, options: Expor
         raise InputError("None of the chosen methods has results on the chosen datasets.")
     contents = Contents(results, tuple(keys), options)
     if options.table == "classes" and extension in ("tex", "md"):
-        contents = Contents(results, class_keys(results), replace(options, table="summary"))
+        contents = Contents(results, class_keys(results, options.class_score), replace(options, table="summary"))
     if extension in FIGURES:
         return figure_export(contents, extension)
     written = _WRITERS[extension](contents)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from evaluator.analysis.classes import CLASS_SCORES
+from evaluator.analysis.planes import PLANES
 from evaluator.declaring import Choice, Limits, Number, Options, Switch, Text, Texts, option
 
 TABLES = (
@@ -15,6 +17,7 @@ TABLES = (
     "calibration",
     "classes",
     "confusion",
+    "structures",
     "per-object",
     "problems",
 )
@@ -31,6 +34,9 @@ COLUMN_INCHES = {"one": 3.25, "two": 6.875}
 @dataclass(frozen=True)
 class ExportOptions(Options):
     table: str = option(Choice(TABLES), "summary", "Table", "The table in a .md, .csv or .json file.")
+    class_score: str | None = option(
+        Choice(tuple(CLASS_SCORES)), None, "Score", "The score in the table or figure of classes."
+    )
     decimals: int = option(Number(0, 12, is_whole=True), 3, "Decimals", "Printed decimals.", metavar="N")
     leading_zero: bool = option(Switch(), True, "Leading zero", "Print 0.844, not .844.")
     transpose: bool = option(Switch(), False, "Methods as columns", "Methods as columns, in LaTeX.")
@@ -106,8 +112,13 @@ class ExportOptions(Options):
         Switch(), False, "Contours on the photo", "Qualitative figure: draw both outlines on the photo."
     )
     image: tuple[str, ...] = option(
-        Texts(), (), "Rows", "Qualitative figure: its rows, in this order; repeatable.", metavar="[DATASET/]IMAGE"
+        Texts(),
+        (),
+        "Rows",
+        "Qualitative figure: its rows, in this order; repeatable. A volume shows its worst slice, or the one after @.",
+        metavar="[DATASET/]IMAGE[@SLICE]",
     )
+    plane: str = option(Choice(PLANES), PLANES[0], "Plane", "Qualitative figure: the plane of a volume's slices.")
     inset: bool = option(Switch(), False, "Zoom inset", "Qualitative figure: add a shared zoom inset.")
     with_images: bool = option(
         Switch(),

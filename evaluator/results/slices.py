@@ -41,9 +41,11 @@ def _by_mask_facts(masks: pd.DataFrame, facet: str) -> np.ndarray:
     area = masks.area.to_numpy()
     objects = masks.objects.to_numpy()
     if facet == "size":
-        pixels = (masks.height * masks.width).to_numpy()
+        pixels = (masks.depth * masks.height * masks.width).to_numpy()
         classes = {"": pixels == 0, "empty": area == 0, "small": 10 * area < pixels, "medium": 10 * area < 3 * pixels}
         return np.select(list(classes.values()), list(classes), "large")
+    if (masks.depth > 1).any():  # The other facts are those of a plane.
+        return np.full(len(masks), "")
     if facet == "objects":
         return np.array(["", "1", "2", "3+"])[np.clip(objects, 0, 3)]
     if facet == "border":

@@ -54,6 +54,21 @@ class Sample(Protocol):
         """RGB, at the mask's size."""
 
 
+class Volume(Protocol):
+    """One case's voxels. If it is oriented, its slices go up, their rows back and their columns to the left."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    @property
+    def spacing(self) -> tuple[float, ...]: ...
+    @property
+    def is_oriented(self) -> bool: ...
+    def voxels(self, submission: str | None = None) -> np.ndarray:
+        """A map's labels or levels, or without a submission the mask's labels."""
+
+    def scan(self) -> np.ndarray: ...
+
+
 class RecordSource(Protocol):
     """A complete run, read-only.
 
@@ -119,3 +134,4 @@ class RecordSource(Protocol):
         """The usual scores ready-made, if the source has them. They equal those of the records."""
 
     def sample(self, dataset: str, row: int) -> Sample: ...
+    def volume(self, dataset: str, row: int) -> Volume: ...

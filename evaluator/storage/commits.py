@@ -70,6 +70,12 @@ def clear_killed_commits() -> None:
                 pass
 
 
+def has_volumes(name: str) -> bool:
+    """Return True if the recorded run of this name exists, and its cases are volumes."""
+    path = recorded_folder(name) / FILE_NAME
+    return path.exists() and read_json(path, Manifest).recipe.settings.volumes
+
+
 class CommitWriter:
     """Adds one recorder's commits to the run of its name."""
 

@@ -24,7 +24,7 @@ def with_added_columns(table: pa.Table, added: Mapping[str, object]) -> pa.Table
 def with_columns_of_cases(table: pa.Table) -> pa.Table:
     """Before format 3, each case was one whole file, of two dimensions and without a spacing."""
     files = [name.removesuffix("_member") for name in table.column_names if name.endswith("_member")]
-    added: dict[str, object] = {f"{file}_part": "" for file in files}
+    added: dict[str, object] = {f"{file}_{column}": "" for file in files for column in ("part", "slices")}
     if "mask" in files:
         added |= {"depth": 1, "spacing": pa.scalar([], pa.list_(pa.float64()))}
     return with_added_columns(table, added)

@@ -1,17 +1,23 @@
 """A stored run's images, read again exactly as they were scored."""
 
 import io
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pyarrow as pa
 from PIL import Image
 
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef, read_bytes
-from evaluator.inputs.formats.readers import read_image
+from evaluator.inputs.formats.grids import Grid
+from evaluator.inputs.formats.nifti import bare_nifti
+from evaluator.inputs.formats.readers import read_header, read_image
+from evaluator.inputs.formats.stored import Stored
+from evaluator.inputs.pixels.fitting import on_grid
 from evaluator.inputs.pixels.photos import as_photo, fit_photo
 from evaluator.inputs.pixels.ranges import SetRange
 from evaluator.inputs.pixels.rasters import as_raster
@@ -67,6 +73,8 @@ class StoredSample:
         if not file.location:
             raise InputError("This run was shared without its images.")
         location = self.run.folder / BUNDLED if file.location == BUNDLED else self.run.roots.check(file.location)
+        for one in file.slices:
+            self.run.roots.check(one.location)
         try:
             data = read_bytes(file._replace(location=str(location)))
         except InputError:
@@ -99,9 +107,24 @@ class StoredSample:
             stored = read_image(data)
         except InputError:
             return None
+        if stored.grid:
+            return self._scan_without_metadata(stored)
         stream = io.BytesIO()
         Image.fromarray(as_photo(stored)).save(stream, "JPEG" if stored.is_lossy else "PNG", quality=95, subsampling=0)
         return stream.getvalue()
+
+    def _scan_without_metadata(self, stored: Stored) -> bytes | None:
+        """A volume's header may name the patient."""
+        with suppress(InputError):
+            return bare_nifti(self.on_its_grid(stored))
+        return None
+
+    def on_its_grid(self, scan: Stored) -> Stored:
+        """Return a scan as one channel on the mask's grid."""
+        if scan.palette is not None or scan.pixels.ndim > 2:
+            scan = Stored(cv2.cvtColor(as_photo(scan), cv2.COLOR_RGB2GRAY), grid=scan.grid)
+        # It changes no score, and datasets often lose its origin.
+        return on_grid(scan, self.grid, "bilinear", trusts_shapes=True)
 
     def region_bytes(self) -> bytes | None:
         table = self.run.masks_table(self.dataset)
@@ -112,14 +135,30 @@ class StoredSample:
 
     def _region(self) -> np.ndarray | None:
         data = self.region_bytes()
-        return None if data is None else read_region(data, self.shape)
+        return None if data is None else read_region(data, self._shape_of_pixels, self.grid)
+
+    @cached_property
+    def grid(self) -> Grid | None:
+        return read_header(self.mask_bytes(), is_volume=True).grid if self.run.settings.volumes else None
+
+    @property
+    def _shape_of_pixels(self) -> tuple[int, int]:
+        height, width = self.shape
+        return int(self.run.masks(self.dataset).depth.iloc[self.row]) * height, width
+
+    def _stored_mask(self) -> Stored:
+        return read_image(self.mask_bytes(), self.run.settings.volumes)
+
+    def _stored_map(self, submission: str) -> Stored:
+        stored = read_image(self.map_bytes(submission), self.run.settings.volumes)
+        return self.run.task.on_grid(stored, self.grid, self.run.settings.changed(trust_shapes=True))
 
     def _map_range(self, submission: str) -> SetRange:
         return self.run.manifest.cells[self.run.cells[self.dataset, submission]].range
 
     @cached_property
     def _mask(self) -> MaskReading:
-        raster = as_raster(read_image(self.mask_bytes()))
+        raster = as_raster(self._stored_mask())
         return read_mask(raster, self.run.dataset_entry(self.dataset).range, self.run.settings, self._region())
 
     def mask(self) -> np.ndarray:
@@ -129,7 +168,7 @@ class StoredSample:
         return self._mask.ignored
 
     def prediction(self, submission: str) -> Prediction:
-        raster = as_raster(read_image(self.map_bytes(submission)))
+        raster = as_raster(self._stored_map(submission))
         values = read_prediction(raster, self._map_range(submission), self.run.settings).values
         stretch = is_stretched(raster, self._map_range(submission), self.run.settings)
         return as_prediction(values, self._mask, stretch, self.run.settings)
@@ -138,11 +177,11 @@ class StoredSample:
         task, settings = self.run.task, self.run.settings
         assert isinstance(task, LabelTask)
         if submission is None:
-            image = task.read_labels(read_image(self.mask_bytes()), settings)
+            image = task.read_labels(self._stored_mask(), settings)
             region = self._region()
             recoded = self.run.dataset_entry(self.dataset).range.recoded
             return (image if region is None else image.within(region)).labels(dict(recoded))
-        image = task.read_predicted_labels(read_image(self.map_bytes(submission)), self.shape, settings)
+        image = task.read_predicted_labels(self._stored_map(submission), self._shape_of_pixels, settings)
         pair = np.searchsorted(self.run.rows(self.dataset, submission), [self.row])
         of_the_cell = partial(self.run.records, self.dataset, submission)
         recoding = task.recoding(self._map_range(submission), lambda name: of_the_cell(name).take(pair), settings)

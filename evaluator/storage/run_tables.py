@@ -1,5 +1,6 @@
 """The tables of a complete run on disk. They load when first needed."""
 
+import json
 import os
 from collections.abc import Iterator
 from itertools import chain, starmap
@@ -160,3 +161,5 @@ class RunTables:
         for table in chain(of_masks, starmap(self.pairs_table, self.cells)):
             for column in (name for name in table.column_names if name.endswith("_location")):
                 yield from map(os.fsdecode, table[column].unique().to_pylist())
+                for listed in filter(None, table[column.replace("_location", "_slices")].to_pylist()):
+                    yield from (location for _, location, _ in json.loads(listed))

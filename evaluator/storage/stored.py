@@ -7,6 +7,7 @@ from evaluator.metrics.records import Overview
 from evaluator.storage import overview
 from evaluator.storage.pictures import StoredSample
 from evaluator.storage.run_tables import RunTables
+from evaluator.storage.volumes import StoredVolume
 from evaluator.threads import map_on_threads
 
 
@@ -39,6 +40,9 @@ class StoredRun(RunTables):
 
     def sample(self, dataset: str, row: int) -> StoredSample:
         return StoredSample(self, dataset, int(row))
+
+    def volume(self, dataset: str, row: int) -> StoredVolume:
+        return StoredVolume(self.sample(dataset, row))
 
     def _read_cell(self, dataset: str, submission: str) -> None:
         records = {measure: self.records(dataset, submission, measure) for measure in overview.MEASURES}

@@ -19,7 +19,7 @@ from evaluator import workspace
 from evaluator.advice import Message, Use, options_in, parts_of
 from evaluator.errors import StorageError
 from evaluator.inputs import limits
-from evaluator.inputs.files.refs import FileRef, digest
+from evaluator.inputs.files.refs import FileRef, SliceRef, digest
 from evaluator.inputs.problems import KINDS, Problem
 from evaluator.metrics.jit import plain
 from evaluator.metrics.mask import MaskFacts
@@ -38,7 +38,7 @@ PROBLEMS = "problems.parquet"
 FACTS = tuple(field.name for field in fields(MaskFacts) if field.name != "spacing")  # the whole numbers among them
 _PROBLEM_TYPES = {field.name: pa.bool_() if field.type is bool else pa.string() for field in fields(Problem)}
 _MESSAGE_PARTS = TypeAdapter(tuple[str | Use, ...])
-_FILE_COLUMNS = ("shown", "location", "member", "part")
+_FILE_COLUMNS = ("shown", "location", "member", "part", "slices")
 _NO_FILE = FileRef("", "")
 
 
@@ -110,6 +110,7 @@ def file_columns(prefix: str, files: Sequence[FileRef | None]) -> dict[str, pa.A
         f"{prefix}_location": pa.array(locations, pa.binary()),
         f"{prefix}_member": pa.array([file.member for file in refs], pa.string()),
         f"{prefix}_part": pa.array([file.part for file in refs], pa.string()),
+        f"{prefix}_slices": pa.array([json.dumps(file.slices) if file.slices else "" for file in refs], pa.string()),
     }
 
 
@@ -120,8 +121,9 @@ def with_files(table: pa.Table, prefix: str, files: Sequence[FileRef | None]) ->
 
 
 def file_at(table: pa.Table, prefix: str, row: int) -> FileRef | None:
-    shown, location, member, part = (table[f"{prefix}_{name}"][row].as_py() for name in _FILE_COLUMNS)
-    return FileRef(shown, os.fsdecode(location), member, part=part) if shown else None
+    shown, location, member, part, listed = (table[f"{prefix}_{name}"][row].as_py() for name in _FILE_COLUMNS)
+    slices = tuple(starmap(SliceRef, json.loads(listed))) if listed else ()
+    return FileRef(shown, os.fsdecode(location), member, part=part, slices=slices) if shown else None
 
 
 def masks_table(

@@ -1,5 +1,6 @@
 """A few of a plan's masks and maps, read as labels where they can be."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,10 +9,12 @@ import numpy as np
 
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef, read_bytes
+from evaluator.inputs.formats.grids import Grid
 from evaluator.inputs.formats.readers import read_image
 from evaluator.inputs.layout.pairing import Plan
+from evaluator.inputs.pixels.fitting import on_grid
 from evaluator.inputs.pixels.label_images import read_raw_labels
-from evaluator.metrics.labels import IGNORED
+from evaluator.metrics.labels import IGNORED, LabelImage
 from evaluator.options import Settings
 from evaluator.tasks.classes.codings import Coding, decide_coding
 
@@ -19,6 +22,7 @@ _MOST_MASKS = 16
 _MOST_METHODS = 6
 _LONGEST_SIDE = 512  # of what is looked at
 _MOST_PIXELS = 60e6  # of masks that are decoded
+_MOST_SURE_LABELS = 20  # A volume with no more values than these is no soft map.
 _FEWEST_PIXELS = 4  # of a label
 _LEAST_EVEN_SHARE = 0.5  # of an image's values
 
@@ -28,6 +32,7 @@ class Labels(NamedTuple):
     distinct: frozenset[int]
     solid: frozenset[int]  # those that are more than stray pixels
     pixels: int  # of the whole image
+    grid: Grid | None = None
 
 
 def _lie_in_regions(codes: np.ndarray) -> bool:
@@ -39,13 +44,29 @@ def _lie_in_regions(codes: np.ndarray) -> bool:
     return len(values) <= 2 or float(np.mean(even_pixels >= 0.25 * pixels)) > _LEAST_EVEN_SHARE
 
 
-def read_labels(file: FileRef, settings: Settings) -> Labels | None:
+def _of_volume(image: LabelImage, grid: Grid) -> Labels | None:
+    """Its structures may be too small to survive shrinking, so every label counts."""
+    depth, height, _ = grid.shape
+    voxels = image.codes.reshape(grid.shape)
+    busiest = voxels[np.diff(image.runs.firsts[::height]).argmax()]
+    if len(image.present) > _MOST_SURE_LABELS and not _lie_in_regions(busiest):
+        return None
+    step = math.ceil((voxels.size / _LONGEST_SIDE**2) ** (1 / 3))
+    shrunk = voxels[:: min(step, max(depth // 8, 1)), ::step, ::step]
+    present = frozenset(image.present)
+    return Labels(image.raw_labels(shrunk.reshape(-1, shrunk.shape[2])), present, present, voxels.size, grid)
+
+
+def read_labels(file: FileRef, settings: Settings, mask: Labels | None = None) -> Labels | None:
     """Return None for a file of soft values, and for one that cannot be read."""
     try:
-        stored = read_image(read_bytes(file))
+        stored = read_image(read_bytes(file), settings.volumes)
+        stored = on_grid(stored, mask and mask.grid, "nearest", trusts_shapes=True)
         image = read_raw_labels(stored, settings)
     except (InputError, MemoryError, cv2.error):
         return None
+    if stored.grid:
+        return _of_volume(image, stored.grid)
     step = -(-max(image.codes.shape) // _LONGEST_SIDE)
     codes = image.codes[::step, ::step]
     if not (stored.scores is not None or min(codes.shape) < 2 or _lie_in_regions(codes)):
@@ -100,7 +121,7 @@ class Sample:
         for (dataset, row), mask in zip(self._rows, self.masks.images, strict=True):
             for name in dataset.finished[:_MOST_METHODS]:
                 if mask and (file := dataset.predictions[name][row]):
-                    pairs.setdefault(name, []).append((mask, read_labels(file, self._settings)))
+                    pairs.setdefault(name, []).append((mask, read_labels(file, self._settings, mask)))
         return list(pairs.values())
 
 

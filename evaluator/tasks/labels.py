@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -20,6 +19,7 @@ from evaluator.metrics.runs import Runs
 from evaluator.options import Settings
 from evaluator.tasks.outcomes import FileResult
 from evaluator.tasks.task import Task
+from evaluator.tasks.volumes import facts_of
 
 
 def foreground_of(mask: LabelImage, voids: tuple[int, ...]) -> Runs:
@@ -70,12 +70,13 @@ class LabelTask(Task):
         return LabelMask(self, stored, region, settings)
 
     def protocol(self, settings: Settings, has_floats: bool) -> str:
-        resizing = "" if settings.resize == "none" else ", resized by the nearest"
+        resizing = "" if settings.resize == "none" or settings.volumes else ", resized by the nearest"
         return f"labels were scored as {self.name}{resizing}"
 
     def merit(self, records: Mapping[str, bytes], metric: Metric, settings: Settings) -> float:
         """Labels have no scores before `finish`, so the share of the foreground that has the mask's label stands in."""
-        counts = np.frombuffer(records[metric.measure], self.measures[metric.measure].first_fields)
+        measure = self.measures[self.standard_measures[0]]
+        counts = np.frombuffer(records[measure.name], measure.first_fields)
         is_counted = ~np.isin(counts["mask"], [IGNORED, *filter(None, settings.ignored)])
         telling = counts[is_counted & ((counts["mask"] > 0) | (counts["map"] > 0))]
         if not len(telling):
@@ -87,7 +88,7 @@ class LabelTask(Task):
     def map_to_keep(
         self, stored: Stored, mask_shape: tuple[int, ...], set_range: SetRange, settings: Settings
     ) -> bytes:
-        return npy_bytes(_at_its_masks_size(stored, mask_shape, settings).pixels)
+        return npy_bytes(_at_its_masks_size(stored, mask_shape, settings).voxels)
 
 
 class LabelMask:
@@ -97,7 +98,7 @@ class LabelMask:
         labels = task.read_labels(stored, settings)
         self._labels = labels if region is None else labels.within(region)
         foreground = ObjectShape(foreground_of(self._labels, task.void_codes(self._labels, settings)))
-        self.facts = replace(foreground.facts(), spacing=stored.spacing)
+        self.facts = facts_of(foreground, stored, settings)
         self.result = FileResult(shape=labels.codes.shape, merged=task.ids_to_note(self._labels))
 
     def attach_photo(self, photo: np.ndarray) -> None:
@@ -105,5 +106,5 @@ class LabelMask:
 
     def case(self, stored: Stored, set_range: SetRange) -> tuple[LabelCase, FileResult]:
         labels = self._task.read_predicted_labels(stored, self.result.shape, self._settings)
-        case = LabelCase(labels, self._labels, self._settings, self.facts.spacing)
+        case = LabelCase(labels, self._labels, self._settings, self.facts.spacing, self.facts.depth)
         return case, FileResult(shape=stored.pixels.shape[:2])

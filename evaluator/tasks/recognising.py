@@ -6,14 +6,20 @@ from typing import NamedTuple
 
 from evaluator.advice import Use
 from evaluator.errors import AmbiguousInput, Reading
+from evaluator.inputs.files.roots import ANYWHERE, Roots
+from evaluator.inputs.files.sidecars import sidecars
 from evaluator.inputs.layout.pairing import Plan
+from evaluator.inputs.layout.recipe import Recipe
 from evaluator.inputs.names import some_of
 from evaluator.inputs.pixels.labels import HIGHEST_LABEL, are_counted
+from evaluator.inputs.sheets import nnunet
 from evaluator.metrics.labels import COLOUR, label_text
-from evaluator.options import Settings
+from evaluator.options import LabelClass, Settings
 from evaluator.tasks.classes.known_tables import CITYSCAPES
 from evaluator.tasks.label_samples import Labels, LabelSet, Sample, agreement
+from evaluator.tasks.registry import check_settings, for_volumes
 from evaluator.tasks.scored import ScoredDataset
+from evaluator.tasks.volumes import has_volumes
 
 Pairs = Sequence[tuple[Labels, Labels | None]]
 
@@ -27,7 +33,7 @@ _AS_ONE = Reading((Use("task", "binary"),), "All labels are one foreground, so a
 
 class Recognition(NamedTuple):
     settings: Settings
-    why: str
+    why: str  # "" if the task was stated
     saw_labels: bool = True  # The sample of masks had several.
 
 
@@ -90,7 +96,7 @@ def _of_two_valued_maps(levels: set[int], settings: Settings) -> Recognition:
     )
 
 
-def recognise(plan: Plan, settings: Settings) -> Recognition:
+def _by_values(plan: Plan, settings: Settings) -> Recognition:
     """`settings` are those of one foreground, which is the task unless the files show another."""
     of_classes = replace(settings, task="classes")
     sample = Sample(plan, of_classes)
@@ -126,11 +132,48 @@ def recognise(plan: Plan, settings: Settings) -> Recognition:
     question = (
         f"The masks hold several labels, such as {some_of(list(map(label_text, sorted(labels))))}. What are they?"
     )
-    if _has_clips(plan) and not are_levels:
+    if _has_clips(plan) and not (are_levels or settings.volumes):
         raise AmbiguousInput(question, [_AS_OBJECTS, _AS_CLASSES, _AS_ONE])
     if not of_labels or len(of_labels) + len(of_one_label) < len(methods):
         raise AmbiguousInput(question, [_AS_CLASSES, _AS_ONE])
     return _with_known_numbering(sample.masks, of_labels, of_classes)
+
+
+def _described_classes(plan: Plan, roots: Roots) -> tuple[tuple[LabelClass, ...], str]:
+    """Return the classes that nnU-Net's files give for every dataset, and the name of one such file."""
+    tables = {}
+    for dataset in plan.datasets:
+        firsts = (next(filter(None, files), None) for files in (dataset.masks, *dataset.predictions.values()))
+        found = sidecars(filter(None, firsts), nnunet.FILE_NAME, roots)
+        described = ((nnunet.read_nnunet_classes(data, file.shown), file.shown) for file, data in found)
+        table, name = next((pair for pair in described if pair[0]), ((), ""))
+        tables[table] = name
+    return next(iter(tables.items())) if len(tables) == 1 else ((), "")
+
+
+def _choose_task(plan: Plan, recipe: Recipe, roots: Roots) -> Recognition:
+    settings, possible = recipe.settings, recipe.possible_tasks or (recipe.settings.task,)
+    if "classes" in possible and not settings.classes:
+        table, file_name = _described_classes(plan, roots)
+        # One structure is one foreground, unless there is a label to ignore.
+        if table and (len(table) > 2 or possible == ("classes",)):
+            return Recognition(settings.changed(task="classes", classes=table), f"{file_name} lists the classes")
+    if not {"binary", "classes"} <= set(possible):
+        return Recognition(settings, "")
+    return _by_values(plan, settings)
+
+
+def recognise(plan: Plan, recipe: Recipe, roots: Roots = ANYWHERE) -> Recognition:
+    """Complete the settings with what the files tell. A run that is added to has settled all of that."""
+    if recipe.base:
+        return Recognition(recipe.settings, "")
+    settings = recipe.settings
+    are_volumes = settings.volumes or settings.stack or bool(settings.spacing) or has_volumes(plan)
+    found = _choose_task(plan, replace(recipe, settings=settings.changed(volumes=are_volumes)), roots)
+    if are_volumes:
+        found = found._replace(settings=for_volumes(found.settings), why=found.why and f"{found.why}, in volumes")
+    check_settings(found.settings)
+    return found
 
 
 def check_one_foreground(scored: ScoredDataset) -> None:

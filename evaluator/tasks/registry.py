@@ -1,7 +1,7 @@
 """Every task, metric and preset, by name. Tables, tooltips, exports, the commands and the manual read this."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib import import_module
 
 from evaluator.advice import Use
@@ -26,18 +26,25 @@ CURVES = {metric.curve: metric for metric in OF_ANY_TASK.values() if metric.mode
 
 
 def task_of(settings: Settings) -> Task:
-    return TASKS[settings.task]
+    task = TASKS[settings.task]
+    return task.in_volumes if settings.volumes and task.in_volumes else task
 
 
-def stated_task(options: Iterable[Options], keys: Iterable[str]) -> Task | None:
-    """Return the first task that has all of these metrics and takes all of these options, unless every task does."""
-    options, keys = list(options), set(keys)
-    fitting = [
-        task
-        for task in TASKS.values()
+def for_volumes(settings: Settings) -> Settings:
+    """Nobody stretches a volume, so that is done only on request."""
+    is_stretched = settings.stretch_floats if task_of(settings).has("thresholds") else settings.stretch
+    return settings.changed(volumes=True, stretch=is_stretched)
+
+
+def fitting_tasks(options: Sequence[Options], keys: Iterable[str]) -> tuple[str, ...]:
+    """Return the tasks that have all of these metrics and take all of these options, with the default one first."""
+    keys = set(keys)
+    fitting = (
+        name
+        for name, task in TASKS.items()
         if keys <= task.metrics.keys() and not any(group.inapplicable(task.traits) for group in options)
-    ]
-    return None if len(fitting) == len(TASKS) else next(iter(fitting), task_of(Settings()))
+    )
+    return tuple(sorted(fitting, key=lambda name: name != Settings.task))
 
 
 def check_options(options: Options, task: Task) -> None:
@@ -56,6 +63,8 @@ def find_metric(key: str, task: Task | None = None) -> Metric:
     known = task.metrics if task else OF_ANY_TASK
     if key in known:
         return known[key]
+    if task and key in TASKS[task.name].metrics:
+        raise InputError(f"{key} is defined only on a plane, and this run's cases are volumes.")
     if task and key in OF_ANY_TASK:
         owner = next(other for other in TASKS.values() if key in other.metrics)
         own = f" This run has {', '.join(known)}." if len(known) < 10 else ""

@@ -8,7 +8,9 @@ from typing import Any, Protocol
 import numpy as np
 
 from evaluator.declaring import Trait
+from evaluator.inputs.formats.grids import Grid
 from evaluator.inputs.formats.stored import Stored
+from evaluator.inputs.pixels.fitting import on_grid
 from evaluator.inputs.pixels.ranges import FileRange, SetRange
 from evaluator.inputs.pixels.rasters import Form
 from evaluator.inputs.problems import Problem
@@ -45,6 +47,8 @@ class Task(ABC):
     metrics: Mapping[str, Metric]  # the first is the usual one
     presets: Mapping[str, Preset]
     spot_measure: Measure | None = None  # It is taken of a few pairs for `review`, and is not stored.
+    in_volumes: "Task | None" = None  # the form that it takes if its cases are volumes
+    pixel_weight: float = 1  # what a pixel costs the standard measures in time and memory, against one of a map's
 
     def has(self, trait: Trait) -> bool:
         return trait in self.traits
@@ -96,6 +100,11 @@ class Task(ABC):
     ) -> SetRange:
         """Decide how a set is read before it is scored. `files` opens each file only as it is taken."""
         return SetRange()
+
+    def on_grid(self, stored: Stored, grid: Grid | None, settings: Settings) -> Stored:
+        """Return a predicted volume as it lies on its mask's grid, and a picture as it is."""
+        resize = settings.resize if self.has("thresholds") or settings.resize == "none" else "nearest"
+        return on_grid(stored, grid, resize, settings.trust_shapes)
 
     @abstractmethod
     def read_mask(self, stored: Stored, region: np.ndarray | None, set_range: SetRange, settings: Settings) -> ReadMask:

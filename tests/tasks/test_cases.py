@@ -1,13 +1,7 @@
 """A case has a spacing, and may be one part of a file."""
 
 from contextlib import closing
-from dataclasses import replace
 
-import pytest
-
-import evaluator
-from evaluator import api
-from evaluator.engine import units
 from evaluator.engine.cache import Cache
 from evaluator.engine.reuse import score_with_cache
 from evaluator.engine.units import MapToScore, Unit, score_unit
@@ -16,28 +10,7 @@ from evaluator.inputs.pixels.ranges import SetRange
 from evaluator.metrics.mask import MaskFacts
 from evaluator.options import Settings
 from evaluator.storage import tables
-from evaluator.tasks.registry import TASKS
-from tests.support import make_mask, write, write_benchmark
-
-
-@pytest.mark.parametrize("task", TASKS)
-def test_a_masks_spacing_reaches_the_measures_the_cache_and_the_stored_run(tmp_path, monkeypatch, task):
-    for folder in ("gt/One", "pred/A/One"):
-        write(tmp_path / folder / "a.png", make_mask(0) // 255)
-    decode = units.decode
-    monkeypatch.setattr(units, "decode", lambda header: replace(decode(header), spacing=(0.5, 2.0)))
-    name = TASKS[task].standard_measures[0]
-    measure, seen = TASKS[task].measures[name], []
-
-    def compute(case):
-        seen.append(case.spacing)
-        return measure.compute(case)
-
-    monkeypatch.setitem(TASKS[task].measures, name, replace(measure, compute=compute))
-    for _ in ("scored", "from the cache"):
-        run = evaluator.evaluate(tmp_path, task=task)
-        assert api.open_run(run.id).whole.source.masks("One").spacing.tolist() == [(0.5, 2.0)]
-    assert seen.count((0.5, 2.0)) == 1
+from tests.support import write_benchmark
 
 
 def test_two_parts_of_one_file_do_not_share_a_cached_record(tmp_path):

@@ -8,7 +8,9 @@ from markupsafe import Markup
 
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef, read_bytes
+from evaluator.inputs.formats.grids import Grid
 from evaluator.inputs.formats.readers import read_image
+from evaluator.inputs.formats.stored import Stored
 from evaluator.inputs.layout.pairing import DatasetPlan, Plan
 from evaluator.inputs.pixels.photos import as_photo, stretched_to_bytes
 from evaluator.inputs.pixels.rasters import as_raster
@@ -24,9 +26,17 @@ class _Preview(NamedTuple):
     address: str | None  # None if the file is unreadable
 
 
+def _middle_slice(stored: Stored, grid: Grid) -> Stored:
+    voxels = grid.turn_to_show.of_voxels(stored.voxels)
+    middle = voxels[len(voxels) // 2]
+    return replace(stored, pixels=middle.astype(np.uint8 if middle.itemsize == 1 else np.float32), grid=None)
+
+
 def _preview(label: str, file: FileRef, is_photo: bool = False) -> _Preview:
     try:
         stored = replace(read_image(read_bytes(file)), scores=None)
+        if stored.grid:
+            stored = _middle_slice(stored, stored.grid)
         pixels = as_photo(stored) if is_photo else as_raster(stored).pixels.astype(np.float32)
     except InputError:
         return _Preview(label, file.shown, None)

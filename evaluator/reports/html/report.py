@@ -12,6 +12,7 @@ from evaluator.analysis.digits import print_number
 from evaluator.analysis.failures import image_table
 from evaluator.analysis.leaderboard import build_leaderboard
 from evaluator.analysis.paired import caveats, compare_with_each, tests_in_words
+from evaluator.analysis.planes import Focus, focus_on, sample_to_draw
 from evaluator.errors import InputError
 from evaluator.inputs.names import without_absolute_paths
 from evaluator.inputs.problems import group_problems, joined_by_kind
@@ -56,8 +57,12 @@ def _tile(results: Results, sample: Sample, kind: PictureKind, caption: str, met
         return _Tile(f"{caption}: {without_absolute_paths(error.message)}", None)
 
 
-def _tiles(results: Results, sample: Sample, captions: dict[str, str]) -> list[_Tile]:
+def _tiles(results: Results, dataset: str, row: int, focus: Focus, captions: dict[str, str]) -> list[_Tile]:
     """`captions` are by method."""
+    try:
+        sample = sample_to_draw(results, dataset, row, focus)
+    except InputError as error:
+        return [_Tile(without_absolute_paths(error.message), None)]
     tiles = [_tile(results, sample, "photo", "Photo")] if sample.has_photo else []
     tiles.append(_tile(results, sample, "mask", "Mask"))
     for method, caption in captions.items():
@@ -71,13 +76,14 @@ def _worst_cases(results: Results, metric: Metric, with_images: bool) -> Iterato
     for dataset in results.datasets:
         worst = image_table(results, dataset, metric.key, "worst", ours).head(_WORST_CASES)
         for row, scores in worst.iterrows():
-            sample = results.source.sample(dataset, row)
+            image = results.source.masks(dataset).image[row]
             captions = {
                 method: f"{pictured_label(results, dataset, method)} {print_number(value, metric.decimals)}"
                 for method, value in scores.dropna().items()
             }
-            tiles = _tiles(results, sample, captions) if with_images else []
-            yield _WorstCase(f"{dataset} / {sample.image}", list(captions.values()), tiles)
+            focus = focus_on(results, dataset, row, sorted(captions, key=lambda method: method != ours), metric)
+            tiles = _tiles(results, dataset, row, focus, captions) if with_images else []
+            yield _WorstCase(f"{dataset} / {image}", list(captions.values()), tiles)
 
 
 def html_report(contents: Contents) -> str:

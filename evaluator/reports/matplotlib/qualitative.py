@@ -12,6 +12,7 @@ from matplotlib.text import Text
 from evaluator.analysis.cuts import cutoff_of
 from evaluator.analysis.digits import print_number
 from evaluator.analysis.failures import best_median_worst
+from evaluator.analysis.planes import PLANES, focus_on, sample_to_draw
 from evaluator.errors import InputError
 from evaluator.metrics.labels import IGNORED
 from evaluator.metrics.metric import Metric
@@ -57,6 +58,19 @@ def _named_image(results: Results, name: str) -> tuple[str, int]:
     return found[0]
 
 
+def _named_slice(results: Results, name: str) -> tuple[str, int | None]:
+    """Return the case and the index of the slice in a name such as case7@52."""
+    case, at_sign, number = name.rpartition("@")
+    return (case, int(number) - 1) if results.task.has("volumes") and at_sign and number.isdecimal() else (name, None)
+
+
+def _to_draw(contents: Contents, dataset: str, row: int, index: int | None) -> Sample:
+    results = contents.results.one_seed()
+    methods = sorted(results.methods_on(dataset), key=lambda method: not results.methods[method].is_ours)
+    focus = focus_on(results, dataset, row, methods, contents.first_per_image_metric)
+    return sample_to_draw(results, dataset, row, focus, PLANES.index(contents.options.plane), index)
+
+
 def chosen_samples(contents: Contents) -> list[Sample]:
     results, choice = contents.results, contents.options.rows
     stars = set(results.source.notes.stars)
@@ -66,8 +80,9 @@ def chosen_samples(contents: Contents) -> list[Sample]:
         for row, image in results.source.masks(dataset).image[results.images.kept(dataset)].items()
         if (dataset, image) in stars
     ]
-    if contents.options.image:
-        images = [_named_image(results, name) for name in contents.options.image]
+    named = [_named_slice(results, name) for name in contents.options.image]
+    if named:
+        images = [_named_image(results, name) for name, _ in named]
     elif choice == "starred" and not images:
         raise InputError("No image in this view is starred. Star some on the Samples page.")
     elif choice == "spread" or not images:
@@ -80,7 +95,8 @@ def chosen_samples(contents: Contents) -> list[Sample]:
         raise InputError(
             f"The figure holds 1 to {_MOST_ROWS} images, not {len(images)}. Change the datasets or the stars."
         )
-    return [results.source.sample(dataset, row) for dataset, row in images]
+    indices = [index for _, index in named] or [None] * len(images)
+    return [_to_draw(contents, dataset, row, index) for (dataset, row), index in zip(images, indices, strict=True)]
 
 
 def _load(sample: Sample, contents: Contents, with_photo: bool) -> _Row:

@@ -12,6 +12,7 @@ from evaluator.analysis.entries import Leaderboard
 from evaluator.analysis.errors import error_shares
 from evaluator.analysis.leaderboard import build_leaderboard
 from evaluator.analysis.reliability import reliability
+from evaluator.analysis.structures import per_structure
 from evaluator.analysis.tracks import per_object
 from evaluator.analysis.training import progress
 from evaluator.metrics import error_kinds
@@ -85,6 +86,7 @@ class Contents:
             "calibration": not self.results.task.has("thresholds"),
             "classes": not self.results.task.has("classes"),
             "confusion": not self.results.task.has("classes"),
+            "structures": not self.results.task.has("volumes"),
             "per-object": not self.results.task.has("tracks"),
             "errors": error_kinds.KEYS[0] not in self.results.keys,
             "objects": objects.KEYS[0] not in self.results.keys,
@@ -106,6 +108,7 @@ class Contents:
             "calibration": reliability,
             "classes": per_class,
             "confusion": confusion_table,
+            "structures": per_structure,
             "per-object": per_object,
         }
         frame = by_table[table](self.results)

@@ -59,18 +59,6 @@ def error_colours(predicted: np.ndarray, mask: np.ndarray) -> np.ndarray:
     return _ERROR_COLOURS.take(predicted.view(np.uint8) + 2 * mask.view(np.uint8), axis=0)  # Indexing is slower.
 
 
-def _outlined(sample: Sample, predicted: np.ndarray) -> np.ndarray:
-    """On the photo; without one, on the mask."""
-    canvas = np.dstack([sample.mask() * np.uint8(70)] * 3)
-    with suppress(InputError):  # A photo that is missing or unreadable changes no score.
-        canvas = sample.photo().copy()
-    thickness = max(round(max(sample.shape) / 160), 1)
-    for region, colour in ((sample.mask(), MISSED), (predicted, EXTRA)):
-        outlines, _ = cv2.findContours(region.astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-        cv2.drawContours(canvas, outlines, -1, colour, thickness, cv2.LINE_AA)
-    return canvas
-
-
 def kept_pixels(prediction: Prediction, cutoff: Cutoff) -> np.ndarray:
     if cutoff.level is None:
         return prediction.above(cutoff.threshold)
@@ -86,13 +74,30 @@ def _binary_picture(sample: Sample, kind: PictureKind, submission: str | None, c
     if kind == "map":
         return prediction.levels()
     kept = kept_pixels(prediction, cutoff)
-    return _outlined(sample, kept) if kind == "contours" else error_colours(kept, sample.mask())
+    return _outlined(sample, kept, sample.mask()) if kind == "contours" else error_colours(kept, sample.mask())
+
+
+def _outlined(sample: Sample, predicted: np.ndarray, actual: np.ndarray) -> np.ndarray:
+    """On the photo; without one, on the mask."""
+    canvas = np.dstack([(actual > 0) * np.uint8(70)] * 3)
+    with suppress(InputError):  # A photo that is missing or unreadable changes no score.
+        canvas = sample.photo().copy()
+    thickness = max(round(max(sample.shape) / 200), 1)
+    for labels, colour in ((actual, MISSED), (predicted, EXTRA)):
+        for label in np.unique(labels[labels > 0]):
+            outlines, _ = cv2.findContours((labels == label).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+            cv2.drawContours(canvas, outlines, -1, colour, thickness, cv2.LINE_AA)
+    return canvas
 
 
 def _label_picture(results: Results, sample: Sample, kind: PictureKind, submission: str | None) -> np.ndarray:
     """As errors, right pixels are light and wrong ones have the colour that they were given."""
     mask = sample.labels()
     labels = mask if submission is None else sample.labels(submission)
+    if kind == "contours":
+        return _outlined(sample, labels, mask)
+    if kind == "errors" and results.task.has("volumes"):  # Nearly all of a slice is background.
+        return error_colours(labels > 0, (mask > 0) & ((labels == mask) | (labels <= 0)))
     present, places = np.unique(labels, return_inverse=True)
     colours = np.array([as_rgb(results.classes.colour(sample.dataset, label)) for label in present.tolist()], np.uint8)
     pixels = colours[places.reshape(labels.shape)]

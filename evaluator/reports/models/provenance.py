@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from evaluator.advice import worded
+from evaluator.analysis.structures import unit_of_length
 from evaluator.inputs.names import some_of
 from evaluator.options import View
 from evaluator.results.caveats import guesses_of
@@ -52,15 +53,16 @@ def _cuts(results: Results, keys: Sequence[str]) -> list[str]:
 def protocol_sentence(results: Results, keys: Sequence[str]) -> str:
     """For the experiments section of a paper that reports these metrics."""
     settings, view = results.source.settings, results.view
-    counts = ", ".join(f"{dataset} ({results.images.expected(dataset):,} images)" for dataset in results.datasets)
+    cases = "volumes" if results.task.has("volumes") else "images"
+    counts = ", ".join(f"{dataset} ({results.images.expected(dataset):,} {cases})" for dataset in results.datasets)
     has_thresholds = results.task.has("thresholds")
     options = [results.task.protocol(settings, results.source.has_floats), *settings.differences()]
     if results.source.has_regions:
         options.append("only pixels within each image's region counted")
     if has_thresholds and (results.source.has_regions or settings.ignore_value is not None):
         options.append("geometric metrics took the other pixels as background")
-    if "nsd" in results.keys:
-        options.append(f"surface Dice allowed {settings.nsd_tolerance:g} px")
+    if {"nsd", "class_nsd"} & set(results.keys):
+        options.append(f"surface Dice allowed {settings.nsd_tolerance:g} {unit_of_length(results)}")
     beta2 = [f"β² = {view.beta2:g}"] if has_thresholds else []
     options += dict.fromkeys([*beta2, *replace(view, threshold=View.threshold).differences()])
     options += _cuts(results, keys)

@@ -32,6 +32,8 @@ def _classes(results: Results, row: Row) -> list[dict[str, Any]]:
     if not results.task.has("classes") or row.is_quoted:
         return []
     table = class_scores(results, row.dataset, row.method.name).drop(columns="pixels")
+    if results.task.has("volumes"):  # The background has no score by case.
+        table = table[table.label != 0]
     return [record | {"label": public_label(record["label"])} for record in table.to_dict("records")]
 
 

@@ -1,6 +1,6 @@
 """Problems that only a method's maps as a whole show: they may not be what they were taken for."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -64,10 +64,10 @@ def _unlike_their_masks(dataset: DatasetPlan, outcomes: Outcomes) -> Iterator[Pr
             yield _problem(kind, dataset, method, message.format(masks=_folder_of(dataset.masks)))
 
 
-def _copies(dataset: DatasetPlan, cells: Mapping[str, ScoredCell]) -> Iterator[Problem]:
-    signatures = {method: np.full((len(dataset.images), 3), np.nan) for method in cells}
+def _copies(dataset: DatasetPlan, cells: Mapping[str, ScoredCell], keys: Sequence[str]) -> Iterator[Problem]:
+    signatures = {method: np.full((len(dataset.images), len(keys)), np.nan) for method in cells}
     for method, cell in cells.items():
-        signatures[method][cell.rows] = np.column_stack([_per_image(cell, key) for key in ("mae", "s", "wf")])
+        signatures[method][cell.rows] = np.column_stack([_per_image(cell, key) for key in keys])
     for first, second in combinations(cells, 2):
         shared = np.count_nonzero(~np.isnan(signatures[first][:, 0] + signatures[second][:, 0]))
         equal = np.count_nonzero((signatures[first] == signatures[second]).all(axis=1))
@@ -106,6 +106,11 @@ def review(dataset: DatasetPlan, outcomes: Outcomes, cells: Mapping[str, ScoredC
     cells = {name: cells[name] for name in dataset.finished if name in cells}
     return [
         *_unlike_their_masks(dataset, outcomes),
-        *_copies(dataset, cells),
+        *_copies(dataset, cells, ("mae", "s", "wf")),
         *_many_empty_masks(dataset, outcomes, cells),
     ]
+
+
+def review_volumes(dataset: DatasetPlan, cells: Mapping[str, ScoredCell]) -> list[Problem]:
+    cells = {name: cells[name] for name in dataset.finished if name in cells}
+    return list(_copies(dataset, cells, ("mae", "dice_bin", "precision_bin")))

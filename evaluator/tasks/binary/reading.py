@@ -26,6 +26,7 @@ from .notes import Note
 
 _NOTES_OF_FORMS: dict[Form, Note] = {
     "alpha": "alpha", "palette": "palette", "flat": "flat", "on_white": "on_white",}  # fmt: skip
+_ROWS_AT_ONCE = 4096  # A whole volume would be too large in 64 bits.
 _MOST_LABELS_A_MASK = 100  # More values than this between 0 and 255 are a soft edge.
 
 
@@ -55,15 +56,16 @@ def sigmoid(logits: np.ndarray) -> np.ndarray:
 
 
 def _from_floats(pixels: np.ndarray, logits: bool, remedy: str) -> np.ndarray:
-    pixels = pixels.astype(np.float64)
-    low, high = pixels.min(), pixels.max()
+    low, high = float(pixels.min()), float(pixels.max())
     if np.isnan(low):
         raise InputError("The map holds NaN.")
-    if logits:
-        pixels = sigmoid(pixels)
-    elif low < 0 or high > 1 + 1e-6:
+    if not logits and (low < 0 or high > 1 + 1e-6):
         raise InputError(f"The floats span {low:.3f} to {high:.3f}, not 0 to 1. ", remedy)
-    return np.round(255 * pixels).astype(np.uint8)
+    values = np.empty(pixels.shape, np.uint8)
+    for top in range(0, len(pixels), _ROWS_AT_ONCE):
+        rows = pixels[top : top + _ROWS_AT_ONCE].astype(np.float64)
+        values[top : top + _ROWS_AT_ONCE] = np.round(255 * (sigmoid(rows) if logits else rows))
+    return values
 
 
 def _to_bytes(raster: Raster, set_range: SetRange, is_mask: bool, notes: list[Note]) -> tuple[np.ndarray, int]:

@@ -9,21 +9,24 @@ import numpy as np
 
 from evaluator.advice import Use
 from evaluator.errors import InputError
+from evaluator.inputs.formats.arrays import npy_bytes
 from evaluator.inputs.formats.stored import Stored
 from evaluator.inputs.pixels.ranges import FileRange, SetRange, decide_range
 from evaluator.inputs.pixels.rasters import Form, as_raster
 from evaluator.inputs.problems import Problem
 from evaluator.metrics import error_kinds
 from evaluator.metrics.mask import Mask
-from evaluator.metrics.measure import Case
+from evaluator.metrics.measure import Case, Measure
 from evaluator.metrics.metric import Metric
 from evaluator.metrics.records import Records
 from evaluator.metrics.scores import Scores
 from evaluator.options import Settings, View
+from evaluator.tasks.binary.volumes import VOLUME_MEASURES, VOLUME_METRICS
 from evaluator.tasks.outcomes import FileResult, Outcomes, SetOutcomes
 from evaluator.tasks.presets import Preset
 from evaluator.tasks.scored import Finding, ScoredCell, ScoredDataset
 from evaluator.tasks.task import Task, name_of_task
+from evaluator.tasks.volumes import facts_of, refuse_masks_without_spacing
 
 from . import findings, plausibility
 from .definitions import METRICS
@@ -52,7 +55,7 @@ class BinaryMask:
         self._settings = settings
         self._reading = read_mask(as_raster(stored), set_range, settings, region)
         self._mask = Mask(self._reading.pixels, ignored=self._reading.ignored_pixels)
-        self.facts = replace(self._mask.facts(), spacing=stored.spacing)
+        self.facts = facts_of(self._mask, stored, settings)
         self.result = FileResult(shape=self._mask.pixels.shape, notes=self._reading.notes, merged=self._reading.merged)
 
     def attach_photo(self, photo: np.ndarray) -> None:
@@ -65,18 +68,18 @@ class BinaryMask:
         prediction = as_prediction(read.values, self._reading, stretch, self._settings)
         was_faint = prediction.high - prediction.low <= _FAINTEST_SPAN and "faint" not in read.notes
         notes = (*read.notes, "stretched") if was_faint else read.notes
-        case = Case(prediction, self._mask, self._settings, self.facts.spacing)
+        case = Case(prediction, self._mask, self._settings, self.facts.spacing, self.facts.depth)
         return case, FileResult(shape=read.values.shape, notes=notes, merged=read.merged)
 
 
 class Binary(Task):
     name = name_of_task(__name__)
     label = "One foreground"
-    traits = frozenset({"thresholds", "void"})
+    traits = frozenset({"thresholds", "void", "surfaces"})
     measures = MEASURES
     metrics = METRICS
     presets = _PRESETS
-    spot_measure = sketch
+    spot_measure: Measure | None = sketch
 
     def check_settings(self, settings: Settings) -> None:
         if min(settings.ignored, default=0) < 0:
@@ -131,4 +134,31 @@ class Binary(Task):
         return cv2.imencode(".png", values)[1].tobytes()
 
 
+class BinaryVolumes(Binary):
+    traits = Binary.traits | {"volumes"}
+    measures = VOLUME_MEASURES
+    metrics = VOLUME_METRICS
+    spot_measure = None
+    pixel_weight = 0.5
+
+    def usual_preset(self, settings: Settings) -> str:
+        return "medical"
+
+    def protocol(self, settings: Settings, has_floats: bool) -> str:
+        return f"volumes were scored whole, and {'min-max' if settings.stretch else 'not'} normalised"
+
+    def finish(self, scored: ScoredDataset) -> None:
+        refuse_masks_without_spacing(scored)
+        super().finish(scored)
+
+    def review(self, scored: ScoredDataset, cells: Mapping[str, ScoredCell]) -> list[Problem]:
+        return plausibility.review_volumes(scored.plan, cells)
+
+    def map_to_keep(
+        self, stored: Stored, mask_shape: tuple[int, ...], set_range: SetRange, settings: Settings
+    ) -> bytes:
+        return npy_bytes(replace(stored, pixels=read_prediction(as_raster(stored), set_range, settings).values).voxels)
+
+
 TASK = Binary()
+TASK.in_volumes = BinaryVolumes()

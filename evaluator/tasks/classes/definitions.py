@@ -1,6 +1,7 @@
 """The metrics of semantic segmentation."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -42,20 +43,13 @@ def _counts_in_means(records: Records, view: View) -> np.ndarray:
     return class_counts(records, np.setdiff1d(labels_in(records), view.excluded_labels)).reshape(len(records), -1)
 
 
-def _mean_of_ratios(parts: np.ndarray, wholes: np.ndarray) -> np.ndarray:
+def mean_of_ratios(parts: np.ndarray, wholes: np.ndarray) -> np.ndarray:
     """Over the classes, along the last axis, for which there is a whole."""
     return ratio_or_nan(np.nansum(ratio_or_nan(parts, wholes), axis=-1), np.count_nonzero(wholes, axis=-1))
 
 
 def _mean_over_classes(name: str) -> Callable[[np.ndarray], np.ndarray]:
-    return lambda terms: _mean_of_ratios(*OF_A_CLASS[name](terms[..., 0::3], terms[..., 1::3], terms[..., 2::3]))
-
-
-def _case_terms(records: Records, view: View) -> np.ndarray:
-    """For each class in turn, its Dice on the image and whether either side has it."""
-    labels = np.setdiff1d(labels_in(records), [0, *view.excluded_labels])
-    parts, wholes = OF_A_CLASS["dice"](*np.moveaxis(class_counts(records, labels), -1, 0))
-    return np.stack([np.nan_to_num(ratio_or_nan(parts, wholes)), wholes > 0], axis=-1).reshape(len(records), -1)
+    return lambda terms: mean_of_ratios(*OF_A_CLASS[name](terms[..., 0::3], terms[..., 1::3], terms[..., 2::3]))
 
 
 def _right_and_all(records: Records, view: View) -> np.ndarray:
@@ -96,13 +90,6 @@ _METRICS = (
         "The share of all counted pixels that have the right class.",
         Derivation(_right_and_all, lambda terms: ratio_or_nan(terms[..., 0], terms[..., 1])),
     ),
-    _summed(
-        "class_dice_case",
-        "case Dice",
-        r"\mathrm{Dice}_{\mathrm{case}}",
-        "Each class's mean Dice over the images where either side has it, then the mean over the classes but label 0.",
-        Derivation(_case_terms, lambda terms: _mean_of_ratios(terms[..., 0::2], terms[..., 1::2])),
-    ),
 )
 
 
@@ -117,7 +104,10 @@ def _of_one_class(name: str, label: int) -> Derivation:
 def class_metric(name: str, label: int, class_name: str) -> Metric:
     """One class's score, such as class_iou:3. It has no symbol, so tables print the class's name."""
     definition = f"The {name} of this class alone, undefined where it does not occur."
-    return _summed(f"class_{name}:{label}", class_name, "", definition, _of_one_class(name, label))
+    metric = _summed(f"class_{name}:{label}", class_name, "", definition, _of_one_class(name, label))
+    return replace(
+        metric, family=f"{name.replace('iou', 'IoU').replace('dice', 'Dice')} of {class_name}", of_class=label
+    )
 
 
 @cache

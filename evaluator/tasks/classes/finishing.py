@@ -11,6 +11,7 @@ from evaluator.inputs.names import some_of
 from evaluator.inputs.pixels.ranges import SetRange
 from evaluator.metrics.labels import COLOUR, IGNORED, index_of, label_text
 from evaluator.options import Settings, classes_overlap
+from evaluator.tasks.classes.distances import class_distances, with_final_labels
 from evaluator.tasks.outcomes import MASKS
 from evaluator.tasks.scored import ScoredDataset
 
@@ -18,6 +19,13 @@ from .codings import Coding, decide_coding, members_of
 from .measures import confusion, labelled_cells, overlapping_cells
 
 _MANY_STRAY_LABELS = 30
+_UNCLEAR_SURFACES = Message(
+    "Its labels mean other classes alone than in its set, so its distances would be wrong. Give ",
+    Use("classes"),
+    ", and any void label as ",
+    Use("ignore_value"),
+    ".",
+)
 
 
 def _lacking(raw_labels: np.ndarray, coding: Coding) -> str | None:
@@ -101,15 +109,21 @@ def _label_maps(scored: ScoredDataset, submission: str, masks: Coding, settings:
     members = {
         row.label: (members_of(row, masks, settings, True), members_of(row, coding, settings, False)) for row in regions
     }
+    distances = maps.records[class_distances.name]
     records = {}
     for row, cells in counts.items():
         is_counted = np.array([masks.labels[raw_label] != IGNORED for raw_label in cells["mask"].tolist()])
         if error := _lacking(cells["map"][is_counted], coding):
             maps.refuse(row, error)
-        else:
-            records[row] = labelled_cells(cells, masks.labels, coding.labels)
-            record = overlapping_cells(cells[is_counted], members) if members else records[row]
-            maps.records[confusion.name][row] = record.tobytes()
+            continue
+        if row in distances:
+            if (final := with_final_labels(distances[row], cells, masks, coding, settings)) is None:
+                maps.refuse(row, _UNCLEAR_SURFACES)
+                continue
+            distances[row] = final
+        records[row] = labelled_cells(cells, masks.labels, coding.labels)
+        record = overlapping_cells(cells[is_counted], members) if members else records[row]
+        maps.records[confusion.name][row] = record.tobytes()
     if not records:
         return
     cells = np.concatenate(list(records.values()))

@@ -39,7 +39,7 @@ FOREIGN = {
     "COCO": ("instances.json", json.dumps({"images": [{"id": 1, "file_name": "0001.jpg"}], "annotations": []})),
     "LabelMe": ("0001.json", json.dumps({"version": "5", "shapes": [{"points": []}]})),
     "YOLO": ("0001.txt", "0 0.51 0.2 0.75 0.3 0.6 0.9\n"),
-    "NIfTI": ("0001.nii.gz", ""),
+    "DICOM": ("0001.dcm", ""),
 }
 
 

@@ -401,7 +401,7 @@ UNREADABLE = {
     "floats above 1": (encoded(MAPS[0] * 1.0, "NPY"), "not 0 to 1"),
     "too large": (huge_png(), "150 megapixels. Set MASKBOARD_MAX_MEGAPIXELS"),
     "flipped bit": (encoded(MAPS[0])[:300] + b"\x55" + encoded(MAPS[0])[301:], "damaged"),
-    **{f"{kind} pages": (pages(kind), "several pages") for kind in ("TIFF", "GIF", "PNG", "WEBP")},
+    **{f"{kind} pages": (pages(kind), "several pages") for kind in ("GIF", "PNG", "WEBP")},
     **{
         f"cut {kind} at {share}": (data[: int(len(data) * share)], "truncated")
         for kind in ("PNG", "JPEG", "BMP", "TIFF", "WEBP", "GIF", "NPY", "PPM")
