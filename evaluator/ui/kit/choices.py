@@ -158,6 +158,9 @@ class Samples(Choices):
     image: str = choice(follows=_LIST)
     zoom: str = choice(follows=(*_LIST, "image"))
     page: PositiveInt | None = choice(None, follows=(*_LIST, "image"))
+    plane: Annotated[int, pydantic.Field(ge=0, le=2)] | None = choice(None, lasts=True)
+    slice_index: NonNegativeInt | None = choice(None, follows=(*_LIST, "image", "metric"))
+    window: tuple[pydantic.FiniteFloat, ...] = choice((), lasts=True)  # its width and its level
     level: Level | None = choice(None, follows=("metric",))
     cut: Share | None = choice(None, follows=("metric",))
     label: NonNegativeInt | None = None
@@ -178,6 +181,9 @@ class Compare(Choices):
     fact: str = ""
     fate: str = ""
     regions_page: PositiveInt | None = choice(None, follows=("dataset", "of_method", "fate"))
+    structure: str = ""
+    structure_score: str = ""
+    structures_page: PositiveInt | None = choice(None, follows=("dataset",))
     attributes_encoding: str = ""
 
 

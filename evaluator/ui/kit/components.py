@@ -1,6 +1,6 @@
 """The dashboard's own browser components."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import plotly.graph_objects as go
@@ -17,6 +17,17 @@ def _read(*names: str) -> str:
     return "\n".join((ASSETS / name).read_text("utf-8") for name in names)
 
 
+def _viewer(kind: str, name: str = "", helpers: Sequence[str] = ()) -> dict[str, str]:
+    """`kind` is its class. One that extends the plain viewer has a script, a style and controls of this `name`."""
+    own = {ending: _read(f"{name}.{ending}") if name else "" for ending in ("js", "css", "html")}
+    shared = _read("dom.js", "viewer_files.js", "viewer_paint.js", "viewer_labels.js", "viewer.js", "viewer_main.js")
+    return {
+        "css": _read("viewer.css") + own["css"],
+        "js": f"{shared}\n{_read(*helpers)}\n{own['js']}\nexport default mountViewer({kind});",
+        "html": _read("viewer.html").replace('<div class="foot">', own["html"] + '<div class="foot">'),
+    }
+
+
 _BOARD_CSS = (TEMPLATES / "board.css").read_text("utf-8")
 _SOURCES: dict[str, dict[str, Any]] = {
     "clickable": {
@@ -24,11 +35,8 @@ _SOURCES: dict[str, dict[str, Any]] = {
         "js": _read("clickable.js"),
         "html": '<div class="content"></div>\n',
     },
-    "viewer": {
-        "css": _read("viewer.css"),
-        "js": _read("dom.js", "viewer_files.js", "viewer_paint.js", "viewer_labels.js", "viewer.js"),
-        "html": _read("viewer.html"),
-    },
+    "viewer": _viewer("Viewer"),
+    "volume": _viewer("VolumeViewer", "volume", ["volume_files.js", "volume_paint.js"]),
     "ticks": {
         "css": _read("swatch.css", "ticks.css"),
         "js": _read("dom.js", "ticks.js"),

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from evaluator.declaring import Choice, Limits, Number, Option, Options, Rows, Switch, WholeNumbers, several
+from evaluator.declaring import Choice, Lengths, Limits, Number, Option, Options, Rows, Switch, WholeNumbers, several
 from evaluator.options import View
 from evaluator.tasks.task import Task
 from evaluator.ui.kit import state, widgets
@@ -32,7 +32,8 @@ def as_parameters(options: Options) -> dict[str, state.Value]:
         if isinstance(option.kind, WholeNumbers) and option.kind.parts:
             parameters |= dict(zip(parameters_of(option), value, strict=True))
         else:
-            parameters[name] = ",".join(map(str, several(value))) if isinstance(option.kind, WholeNumbers) else value
+            is_list = isinstance(option.kind, WholeNumbers | Lengths)
+            parameters[name] = ",".join(map(str, several(value))) if is_list else value
     return parameters
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, NoReturn
 
 from evaluator.analysis.cuts import cutoff_of
+from evaluator.analysis.planes import focus_on
 from evaluator.metrics.metric import Metric
 from evaluator.metrics.prediction import Box
 from evaluator.reports.html.rendering import render
@@ -29,10 +30,11 @@ def _pictures(
     """Titles and addresses."""
     sample = results.source.sample(dataset, card.row)
     first: PictureKind = "photo" if sample.has_photo else "mask"
-    pictures: list[tuple[str, str]] = [(first, thumbnail_url(results, sample, first, box=card.box))]
+    focus = focus_on(results, dataset, card.row, card.methods, metric) if results.task.has("volumes") else None
+    pictures: list[tuple[str, str]] = [(first, thumbnail_url(results, sample, first, box=card.box, focus=focus))]
     for method in card.methods:
         cutoff = cutoff_of(results, dataset, results.pictured(dataset, method), card.row, metric, pinned)
-        address = thumbnail_url(results, sample, card.kind, method, cutoff, card.box)
+        address = thumbnail_url(results, sample, card.kind, method, cutoff, card.box, focus)
         pictures.append((pictured_label(results, dataset, method), address))
     return pictures
 
@@ -80,6 +82,6 @@ def colour_key(results: Results) -> str:
     """What the thumbnails' colours mean."""
     return (
         "Orange is extra, blue is missed."
-        if results.task.has("thresholds")
+        if results.task.has("thresholds") or results.task.has("volumes")
         else "Wrong pixels have the colour that they were given."
     )

@@ -15,6 +15,7 @@ from evaluator.ui.panels.compare_errors import show_errors
 from evaluator.ui.panels.compare_objects import show_objects
 from evaluator.ui.panels.curves import show_curves, small_curves
 from evaluator.ui.panels.curves_calibration import show_calibration
+from evaluator.ui.panels.structures import show_sizes, show_structures
 from evaluator.ui.panels.tracks import show_tracks
 
 
@@ -49,4 +50,12 @@ _PANELS = {
 
 
 def panels_of(task: Task) -> TaskPanels:
-    return _PANELS[task.name]
+    panels = _PANELS[task.name]
+    if not task.has("volumes"):
+        return panels
+    of_structures = {
+        "Structures": ComparePanel(show_structures, next(iter(task.metrics))),
+        "Volumes": ComparePanel(show_sizes, next(iter(task.metrics))),
+    }
+    in_space = {name: panel for name, panel in panels.compare.items() if panel.metric in task.metrics}
+    return panels._replace(compare=of_structures | in_space)

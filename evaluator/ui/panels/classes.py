@@ -18,57 +18,67 @@ from evaluator.ui.kit.context import Context, choose_dataset
 from evaluator.ui.kit.downloads import csv_button, download_button, file_stem
 from evaluator.ui.kit.gallery import open_samples
 
-_SCORES = {"iou": "IoU", "dice": "Dice", "precision": "Precision", "recall": "Recall"}
 _PAGE = 24  # classes
 _CLASSES_AT_A_GLANCE = 12
 
 
-def _choose_score() -> str:
-    return widgets.segments(
-        "Score", "class_score", list(_SCORES), show=_SCORES.__getitem__, label_visibility="collapsed"
-    )
+def _choose_score(results: Results) -> str:
+    labels = classes.class_scores_in(results)
+    return widgets.segments("Score", "class_score", list(labels), show=labels.__getitem__, label_visibility="collapsed")
 
 
-def _open_class(dataset: str, method: str, key: str) -> None:
-    open_samples(dataset, method=method, metric=key, order="worst", view="errors", label=key.partition(":")[2] or None)
+def _open_class(results: Results, dataset: str, method: str, key: str) -> None:
+    view = None if results.task.has("volumes") else "errors"
+    open_samples(dataset, method=method, metric=key, order="worst", view=view, label=results.metric(key).of_class)
 
 
 def show_class_table(context: Context) -> None:
     with widgets.toolbar():
-        st.subheader("By class", anchor=False, width="content")
+        st.subheader(
+            "By structure" if context.results.task.has("volumes") else "By class", anchor=False, width="content"
+        )
         dataset = choose_dataset(context.results)
         results = context.results.only([dataset])
-        keys = classes.class_keys(results, _choose_score())
+        score = _choose_score(results)
+        keys = classes.class_keys(results, score)
         shown = keys[widgets.page_of(len(keys), _PAGE, "class_page")]
         st.space("stretch")
         stem = file_stem(context.run, dataset, "classes")
-        options = ExportOptions(table="classes", percent=True)
+        options = ExportOptions(table="classes", class_score=score, percent=True)
         download_button("LaTeX", context.run, results, [], options, f"{stem}.tex", icon=":material/download:")
         csv_button(results, lambda: classes.per_class(results), stem)
     if not shown:
         return
     board = build_leaderboard(results, shown)
     if (action := clickable(board_html(board, links_numbers=True), "class-board")) and "method" in action:
-        _open_class(dataset, action["method"], action["metric"])
+        _open_class(results, dataset, action["method"], action["metric"])
 
 
 def show_class_chart(context: Context, bar: DeltaGenerator) -> None:
     with bar:
         dataset = choose_dataset(context.results)
         results = context.results.only([dataset])
-        score = _choose_score()
-        labels = classes.labels_on(results, dataset)
+        score = _choose_score(results)
+        labels = classes.labels_with(results, dataset, score)
         names = {
             label: results.classes.name(label) for label in labels[widgets.page_of(len(labels), _PAGE, "chart_page")]
         }
         st.space("stretch")
         name = f"{file_stem(context.run, dataset, 'classes')}.pdf"
         download_button(
-            "PDF", context.run, results, [], ExportOptions(figure="classes"), name, icon=":material/download:"
+            "PDF",
+            context.run,
+            results,
+            [],
+            ExportOptions(figure="classes", class_score=score),
+            name,
+            icon=":material/download:",
         )
     by_method = {method: classes.class_scores(results, dataset, method) for method in results.methods_on(dataset)}
-    if point := clickable_chart(classes_figure(results.methods, by_method, names, score, _SCORES[score]), "classes"):
-        _open_class(dataset, point[0], f"class_{score}:{point[1]}")
+    if point := clickable_chart(
+        classes_figure(results.methods, by_method, names, score, classes.class_scores_in(results)[score]), "classes"
+    ):
+        _open_class(results, dataset, point[0], f"class_{score}:{point[1]}")
     st.caption("Labels have no threshold, and so no curve. Click a point for that class's worst images.")
 
 
@@ -94,6 +104,8 @@ def show_confusion(context: Context, metric: Metric, bar: DeltaGenerator) -> Non
 
 def small_class_chart(context: Context, results: Results) -> go.Figure:
     (dataset,) = results.datasets
-    names = {label: results.classes.name(label) for label in classes.labels_on(results, dataset)[:_CLASSES_AT_A_GLANCE]}
+    score, title = next(iter(classes.class_scores_in(results).items()))
+    labels = classes.labels_with(results, dataset, score)[:_CLASSES_AT_A_GLANCE]
+    names = {label: results.classes.name(label) for label in labels}
     by_method = {method: classes.class_scores(results, dataset, method) for method in results.methods_on(dataset)}
-    return classes_figure(results.methods, by_method, names, "iou", _SCORES["iou"])
+    return classes_figure(results.methods, by_method, names, score, title)

@@ -56,7 +56,7 @@ def choose_settings(recipe: Recipe) -> Recipe:
         recipe = evaluate_task.choose_region(recipe)
         encoding = choose_encoding("encoding")
     check_settings(settings)
-    joins_clips = recipe.joins_clips or task.has("tracks")
+    joins_clips = recipe.joins_clips or settings.stack or task.has("tracks")
     recipe = replace(recipe, settings=settings, metrics=tuple(extras), encoding=encoding, joins_clips=joins_clips)
     return evaluate_task.choose_classes(recipe)
 
@@ -82,7 +82,7 @@ def _start(recipe: Recipe, notes: Notes) -> None:
 
 def check_and_start(recipe: Recipe, notes: Notes, top: DeltaGenerator) -> None:
     """The verdict and the button go into `top`, so that they are in sight however long the report is."""
-    of_files = recipe if recipe.base else replace(recipe, settings=Settings(), metrics=())
+    of_files = recipe if recipe.base else replace(recipe, settings=Settings(stack=recipe.settings.stack), metrics=())
     layout = draft.remembered(
         "layout", of_files, "Looking at the files", lambda: api.find_layout(recipe, access.roots())
     )

@@ -14,7 +14,7 @@ from evaluator.inputs.problems import Problem
 from evaluator.options import Settings
 from evaluator.storage.uploads import store_upload
 from evaluator.tasks.recognising import Recognition
-from evaluator.tasks.registry import TASKS, task_of
+from evaluator.tasks.registry import TASKS, fitting_tasks, task_of
 from evaluator.ui.kit import choices, state, widgets
 from evaluator.ui.kit.text import literal
 from evaluator.ui.panels import evaluate_draft as draft
@@ -56,9 +56,17 @@ def choose_region(recipe: Recipe) -> Recipe:
 
 def _recognition(plan: Plan, recipe: Recipe) -> Recognition | AmbiguousInput:
     try:
-        return api.recognise(plan, recipe)
+        return api.recognise(plan, replace(recipe, possible_tasks=fitting_tasks([recipe.settings], ())), access.roots())
     except AmbiguousInput as question:
         return question
+
+
+def _as_stated(recipe: Recipe, plan: Plan) -> Recipe:
+    """Add what the files tell besides the task, such as that they are volumes."""
+    found = draft.remembered(
+        "kind", recipe, "Looking at the masks", lambda: api.recognise(plan, recipe, access.roots())
+    )
+    return replace(recipe, settings=found.settings)
 
 
 def with_recognised_task(recipe: Recipe, of_pairs: Recipe, plan: Plan) -> tuple[Recipe, AmbiguousInput | None]:
@@ -67,13 +75,13 @@ def with_recognised_task(recipe: Recipe, of_pairs: Recipe, plan: Plan) -> tuple[
         return recipe, None
     found = draft.remembered("task", of_pairs, "Looking at the values", lambda: _recognition(plan, of_pairs))
     if isinstance(found, AmbiguousInput):
-        return recipe, found
+        return _as_stated(recipe, plan), found
     if found.saw_labels and not state.text_of("task"):
         state.update(task=found.settings.task)
         st.rerun()  # The settings above are those of the task.
     if found.settings.task == recipe.settings.task and not recipe.settings.classes:
         recipe = replace(recipe, settings=replace(recipe.settings, classes=found.settings.classes))
-    return recipe, None
+    return _as_stated(recipe, plan), None
 
 
 def ask_about_labels(problems: Sequence[Problem]) -> bool:

@@ -202,9 +202,18 @@ def show_qualitative_figure(context: Context) -> None:
             whose = context.results.ours.label if context.results.ours else "all methods"
             st.caption(literal(f"Three rows for each dataset, by the leaderboard's first metric for {whose}."))
         order = _choose_order_of_stars(context) if rows == "starred" else []
-        contours = ["contours"] if context.results.task.has("thresholds") else []
+        planes = ["plane"] if context.results.task.has("volumes") else []
         contents = _choose(
-            context, "scores", "errors", *contours, "inset", "width", figure="qualitative", rows=rows, image=order
+            context,
+            "scores",
+            "errors",
+            "contours",
+            *planes,
+            "inset",
+            "width",
+            figure="qualitative",
+            rows=rows,
+            image=order,
         )
     _show_figure(context, contents, left, right)
 

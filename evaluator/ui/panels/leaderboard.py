@@ -22,6 +22,7 @@ from evaluator.ui.kit.gallery import open_samples
 from evaluator.ui.kit.metric_picker import pick_metric
 from evaluator.ui.kit.progress import offer_to_score
 from evaluator.ui.kit.text import literal, message, with_controls
+from evaluator.ui.panels.by_task import panels_of
 
 _TO_CONFIRM = "preset-to-confirm"
 _TO_ADD = "column-to-add"
@@ -131,7 +132,7 @@ def show_board(context: Context) -> None:
         shows_spread=shows_spread,
         sort=sort,
         guesses=list(map(with_controls, board.guesses)),
-        explains=results.task.has("thresholds"),
+        explains="Errors" in panels_of(results.task).compare,
     )
     if action := clickable(html, "board"):
         _clicked(action, board, sort)

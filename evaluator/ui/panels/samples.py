@@ -13,7 +13,7 @@ from evaluator.analysis import objects
 from evaluator.analysis.cuts import Cut, cut_of, level_above
 from evaluator.analysis.digits import print_number
 from evaluator.analysis.failures import Order, image_table
-from evaluator.inputs.names import fold
+from evaluator.inputs.names import counted, fold
 from evaluator.metrics import error_kinds
 from evaluator.metrics.metric import Metric
 from evaluator.metrics.prediction import Box
@@ -69,7 +69,7 @@ class Browse:
 
     @property
     def score_label(self) -> str:
-        return self.metric.label if self.level is None else self.metric.family
+        return self.metric.label if self.level is None and self.metric.of_class is None else self.metric.family
 
     def cut(self, method: str) -> Cut | None:
         return cut_of(self.results, self.dataset, method, self.sample.row, self.metric, self.level)
@@ -185,7 +185,8 @@ def _about_scores(browse: Browse) -> str:
     if browse.level is not None:
         return f"{browse.score_label} of {len(browse.table):,} images at the threshold {browse.level / 255:.3f}."
     at_best = ", each at its method's best threshold for the dataset" if browse.metric.mode == "best" else ""
-    return f"{browse.metric.heading} of {len(browse.table):,} images{at_best}."
+    cases = counted(len(browse.table), "volume" if browse.results.task.has("volumes") else "image")
+    return f"{browse.score_label} {browse.metric.arrow} of {cases}{at_best}."
 
 
 def show_table(browse: Browse) -> None:

@@ -1,6 +1,7 @@
 """The sample viewer's side in Python: what it is sent, and what it reports."""
 
 import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +9,7 @@ import streamlit as st
 
 from evaluator.analysis.classes import labels_on
 from evaluator.analysis.digits import print_number
+from evaluator.analysis.planes import Focus, focus_on
 from evaluator.analysis.tracks import object_frames
 from evaluator.inputs.names import group_of
 from evaluator.metrics.error_kinds import KINDS
@@ -18,6 +20,7 @@ from evaluator.ui.kit import choices, state, widgets
 from evaluator.ui.kit.components import mount
 from evaluator.ui.panels.samples import Browse
 from evaluator.ui.server.routes import image_url
+from evaluator.ui.server.volume_routes import volume_url
 
 _MODES = ("errors", "map", "photo", "contours", "versus", "kinds")
 _USUAL_IDS = 256
@@ -43,6 +46,14 @@ def _score(browse: Browse, method: str) -> tuple[str, float]:
     return f"object {number}: {browse.score_label}", own[browse.metric.key].mean()
 
 
+def _volume_url(browse: Browse, methods: Sequence[str], by_distance: bool = False) -> str:
+    """The browser adds the structure, which the user may change there."""
+    results, sample = browse.results, browse.sample
+    focus = focus_on(results, sample.dataset, sample.row, methods, browse.metric)
+    submission = focus.submission or results.pictured(sample.dataset, methods[0]).name
+    return volume_url(results, sample, "map", Focus(submission, None, focus.cutoff, by_distance))
+
+
 def _method(browse: Browse, name: str) -> dict[str, Any]:
     results, sample = browse.results, browse.sample
     label, value = _score(browse, name)
@@ -51,6 +62,8 @@ def _method(browse: Browse, name: str) -> dict[str, Any]:
         "url": image_url(results, sample, "map", name),
         "score": f"{label} {print_number(value, browse.metric.decimals) or '–'}",
     }
+    if results.task.has("volumes"):
+        return about | {"url": _volume_url(browse, [name])}
     if not results.task.has("thresholds"):
         return about
     cut = browse.cut(name)
@@ -65,23 +78,39 @@ def _method(browse: Browse, name: str) -> dict[str, Any]:
 def _labels(browse: Browse) -> list[dict[str, Any]] | None:
     """Those that the dataset's masks or shown maps may have; None for a binary run."""
     results, dataset = browse.results, browse.dataset
-    if results.task.has("thresholds"):
+    if results.task.has("classes"):
+        labels: Iterable[int] = labels_on(results.only(methods=browse.shown), dataset)
+    elif results.task.has("volumes") or results.task.has("tracks"):
+        labels = range(_USUAL_IDS if results.task.has("tracks") else 2)
+    else:
         return None
-    labels = (
-        labels_on(results.only(methods=browse.shown), dataset) if results.task.has("classes") else range(_USUAL_IDS)
-    )
-    name = (
-        results.classes.name
-        if results.task.has("classes")
-        else lambda label: f"object {label}" if label else "background"
-    )
+    classes = results.classes
     return [
-        {"label": label, "name": name(label), "rgb": as_rgb(results.classes.colour(dataset, label))} for label in labels
+        {
+            "label": label,
+            "name": classes.name(label),
+            "rgb": as_rgb(classes.colour(dataset, label)),
+            "parts": classes.parts(label),
+        }
+        for label in labels
     ]
 
 
-def _image(browse: Browse) -> dict[str, Any]:
+def _addresses(browse: Browse) -> dict[str, str | None]:
     results, sample = browse.results, browse.sample
+    url: Callable[..., str] = volume_url if results.task.has("volumes") else image_url
+    addresses = {
+        "photo": url(results, sample, "photo") if sample.has_photo else None,
+        "mask": url(results, sample, "mask"),
+    }
+    if results.task.has("volumes"):
+        methods = [*filter(None, [browse.method]), *browse.shown]
+        addresses["focus"] = _volume_url(browse, methods, browse.metric.is_distance)
+    return addresses
+
+
+def _image(browse: Browse) -> dict[str, Any]:
+    sample = browse.sample
     height, width = sample.shape
     return {
         "position": browse.position,
@@ -89,8 +118,7 @@ def _image(browse: Browse) -> dict[str, Any]:
         "zoom": zoom_on(browse.boxes[sample.row], sample.shape) if sample.row in browse.boxes else None,
         "width": width,
         "height": height,
-        "photo": image_url(results, sample, "photo") if sample.has_photo else None,
-        "mask": image_url(results, sample, "mask"),
+        **_addresses(browse),
         "methods": [_method(browse, name) for name in browse.shown],
     }
 
@@ -107,6 +135,20 @@ def _neighbours(browse: Browse) -> dict[int, dict[str, Any]]:
     }
 
 
+def _look(browse: Browse) -> dict[str, Any]:
+    chosen = state.of(choices.Samples)
+    are_volumes = browse.results.task.has("volumes")
+    is_one_foreground = are_volumes and browse.results.task.has("thresholds")
+    look = {
+        "mode": widgets.chosen("view", _MODES, "contours" if are_volumes else "map"),
+        "cut": chosen.cut,
+        "zoom": _zoom(),
+        "label": 1 if is_one_foreground else chosen.label,
+    }
+    window = chosen.window if len(chosen.window) == 2 and chosen.window[0] > 0 else None
+    return look | ({"plane": chosen.plane or 0, "slice": chosen.slice_index, "window": window} if are_volumes else {})
+
+
 def _data(browse: Browse) -> dict[str, Any]:
     """With the images next to the open one, so that a step need not wait for the server."""
     positions = [browse.position + step for step in (0, 1, -1)]
@@ -119,18 +161,14 @@ def _data(browse: Browse) -> dict[str, Any]:
         "isPinned": browse.level is not None,
         "colours": COLOURS_OF_ERRORS,
         "kinds": [[colour, kind.label] for colour, kind in zip(COLOURS_OF_KINDS, KINDS, strict=True)],
-        "look": {
-            "mode": widgets.chosen("view", _MODES, "map"),
-            "cut": state.of(choices.Samples).cut,
-            "zoom": _zoom(),
-            "label": state.of(choices.Samples).label,
-        },
+        "photoName": "Scan" if browse.results.task.has("volumes") else "Photo",
+        "look": _look(browse),
     }
 
 
-def _heard(browse: Browse) -> None:
+def _heard(browse: Browse, event: dict[str, Any] | None) -> None:
     """An event has all that is yet to be confirmed, so that nothing is lost if the server hears only the last."""
-    if not (event := st.session_state["viewer"].get("event")):
+    if not event:
         return
     look = event["look"]
     state.update(view=look["mode"], cut=look["cut"], label=look["label"])
@@ -142,7 +180,9 @@ def _heard(browse: Browse) -> None:
             browse.run.set_star(browse.dataset, names[row], bool(is_starred))
     if event["row"] in browse.table.index:
         state.update(image=names[event["row"]], zoom=look["zoom"] and ",".join(map(str, look["zoom"])))
+    state.update(plane=look.get("plane") or None, slice_index=look.get("slice"), window=look.get("window"))
 
 
 def show_viewer(browse: Browse) -> None:
-    mount("viewer", _data(browse), "viewer", lambda: _heard(browse))
+    name = "volume" if browse.results.task.has("volumes") else "viewer"
+    mount(name, _data(browse), name, lambda: _heard(browse, st.session_state[name].get("event")))

@@ -2,6 +2,7 @@
 
 import gzip
 import threading
+from collections.abc import Mapping
 from importlib.resources import files
 from typing import Any, get_args
 from urllib.parse import urlencode
@@ -12,14 +13,15 @@ from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from evaluator.analysis.cuts import AT_HALF, Cutoff
+from evaluator.analysis.planes import Focus, sample_to_draw
 from evaluator.errors import MaskboardError
 from evaluator.inputs.submissions import Submission
 from evaluator.metrics.prediction import Box
-from evaluator.options import View
 from evaluator.reports.models.overlays import PictureKind, close_up, encode, kinds_map, picture, shrunk
 from evaluator.results.results import Results
 from evaluator.results.source import Sample
 from evaluator.ui.server import open_runs
+from evaluator.ui.server.volume_routes import focus_of, render_volume, slice_query
 
 _THUMBNAIL, _LARGEST_PHOTO = 220, 6000
 _decoding = threading.BoundedSemaphore(3)  # A page of large images must not all be in memory at once.
@@ -47,8 +49,13 @@ def thumbnail_url(
     method: str = "",
     cutoff: Cutoff = AT_HALF,
     box: Box | None = None,
+    focus: Focus | None = None,
 ) -> str:
-    query = _as_thumbnail(cutoff) | ({"box": ",".join(map(str, box))} if box else {})
+    query = (
+        _as_thumbnail(cutoff)
+        | slice_query(results, focus or Focus())
+        | ({"box": ",".join(map(str, box))} if box else {})
+    )
     return f"{image_url(results, sample, kind, method)}&{urlencode(query)}"
 
 
@@ -60,27 +67,20 @@ def checkpoint_url(results: Results, sample: Sample, submission: Submission, cut
 def _values(results: Results, sample: Sample, kind: PictureKind, submission: str) -> np.ndarray:
     """Labels as int32. Else a byte a pixel, where a mask has 2 for those that are ignored."""
     if not results.task.has("thresholds"):
-        return sample.labels(None if kind == "mask" else submission)
+        return sample.labels(None if kind == "mask" else submission).astype(np.int32)
     if kind != "mask":
         return kinds_map(sample, submission) if kind == "kinds" else sample.prediction(submission).values
     ignored = sample.ignored()
     return sample.mask() if ignored is None else np.where(ignored, np.uint8(2), sample.mask())
 
 
-def _render(query: dict[str, Any]) -> Response:
-    results = open_runs.open_run(query["run"]).whole
-    source = results.source
-    row = int(query["row"])
+def _render_image(results: Results, query: Mapping[str, Any]) -> Response:
     kind = query["kind"]
-    if row not in range(len(source.masks(query["dataset"]))) or kind not in get_args(PictureKind):
-        raise KeyError(row)
-    sample = source.sample(query["dataset"], row)
+    sample = sample_to_draw(results, query["dataset"], int(query["row"]), focus_of(query, "focus_"))
     method = query.get("method", "")
     is_thumbnail = "thumbnail" in query
     if is_thumbnail or kind == "photo":
-        level = int(query["level"]) if "level" in query else None
-        cutoff = Cutoff(float(query.get("threshold", View.threshold)), level)
-        pixels = picture(results, sample, kind, method, cutoff)
+        pixels = picture(results, sample, kind, method, focus_of(query).cutoff)
         if "box" in query:
             top, bottom, left, right = map(int, query["box"].split(","))
             if not (0 <= top < bottom <= sample.shape[0] and 0 <= left < right <= sample.shape[1]):
@@ -93,10 +93,17 @@ def _render(query: dict[str, Any]) -> Response:
     return Response(gzip.compress(values.tobytes(), 1), media_type="application/octet-stream", headers=headers)
 
 
-def _image(request: Request) -> Response:
+def _pixels(request: Request) -> Response:
+    query = dict(request.query_params)
     try:
+        results = open_runs.open_run(query["run"]).whole
+        masks = results.source.masks(query["dataset"])
+        is_volume = request.url.path.endswith("/volume")
+        is_known = int(query["row"]) in range(len(masks)) and query["kind"] in get_args(PictureKind)
+        if not is_known or (is_volume and not results.task.has("volumes")):
+            raise KeyError(query["row"])
         with _decoding:
-            return _render(dict(request.query_params))
+            return (render_volume if is_volume else _render_image)(results, query)
     except MaskboardError as error:
         return PlainTextResponse(error.message, 404)
     except (KeyError, ValueError):
@@ -109,4 +116,4 @@ def _plotly(request: Request) -> Response:
     return FileResponse(str(script), headers={"Cache-Control": "private, max-age=86400"})
 
 
-ROUTES = [Route("/api/image", _image), Route("/api/plotly.js", _plotly)]
+ROUTES = [Route("/api/image", _pixels), Route("/api/volume", _pixels), Route("/api/plotly.js", _plotly)]

@@ -7,6 +7,7 @@ const TEXT_FIELDS = "textarea, input[aria-expanded=true], input:is([type=text], 
 const rounded = (value) => Math.round(value * 100) / 100; // short enough for the URL
 
 function swatch(tag, rgb, text) {
+  if (!rgb) return element(tag, {}, text);
   const colour = element("i");
   colour.style.background = `rgb(${rgb})`;
   return element(tag, {}, colour, text);
@@ -17,7 +18,7 @@ const printCounts = (counts) =>
     .map(([name, count]) => `${name.length > 2 ? name : name.toUpperCase()} ${count.toLocaleString("en")}`)
     .join("   ");
 
-class Viewer {
+export class Viewer {
   constructor(root) {
     this.root = root;
     this.find = (selector) => root.querySelector(selector);
@@ -100,12 +101,25 @@ class Viewer {
     // While a report is pending, or when it merely comes back, the browser's look is the newer one.
     const isNewLook = isNewImage || !(this.timer || JSON.stringify(told.look) === this.reported);
     if (isNewLook && !this.waiting) {
-      Object.assign(this, { mode: told.look.mode, cut: told.look.cut, label: told.look.label });
+      this.takeLook(told.look);
       this.placeAt(told.look.zoom ?? (isNewImage ? this.data.zoom : null));
     }
     if (isNewImage && old && !this.waiting) this.root.scrollIntoView({ block: "nearest", behavior: "smooth" });
     this.offerModes();
     this.arrange();
+  }
+
+  takeLook({ mode, cut, label }) {
+    Object.assign(this, { mode, cut, label });
+  }
+
+  look() {
+    const { x, y, zoom } = this.place;
+    return { mode: this.mode, cut: this.cut, zoom: zoom > 1 ? [x, y, zoom] : null, label: this.label };
+  }
+
+  get hint() {
+    return "Scroll to zoom, drag to pan, ← → for the next image";
   }
 
   goTo(position) {
@@ -146,11 +160,14 @@ class Viewer {
     this.showPosition();
   }
 
+  offers(mode) {
+    return !(this.data.labels && ["contours", "kinds", "versus"].includes(mode));
+  }
+
   offerModes() {
     const { data } = this;
-    this.find("[value=photo]").disabled = !data.photo;
-    for (const name of ["contours", "kinds", "versus"])
-      this.find(`[value=${name}]`).disabled = this.find(`[value=${name}]`).hidden = !!data.labels;
+    for (const option of this.find(".mode").options) option.disabled = option.hidden = !this.offers(option.value);
+    this.find("[value=photo]").disabled ||= !data.photo;
     this.find("[value=versus]").disabled ||= data.methods.length < 2;
     this.find("[value=errors]").textContent = data.labels ? "Errors" : "TP / FP / FN";
     this.find(".threshold").hidden = !!data.labels;
@@ -165,7 +182,7 @@ class Viewer {
     const { data, mode } = this;
     const methods = mode === "versus" ? data.methods.slice(0, 2) : data.methods;
     const wanted = [
-      ...(data.photo ? [{ kind: "photo", name: "Photo", url: data.photo }] : []),
+      ...(data.photo ? [{ kind: "photo", name: data.photoName, url: data.photo }] : []),
       { kind: "mask", name: "Mask", url: data.mask },
       ...methods.map((method) => ({ kind: "map", ...method })),
       ...(mode === "versus" ? [{ kind: "versus", name: `${methods[0].name} against ${methods[1].name}` }] : []),
@@ -217,22 +234,37 @@ class Viewer {
     return this.mode === "errors" && this.label === actual ? predicted : null;
   }
 
+  get chosen() {
+    return this.mode === "errors" ? this.label : null;
+  }
+
   // A click on a label shows its errors alone, and another click all errors again.
+  chooseLabel(label) {
+    Object.assign(this, { label: label === this.chosen ? null : label, mode: "errors" });
+    this.changed();
+  }
+
+  legendLabels(present) {
+    return [...present].sort((a, b) => a - b);
+  }
+
   showLegend(present, lookup) {
+    const buttons = this.legendLabels(present).map((label) => {
+      const button = swatch("button", lookup(label).rgb, lookup(label).name);
+      button.setAttribute("aria-pressed", label === this.chosen);
+      button.disabled = label in NAMES_OF_NONE;
+      button.onclick = () => this.chooseLabel(label);
+      return button;
+    });
+    const entries = this.legendEntries(lookup).map(([rgb, text]) => swatch("span", rgb, text));
+    const key = this.find(".key");
+    // A button that is replaced between the press and the release would lose its click.
+    const shows = [...buttons, ...entries].map((node) => node.outerHTML).join("");
+    if (key.innerHTML !== shows) key.replaceChildren(...buttons, ...entries);
+  }
+
+  legendEntries(lookup) {
     const { hit, extra, missed } = this.data.colours;
-    const buttons = [...present]
-      .sort((a, b) => a - b)
-      .map((label) => {
-        const button = swatch("button", lookup(label).rgb, lookup(label).name);
-        button.setAttribute("aria-pressed", this.mode === "errors" && label === this.label);
-        button.disabled = label in NAMES_OF_NONE;
-        button.onclick = () => {
-          this.label = this.mode === "errors" && label === this.label ? null : label;
-          this.mode = "errors";
-          this.changed();
-        };
-        return button;
-      });
     const name = lookup(this.label).name;
     const ofOne =
       this.takenFor === null
@@ -242,8 +274,7 @@ class Viewer {
             [missed, `${name} missed`],
           ]
         : [[extra, `${name} taken for ${lookup(labelAsNamed("map", this.takenFor)).name}`]];
-    const entries = this.mode !== "errors" ? [] : this.label === null ? [[hit, "right"]] : ofOne;
-    this.find(".key").replaceChildren(...buttons, ...entries.map(([rgb, text]) => swatch("span", rgb, text)));
+    return this.mode !== "errors" ? [] : this.label === null ? [[hit, "right"]] : ofOne;
   }
 
   newPanel() {
@@ -263,7 +294,7 @@ class Viewer {
     let grabbed = null;
     canvas.onwheel = (event) => {
       event.preventDefault();
-      this.zoomBy(Math.exp(-clamp(event.deltaY * (event.deltaMode ? 30 : 1), -200, 200) / 300), point(event));
+      this.onWheel(event, point(event));
     };
     canvas.ondblclick = (event) => this.zoomBy(2, point(event));
     canvas.onpointerdown = (event) => {
@@ -279,6 +310,10 @@ class Viewer {
       else this.showValues(at);
     };
     return node;
+  }
+
+  onWheel(event, at) {
+    this.zoomBy(Math.exp(-clamp(event.deltaY * (event.deltaMode ? 30 : 1), -200, 200) / 300), at);
   }
 
   zoomBy(factor, around = this.place) {
@@ -338,8 +373,7 @@ class Viewer {
   report(event) {
     clearTimeout(this.timer);
     this.timer = null;
-    const { x, y, zoom } = this.place;
-    const look = { mode: this.mode, cut: this.cut, zoom: zoom > 1 ? [x, y, zoom] : null, label: this.label };
+    const look = this.look();
     this.reported = JSON.stringify(look);
     const told = { ...event, look, row: this.row, stars: [...this.stars] };
     afterPaint(() => this.send("event", told));
@@ -349,17 +383,31 @@ class Viewer {
     cancelAnimationFrame(this.frame);
     this.frame = requestAnimationFrame(() => {
       this.draw();
-      this.files.fetchAhead(this.told.images, Boolean(this.told.labels));
+      this.fetchAhead();
     });
   }
 
+  fetchAhead() {
+    this.files.fetchAhead(this.told.images, Boolean(this.told.labels));
+  }
+
+  get marked() {
+    return { chosen: this.chosen, takenFor: this.takenFor };
+  }
+
+  layerOf(labels, mask, photo, lookup) {
+    return labelLayer(this.mode, labels, mask, photo, lookup, this.marked, this.data.colours);
+  }
+
+  countsOf(file, mask) {
+    return labelCounts(file.content, mask, this.marked);
+  }
+
   drawLabels() {
-    const { data, mode } = this;
+    const { data } = this;
     const lookup = labelLookup(data.labels);
     const mask = this.file(data.mask).content;
     const photo = data.photo && this.file(data.photo).content;
-    const chosen = mode === "errors" ? this.label : null;
-    const marked = { chosen, takenFor: this.takenFor };
     const present = new Set();
     for (const panel of this.panels) {
       const file = this.file(panel.url);
@@ -367,13 +415,13 @@ class Viewer {
       let layer = isReady ? { photo } : {};
       let counts = "";
       if (isReady && panel.kind !== "photo") {
-        layer = labelLayer(mode, file.content, mask, photo, lookup, marked, data.colours);
+        layer = this.layerOf(file.content, mask, photo, lookup);
         file.present ??= labelsIn(file.content);
         for (const label of file.present) present.add(labelAsNamed(panel.kind, label));
         if (panel.kind === "map") {
           file.counts ??= {};
-          const key = JSON.stringify(marked);
-          file.counts[key] ??= printCounts(labelCounts(file.content, mask, marked));
+          const key = JSON.stringify(this.marked);
+          file.counts[key] ??= printCounts(this.countsOf(file, mask));
           counts = file.counts[key];
         }
       }
@@ -466,7 +514,7 @@ class Viewer {
     const [x, y] = at ? [Math.floor(at.x), Math.floor(at.y)] : [-1, -1];
     const isInside = x >= 0 && x < width && y >= 0 && y < height;
     this.cursor = at;
-    const hint = isInside ? `x ${x}, y ${y}` : "Scroll to zoom, drag to pan, ← → for the next image";
+    const hint = isInside ? `x ${x}, y ${y}` : this.hint;
     this.find(".cursor").textContent = `${hint} · ${width} × ${height} · zoom ${zoom.toFixed(1)}×`;
     for (const { node, kind, url, table } of this.panels) {
       const value =
@@ -479,15 +527,4 @@ class Viewer {
       node.querySelector(".value").textContent = value === undefined ? "" : describe();
     }
   }
-}
-
-export default function ({ data, parentElement, setTriggerValue }) {
-  const root = parentElement.querySelector(".viewer");
-  root.viewer ??= new Viewer(root);
-  const viewer = root.viewer;
-  viewer.update(data, setTriggerValue);
-  return () => {
-    viewer.close();
-    root.viewer = null;
-  };
 }

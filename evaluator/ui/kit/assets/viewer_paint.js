@@ -51,14 +51,16 @@ function fill(pixels, columns, rows, width, colourAt) {
   }
 }
 
-// Outlines are traced on the screen, so that they stay thin at any zoom.
+// Outlines are traced on the screen, so that they stay thin at any zoom. `colour` may be a function of a label.
 function trace(pixels, columns, rows, width, isOn, colour, thickness) {
   const stride = columns.length;
-  const on = new Uint8Array(pixels.length);
+  const on = new Int32Array(pixels.length);
+  const colourOf = typeof colour === "function" ? colour : () => colour;
   fill(on, columns, rows, width, isOn);
   for (let y = 0; y < rows.length - thickness; y++) {
     for (let at = y * stride, end = at + stride - thickness; at < end; at++) {
-      if (on[at] !== on[at + thickness] || on[at] !== on[at + thickness * stride]) pixels[at] = colour;
+      const [here, right, below] = [on[at], on[at + thickness], on[at + thickness * stride]];
+      if (here !== right || here !== below) pixels[at] = colourOf(Math.max(here, right, below));
     }
   }
 }
