@@ -17,11 +17,15 @@ import numpy as np
 import platformdirs
 import psutil
 
+import evaluator
 from evaluator import workspace
 from evaluator.api.requests import make_recipe
 from evaluator.inputs.layout.recipe import make_plan
 
-REFERENCES = ("pysodmetrics==1.6.2", "medpy==0.5.2", "surface-distance==0.1")
+REFERENCES = (
+    "pysodmetrics==1.6.2", "medpy==0.5.2", "surface-distance==0.1", "mikan-rs==0.1.4", "nibabel", "pycocotools==2.0.11",
+    "faster-coco-eval==1.8.1", "hotcoco==1.3.0", "scikit-learn", "tifffile", "adeval==1.1.0",
+)  # fmt: skip
 COMMAND = (sys.executable, "-c", "from evaluator.cli import main; main()")
 
 
@@ -29,14 +33,31 @@ def reference_python() -> Path:
     """PySODMetrics pins NumPy and OpenCV, so it gets an environment of its own."""
     folder = Path(os.environ.get("REFERENCE_ENV") or platformdirs.user_cache_path("maskboard") / "references")
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-    if not python.exists() or subprocess.run([python, "-c", "import py_sod_metrics"], check=False).returncode:
+    if (
+        not python.exists()
+        or subprocess.run([python, "-c", "import py_sod_metrics, mikan, hotcoco"], check=False).returncode
+    ):
         venv.create(folder, with_pip=True)
         subprocess.run([python, "-m", "pip", "install", "--quiet", *REFERENCES], check=True)
     return python
 
 
-def run_reference(job: str, pairs: list[list[str]]) -> tuple[float, dict[str, dict[str, float]]]:
-    command = [str(reference_python()), str(Path(__file__).with_name("reference.py")), job]
+def run_peer(job: str, pairs: list[list[str]]) -> tuple[float, dict[str, Any]]:
+    return run_reference(job, pairs, "peers.py")
+
+
+def run_ours(*sources: Any, **options: Any) -> tuple[float, dict[str, float]]:
+    """Return the seconds from the files to the table with the kernels loaded, and the first row's scores."""
+
+    def first_row() -> dict[str, float]:
+        return evaluator.evaluate(*sources, cache=False, **options).summary().iloc[0].to_dict()
+
+    scores = first_row()
+    return seconds(first_row), scores
+
+
+def run_reference(job: str, pairs: list[list[str]], script: str = "reference.py") -> tuple[float, dict[str, Any]]:
+    command = [str(reference_python()), str(Path(__file__).with_name(script)), job]
     answer = json.loads(
         subprocess.run(command, input=json.dumps(pairs), stdout=subprocess.PIPE, text=True, check=True).stdout
     )

@@ -1,0 +1,87 @@
+"""The other programs for volumes, instances and anomaly maps. They run in the references' own environment.
+
+Usage: python peers.py JOB < pairs.json, where a pair is [mask, map]. Reading is part of every job.
+Prints {"seconds": ..., "scores": {key: value}}.
+"""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout
+from typing import Any
+
+import numpy as np
+
+Pairs = list[list[str]]
+Scores = dict[str, float]
+
+
+def _means(rows: list[tuple[int, Scores]]) -> Scores:
+    """Over each label's cases, and then over the labels."""
+    labels = {label for label, _ in rows}
+
+    def of_label(label: int, key: str) -> float:
+        return float(np.mean([scores[key] for own, scores in rows if own == label]))
+
+    return {key: float(np.mean([of_label(label, key) for label in labels])) for key in rows[0][1]}
+
+
+def _structures(pairs: Pairs) -> Iterator[tuple[int, Any, Any, Any]]:
+    import nibabel
+
+    for paths in pairs:
+        images: list[Any] = [nibabel.load(path) for path in paths]
+        mask, prediction = (np.asanyarray(image.dataobj) for image in images)
+        for label in range(1, int(mask.max()) + 1):
+            yield label, mask == label, prediction == label, images[0].header.get_zooms()
+
+
+def mikan(pairs: Pairs) -> Scores:
+    import mikan
+    import SimpleITK
+
+    rows = []
+    for paths in pairs:
+        mask, prediction = (SimpleITK.ReadImage(path, SimpleITK.sitkUInt8) for path in paths)
+        labels = list(range(1, int(SimpleITK.GetArrayViewFromImage(mask).max()) + 1))
+        scores = mikan.Evaluator(mask, prediction).labels(labels).metrics(["dice", "hd95", "assd"])
+        rows += [(int(label), {"class_dice_case": own["dice"]}) for label, own in scores.items()]
+    return _means(rows)
+
+
+def medpy(pairs: Pairs) -> Scores:
+    from medpy.metric import binary
+
+    rows = []
+    for label, actual, predicted, spacing in _structures(pairs):
+        scores = {
+            "class_dice_case": binary.dc(predicted, actual),
+            "class_hd95": binary.hd95(predicted, actual, spacing),
+        }
+        rows.append((label, scores | {"class_assd": binary.assd(predicted, actual, spacing)}))
+    return _means(rows)
+
+
+def deepmind(pairs: Pairs) -> Scores:
+    import surface_distance as library
+
+    rows = []
+    for label, actual, predicted, spacing in _structures(pairs):
+        distances = library.compute_surface_distances(actual, predicted, spacing)
+        library.compute_robust_hausdorff(distances, 95)
+        library.compute_average_surface_distance(distances)
+        dice = library.compute_dice_coefficient(actual, predicted)
+        overlap = library.compute_surface_dice_at_tolerance(distances, 2)
+        rows.append((label, {"class_dice_case": dice, "class_nsd": overlap}))
+    return _means(rows)
+
+
+JOBS: dict[str, Callable[[Pairs], Scores]] = {"mikan-rs": mikan, "MedPy": medpy, "surface-distance": deepmind}
+
+if __name__ == "__main__":
+    given = json.load(sys.stdin)
+    with redirect_stdout(sys.stderr):
+        start = time.perf_counter()
+        answer = {"scores": JOBS[sys.argv[1]](given), "seconds": time.perf_counter() - start}
+    json.dump(answer, sys.stdout, default=float)
