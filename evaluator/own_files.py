@@ -19,7 +19,7 @@ _RUN_ID = r"(\d{8}-\d{6}-[0-9a-f]{4}|recorded-([a-z0-9-]+-)?[0-9a-f]{8}|shared-[
 _FILES_OF_A_RUN = ("manifest.json", "notes.json", "problems.parquet")
 _STAGED_RUN = re.compile(rf"\.({_RUN_ID}(-new)?|(share|commit|removed)-[0-9a-f]+)")
 _PARTIAL_FILE = re.compile(r"\.[0-9a-f]+\.part")
-_INPUTS = {"uploads": re.compile(r"[0-9a-f]{16}"), "unpacked": re.compile(r"[0-9a-f]{32}\.zip")}
+_INPUTS = {"uploads": re.compile(r"[0-9a-f]{16}"), "unpacked": re.compile(r"[0-9a-f]{32}\.(zip|shapes)")}
 
 
 def _has_our_manifest(folder: Path) -> bool:

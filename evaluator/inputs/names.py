@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from evaluator.advice import Use
@@ -21,6 +22,7 @@ _SEPARATOR = re.compile(r"(?<![0-9])[-_. ]+|[-_. ]+(?![0-9])")
 # From a root to the last folder of a path. A folder's name may have spaces, but does not start or end with one.
 _FOLDER = r"[^/\\\s'\"](?:[^/\\\n'\"]*[^/\\\s'\"])?[/\\]"
 _ABSOLUTE = re.compile(rf"(?<![^\s'\"=(])(?:[A-Za-z]:)?[/\\]{{1,2}}(?:{_FOLDER})*({_FOLDER})")
+_ROBOFLOW = re.compile(r"(_(jpe?g|png|bmp|tiff?|webp))?\.rf\.[0-9a-zA-Z]{20,}", re.IGNORECASE)
 TOKEN = re.compile(r"[0-9]+|[^\W0-9_]+")
 
 
@@ -51,6 +53,13 @@ def split_extension(name: str) -> tuple[str, str]:
         return name[:-7], "nii.gz"
     stem, dot, extension = name.rpartition(".")
     return (stem, extension.lower()) if dot and extension.lower() in IMAGE_EXTENSIONS else (name, "")
+
+
+def without_hashes(names: Iterable[str]) -> dict[str, str]:
+    """Return each name without the _jpg.rf.<hash> that Roboflow adds, unless two would then be equal."""
+    short = {name: _ROBOFLOW.sub("", name) if ".rf." in name else name for name in names}
+    uses = Counter(short.values())
+    return {name: own if uses[own] == 1 else name for name, own in short.items()}
 
 
 def may_be_a_folder(name: str) -> bool:

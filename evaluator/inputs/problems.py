@@ -13,7 +13,7 @@ Severity = Literal["error", "warning", "note"]
 ProblemKind = Literal[
     "missing", "unreadable", "ambiguous", "aspect", "copy", "inverted", "heatmap", "suspect", "guess", "duplicate",
     "unpaired", "lacking", "link", "kept", "no_step", "no_photo", "labels", "other_labels", "many_empty", "resized",
-    "stretched", "empty", "graded", "reading", "clips", "training", "left_out",
+    "stretched", "empty", "graded", "reading", "clips", "training", "left_out", "malformed",
 ]  # fmt: skip
 
 
@@ -66,6 +66,7 @@ KINDS: dict[ProblemKind, Kind] = {
         ),
     ),
     "unreadable": Kind("error", "unreadable files", "Replace these files; the others are scored.", True),
+    "malformed": Kind("error", "shapes that cannot be read", "They are left out, and the rest is scored.", True),
     "ambiguous": Kind("error", "ambiguous files", "They are not scored until the cause is removed.", True),
     "aspect": Kind(
         "warning", "predictions of another shape", "Check that they were not padded, cropped or transposed."

@@ -11,7 +11,7 @@ from typing import Literal
 
 from evaluator import workspace
 from evaluator.errors import InputError
-from evaluator.inputs.files.foreign import foreign_ending, format_of
+from evaluator.inputs.files.foreign import UNREADABLE, annotation_formats, foreign_ending
 from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.files.repacking import Budget
 from evaluator.inputs.files.roots import ANYWHERE, Roots
@@ -35,6 +35,7 @@ class Listing:
     shown: str = ""  # what stands for `name` in messages' paths, to tell several sources apart
     location: str = ""
     problems: list[Problem] = field(default_factory=list)
+    annotations: dict[tuple[Folder, str], list[FileRef]] = field(default_factory=dict)  # by their folder and format
     is_stated: bool = False  # A pattern chose its files, and its folders are their datasets and groups.
 
     def path(self, *parts: str) -> str:
@@ -66,7 +67,11 @@ def _fill(listing: Listing, entries: Iterable[Entry], start: Path) -> None:
         if images:
             listing.folders.setdefault(position.folder, []).extend(images)
     for (folder, ending), files in foreign.items():
-        if form := format_of(ending, files):
+        for form, own in annotation_formats(files).items():
+            # Each of SAM's folders is one image's.
+            listing.annotations.setdefault((folder[:-1] if form == "SAM" else folder, form), []).extend(own)
+        if ending in UNREADABLE:
+            form = UNREADABLE[ending]
             remedy = "Save pictures as PNG, and volumes as .nii.gz."
             message = f"{counted(len(files), 'file')} in {form} format, which Maskboard cannot read. {remedy}"
             listing.report("left_out", (*folder, f"*.{ending}"), message)
@@ -75,6 +80,9 @@ def _fill(listing: Listing, entries: Iterable[Entry], start: Path) -> None:
 def _below(entries: Iterable[Entry], inner: tuple[str, ...]) -> Iterator[Entry]:
     """The entries in one folder of an archive, as if that were the source."""
     entries = list(entries)
+    if single := [entry for entry in entries if (*entry.position.trail, entry.name) == inner]:
+        yield single[0]._replace(position=Position(inner[-2:-1] or single[0].position.folder, inner[:-1]))
+        return
     within = [entry for entry in entries if entry.position.trail[: len(inner)] == inner]
     if not within:
         tops = some_of(sorted({entry.position.trail[0] for entry in entries if entry.position.trail}), 6)
@@ -101,7 +109,7 @@ def list_source(
     name = printable(path.name) or "root"
     above = tuple(map(printable, path.parts[1:-1]))
     start, inner = existing_start(path)
-    is_single_image = not inner and is_image(name) and not os.path.isdir(path)  # noqa: PTH112
+    is_single_image = not inner and (is_image(name) or foreign_ending(name) == "json") and not os.path.isdir(path)  # noqa: PTH112
     if is_single_image:
         name, above = (above[-1] if above else "root"), above[:-1]
     elif os.path.isfile(start):  # noqa: PTH113

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from evaluator.errors import InputError
 from evaluator.inputs import limits
 from evaluator.inputs.files import zips
+from evaluator.inputs.limits import Limit
 
 STACK = b"Maskboard stack\n"  # and then each slice's file, after its length
 GONE = "The file is gone, or is a link to nothing."
@@ -24,7 +25,7 @@ class FileRef(NamedTuple):
     location: str  # the file, or the zip that holds it
     member: str = ""
     folder: str = ""  # its folder's whole path as a pattern spells it, through any archives; not stored
-    part: str = ""  # which of its cases is meant, if it holds several, as an annotation file does
+    part: str = ""  # START:STOP, if only those bytes of it are meant
     slices: tuple[SliceRef, ...] = ()  # If it stands for a stack of pictures, it is the first of these.
 
     @property
@@ -32,16 +33,16 @@ class FileRef(NamedTuple):
         """Equal for one case's data, whichever source it was found in."""
         return self.location, self.member, self.part
 
-    def digest_of(self, data: bytes) -> str:
-        """Return the digest of its bytes, which differs for each part of them."""
-        return digest(f"{digest(data)}{self.part}".encode()) if self.part else digest(data)
 
-
-def _read_file(path: str) -> bytes:
+def _read_file(path: str, part: str, limit: Limit) -> bytes:
     with open(path, "rb", buffering=0) as stream:  # noqa: PTH123
+        if part:
+            start, stop = map(int, part.split(":"))
+            stream.seek(start)
+            return stream.read(stop - start)
         size = os.fstat(stream.fileno()).st_size
         if size > 1 << 20:  # Looking the limit up would cost a small file more than reading it.
-            limits.ENTRY.check(size, "The file")
+            limit.check(size, "The file")
         return stream.readall()
 
 
@@ -49,10 +50,10 @@ def _chunks(file: FileRef) -> Iterator[bytes]:
     return zips.chunks_of(file.location, zips.open_zip(file.location).getinfo(file.member))
 
 
-def _whole(file: FileRef) -> bytes:
+def _whole(file: FileRef, limit: Limit) -> bytes:
     if not file.member:
-        return _read_file(file.location)
-    zips.check_size(zips.open_zip(file.location).getinfo(file.member))
+        return _read_file(file.location, file.part, limit)
+    zips.check_size(zips.open_zip(file.location).getinfo(file.member), limit)
     return b"".join(_chunks(file))
 
 
@@ -85,12 +86,12 @@ def slices_in(stack: bytes) -> list[bytes]:
     return files
 
 
-def read_bytes(file: FileRef) -> bytes:
+def read_bytes(file: FileRef, limit: Limit = limits.ENTRY) -> bytes:
     """A stack's files are joined, so that it is cached, checked and shared as one."""
     if file.slices:
         files = (read_bytes(FileRef(*one)) for one in file.slices)
         return STACK + b"".join(len(data).to_bytes(8) + data for data in files)
-    return _naming_the_cause(lambda: _whole(file))
+    return _naming_the_cause(lambda: _whole(file, limit))
 
 
 def read_start(file: FileRef, size: int) -> bytes:

@@ -72,9 +72,9 @@ class _Copy:
             entry = zipfile.ZipInfo(raw_name.decode("cp437"))
             entry.comment = zips.UNDECODED_NAME
         self._room = declared_size
-        if foreign_ending(name):
-            self._room = foreign.START
-        elif declared_size > limits.ENTRY.value:
+        if foreign_ending(name) in foreign.UNREADABLE:
+            self._room = 0
+        elif declared_size > (limits.ANNOTATIONS if foreign_ending(name) else limits.ENTRY).value:
             entry.comment = zips.TOO_LARGE
             self._room = 0
         self._entries[name] = entry

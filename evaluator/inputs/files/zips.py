@@ -130,8 +130,8 @@ def check_any_readable(entries: Sequence[zipfile.ZipInfo]) -> None:
         raise causes[0]
 
 
-def check_size(entry: zipfile.ZipInfo) -> None:
-    limits.ENTRY.check(math.inf if entry.comment == TOO_LARGE else entry.file_size, "The archive's entry")
+def check_size(entry: zipfile.ZipInfo, limit: limits.Limit = limits.ENTRY) -> None:
+    limit.check(math.inf if entry.comment == TOO_LARGE else entry.file_size, "The archive's entry")
 
 
 def undecoded_name(entry: zipfile.ZipInfo) -> bytes | None:

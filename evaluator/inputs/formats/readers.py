@@ -9,7 +9,7 @@ import numpy as np
 
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import STACK, FileRef, read_bytes
-from evaluator.inputs.formats import arrays, itk, nifti, pictures, pngs, stacks, tiffs
+from evaluator.inputs.formats import arrays, itk, nifti, pictures, pngs, shapes, stacks, tiffs
 from evaluator.inputs.formats.stored import DAMAGED, DECODING_ERRORS, Header, Stored, check_size, unsupported
 
 Result = TypeVar("Result")
@@ -66,6 +66,8 @@ def read_header(data: bytes, is_volume: bool | None = None) -> Header:
     """Return the size, checked against the limit before any pixel is decoded. `is_volume` says what it must be."""
     if data.startswith(STACK):
         header = _reporting_damage(lambda: stacks.read_stack(data, partial(read_image, is_volume=False)))
+    elif data.startswith(shapes.SIGNATURE):
+        header = shapes.read_shapes(data)
     else:
         header = _header_of_file(data)
     if is_volume:

@@ -12,6 +12,7 @@ from evaluator.errors import InputError
 from evaluator.inputs import limits
 from evaluator.inputs.files import zips
 from evaluator.inputs.formats.grids import Grid
+from evaluator.metrics.instances import Instances
 
 DAMAGED = "The file is truncated or damaged."
 SEVERAL_PAGES = "The file has several pages or frames. Save each as a file of its own."
@@ -31,6 +32,7 @@ class Stored:
     decoders_grey: Callable[[], np.ndarray] | None = None
     has_colour_key: bool = False  # Its alpha only marks one colour as transparent.
     scores: np.ndarray | None = None  # (C, H, W), if the pixels are the classes with the largest of these
+    instances: Instances | None = None  # of an annotation file, if they were not drawn; the pixels are then blank
     grid: Grid | None = None  # of a volume, whose slices lie below each other in the pixels
 
     @property
@@ -46,6 +48,7 @@ class Header(NamedTuple):
     orientation: int = 1  # EXIF's number
     depth: int = 1  # the scores for each pixel
     grid: Grid | None = None  # of a volume; its height is that of all its slices
+    instances: Callable[[], Instances] | None = None  # of an annotation file
     as_volume: "Header | None" = None  # Scores of classes and a soft volume are the same array.
 
 

@@ -9,6 +9,7 @@ from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.layout.sources import Source, as_options
 from evaluator.inputs.problems import Problem
 from evaluator.inputs.submissions import Submission
+from evaluator.options import LabelClass
 
 
 class NamedFile(NamedTuple):
@@ -58,6 +59,7 @@ class Layout:
     problems: tuple[Problem, ...] = ()
     question: Question | None = None  # Until it is answered, the sets are only the likeliest reading.
     are_masks_named: bool = True  # False if only their pixels say so, as those of binary predictions would too
+    classes: tuple[LabelClass, ...] = ()  # that its annotation files name
 
     @property
     def patterns(self) -> tuple[Source, ...]:

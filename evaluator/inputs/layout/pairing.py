@@ -12,9 +12,10 @@ from evaluator.inputs.formats.readers import same_picture
 from evaluator.inputs.layout.describing import OutlineRow, outline
 from evaluator.inputs.layout.file_sets import FileSet, Layout, NamedFile
 from evaluator.inputs.layout.seeds import joining_folds, seeds_without_a_dataset
-from evaluator.inputs.names import counted, fold, folder_key, natural_key, some_of
+from evaluator.inputs.names import counted, fold, folder_key, natural_key, some_of, without_hashes
 from evaluator.inputs.problems import Problem, ProblemKind, group_problems
 from evaluator.inputs.submissions import Submission, last_steps
+from evaluator.options import LabelClass
 
 _LAST_WORD = re.compile(r"[-_. ][^\W\d_][^-_. /]*$")
 Same = Callable[[FileRef, FileRef], bool]
@@ -45,6 +46,7 @@ class Plan:
     problems: tuple[Problem, ...]
     mask_sources: tuple[str, ...] = ()
     outline: tuple[OutlineRow, ...] = ()
+    classes: tuple[LabelClass, ...] = ()  # that its annotation files name
 
     @property
     def headline(self) -> str:
@@ -77,6 +79,8 @@ class _Dataset:
         self._same = same
         self._problems = problems
         by_image = _by_image(named for file_set in masks for named in file_set.files)
+        self._short = without_hashes(by_image)
+        by_image = {self._short[image]: files for image, files in by_image.items()}
         self.images = sorted(by_image, key=natural_key)
         self._rows = {image: row for row, image in enumerate(self.images)}
         self._folded: dict[str, list[int]] = {}
@@ -101,7 +105,10 @@ class _Dataset:
         exact: dict[int, list[FileRef]] = {}
         close: dict[int, list[FileRef]] = {}
         others = []
-        for image, file in (named for file_set in sets for named in file_set.files):
+        files_of_sets = [named for file_set in sets for named in file_set.files]
+        short = without_hashes(image for image, _ in files_of_sets if image not in self._short)
+        for given, file in files_of_sets:
+            image = self._short.get(given) or short[given]
             if (row := self._rows.get(image)) is not None:
                 exact.setdefault(row, []).append(file)
             elif len(rows := self._folded.get(fold(image), [])) == 1:
@@ -230,6 +237,7 @@ def pair_files(layout: Layout, same: Same = same_picture) -> Plan:
         methods=tuple(methods),
         problems=tuple(problems),
         mask_sources=tuple(sources),
+        classes=layout.classes,
         outline=outline(
             one if folder_key(one.dataset) in scored else replace(one, role="ignored") for one in layout.sets
         ),

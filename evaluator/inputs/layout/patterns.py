@@ -134,7 +134,9 @@ class Pattern:
         self._typed = rest
         self._trails: dict[str, Trail | None] = {}
         names = list(rest)
-        names_files = "{image}" in "".join(names).lower() or is_image(names[-1]) or names[-1].endswith(".*")
+        self.is_of_annotations = names[-1].lower().endswith((".json", ".txt"))
+        self._has_extension = is_image(names[-1]) or names[-1].endswith(".*") or self.is_of_annotations
+        names_files = "{image}" in "".join(names).lower() or self._has_extension
         # A last name such as * or im* may be that of files or of their folders.
         self._may_end_early = not names_files and "*" in names[-1] and names[-1] != _SKIP and "{" not in names[-1]
         if not names_files:
@@ -204,10 +206,9 @@ class Pattern:
         stem, extension = split_extension(name)
         if self._names[-1].endswith(".*"):  # All of .nii.gz is the extension.
             name = f"{stem}.{extension.replace('.', '')}"
-        has_extension = is_image(self._names[-1]) or self._names[-1].endswith(".*")
         for done, fields in self._states_at(trail):
             if done == len(self._parts) - 1:
-                for reading in _readings(last, name if has_extension else stem, fields):
+                for reading in _readings(last, name if self._has_extension else stem, fields):
                     yield {"image": stem, **_joined(reading)}
             elif done == len(self._parts) - 2 and self._may_end_early:
                 for reading in _readings(self._parts[done] or (), stem, fields):
@@ -255,8 +256,9 @@ class Pattern:
             self.start, self._roots, shown=shown, encoding=encoding, may_enter=self._may_enter
         )
         folders = (own for own in listing.folders.values() if any(self._may_match(own[at][1].folder) for at in (0, -1)))
+        annotations = (file for own in listing.annotations.values() for file in own)
         files = []
-        for _, file in (named for own in folders for named in own):
+        for file in annotations if self.is_of_annotations else (file for own in folders for _, file in own):
             readings = self.readings_of(file)
             if (first := next(readings, None)) is not None:
                 is_open = is_known is not None and not is_known(first)

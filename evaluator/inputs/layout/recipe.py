@@ -13,6 +13,8 @@ from evaluator.inputs.files.roots import ANYWHERE, Roots
 from evaluator.inputs.files.walking import Folder
 from evaluator.inputs.formats.readers import FORMAT_NAMES
 from evaluator.inputs.layout import stated
+from evaluator.inputs.layout.annotated import annotated_layout
+from evaluator.inputs.layout.annotation_sets import AnnotationReader
 from evaluator.inputs.layout.corrections import Correction, apply_corrections
 from evaluator.inputs.layout.detected import detect_layout
 from evaluator.inputs.layout.file_sets import Choice, FileSet, Layout
@@ -76,7 +78,7 @@ def _list(sources: Sequence[Source], is_alone: bool, roots: Roots, encoding: str
         for source, shown in zip(sources, _shown_names(sources, is_alone), strict=True)
     ]
     for listing in listings:
-        if not (listing.folders or listing.problems):
+        if not (listing.folders or listing.problems or listing.annotations):
             raise InputError(f"{listing.name} holds no images ({FORMAT_NAMES}).")
     return listings
 
@@ -115,7 +117,28 @@ def _layout_of_sources(recipe: Recipe, roots: Roots, known_masks: Sequence[FileS
             )
     without_patterns = [source for source in sources if source not in patterns]
     listings = _list(without_patterns, len(sources) == 1 and not known_masks, roots, recipe.encoding)
+    of_annotations = {source: patterns.pop(source) for source in list(patterns) if patterns[source].is_of_annotations}
+    if not (of_annotations or any(listing.annotations for listing in listings)):
+        return _layout_of_pictures(recipe, patterns, listings, known_masks)
 
+    def of_pictures(some: Sequence[Listing], masks: Sequence[FileSet]) -> Layout:
+        if not (some or patterns):
+            return Layout(tuple(masks))
+        return _layout_of_pictures(recipe, patterns, [replace(listing, problems=[]) for listing in some], masks)
+
+    reader = AnnotationReader(listings, roots)
+    found = [one for listing in listings for one in reader.in_listing(listing)]
+    found += [
+        one for source, pattern in of_annotations.items() for one in reader.of_pattern(source, pattern, recipe.encoding)
+    ]
+    layout = annotated_layout(found, listings, sources, known_masks, of_pictures, recipe.settings, roots)
+    of_listings = (problem for listing in listings for problem in listing.problems)
+    return replace(layout, problems=(*of_listings, *reader.problems, *layout.problems))
+
+
+def _layout_of_pictures(
+    recipe: Recipe, patterns: Mapping[Source, Pattern], listings: Sequence[Listing], known_masks: Sequence[FileSet]
+) -> Layout:
     if not listings and (known_masks or any(source.role == "mask" for source in patterns)):
         return stated.stated_layout(patterns, recipe.encoding, known_masks)
 

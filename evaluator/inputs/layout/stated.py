@@ -43,7 +43,7 @@ def _check_fields(pattern: Pattern, role: Role, name: str) -> None:
         raise InputError(f"{pattern.text} is of {role}s, which have no {{method}}. Put a name or * in its place.")
 
 
-def _submitted(pattern: Pattern, matched: Matched, method: str) -> Iterator[tuple[Submission, Fields, FileRef]]:
+def submitted(pattern: Pattern, matched: Matched, method: str) -> Iterator[tuple[Submission, Fields, FileRef]]:
     """Whose each file is. Those whose step is no number, such as epoch_best, go among the match's problems."""
     texts = {fields["step"] for fields, _ in matched.files if "step" in fields}
     steps = {text: int(number[1]) for text in texts if (number := _STEP.fullmatch(text))}
@@ -157,7 +157,7 @@ def _beside(index: _MaskIndex, source: Source, role: Role, pattern: Pattern, enc
     matched = pattern.match(lambda fields: bool(index.places(fields.get("dataset", only_dataset), fields)), encoding)
     method = (name or _default_name(pattern, index.datasets)) if role == "prediction" else ""
     files = []
-    for submission, fields, file in _submitted(pattern, matched, method):
+    for submission, fields, file in submitted(pattern, matched, method):
         dataset, image = _place(pattern, fields, file, index, fields.get("dataset", only_dataset))
         files.append(
             _Placed(dataset, submission if role == "prediction" else Submission(""), NamedFile(image, file), fields)
@@ -223,7 +223,7 @@ def stated_listings(
     default = name or _default_name(pattern, folder_keys)
     spelled_out = [folder for folder in pattern.folder_names[-1:] if folder_key(folder) in folder_keys]
     listings: dict[Submission, Listing] = {}
-    for submission, fields, file in _submitted(pattern, matched, default):
+    for submission, fields, file in submitted(pattern, matched, default):
         name = submission.name
         if submission not in listings:
             listings[submission] = Listing(name, {}, (), role, name, pattern.text, str(pattern.path), is_stated=True)

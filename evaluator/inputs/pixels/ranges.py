@@ -40,6 +40,7 @@ class SetRange:
     on_white: bool = False
     floats: bool = False  # Its first file that is not blank holds floats.
     rounded_floats: bool = False  # Its files are 8-bit, but a recorder made them from floats.
+    has_confidences: bool = False  # of its instances
     inverted: bool = False  # The user has said that the object is dark in its maps.
     labelled: tuple[Form, ...] = ()  # the forms in which its values are labels
     # For classes: the label of each raw label that does not mean its own index, and the colour of each label.

@@ -1,4 +1,3 @@
-import json
 from itertools import permutations
 
 import pytest
@@ -35,12 +34,7 @@ def test_masks_that_two_datasets_share_by_a_link_are_listed_for_both(tmp_path):
     assert [folder[1:] for folder in list_source(tmp_path).folders] == [("clean", "gt"), ("fog", "gt")]
 
 
-FOREIGN = {
-    "COCO": ("instances.json", json.dumps({"images": [{"id": 1, "file_name": "0001.jpg"}], "annotations": []})),
-    "LabelMe": ("0001.json", json.dumps({"version": "5", "shapes": [{"points": []}]})),
-    "YOLO": ("0001.txt", "0 0.51 0.2 0.75 0.3 0.6 0.9\n"),
-    "DICOM": ("0001.dcm", ""),
-}
+FOREIGN = {"DICOM": ("0001.dcm", ""), "MATLAB": ("0001.mat", "")}
 
 
 @pytest.mark.parametrize("as_zip", [False, True], ids=["folder", "zip"])

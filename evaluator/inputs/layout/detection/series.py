@@ -14,7 +14,7 @@ from evaluator.inputs.files.listing import Listing
 from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.layout.affixes import Affixes, shared_start
 from evaluator.inputs.layout.words import SEPARATORS, mask_affixes, meaning
-from evaluator.inputs.names import archive_stem, fold, split_extension
+from evaluator.inputs.names import archive_stem, fold, split_extension, without_hashes
 
 Item = TypeVar("Item")
 Parts = tuple[str, ...]
@@ -181,7 +181,8 @@ def list_series(sources: Sequence[Listing]) -> list[Series]:
                     parts = (*folder[:depth], IMAGE, *folder[depth + 1 :], stem.replace(folder[depth], IMAGE))
                     by_path.setdefault((source, parts), []).append((folder[depth], extension, file))
             else:
-                by_path[source, (*folder, IMAGE)] = [(*split_extension(name), file) for name, file in files]
+                short = without_hashes(name for name, _ in files)
+                by_path[source, (*folder, IMAGE)] = [(*split_extension(short[name]), file) for name, file in files]
 
     common = shared_start(parts[: parts.index(IMAGE)] for _, parts in by_path)
     all_series: list[Series] = []
