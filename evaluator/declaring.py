@@ -172,10 +172,14 @@ Reach = Literal["masks", "maps", "measures"]
 Effect = Literal["values", "images", "choice"]
 Trait = Literal[
     "thresholds",  # soft maps that are cut
-    "classes",
+    "classes",  # of which each pixel has one
+    "instances",
+    "names",  # of classes, whether those of pixels or of instances
+    "matches",  # of predicted objects with the masks'
     "tracks",  # objects that are followed through clips
     "void",  # a value that is background on both sides
-    "surfaces",  # distances between them, and so a form for volumes
+    "surfaces",  # and distances between them
+    "depth",  # a form for volumes
     "volumes",
 ]
 
@@ -193,7 +197,7 @@ class Option:
     reach: Reach = "masks"  # the widest, so that a setting which does not state it is in every cache key
     effect: Effect = "values"  # the widest, so that no remembered score outlasts a view option which does not state it
     needs: Trait | None = None  # of the task
-    measure: str | None = None  # the only one whose metrics it changes, if there is such a one
+    measures: tuple[str, ...] = ()  # the only ones whose metrics it changes, if there are such
     is_of_the_files: bool = False  # It answers a question about some files, so runs that differ in it can be joined.
     has_own_control: bool = False  # A page draws one for it, so it is not among the plain options.
     name: str = ""

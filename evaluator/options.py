@@ -122,7 +122,7 @@ class Settings(Options):
         Choice((AUTO, *TASK_NAMES)),
         "binary",
         "Task",
-        "One foreground, several classes, or numbered objects in video. With auto, the files tell.",
+        "One foreground, several classes, instances, or numbered objects in video. With auto, the files tell.",
         shown_default=AUTO,
         in_presets=True,
     )
@@ -133,7 +133,7 @@ class Settings(Options):
         "The classes' names and colours: a table headed name,r,g,b or label,name, a list of names, cityscapes or voc.",
         metavar="FILE",
         reach="measures",
-        needs="classes",
+        needs="names",
         has_own_control=True,
     )
     match_ids: bool = option(
@@ -199,7 +199,7 @@ class Settings(Options):
         False,
         "The cases are volumes",
         "Take every case as a volume. The masks tell this by themselves.",
-        needs="surfaces",
+        needs="depth",
         has_own_control=True,
     )
     stack: bool = option(
@@ -208,7 +208,7 @@ class Settings(Options):
         "Stack the slices",
         "Make one volume of each group's pictures, in natural order.",
         phrase=lambda _: "each case's slices were stacked",
-        needs="surfaces",
+        needs="depth",
     )
     spacing: tuple[float, ...] = option(
         Lengths(),
@@ -217,14 +217,14 @@ class Settings(Options):
         "The millimetres between slices, rows and columns, for volumes whose files state none.",
         metavar="Z,Y,X",
         phrase=lambda sides: f"voxels measured {' × '.join(f'{side:g}' for side in sides)} mm",
-        needs="surfaces",
+        needs="depth",
     )
     trust_shapes: bool = option(
         Switch(),
         False,
         "Trust equal shapes",
         "Take a volume of its mask's shape to lie on the mask's grid, even if its header says otherwise.",
-        needs="surfaces",
+        needs="depth",
         is_of_the_files=True,
     )
     as_is: bool = option(
@@ -355,9 +355,9 @@ class View(Options):
         "An object and a predicted region match above this IoU.",
         metavar="X",
         phrase="objects matched above IoU {:g}".format,
-        measure="objects",
+        measures=("objects", "instances"),
         has_own_control=True,
-        needs="thresholds",
+        needs="matches",
     )
     min_object: int = view_option(
         Number(0, is_whole=True),
@@ -366,9 +366,20 @@ class View(Options):
         "Smaller regions of masks and maps do not count as objects.",
         metavar="N",
         phrase="objects of {:,} pixels or more".format,
-        measure="objects",
+        measures=("objects", "instances"),
         has_own_control=True,
-        needs="thresholds",
+        needs="matches",
+    )
+    min_confidence: float = view_option(
+        Number(0),
+        0.0,
+        "Lowest confidence",
+        "Less confident instances do not count as predictions. AP ranks them all.",
+        metavar="X",
+        phrase="confidences from {:.4g}".format,
+        measures=("instances",),
+        has_own_control=True,
+        needs="instances",
     )
     exclude_class: tuple[str, ...] = view_option(
         Texts(),
@@ -377,7 +388,7 @@ class View(Options):
         "Leave a class, such as the background, out of the means. Several may be given.",
         metavar="NAME|LABEL",
         phrase=lambda texts: f"means without {', '.join(text.partition('=')[2] or text for text in texts)}",
-        needs="classes",
+        needs="names",
         has_own_control=True,
     )
     select: str | None = view_option(

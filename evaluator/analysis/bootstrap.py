@@ -1,7 +1,7 @@
 """A seeded bootstrap of means, over images or over whole groups."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
@@ -98,9 +98,13 @@ class Units:
         variance = np.square(residuals).sum(axis=0) * count / (count - 1) / self.weights.sum() ** 2
         return stdtrit(count - 1, 0.975) * np.sqrt(variance)
 
+    def draws(self) -> Iterable[np.ndarray]:
+        """How often each resample (row) takes each unit, in blocks of resamples."""
+        return _kept_draws(len(self)) if len(self) <= _LARGEST_KEPT else _draw(len(self))
+
     def resample(self) -> np.ndarray:
         """The mean of each series in each resample."""
-        blocks = _kept_draws(len(self)) if len(self) <= _LARGEST_KEPT else _draw(len(self))
+        blocks = self.draws()
         table = np.column_stack([self.sums, self.weights])
         totals = np.concatenate([block.astype(np.float64) @ table for block in blocks])
         return totals[:, :-1] / totals[:, -1:]

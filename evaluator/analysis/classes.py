@@ -13,6 +13,7 @@ from evaluator.results.results import Results
 from evaluator.tasks.classes.by_case import CASE_SCORES
 from evaluator.tasks.classes.definitions import OF_A_CLASS, class_counts, labels_in
 from evaluator.tasks.classes.measures import confusion
+from evaluator.tasks.instances.measures import overlaps
 
 CLASS_SCORES = {name: score.label for name, score in CASE_SCORES.items()} | {
     "iou": "IoU",
@@ -61,6 +62,26 @@ def class_scores(results: Results, dataset: str, method: str) -> pd.DataFrame:
     return table.astype({"pixels": np.int64}).join(by_case, on="label")
 
 
+def instance_class_scores(results: Results, dataset: str, method: str) -> pd.DataFrame:
+    """A row per class that occurs: label, name and the scores of its instances."""
+    keys = [
+        *(["mask_ap", "mask_ap50"] if results.source.has_confidences else []),
+        "obj_f1",
+        "obj_precision",
+        "obj_recall",
+    ]
+    scores = results.scores(dataset, method)
+    rows = [
+        [
+            label,
+            results.classes.name(label),
+            *(scores.value(results.metric(f"{key}:{label}"), results.view) for key in keys),
+        ]
+        for label in labels_on(results, dataset)
+    ]
+    return pd.DataFrame(rows, columns=["label", "name", *keys])
+
+
 def public_label(label: int) -> int | str:
     """A class that has only a colour is known by that, such as #800000."""
     return label_text(label) if label >= COLOUR else label
@@ -68,13 +89,18 @@ def public_label(label: int) -> int | str:
 
 def per_class(results: Results) -> pd.DataFrame:
     """`class_scores` with the dataset and the method."""
-    parts = {cell: class_scores(results, *cell) for cell in results.cells}
+    of_cell = instance_class_scores if results.task.has("instances") else class_scores
+    parts = {cell: of_cell(results, *cell) for cell in results.cells}
     table = pd.concat(parts, names=["dataset", "method", "row"]).reset_index().drop(columns="row")
     return table.assign(label=table.label.map(public_label))
 
 
 def labels_on(results: Results, dataset: str) -> list[int]:
     """Those that the masks or any shown method have."""
+    if results.task.has("instances"):
+        cells = (results.pictured(dataset, method).name for method in results.methods_on(dataset))
+        records = (results.source.records(dataset, name, overlaps.name) for name in cells)
+        return sorted({label for own in records for label in np.unique(own.columns["label"]).tolist() if label > 0})
     seeds = (seed for method in results.methods_on(dataset) for seed in _seeds(results, dataset, method))
     return sorted({label for seed in seeds for label in _labels_of(seed)})
 
@@ -86,6 +112,10 @@ def labels_with(results: Results, dataset: str, score: str) -> list[int]:
 
 def class_keys(results: Results, name: str | None = None) -> tuple[str, ...]:
     """The columns of a table of methods by classes. The mean comes last, if there is one."""
+    if results.task.has("instances"):
+        key = "mask_ap" if results.source.has_confidences else "obj_f1"
+        present = {label for dataset in results.datasets for label in labels_on(results, dataset)}
+        return (*(f"{key}:{label}" for label in sorted(present.difference(results.view.excluded_labels))), key)
     name = name or next(iter(class_scores_in(results)))
     labels = sorted({label for dataset in results.datasets for label in labels_with(results, dataset, name)})
     counted = [label for label in labels if label not in results.view.excluded_labels]

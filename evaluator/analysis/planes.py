@@ -9,6 +9,7 @@ import numpy as np
 
 from evaluator.analysis.cuts import AT_HALF, Cutoff, cutoff_of
 from evaluator.errors import InputError
+from evaluator.metrics.instances import Instances
 from evaluator.metrics.labels import IGNORED
 from evaluator.metrics.metric import Metric
 from evaluator.metrics.prediction import Prediction
@@ -144,6 +145,9 @@ class Slice:
 
     def labels(self, submission: str | None = None) -> np.ndarray:
         return self._cut(self.volume.voxels(submission))
+
+    def instances(self, submission: str | None = None) -> Instances:
+        return Instances.of_picture(self.labels(submission).astype(np.int32), lambda ids: ids > 0)
 
     def prediction(self, submission: str) -> Prediction:
         return Prediction(self.labels(submission), stretch=False)

@@ -12,8 +12,9 @@ import numpy as np
 from evaluator.analysis.bootstrap import Units, draw_seeds
 from evaluator.analysis.significance import LEVEL, TIE
 from evaluator.metrics.metric import Metric
-from evaluator.metrics.scores import from_terms
+from evaluator.metrics.scores import Scores, arithmetic_of, from_terms
 from evaluator.results.results import Results
+from evaluator.threads import map_on_threads
 
 _LEAST_P = 1e-12
 _MOST_BATCHED_TERMS = 64  # Wider ones are resampled one by one, to bound the memory.
@@ -108,6 +109,33 @@ def _terms(results: Results, dataset: str, method: str, metric: Metric, rows: np
     return terms if len(terms) == len(rows) else terms[np.isin(results.rows(dataset, method), rows)]
 
 
+def _resample_ranked(results: Results, dataset: str, method: str, metric: Metric, rows: np.ndarray) -> Resampled:
+    """Each resample is ranked anew, with its images weighed by how often it takes them."""
+    codes = results.images.unit_codes(dataset)
+    units = Units.in_view(results, dataset, rows, np.zeros((len(rows), 1)), is_pooled=True)
+    units_of_rows = np.arange(len(rows)) if codes is None else np.unique(codes[rows], return_inverse=True)[1]
+    is_common = np.isin(results.rows(dataset, method), rows)
+
+    def weights_of(block: np.ndarray) -> np.ndarray:
+        weights = np.zeros((len(is_common), len(block)))
+        weights[is_common] = block.T[units_of_rows]
+        return weights
+
+    def of_seed(scores: Scores) -> np.ndarray:
+        def compute() -> np.ndarray:
+            pooled = scores.pooled(metric, results.view)
+            value = [pooled.score()] if is_common.all() else pooled.resampled(weights_of(np.ones((1, len(units)))))
+            return np.concatenate(
+                [value, *map_on_threads(lambda block: pooled.resampled(weights_of(block)), units.draws())]
+            )
+
+        key = "draws", metric.key, arithmetic_of(metric, results.view), is_common.tobytes(), units_of_rows.tobytes()
+        return scores.memo.get(key, compute)
+
+    scores = np.column_stack(list(map(of_seed, results.seed_scores(dataset, method))))
+    return _over_seeds(scores[0], scores[1:], units, results.source.methods.index(method))
+
+
 def resample(
     results: Results, dataset: str, methods: Sequence[str], metrics: Sequence[Metric]
 ) -> Mapping[Metric, Mapping[str, Resampled]]:
@@ -116,14 +144,17 @@ def resample(
 
     # Metrics that are averaged alike over the same images are resampled in one go.
     batches: dict[tuple[bytes, bool, str], dict[tuple[Metric, str], np.ndarray]] = {}
+    by_metric: dict[Metric, dict[str, Resampled]] = {}
     for metric in metrics if len(rows) else ():
+        if metric.pooling:
+            by_metric[metric] = {method: _resample_ranked(results, dataset, method, metric, rows) for method in methods}
+            continue
         terms = {(metric, method): _terms(results, dataset, method, metric, rows) for method in methods}
         is_defined = ~np.any([np.isnan(own).any(axis=(1, 2)) for own in terms.values()], axis=0)
         for (_, method), own in terms.items():
             apart = f"{metric.key} {method}" if own.shape[2] > _MOST_BATCHED_TERMS else ""
             batches.setdefault((is_defined.tobytes(), metric.is_pooled, apart), {})[metric, method] = own
 
-    by_metric: dict[Metric, dict[str, Resampled]] = {}
     for (defined_images, is_pooled, _), batch in batches.items():
         is_defined = np.frombuffer(defined_images, np.bool_)
         if not is_defined.any():

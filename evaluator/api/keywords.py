@@ -16,6 +16,7 @@ class ViewKeywords(TypedDict, total=False):
     unit: str | None
     match_iou: float | None
     min_object: int | None
+    min_confidence: float | None
     exclude_class: str | Iterable[str] | None
     select: str | None
     threshold_from: str | None
@@ -32,7 +33,7 @@ class SettingKeywords(TypedDict, total=False):
     logits: bool
     nsd_tolerance: float
     ignore_value: str | int | Iterable[int] | None
-    task: Literal["auto", "binary", "classes", "objects"] | None
+    task: Literal["auto", "binary", "classes", "instances", "objects"] | None
     classes: str | Path
     match_ids: bool | None
     late_objects: bool | None
@@ -54,6 +55,7 @@ class EvaluateKeywords(ViewKeywords, SettingKeywords):
 class ExportKeywords(ViewKeywords, total=False):
     table: Literal["summary", "per-image", "curves", "progress", "errors", "objects", "calibration", "classes", "confusion", "structures", "per-object", "problems"]  # fmt: skip  # noqa: E501
     class_score: Literal["dice_case", "iou_case", "hd95", "assd", "nsd", "iou", "dice", "precision", "recall"] | None
+    of_class: str | None
     decimals: int
     leading_zero: bool
     transpose: bool

@@ -110,7 +110,7 @@ class OpenRun:
     def opening_preset(self) -> Preset:
         """The preset that it was scored with; else the default one, with any extra metrics."""
         task = self.stored.task
-        default = Preset(task.presets[task.usual_preset(self.recipe.settings)].columns)
+        default = Preset(task.presets[self.stored.usual_preset].columns)
         preset = self.notes.preset or replace(default, columns=(*default.columns, *self.recipe.metrics))
         columns = tuple(key for key in preset.columns if key in self.whole.keys)
         return replace(preset, columns=columns or default.columns, view=self._view or preset.view)

@@ -14,6 +14,7 @@ from evaluator.analysis import (
     reliability,
     thresholds,
 )
+from evaluator.analysis.instances import error_counts
 from evaluator.api.keywords import ViewKeywords
 from evaluator.api.opened import Names, OpenRun
 from evaluator.api.signatures import takes_options
@@ -234,6 +235,7 @@ class Analyses:
         DataFrame
             A row per dataset and method: `iou` and the six `err_` keys, which add up to 1. With `minus`, a row per
             dataset, method and `key`: both losses (`a` and `b`) and their `gap`, from `low` to `high`.
+            For instances, a row has the count of each kind of error.
 
         Examples
         --------
@@ -242,6 +244,8 @@ class Analyses:
         (6, 9)
         """
         results = self._opened.results(preset, dataset, method, **view)
+        if results.task.has("instances"):
+            return error_counts(results)
         return errors.error_shares(results) if minus is None else errors.gaps_from(results, minus)
 
     @takes_options(View)

@@ -26,7 +26,7 @@ def _key(*parts: object) -> bytes:
 
 def _digest_of(file: FileRef | None) -> str:
     try:
-        return file.digest_of(read_bytes(file)) if file else ""
+        return digest(read_bytes(file)) if file else ""
     except InputError:
         return ""
 

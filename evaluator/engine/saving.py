@@ -115,7 +115,7 @@ class RunWriter:
             for dataset in self._plan.datasets
             for files in (dataset.masks, dataset.photos, dataset.regions, *dataset.predictions.values())
         ]
-        zips = {file.location for files in sets for file in files if file and file.member}
+        zips = {file.location for files in sets for file in files if file and (file.member or file.part)}
         scored = {cell.method for cell in self._cells}
         manifest = replace(
             self._manifest,

@@ -12,7 +12,7 @@ from evaluator.engine import budget
 from evaluator.errors import InputError
 from evaluator.inputs.files.refs import FileRef, digest, read_bytes
 from evaluator.inputs.formats.grids import Grid
-from evaluator.inputs.formats.readers import decode, read_header, read_image
+from evaluator.inputs.formats.readers import read_header, read_image
 from evaluator.inputs.formats.stored import Stored
 from evaluator.inputs.pixels.photos import as_photo, fit_photo
 from evaluator.inputs.pixels.ranges import SetRange, Undecided
@@ -55,13 +55,13 @@ def _score_map(
         pixels = header.height * header.width * header.depth
         is_oversized = pixels > math.prod(mask.result.shape)
         with budget.OVERSIZED_MAPS.holding(pixels) if is_oversized else nullcontext():
-            case, result = mask.case(task.on_grid(decode(header), grid, settings), map_to_score.range)
+            case, result = mask.case(task.on_grid(task.decode(header), grid, settings), map_to_score.range)
     except InputError as error:
         return FileResult(error=error.message)
     except Undecided as undecided:
         return FileResult(undecided=undecided.form)
     records = {name: task.measures[name].record(case).tobytes() for name in map_to_score.measures}
-    return result._replace(digest=map_to_score.file.digest_of(data), records=records)
+    return result._replace(digest=digest(data), records=records)
 
 
 def _attach_photo(mask: ReadMask, file: FileRef) -> str:
@@ -98,7 +98,7 @@ def score_unit(unit: Unit, load: Load = read_bytes) -> UnitResult:
         data = load(unit.mask)
         header = read_header(data, unit.settings.volumes)
         with budget.MASKS.holding(int(pixel_weight(task, unit.measures) * header.height * header.width)):
-            stored = decode(header)
+            stored = task.decode(header)
             region, region_digest = _read_region(unit.region, stored)
             mask = task.read_mask(stored, region, unit.range, unit.settings)
             del stored  # It may be the largest array of all.
@@ -114,5 +114,5 @@ def score_unit(unit: Unit, load: Load = read_bytes) -> UnitResult:
         if error.code == cv2.Error.StsNoMem:
             raise MemoryError from None
         raise
-    result = mask.result._replace(digest=unit.mask.digest_of(data))
+    result = mask.result._replace(digest=digest(data))
     return UnitResult(result, mask.facts, maps, photo_digest, region_digest)

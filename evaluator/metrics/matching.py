@@ -1,6 +1,6 @@
 """Matching regions one to one, from their stored overlaps."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -8,7 +8,8 @@ from evaluator.metrics.records import Records
 from evaluator.options import View
 
 
-class ObjectMatches(NamedTuple):
+@dataclass(frozen=True)
+class ObjectMatches:
     """Each array has an entry for each row of the records. Regions below the smallest size are neither."""
 
     pairs: np.ndarray
@@ -28,8 +29,13 @@ class ObjectMatches(NamedTuple):
     def is_invented(self) -> np.ndarray:
         return self.is_predicted & (self.ious == 0)
 
+    def terms(self, pairs: int) -> np.ndarray:
+        """For each pair: the objects found, invented and missed, and the sum of the matches' IoUs."""
+        weights = (self.is_found, self.is_invented, self.is_missed, self.is_object * self.ious)
+        return np.column_stack([np.bincount(self.pairs, weight, pairs) for weight in weights])
 
-def _best_total(objects: np.ndarray, predicted: np.ndarray, ious: np.ndarray) -> np.ndarray:
+
+def best_total(objects: np.ndarray, predicted: np.ndarray, ious: np.ndarray) -> np.ndarray:
     """Which of the candidate matches give the highest total IoU. Only those that share a region need solving."""
     is_chosen = (np.bincount(objects)[objects] == 1) & (np.bincount(predicted)[predicted] == 1)
     if is_chosen.all():
@@ -63,7 +69,7 @@ def match_regions(records: Records, view: View) -> ObjectMatches:
     overlap_ious = pixels[overlaps] / (pixels[objects] + pixels[predicted] - pixels[overlaps])
 
     candidates = np.flatnonzero((overlap_ious > view.match_iou) & is_large[objects] & is_large[predicted])
-    matches = candidates[_best_total(objects[candidates], predicted[candidates], overlap_ious[candidates])]
+    matches = candidates[best_total(objects[candidates], predicted[candidates], overlap_ious[candidates])]
     ious = np.zeros(len(pixels))
     ious[objects[matches]] = ious[predicted[matches]] = overlap_ious[matches]
     return ObjectMatches(
@@ -72,7 +78,4 @@ def match_regions(records: Records, view: View) -> ObjectMatches:
 
 
 def object_terms(records: Records, view: View) -> np.ndarray:
-    """For each pair: the objects found, invented and missed, and the sum of the matches' IoUs."""
-    matching = match_regions(records, view)
-    weights = (matching.is_found, matching.is_invented, matching.is_missed, matching.is_object * matching.ious)
-    return np.column_stack([np.bincount(matching.pairs, weight, len(records)) for weight in weights])
+    return match_regions(records, view).terms(len(records))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 
@@ -11,8 +11,8 @@ from evaluator.metrics.records import Records
 from evaluator.options import View
 
 # "stored" reads a number of the record. "averaged" and "summed" have a `Derivation`, which scores each image or the
-# dataset's sums. The other modes are arithmetic on counts or stored curves.
-Mode = Literal["stored", "averaged", "summed", "best", "mean", "adp", "bin", "pooled", "best_pr", "oracle"]
+# dataset's sums. "ranked" is `Pooled`. The other modes are arithmetic on counts or stored curves.
+Mode = Literal["stored", "averaged", "summed", "ranked", "best", "mean", "adp", "bin", "pooled", "best_pr", "oracle"]
 
 
 class Derivation(NamedTuple):
@@ -20,6 +20,15 @@ class Derivation(NamedTuple):
 
     terms: Callable[[Records, View], np.ndarray]  # a row for each pair
     score: Callable[[np.ndarray], np.ndarray]  # of terms along the last axis; the same for their sums as their means
+
+
+class Pooled(Protocol):
+    """A score that ranks the predictions of all pairs together, so that no terms add up to it."""
+
+    def score(self) -> float: ...
+    def per_pair(self) -> np.ndarray: ...
+    def resampled(self, weights: np.ndarray) -> np.ndarray:
+        """Return the score for each column of `weights`, which has how often each pair counts."""
 
 
 def share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
@@ -30,6 +39,11 @@ def share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
 def ratio_or_nan(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
     """Return part / whole, or NaN where whole is 0."""
     return np.divide(part, whole, out=np.full(np.shape(whole), np.nan), where=whole != 0)
+
+
+def mean_of_ratios(parts: np.ndarray, wholes: np.ndarray) -> np.ndarray:
+    """Return the mean of the ratios along the last axis for which there is a whole."""
+    return ratio_or_nan(np.nansum(ratio_or_nan(parts, wholes), axis=-1), np.count_nonzero(wholes, axis=-1))
 
 
 def roman(text: str) -> str:
@@ -61,6 +75,7 @@ class Metric:
     cell: tuple[int, int] | None = None  # the actual and the predicted label, if it counts one confusion
     skips_undefined_seeds: bool = False  # A class that only some seeds predict has a score only for those.
     derivation: Derivation | None = None
+    pooling: Callable[[Records, View], Pooled] | None = None
 
     @property
     def arrow(self) -> str:
@@ -86,7 +101,7 @@ class Metric:
     @property
     def is_pooled(self) -> bool:
         """Its score is no mean of the images' scores, but follows from their summed counts."""
-        return self.mode in ("pooled", "summed")
+        return self.mode in ("pooled", "summed", "ranked")
 
     @property
     def is_mean_of_images(self) -> bool:
@@ -106,8 +121,8 @@ class Metric:
         return self.source == "f"
 
     def derives_from(self, option: str) -> bool:
-        """Return True if a view option that is for one measure alone, such as `match_iou`, is for its own."""
-        return View.declared()[option].measure == self.measure
+        """Return True if a view option that is for some measures alone, such as `match_iou`, is for its own."""
+        return self.measure in View.declared()[option].measures
 
     @property
     def decimals(self) -> int:

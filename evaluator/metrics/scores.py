@@ -10,7 +10,7 @@ from evaluator.memo import Memo
 from evaluator.metrics.formulas import FORMULAS, PERFECT_WHEN_EMPTY, Formula, Sweep, f_score
 from evaluator.metrics.histograms import confusion_at, first_levels_above
 from evaluator.metrics.jit import plain
-from evaluator.metrics.metric import Metric, share
+from evaluator.metrics.metric import Metric, Pooled, share
 from evaluator.metrics.records import Overview, Records
 from evaluator.options import View
 
@@ -32,7 +32,9 @@ def formula_of(metric: Metric, view: View) -> Formula:
 def arithmetic_of(metric: Metric, view: View) -> Hashable:
     """Equal for two views that give the metric the same value on each image."""
     values = {
-        option.name: getattr(view, option.name) for option in _OF_VALUES if option.measure in (None, metric.measure)
+        option.name: getattr(view, option.name)
+        for option in _OF_VALUES
+        if not option.measures or metric.measure in option.measures
     }
     # Most metrics are known to ignore these three, and keep their remembered scores when one changes.
     values["beta2"] = view.beta2 if metric.reads_beta2 else None
@@ -82,6 +84,10 @@ class Scores:
             return float(self._curve(metric, view)[self.best_level(metric, view)])
         if metric.mode == "best_pr":
             return max(self._f_of_mean_curves(metric, view))
+        if metric.pooling:
+            return self.memo.get(
+                ("score", metric.key, arithmetic_of(metric, view)), lambda: self.pooled(metric, view).score()
+            )
         if metric.mode == "summed":
             return float(from_terms(metric, view, self.terms(metric, view).sum(axis=0, dtype=np.float64)))
         if metric.mode == "pooled":
@@ -104,6 +110,10 @@ class Scores:
         overview = self._overview_for(metric, view, needs_all=metric.mode == "best")
         if overview and metric.key in overview.per_image:
             return overview.per_image[metric.key][self.rows]
+        if metric.pooling:
+            return self.memo.get(
+                ("pairs", metric.key, arithmetic_of(metric, view)), lambda: self.pooled(metric, view).per_pair()
+            )
         if metric.derivation:
             return metric.derivation.score(self._derived_terms(metric, view).astype(np.float64))
         records = self._records(metric.measure)
@@ -139,6 +149,10 @@ class Scores:
         """Those of the chosen pairs."""
         records = self._records(measure)
         return records if len(self.rows) == len(records) else records.take(self.rows)
+
+    def pooled(self, metric: Metric, view: View) -> Pooled:
+        assert metric.pooling is not None
+        return metric.pooling(self.records(metric.measure), view)
 
     def _derived_terms(self, metric: Metric, view: View) -> np.ndarray:
         derivation = metric.derivation

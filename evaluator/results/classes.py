@@ -10,6 +10,7 @@ from evaluator.metrics.metric import Metric
 from evaluator.results.source import RecordSource
 from evaluator.tasks.classes.by_case import CASE_SCORES, case_metric_of_class
 from evaluator.tasks.classes.definitions import OF_A_CLASS, cell_metric, class_metric
+from evaluator.tasks.instances.definitions import instance_metric_of_class
 from evaluator.tasks.registry import task_of
 
 _OF_ONE_CLASS = re.compile(rf"class_({'|'.join([*OF_A_CLASS, *CASE_SCORES])}):(\d{{1,9}})", re.ASCII)
@@ -17,7 +18,7 @@ _OF_ONE_CELL = re.compile(r"confusion:(\d{1,9}):(-1|\d{1,9})", re.ASCII)
 
 
 def _bright_colour(label: int) -> int:
-    """The usual colours are too dark on a scan. Steps of the golden angle keep neighbours apart."""
+    """The usual colours are too dark on a scan or a photo. Steps of the golden angle keep neighbours apart."""
     return int.from_bytes(bytes(round(255 * part) for part in colorsys.hsv_to_rgb((label - 1) * 0.382 % 1, 0.75, 1)))
 
 
@@ -30,7 +31,7 @@ class Classes:
         self._table = {row.label: row for row in source.settings.classes if row.label != IGNORED}
 
     def name(self, label: int) -> str:
-        if not self._task.has("classes"):
+        if not self._task.has("names"):
             return "background" if label == 0 else f"object {label}" if self._task.has("tracks") else "object"
         unlisted = {IGNORED: "none", 0: "background" if self._table else "0"}
         return self._table[label].name if label in self._table else unlisted.get(label, label_text(label))
@@ -38,7 +39,9 @@ class Classes:
     def colour(self, dataset: str, label: int) -> int:
         """As 0xRRGGBB: the table's, else that in the masks, else the usual one."""
         stated = self._table[label].colour if label in self._table else None
-        by_number = _bright_colour if label > 0 and self._task.has("volumes") else usual_colour
+        by_number = (
+            _bright_colour if label > 0 and (self._task.has("volumes") or self._task.has("instances")) else usual_colour
+        )
         own = label - COLOUR if label >= COLOUR else by_number(max(label, 0))
         return self._source.label_colours(dataset).get(label, own) if stated is None else stated
 
@@ -78,6 +81,11 @@ class Classes:
 
     def metric(self, key: str) -> Metric | None:
         """For a key such as class_iou:3 or confusion:3:5."""
+        of_all, _, label = key.rpartition(":")
+        if self._task.has("instances") and of_all in self._task.metrics and re.fullmatch(r"\d{1,9}", label, re.ASCII):
+            return instance_metric_of_class(of_all, int(label), self.name(int(label)))
+        if not self._task.has("classes"):
+            return None
         if one := _OF_ONE_CLASS.fullmatch(key):
             make = case_metric_of_class if one[1] in CASE_SCORES else class_metric
             return make(one[1], int(one[2]), self.name(int(one[2])))

@@ -165,7 +165,7 @@ class Results:
         return [name for name, metric in CURVES.items() if metric.key in self.keys]
 
     def metric(self, key: str, per_image: bool = False) -> Metric:
-        metric = (self.classes.metric(key) if self.task.has("classes") else None) or find_metric(key, self.task)
+        metric = self.classes.metric(key) or find_metric(key, self.task)
         if metric.measure not in self.source.measures:
             raise InputError(
                 f"Run {self.source.id} was scored without {key}. Score it again with ", Use("metrics", key), "."

@@ -52,7 +52,7 @@ def _by_mask_facts(masks: pd.DataFrame, facet: str) -> np.ndarray:
         return np.select([area == 0, masks.touches_border > 0], ["", "touching"], "inside")
     # n equal squares of this area have an outline of 4·√(area·n).
     is_thin = masks.perimeter.to_numpy(float) ** 2 >= (2 * 4) ** 2 * area * objects
-    return np.select([area == 0, is_thin], ["", "thin"], "compact")
+    return np.select([(area == 0) | (masks.perimeter == 0), is_thin], ["", "thin"], "compact")
 
 
 def _parse(

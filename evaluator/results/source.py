@@ -8,6 +8,7 @@ import pandas as pd
 
 from evaluator.inputs.problems import Problem
 from evaluator.inputs.submissions import Submission
+from evaluator.metrics.instances import Instances
 from evaluator.metrics.prediction import Prediction
 from evaluator.metrics.records import Overview, Records
 from evaluator.options import Settings
@@ -49,6 +50,7 @@ class Sample(Protocol):
     def labels(self, submission: str | None = None) -> np.ndarray:
         """For classes and objects: a map's labels, or without a submission the mask's."""
 
+    def instances(self, submission: str | None = None) -> Instances: ...
     def prediction(self, submission: str) -> Prediction: ...
     def photo(self) -> np.ndarray:
         """RGB, at the mask's size."""
@@ -102,6 +104,8 @@ class RecordSource(Protocol):
 
     @property
     def has_regions(self) -> bool: ...
+    @property
+    def has_confidences(self) -> bool: ...
     @property
     def has_floats(self) -> bool: ...
     @property

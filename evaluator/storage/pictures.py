@@ -12,7 +12,7 @@ import pyarrow as pa
 from PIL import Image
 
 from evaluator.errors import InputError
-from evaluator.inputs.files.refs import FileRef, read_bytes
+from evaluator.inputs.files.refs import FileRef, digest, read_bytes
 from evaluator.inputs.formats.grids import Grid
 from evaluator.inputs.formats.nifti import bare_nifti
 from evaluator.inputs.formats.readers import read_header, read_image
@@ -22,10 +22,12 @@ from evaluator.inputs.pixels.photos import as_photo, fit_photo
 from evaluator.inputs.pixels.ranges import SetRange
 from evaluator.inputs.pixels.rasters import as_raster
 from evaluator.inputs.pixels.regions import read_region
+from evaluator.metrics.instances import Instances
 from evaluator.metrics.prediction import Prediction
 from evaluator.storage import tables
 from evaluator.storage.run_tables import RunTables
 from evaluator.tasks.binary.reading import MaskReading, as_prediction, is_stretched, read_mask, read_prediction
+from evaluator.tasks.instances.task import InstanceTask
 from evaluator.tasks.labels import LabelTask
 
 BUNDLED = "images.zip"  # in the folder of a run that was shared with its images
@@ -79,7 +81,7 @@ class StoredSample:
             data = read_bytes(file._replace(location=str(location)))
         except InputError:
             raise InputError(f"{file.shown} has moved or cannot be read. The scores stay as they were.") from None
-        if scored_digest and file.digest_of(data) != scored_digest:
+        if scored_digest and digest(data) != scored_digest:
             raise InputError(f"{file.shown} has changed since it was scored. The scores stay as they were.")
         return data
 
@@ -186,6 +188,12 @@ class StoredSample:
         of_the_cell = partial(self.run.records, self.dataset, submission)
         recoding = task.recoding(self._map_range(submission), lambda name: of_the_cell(name).take(pair), settings)
         return image.labels(recoding)
+
+    def instances(self, submission: str | None = None) -> Instances:
+        task = self.run.task
+        assert isinstance(task, InstanceTask)
+        stored = task.decode(read_header(self.mask_bytes() if submission is None else self.map_bytes(submission)))
+        return task.read_instances(stored, self.shape, self.run.settings)
 
     def photo(self) -> np.ndarray:
         data = self.photo_bytes()

@@ -66,6 +66,8 @@ class RunTables:
         self.task = task_of(self.settings)
         self.has_regions = manifest.has_regions
         self.has_floats = any(cell.range.floats for cell in manifest.cells)
+        self.has_confidences = any(cell.range.has_confidences for cell in manifest.cells)
+        self.usual_preset = self.task.usual_preset(self.settings, [cell.range for cell in manifest.cells])
         has_only_floats = all(cell.range.floats for cell in manifest.cells)
         self.has_stretched_maps = self.settings.stretch and (self.settings.stretch_floats or not has_only_floats)
         self.extra_keys = manifest.recipe.metrics

@@ -56,11 +56,7 @@ def _detach(folder: Path, manifest: Manifest, bundled: set[str]) -> None:
         with tables.reading(folder / name):
             for kind in (*kinds, "region") if tables.has_regions(table) else kinds:
                 shown = map(without_absolute_paths, table[f"{kind}_shown"].cast(pa.string()).to_pylist())
-                parts = table[f"{kind}_part"].cast(pa.string()).to_pylist()
-                files = [
-                    _in_bundle(path, _member(name, kind, row), bundled)._replace(part=parts[row])
-                    for row, path in enumerate(shown)
-                ]
+                files = [_in_bundle(path, _member(name, kind, row), bundled) for row, path in enumerate(shown)]
                 table = tables.with_files(table, kind, files)
             table["digest"].cast(pa.string())  # refuses a table without usable digests
         sizes[name] = tables.write(folder / name, table)

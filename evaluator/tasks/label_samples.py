@@ -14,7 +14,7 @@ from evaluator.inputs.formats.readers import read_image
 from evaluator.inputs.layout.pairing import Plan
 from evaluator.inputs.pixels.fitting import on_grid
 from evaluator.inputs.pixels.label_images import read_raw_labels
-from evaluator.metrics.labels import IGNORED, LabelImage
+from evaluator.metrics.labels import IGNORED, LabelImage, colour_of, index_of
 from evaluator.options import Settings
 from evaluator.tasks.classes.codings import Coding, decide_coding
 
@@ -23,6 +23,7 @@ _MOST_METHODS = 6
 _LONGEST_SIDE = 512  # of what is looked at
 _MOST_PIXELS = 60e6  # of masks that are decoded
 _MOST_SURE_LABELS = 20  # A volume with no more values than these is no soft map.
+_MOST_REGIONS_AN_ID = 1.25  # on average; an instance may be cut in two by another
 _FEWEST_PIXELS = 4  # of a label
 _LEAST_EVEN_SHARE = 0.5  # of an image's values
 
@@ -33,6 +34,7 @@ class Labels(NamedTuple):
     solid: frozenset[int]  # those that are more than stray pixels
     pixels: int  # of the whole image
     grid: Grid | None = None
+    plane: np.ndarray | None = None  # of a volume, the raw labels of its busiest slice
 
 
 def _lie_in_regions(codes: np.ndarray) -> bool:
@@ -54,7 +56,14 @@ def _of_volume(image: LabelImage, grid: Grid) -> Labels | None:
     step = math.ceil((voxels.size / _LONGEST_SIDE**2) ** (1 / 3))
     shrunk = voxels[:: min(step, max(depth // 8, 1)), ::step, ::step]
     present = frozenset(image.present)
-    return Labels(image.raw_labels(shrunk.reshape(-1, shrunk.shape[2])), present, present, voxels.size, grid)
+    return Labels(
+        image.raw_labels(shrunk.reshape(-1, shrunk.shape[2])),
+        present,
+        present,
+        voxels.size,
+        grid,
+        image.raw_labels(busiest),
+    )
 
 
 def read_labels(file: FileRef, settings: Settings, mask: Labels | None = None) -> Labels | None:
@@ -89,6 +98,24 @@ class LabelSet(NamedTuple):
 
     def coding(self, settings: Settings, masks: Coding | None = None) -> Coding:
         return decide_coding(set().union(*(image.distinct for image in self.images if image)), settings, masks)
+
+    def numbers_instances(self, settings: Settings, fewest: int = 3) -> bool:
+        """Return True if nearly every label is one region, and the images count up to differing numbers of them."""
+        from skimage.measure import label
+
+        counts = [len(own) for own in self.foregrounds(self.coding(settings))]
+        images = [image for image in self.images if image]
+        if not images or max(counts) < fewest or (len(counts) > 2 and len(set(counts)) == 1):
+            return False
+        ids = regions = 0
+        for image in images:
+            raw = image.raw if image.plane is None else image.plane
+            values, codes = np.unique(raw, return_inverse=True)
+            is_lit = np.array([bool(index_of(value) or (colour_of(value) or 0)) for value in values.tolist()])
+            sizes = np.bincount(label((codes.reshape(raw.shape) + 1) * is_lit[codes].reshape(raw.shape)).ravel())[1:]
+            ids += int(is_lit.sum())
+            regions += int(np.count_nonzero(sizes >= _FEWEST_PIXELS))
+        return regions <= _MOST_REGIONS_AN_ID * ids
 
     def foregrounds(self, coding: Coding) -> list[set[int]]:
         """Return the labels of each image, without the background and the void."""

@@ -1,11 +1,12 @@
 """Which task some files are of. Where two would give different tables, the user is asked."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from evaluator.advice import Use
 from evaluator.errors import AmbiguousInput, Reading
+from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.files.roots import ANYWHERE, Roots
 from evaluator.inputs.files.sidecars import sidecars
 from evaluator.inputs.layout.pairing import Plan
@@ -17,7 +18,7 @@ from evaluator.metrics.labels import COLOUR, label_text
 from evaluator.options import LabelClass, Settings
 from evaluator.tasks.classes.known_tables import CITYSCAPES
 from evaluator.tasks.label_samples import Labels, LabelSet, Sample, agreement
-from evaluator.tasks.registry import check_settings, for_volumes
+from evaluator.tasks.registry import check_settings, for_volumes, task_of
 from evaluator.tasks.scored import ScoredDataset
 from evaluator.tasks.volumes import has_volumes
 
@@ -25,10 +26,17 @@ Pairs = Sequence[tuple[Labels, Labels | None]]
 
 _MOST_GREY_CLASSES = 7  # More levels than these are graded saliency.
 _LEAST_AGREEMENT = 0.1  # Below it, the two sides do not mean the same by their labels.
+_MOST_CHANCE_AGREEMENT = 0.5  # Ids that both sides count from the top left agree now and then.
+_MANY_INSTANCES = 8  # in an image
 _WHITES = {255, 65535, COLOUR | 0xFFFFFF}
 _AS_CLASSES = Reading((Use("task", "classes"),), "Each label is a class, and a wrong class is an error.")
 _AS_OBJECTS = Reading((Use("task", "objects"),), "Each label is an object that is followed through its clip.")
 _AS_ONE = Reading((Use("task", "binary"),), "All labels are one foreground, so a wrong label costs nothing.")
+
+
+_AS_INSTANCES = Reading(
+    (Use("task", "instances"),), "Each label is one object, whatever number the other side gives it."
+)
 
 
 class Recognition(NamedTuple):
@@ -53,7 +61,9 @@ def _has_clips(plan: Plan) -> bool:
     return has_folders and all(image.rpartition("/")[2].isdecimal() for image in images)
 
 
-def _with_known_numbering(masks: LabelSet, methods: Sequence[Pairs], settings: Settings) -> Recognition:
+def _with_known_numbering(
+    masks: LabelSet, methods: Sequence[Pairs], settings: Settings, of_shapes: bool
+) -> Recognition:
     """Map the two sides onto each other if Cityscapes' table fits, and ask if the masks count from one."""
 
     def agreements(under: Settings) -> list[float]:
@@ -71,9 +81,14 @@ def _with_known_numbering(masks: LabelSet, methods: Sequence[Pairs], settings: S
     gains = zip(unmapped, agreements(in_cityscapes), strict=True)
     if any(after > max(0.5, 2 * before) for before, after in gains):
         return Recognition(in_cityscapes, "both sides hold Cityscapes' classes")
+    are_numbered = LabelSet([prediction for _, prediction in methods[0]]).numbers_instances(settings)
+    if are_numbered and max(unmapped) < _MOST_CHANCE_AGREEMENT and (of_shapes or masks.numbers_instances(settings)):
+        return Recognition(settings.changed(task="instances"), "each object has an id of its own")
+    if are_numbered and not of_shapes and masks.numbers_instances(settings, fewest=_MANY_INSTANCES):
+        raise AmbiguousInput("Each label is one region, on both sides. What are they?", [_AS_INSTANCES, _AS_CLASSES])
     if max(unmapped) < _LEAST_AGREEMENT:
         question = "The maps hardly ever have the masks' labels, as when both number instances. What are they?"
-        raise AmbiguousInput(question, [_AS_ONE, _AS_CLASSES])
+        raise AmbiguousInput(question, [_AS_INSTANCES, _AS_ONE, _AS_CLASSES])
     return Recognition(settings, "both sides hold several labels")
 
 
@@ -96,6 +111,11 @@ def _of_two_valued_maps(levels: set[int], settings: Settings) -> Recognition:
     )
 
 
+def _are_shapes(files: Iterable[FileRef | None]) -> bool:
+    """Return True if they come from annotation files."""
+    return any(file.part for file in files if file)
+
+
 def _by_values(plan: Plan, settings: Settings) -> Recognition:
     """`settings` are those of one foreground, which is the task unless the files show another."""
     of_classes = replace(settings, task="classes")
@@ -103,9 +123,10 @@ def _by_values(plan: Plan, settings: Settings) -> Recognition:
     coding = sample.masks.coding(of_classes)
     foregrounds = sample.masks.foregrounds(coding)
     labels = set().union(*foregrounds)
-    if sample.masks.is_soft or len(labels) < 2:
+    of_shapes = _are_shapes(plan.datasets[0].masks)
+    if sample.masks.is_soft or len(labels) < 2 - of_shapes:
         return Recognition(settings, "the masks hold one foreground", saw_labels=False)
-    are_levels = _are_grey_levels(labels)
+    are_levels = _are_grey_levels(labels) and not of_shapes
     if are_levels and (len(labels) > _MOST_GREY_CLASSES or max(map(len, foregrounds)) < 2):
         return Recognition(settings, "the masks are graded")
 
@@ -125,6 +146,8 @@ def _by_values(plan: Plan, settings: Settings) -> Recognition:
         elif len(predicted) == 1:
             of_one_label.append(pairs)
 
+    if not of_labels and len(labels) < 2:
+        return Recognition(settings, "the masks hold one foreground")
     if not (of_labels or of_one_label):
         if are_levels and two_valued == len(methods):  # A soft map beside them shows that the masks are graded.
             return _of_two_valued_maps(labels, settings)
@@ -136,7 +159,7 @@ def _by_values(plan: Plan, settings: Settings) -> Recognition:
         raise AmbiguousInput(question, [_AS_OBJECTS, _AS_CLASSES, _AS_ONE])
     if not of_labels or len(of_labels) + len(of_one_label) < len(methods):
         raise AmbiguousInput(question, [_AS_CLASSES, _AS_ONE])
-    return _with_known_numbering(sample.masks, of_labels, of_classes)
+    return _with_known_numbering(sample.masks, of_labels, of_classes, of_shapes)
 
 
 def _described_classes(plan: Plan, roots: Roots) -> tuple[tuple[LabelClass, ...], str]:
@@ -153,14 +176,26 @@ def _described_classes(plan: Plan, roots: Roots) -> tuple[tuple[LabelClass, ...]
 
 def _choose_task(plan: Plan, recipe: Recipe, roots: Roots) -> Recognition:
     settings, possible = recipe.settings, recipe.possible_tasks or (recipe.settings.task,)
-    if "classes" in possible and not settings.classes:
+    first = plan.datasets[0]
+    if len(possible) > 1 and "instances" in possible and any(map(_are_shapes, first.predictions.values())):
+        of_classes = settings.changed(task="classes")
+        if _are_shapes(first.masks) or Sample(plan, of_classes).masks.numbers_instances(of_classes):
+            return Recognition(settings.changed(task="instances"), "the predictions are lists of shapes")
+    if "classes" in possible and not (settings.classes or plan.classes):
         table, file_name = _described_classes(plan, roots)
         # One structure is one foreground, unless there is a label to ignore.
         if table and (len(table) > 2 or possible == ("classes",)):
             return Recognition(settings.changed(task="classes", classes=table), f"{file_name} lists the classes")
-    if not {"binary", "classes"} <= set(possible):
+    if len(set(possible) & {"binary", "classes", "instances"}) < 2:
         return Recognition(settings, "")
-    return _by_values(plan, settings)
+    try:
+        found = _by_values(plan, settings)
+    except AmbiguousInput as question:
+        readings = [one for one in question.readings if one.keywords.get("task", "binary") in possible]
+        if len(readings) > 1:
+            raise AmbiguousInput(question.question, readings) from None
+        return Recognition(settings, "")
+    return found if found.settings.task in possible else Recognition(settings, "")
 
 
 def recognise(plan: Plan, recipe: Recipe, roots: Roots = ANYWHERE) -> Recognition:
@@ -172,6 +207,8 @@ def recognise(plan: Plan, recipe: Recipe, roots: Roots = ANYWHERE) -> Recognitio
     found = _choose_task(plan, replace(recipe, settings=settings.changed(volumes=are_volumes)), roots)
     if are_volumes:
         found = found._replace(settings=for_volumes(found.settings), why=found.why and f"{found.why}, in volumes")
+    if task_of(found.settings).has("names") and not found.settings.classes:
+        found = found._replace(settings=found.settings.changed(classes=plan.classes))
     check_settings(found.settings)
     return found
 

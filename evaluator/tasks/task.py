@@ -1,7 +1,7 @@
 """A task owns all that differs between kinds of data. Other code asks what it has, and never for its name."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -9,7 +9,8 @@ import numpy as np
 
 from evaluator.declaring import Trait
 from evaluator.inputs.formats.grids import Grid
-from evaluator.inputs.formats.stored import Stored
+from evaluator.inputs.formats.readers import decode
+from evaluator.inputs.formats.stored import Header, Stored
 from evaluator.inputs.pixels.fitting import on_grid
 from evaluator.inputs.pixels.ranges import FileRange, SetRange
 from evaluator.inputs.pixels.rasters import Form
@@ -75,8 +76,8 @@ class Task(ABC):
     def check_settings(self, settings: Settings) -> None:  # noqa: B027
         """Refuse values that mean nothing to this task."""
 
-    def usual_preset(self, settings: Settings) -> str:
-        """Return the name of the preset whose columns a run opens with if it was scored without one."""
+    def usual_preset(self, settings: Settings, ranges: Sequence[SetRange] = ()) -> str:
+        """Return the name of the preset that a run opens with if it was scored without one. `ranges` are its maps'."""
         return next(iter(self.presets))
 
     def preset_settings(self, settings: Settings) -> dict[str, Any]:
@@ -100,6 +101,9 @@ class Task(ABC):
     ) -> SetRange:
         """Decide how a set is read before it is scored. `files` opens each file only as it is taken."""
         return SetRange()
+
+    def decode(self, header: Header) -> Stored:
+        return decode(header)
 
     def on_grid(self, stored: Stored, grid: Grid | None, settings: Settings) -> Stored:
         """Return a predicted volume as it lies on its mask's grid, and a picture as it is."""

@@ -24,7 +24,7 @@ SET_NOTES: dict[str, tuple[ProblemKind, str]] = {
     "unit": ("reading", "The maps hold only 0 and 1, which are read as 0 and 255."),
     "labels": ("reading", "The maps hold labels, which are read as a mask's are."),
     "mask_labels": ("reading", "The masks hold labels, so every non-zero value is object."),
-    "palette": ("reading", "Colour palette: black is background, index 255 is void, other colours are object."),
+    "palette": ("reading", "Labels: 0 or black is background, a palette's 255 is void, and the others are object."),
     "flat": ("reading", "Flat colours: black is background and every other colour is object."),
     "on_white": ("reading", "Flat colours on white: white is background and every other colour is object."),
     "void": ("reading", "Void pixels count as background in the mask and in every map."),

@@ -1,6 +1,6 @@
 """Soft or two-valued maps against a mask of one foreground."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -75,7 +75,7 @@ class BinaryMask:
 class Binary(Task):
     name = name_of_task(__name__)
     label = "One foreground"
-    traits = frozenset({"thresholds", "void", "surfaces"})
+    traits = frozenset({"thresholds", "void", "surfaces", "depth", "matches"})
     measures = MEASURES
     metrics = METRICS
     presets = _PRESETS
@@ -141,7 +141,7 @@ class BinaryVolumes(Binary):
     spot_measure = None
     pixel_weight = 0.5
 
-    def usual_preset(self, settings: Settings) -> str:
+    def usual_preset(self, settings: Settings, ranges: Sequence[SetRange] = ()) -> str:
         return "medical"
 
     def protocol(self, settings: Settings, has_floats: bool) -> str:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from evaluator.metrics.labels import IGNORED
-from evaluator.metrics.metric import Derivation, Metric, ratio_or_nan, roman
+from evaluator.metrics.metric import Derivation, Metric, mean_of_ratios, ratio_or_nan, roman
 from evaluator.metrics.records import Records
 from evaluator.options import View
-from evaluator.tasks.classes.definitions import OF_A_CLASS, class_counts, labels_in, mean_of_ratios
+from evaluator.tasks.classes.definitions import OF_A_CLASS, class_counts, labels_in
 
 OnCases = Callable[[Records, np.ndarray], np.ndarray]  # of some ascending labels: (pairs, labels), NaN if undefined
 

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from evaluator.metrics.labels import IGNORED
-from evaluator.metrics.metric import Derivation, Metric, ratio_or_nan, roman
+from evaluator.metrics.metric import Derivation, Metric, mean_of_ratios, ratio_or_nan, roman
 from evaluator.metrics.records import Records
 from evaluator.options import View
 
@@ -41,11 +41,6 @@ def class_counts(records: Records, labels: np.ndarray, by_pair: bool = True) -> 
 
 def _counts_in_means(records: Records, view: View) -> np.ndarray:
     return class_counts(records, np.setdiff1d(labels_in(records), view.excluded_labels)).reshape(len(records), -1)
-
-
-def mean_of_ratios(parts: np.ndarray, wholes: np.ndarray) -> np.ndarray:
-    """Over the classes, along the last axis, for which there is a whole."""
-    return ratio_or_nan(np.nansum(ratio_or_nan(parts, wholes), axis=-1), np.count_nonzero(wholes, axis=-1))
 
 
 def _mean_over_classes(name: str) -> Callable[[np.ndarray], np.ndarray]:

@@ -1,9 +1,11 @@
 """Semantic segmentation: every pixel has one of several classes."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from evaluator.inputs.formats.stored import Stored
 from evaluator.inputs.pixels.label_images import read_raw_labels, void_indices
+from evaluator.inputs.pixels.ranges import SetRange
 from evaluator.metrics.labels import LabelImage
 from evaluator.options import Settings
 from evaluator.tasks.classes.by_case import case_metrics
@@ -29,7 +31,7 @@ _PRESETS = {
 class Classes(LabelTask):
     name = _NAME
     label = "Classes"
-    traits = frozenset({"classes", "surfaces"})
+    traits = frozenset({"classes", "names", "surfaces", "depth"})
     measures = _MEASURES
     metrics = METRICS | case_metrics(are_volumes=False)
     presets = _PRESETS
@@ -50,7 +52,7 @@ class ClassVolumes(Classes):
     metrics = case_metrics(are_volumes=True) | METRICS
     pixel_weight = 0.2
 
-    def usual_preset(self, settings: Settings) -> str:
+    def usual_preset(self, settings: Settings, ranges: Sequence[SetRange] = ()) -> str:
         return "volume"
 
     def finish(self, scored: ScoredDataset) -> None:

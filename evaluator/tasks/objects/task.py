@@ -1,6 +1,6 @@
 """Video object segmentation: numbered objects that are followed through clips."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from evaluator.inputs import limits
@@ -38,7 +38,7 @@ class Objects(LabelTask):
     metrics = METRICS
     presets = _PRESETS
 
-    def usual_preset(self, settings: Settings) -> str:
+    def usual_preset(self, settings: Settings, ranges: Sequence[SetRange] = ()) -> str:
         return next(name for name, preset in self.presets.items() if self.can_show(preset, settings))
 
     def preset_settings(self, settings: Settings) -> dict[str, Any]:
