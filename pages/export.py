@@ -1,5 +1,6 @@
 """Tables, figures, the report and the shared run."""
 
+from evaluator.reports.models.lines import line_charts
 from evaluator.ui.kit import widgets
 from evaluator.ui.kit.context import open_context
 from evaluator.ui.panels import export, export_sheet
@@ -15,7 +16,7 @@ panels = {
     "Report": export.show_report,
     "Share": export.show_share,
 }
-if not context.results.curve_names:
+if not (context.results.curve_names or line_charts(context.results)):
     del panels["Curve figure"]
 if len(context.results.listed) == 1 and not context.results.sheet.rows:
     del panels["Methods"]

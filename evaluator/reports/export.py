@@ -7,6 +7,7 @@ from typing import NamedTuple
 from evaluator.analysis.classes import class_keys
 from evaluator.errors import InputError
 from evaluator.reports.models.contents import Contents
+from evaluator.reports.models.lines import line_charts
 from evaluator.reports.options import OTHER_FIGURES, PAGE_INCHES, ExportOptions, OtherFigure
 from evaluator.reports.tables import csv, json, markdown
 from evaluator.results.results import Results
@@ -23,10 +24,15 @@ def _drawn(contents: Contents, extension: str, dpi: int) -> tuple[bytes, float]:
     """The file, and its height in inches."""
     from matplotlib.figure import Figure
 
-    from evaluator.reports.matplotlib import classes, curves, errors, qualitative, spread, style, training
+    from evaluator.reports.matplotlib import classes, curves, errors, lines, qualitative, spread, style, training
 
     kind = contents.options.figure
     draw: Callable[[Contents], Figure] = curves.curves_figure
+    if (charts := line_charts(contents.results)) and kind not in OTHER_FIGURES:
+        if kind not in charts:
+            raise InputError(f"This run has no curve {kind!r}. It has {', '.join(charts)}.")
+        of_class = [contents.results.classes.find(contents.options.of_class)] if contents.options.of_class else []
+        draw = lambda _: lines.lines_figure(charts[kind](contents.results, *of_class), contents.options)  # noqa: E731
     if kind in OTHER_FIGURES:
         # The type checker refuses a kind here that the options do not list.
         by_kind: dict[OtherFigure, Callable[[Contents], Figure]] = {

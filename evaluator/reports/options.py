@@ -37,6 +37,7 @@ class ExportOptions(Options):
     class_score: str | None = option(
         Choice(tuple(CLASS_SCORES)), None, "Score", "The score in the table or figure of classes."
     )
+    of_class: str | None = option(Text(), None, "Class", "Curves of instances: only this class.", metavar="NAME|LABEL")
     decimals: int = option(Number(0, 12, is_whole=True), 3, "Decimals", "Printed decimals.", metavar="N")
     leading_zero: bool = option(Switch(), True, "Leading zero", "Print 0.844, not .844.")
     transpose: bool = option(Switch(), False, "Methods as columns", "Methods as columns, in LaTeX.")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import plotly.graph_objects as go
 from markupsafe import Markup
 from plotly.io import templates
 from plotly.offline import get_plotlyjs
@@ -22,9 +23,11 @@ from evaluator.reports.html.comparison import verdicts_html
 from evaluator.reports.html.rendering import render
 from evaluator.reports.models.contents import Contents
 from evaluator.reports.models.curves import curve_chart, curve_title
+from evaluator.reports.models.lines import line_charts
 from evaluator.reports.models.overlays import PictureKind, data_url, picture, shrunk
 from evaluator.reports.models.provenance import protocol_sentence, provenance
 from evaluator.reports.plotly.curves import curves_figure
+from evaluator.reports.plotly.lines import lines_figure
 from evaluator.reports.tables.json import strict_json
 from evaluator.results.caveats import selected_problems, selection_of
 from evaluator.results.pictured import pictured_label
@@ -45,8 +48,15 @@ class _WorstCase(NamedTuple):
     tiles: list[_Tile]
 
 
-def _chart(results: Results, kind: str) -> Markup:
-    figure = curves_figure(curve_chart(results, kind)).update_layout(template=templates["plotly_white"])
+def _charts(results: Results) -> Iterator[tuple[str, go.Figure]]:
+    for kind in ("pr", "f") if results.curve_names else ():
+        yield curve_title(kind), curves_figure(curve_chart(results, kind))
+    for chart in (make(results) for make in line_charts(results).values()):
+        yield f"{chart.y_label} against {chart.x_label.lower()}", lines_figure(chart)
+
+
+def _as_html(figure: go.Figure) -> Markup:
+    figure.update_layout(template=templates["plotly_white"])
     return Markup(figure.to_html(full_html=False, include_plotlyjs=False, config={"displaylogo": False}))
 
 
@@ -101,7 +111,7 @@ def html_report(contents: Contents) -> str:
         protocol=protocol_sentence(results, contents.keys),
         plotly_script=Markup(get_plotlyjs()),
         leaderboard=board_html(board, shows_spread=True),
-        charts={curve_title(kind): _chart(results, kind) for kind in ("pr", "f") if results.curve_names},
+        charts={title: _as_html(figure) for title, figure in _charts(results)},
         by_class=board_html(build_leaderboard(results, class_keys(results))) if results.task.has("classes") else None,
         metric=metric,
         leader=leader,

@@ -1,5 +1,6 @@
 """The qualitative figure: a row per image, with the photo, the mask and each method's map."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -15,11 +16,10 @@ from evaluator.analysis.failures import best_median_worst
 from evaluator.analysis.planes import PLANES, focus_on, sample_to_draw
 from evaluator.errors import InputError
 from evaluator.metrics.labels import IGNORED
-from evaluator.metrics.metric import Metric
 from evaluator.reports.models.contents import Contents
-from evaluator.reports.models.overlays import PictureKind, busiest_window, kept_pixels, picture, shrunk
+from evaluator.reports.models.overlays import FATE_COLOURS, PictureKind, busiest_window, kept_pixels, picture, shrunk
 from evaluator.reports.models.palette import EXTRA, HIT, MISSED
-from evaluator.reports.options import COLUMN_INCHES, ExportOptions
+from evaluator.reports.options import COLUMN_INCHES
 from evaluator.results.frames import images_by_methods
 from evaluator.results.pictured import rows_with_maps
 from evaluator.results.results import Results
@@ -186,7 +186,7 @@ def qualitative_figure(contents: Contents) -> Figure:
     cell = (width - _GAP * (len(weights) - 1)) / len(weights)
     lefts = [column * (cell + _GAP) for column in range(len(weights))]
     row_heights = [cell * row.shape[0] / row.shape[1] for row in rows]
-    legend_height = _LEGEND if options.errors or options.scores or options.contours else 0
+    legend_height = _LEGEND if options.scores or _legend_colours(contents) else 0
     score_points = min(7, 72 * cell / 3)  # Five characters take up 2.3 times the size of their type.
     below_a_row = _GAP + (1.25 * score_points / 72 if options.scores else 0)
     height = _TITLE + sum(row_heights) + below_a_row * len(rows) + legend_height
@@ -207,14 +207,20 @@ def qualitative_figure(contents: Contents) -> Figure:
             else:
                 axes.text(0.5, 0.5, "n/a", ha="center", va="center", color="0.5")
         top -= row_height + below_a_row
-    _add_legend(figure, options, contents.first_per_image_metric)
+    _add_legend(figure, contents)
     return figure
 
 
-def _add_legend(figure: Figure, options: ExportOptions, metric: Metric) -> None:
-    colours = {"true positive": HIT, "false positive": EXTRA, "false negative": MISSED} if options.errors else {}
-    if options.contours:
-        colours = {"ground truth": MISSED, "prediction": EXTRA}
+def _legend_colours(contents: Contents) -> Mapping[str, tuple[int, int, int]]:
+    if contents.results.task.has("instances") and not contents.results.task.has("volumes"):
+        return FATE_COLOURS
+    if contents.options.contours:
+        return {"ground truth": MISSED, "prediction": EXTRA}
+    return {"true positive": HIT, "false positive": EXTRA, "false negative": MISSED} if contents.options.errors else {}
+
+
+def _add_legend(figure: Figure, contents: Contents) -> None:
+    options, metric, colours = contents.options, contents.first_per_image_metric, _legend_colours(contents)
     handles = [
         Patch(facecolor=tuple(np.divide(rgb, 255)), edgecolor="0.4", linewidth=0.3, label=name)
         for name, rgb in colours.items()

@@ -10,6 +10,7 @@ from evaluator.analysis import objects, paper
 from evaluator.analysis.classes import confusion_table, per_class
 from evaluator.analysis.entries import Leaderboard
 from evaluator.analysis.errors import error_shares
+from evaluator.analysis.instances import error_counts
 from evaluator.analysis.leaderboard import build_leaderboard
 from evaluator.analysis.reliability import reliability
 from evaluator.analysis.structures import per_structure
@@ -84,12 +85,12 @@ class Contents:
             "progress": not self.results.steps,
             "curves": not self.results.task.has("thresholds"),
             "calibration": not self.results.task.has("thresholds"),
-            "classes": not self.results.task.has("classes"),
+            "classes": not self.results.task.has("names"),
             "confusion": not self.results.task.has("classes"),
             "structures": not self.results.task.has("volumes"),
             "per-object": not self.results.task.has("tracks"),
-            "errors": error_kinds.KEYS[0] not in self.results.keys,
-            "objects": objects.KEYS[0] not in self.results.keys,
+            "errors": error_kinds.KEYS[0] not in self.results.keys and not self.results.task.has("instances"),
+            "objects": "objects" not in self.results.source.measures,
         }
         return [table for table in TABLES if not lacks.get(table)]
 
@@ -103,7 +104,7 @@ class Contents:
             "per-image": partial(frames.per_image, keys=self.keys),
             "curves": frames.curves,
             "progress": partial(progress, keys=self.keys),
-            "errors": error_shares,
+            "errors": error_counts if self.results.task.has("instances") else error_shares,
             "objects": objects.object_counts,
             "calibration": reliability,
             "classes": per_class,

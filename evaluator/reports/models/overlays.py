@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image
 
 from evaluator.analysis.cuts import AT_HALF, Cutoff
+from evaluator.analysis.instances import outlined_instances
 from evaluator.errors import InputError
 from evaluator.metrics.labels import IGNORED
 from evaluator.metrics.mask import Mask
@@ -25,6 +26,7 @@ _ERROR_COLOURS = np.array([(0, 0, 0), EXTRA, MISSED, HIT], np.uint8)
 
 
 _KIND_COLOURS = np.array([(0, 0, 0), HIT, *COLOURS_OF_KINDS], np.uint8)
+FATE_COLOURS = {"matched": (0, 200, 130), "false": EXTRA, "missed": MISSED}
 _LEAST_WINDOW = 32  # pixels
 _INSET_SHARE = 0.22  # of the side of a square with the image's area
 
@@ -107,6 +109,28 @@ def _label_picture(results: Results, sample: Sample, kind: PictureKind, submissi
     return pixels
 
 
+def _instance_picture(results: Results, sample: Sample, submission: str | None) -> np.ndarray:
+    """On the photo. A mask's instances have colours of their own, and a method's those of their fates."""
+    canvas: np.ndarray = np.zeros((*sample.shape, 3), np.uint8)
+    with suppress(InputError):  # A photo that is missing or unreadable changes no score.
+        canvas = sample.photo().copy()
+    instances = outlined_instances(results, sample, submission)
+    shown = [one for one in instances if one.is_predicted or one.fate != "matched" or submission is None]
+    colours = [
+        FATE_COLOURS.get(one.fate, IGNORED_GREY)
+        if submission or one.fate == "ignored"
+        else as_rgb(results.classes.colour(sample.dataset, index))
+        for index, one in enumerate(shown, 1)
+    ]
+    filled = canvas.copy()
+    for instance, colour in zip(shown, colours, strict=True):
+        cv2.drawContours(filled, instance.outlines, -1, colour, cv2.FILLED)
+    canvas = cv2.addWeighted(canvas, 0.6, filled, 0.4, 0)
+    for instance, colour in zip(shown, colours, strict=True):
+        cv2.drawContours(canvas, instance.outlines, -1, colour, max(round(max(sample.shape) / 250), 1), cv2.LINE_AA)
+    return canvas
+
+
 def picture(
     results: Results,
     sample: Sample,
@@ -118,6 +142,8 @@ def picture(
     if kind == "photo":
         return sample.photo()
     submission = None if kind == "mask" else submission
+    if results.task.has("instances") and not results.task.has("volumes"):
+        return _instance_picture(results, sample, submission)
     if not results.task.has("thresholds"):
         return _label_picture(results, sample, kind, submission)
     pixels = _binary_picture(sample, kind, submission, cutoff)

@@ -131,6 +131,8 @@ class Curves(Choices):
     chart: str = ""
     curve: Names = ()
     curve_metric: str = ""
+    line: str = ""
+    of_class: str = ""
     difference: str = choice(follows=("into",), of_methods=True)
     into: str = choice(follows=("difference",), of_methods=True)
     detail: str = ""

@@ -17,13 +17,13 @@ def _read(*names: str) -> str:
     return "\n".join((ASSETS / name).read_text("utf-8") for name in names)
 
 
-def _viewer(kind: str, name: str = "", helpers: Sequence[str] = ()) -> dict[str, str]:
-    """`kind` is its class. One that extends the plain viewer has a script, a style and controls of this `name`."""
-    own = {ending: _read(f"{name}.{ending}") if name else "" for ending in ("js", "css", "html")}
+def _viewer(kind: str, files: Sequence[str] = ()) -> dict[str, str]:
+    """`kind` is its class. One that extends the plain viewer has `files` of scripts, styles and controls."""
+    own = {ending: _read(*(name for name in files if name.endswith(ending))) for ending in ("js", "css", "html")}
     shared = _read("dom.js", "viewer_files.js", "viewer_paint.js", "viewer_labels.js", "viewer.js", "viewer_main.js")
     return {
         "css": _read("viewer.css") + own["css"],
-        "js": f"{shared}\n{_read(*helpers)}\n{own['js']}\nexport default mountViewer({kind});",
+        "js": f"{shared}\n{own['js']}\nexport default mountViewer({kind});",
         "html": _read("viewer.html").replace('<div class="foot">', own["html"] + '<div class="foot">'),
     }
 
@@ -36,7 +36,8 @@ _SOURCES: dict[str, dict[str, Any]] = {
         "html": '<div class="content"></div>\n',
     },
     "viewer": _viewer("Viewer"),
-    "volume": _viewer("VolumeViewer", "volume", ["volume_files.js", "volume_paint.js"]),
+    "volume": _viewer("VolumeViewer", ["volume_files.js", "volume_paint.js", "volume.js", "volume.css", "volume.html"]),
+    "instances": _viewer("InstanceViewer", ["instances.js"]),
     "ticks": {
         "css": _read("swatch.css", "ticks.css"),
         "js": _read("dom.js", "ticks.js"),

@@ -1,20 +1,21 @@
 """A control for any declared option. Its URL parameter has the option's name."""
 
 import math
-from collections.abc import Collection
-from typing import Any, TypeVar
+from collections.abc import Collection, Iterable
+from typing import Any, TypeVar, cast
 
 import streamlit as st
 
 from evaluator.declaring import Choice, Lengths, Limits, Number, Option, Options, Rows, Switch, WholeNumbers, several
 from evaluator.options import View
+from evaluator.results.results import Results
 from evaluator.tasks.task import Task
 from evaluator.ui.kit import state, widgets
 from evaluator.ui.kit.choices import parameters_of
 from evaluator.ui.kit.text import literal
 
 Group = TypeVar("Group", bound=Options)
-OBJECT_OPTIONS = [name for name, option in View.declared().items() if option.measure == "objects"]
+OBJECT_OPTIONS = [name for name, option in View.declared().items() if option.measures]
 _MOST_SEGMENTS = 3
 _MOST_FRAMES = 10_000
 _ABOVE_ZERO = 0.001
@@ -89,19 +90,25 @@ def controls_for(defaults: Group, columns: int, task: Task, without: Collection[
     return defaults.changed(**values)
 
 
-def object_options(view: View) -> View:
+def _range_of(option: Option) -> tuple[Any, Any]:
+    kind = cast(Number, option.kind)
+    return kind.keyword_type(kind.low), kind.keyword_type(kind.high) if math.isfinite(kind.high) else None
+
+
+def object_options(view: View, task: Task) -> View:
     """The view with the options for objects, whose controls stand beside the scores that they change."""
+    options = (option for name in OBJECT_OPTIONS if (option := View.declared()[name]).applies_to(task.traits))
     return view.changed(
-        match_iou=widgets.number_in("match_iou", 0.0, 1.0, view.match_iou),
-        min_object=widgets.number_in("min_object", 0, None, view.min_object),
+        **{one.name: widgets.number_in(one.name, *_range_of(one), getattr(view, one.name)) for one in options}
     )
 
 
-def show_object_options(defaults: View) -> None:
-    match_iou, min_object = (View.declared()[name] for name in OBJECT_OPTIONS)
-    widgets.number(
-        min_object.label, min_object.name, 0, None, defaults.min_object, help=min_object.help, step=10, width=190
-    )
-    widgets.number(
-        match_iou.label, match_iou.name, 0.0, 1.0, defaults.match_iou, help=match_iou.help, step=0.05, width=150
-    )
+def show_view_numbers(defaults: View, names: Iterable[str]) -> None:
+    for option in map(View.declared().__getitem__, names):
+        step = 10 if isinstance(option.default, int) else 0.05
+        default = getattr(defaults, option.name)
+        widgets.number(option.label, option.name, *_range_of(option), default, help=option.help, step=step, width=170)
+
+
+def show_object_options(defaults: View, results: Results) -> None:
+    show_view_numbers(defaults, ["min_object", "match_iou", *["min_confidence"] * results.source.has_confidences])

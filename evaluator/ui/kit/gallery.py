@@ -80,6 +80,8 @@ def open_samples(dataset: str, **selection: state.Value) -> NoReturn:
 
 def colour_key(results: Results) -> str:
     """What the thumbnails' colours mean."""
+    if results.task.has("instances"):
+        return "Green is matched, orange is false, blue is missed."
     return (
         "Orange is extra, blue is missed."
         if results.task.has("thresholds") or results.task.has("volumes")

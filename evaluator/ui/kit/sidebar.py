@@ -123,7 +123,7 @@ def _choose_slices(run: api.OpenRun, complaints: list[str]) -> list[str]:
 
 def _choose_preset(run: api.OpenRun, presets: dict[str, Preset], complaints: list[str]) -> tuple[str, Preset]:
     notes = run.notes
-    usual = run.whole.task.usual_preset(run.recipe.settings)
+    usual = run.stored.usual_preset
     # A preset may have gained an option since the run was scored with it.
     alike = [name for name, preset in presets.items() if notes.preset and preset.columns == notes.preset.columns]
     opening_name = next((name for name in alike if presets[name] == notes.preset), alike[0] if alike else usual)
@@ -189,11 +189,11 @@ def choose_view(run: api.OpenRun) -> Selected:
     name, preset = _choose_preset(run, presets, complaints)
     columns = state.of(choices.Selection).metrics or preset.columns
     view = checkpoints.choose_step(results, preset.view, list(columns), complaints)
-    if results.task.has("classes"):
+    if results.task.has("classes") or len(run.recipe.settings.classes) > 1:
         view = replace(view, exclude_class=_choose_excluded(run.whole, preset.view))
     with st.expander("Options", icon=":material/tune:"):
         view = controls.controls_for(view, columns=1, task=results.task, without=_idle_options(run, view))
-        view = controls.object_options(view) if results.task.has("thresholds") else view
+        view = controls.object_options(view, results.task)
         view = checkpoints.choose_threshold(results, view, complaints)
         view = replace(view, unit=_choose_unit(run, preset, complaints))
     _known("metrics", results.task.metrics, "metric", complaints)

@@ -15,6 +15,12 @@ from evaluator.ui.panels.compare_errors import show_errors
 from evaluator.ui.panels.compare_objects import show_objects
 from evaluator.ui.panels.curves import show_curves, small_curves
 from evaluator.ui.panels.curves_calibration import show_calibration
+from evaluator.ui.panels.instances import (
+    show_instance_curves,
+    show_instance_errors,
+    show_instances_by_class,
+    small_instance_curve,
+)
 from evaluator.ui.panels.structures import show_sizes, show_structures
 from evaluator.ui.panels.tracks import show_tracks
 
@@ -31,6 +37,7 @@ class TaskPanels(NamedTuple):
     compare: Mapping[str, ComparePanel] = {}
     overview: Callable[[Context, Results], go.Figure] | None = None  # a small chart of one dataset
     under_the_leaderboard: Sequence[Callable[[Context], None]] = ()
+    viewer: str = "viewer"  # the component that shows its images
 
 
 _PANELS = {
@@ -45,13 +52,20 @@ _PANELS = {
         compare={"Confusion": ComparePanel(show_confusion, "class_iou")},
         under_the_leaderboard=[show_class_table],
     ),
+    "instances": TaskPanels(
+        overview=small_instance_curve,
+        curves={"Curves": show_instance_curves},
+        compare={"Errors": ComparePanel(show_instance_errors, "obj_errors")},
+        under_the_leaderboard=[show_instances_by_class],
+        viewer="instances",
+    ),
     "objects": TaskPanels(curves={"By object": show_tracks}),
 }
 
 
 def panels_of(task: Task) -> TaskPanels:
     panels = _PANELS[task.name]
-    if not task.has("volumes"):
+    if not (task.has("volumes") and task.has("surfaces")):
         return panels
     of_structures = {
         "Structures": ComparePanel(show_structures, next(iter(task.metrics))),

@@ -49,7 +49,7 @@ def show_objects(context: Context, metric: Metric, bar: DeltaGenerator) -> None:
     with bar:
         dataset = choose_dataset(results)
     with widgets.toolbar():
-        controls.show_object_options(context.preset.view)
+        controls.show_object_options(context.preset.view, results)
         counts = objects.object_counts(results.only([dataset]))
         st.space("stretch")
         csv_button(results, lambda: counts, file_stem(context.run, dataset, "objects"))

@@ -57,7 +57,7 @@ def _upload() -> None:
         kinds,
         True,
         f"upload-{round_number}",
-        help="Also PySODEvalToolkit's configs and shared runs. "
+        help="Also COCO files, PySODEvalToolkit's configs and shared runs. "
         f"Above {limits.UPLOAD.value / 2**30:g} GB, browse the server.",
     )
     if uploads:

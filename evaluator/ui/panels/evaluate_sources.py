@@ -8,6 +8,8 @@ import streamlit as st
 
 from evaluator import api, workspace
 from evaluator.errors import InputError
+from evaluator.inputs.files.foreign import annotation_formats
+from evaluator.inputs.files.refs import FileRef
 from evaluator.inputs.layout.patterns import is_pattern
 from evaluator.inputs.layout.recipe import Recipe
 from evaluator.inputs.layout.sources import Source
@@ -100,6 +102,14 @@ def _edited(source: Source, index: int) -> Source | None:
     return Source.named(path, draft.ROLES[role], name.strip())
 
 
+def _is_config(source: Source) -> bool:
+    """Return True for PySODEvalToolkit's JSON, and not for annotations."""
+    if source.role or not source.path.lower().endswith(".json"):
+        return False
+    path = access.roots().check(source.path)
+    return not annotation_formats([FileRef(path.name, str(path))])
+
+
 def choose_sources() -> Recipe:
     """The page ends here until something usable is chosen."""
     sources = draft.sources()
@@ -115,10 +125,10 @@ def choose_sources() -> Recipe:
         )
     if has_failing_pattern or not sources:
         frame.end_page()
-    configs = [str(access.roots().check(source.path)) for source in sources if source.path.lower().endswith(".json")]
+    configs = [str(access.roots().check(source.path)) for source in sources if _is_config(source)]
     datasets = [path for path in configs if is_dataset_config(Path(path))]
     if len(datasets) > 1:
         raise InputError("Keep one dataset config.")
-    others = tuple(source for source in sources if not source.path.lower().endswith(".json"))
+    others = tuple(source for source in sources if not _is_config(source))
     recipe = Recipe(others, "".join(datasets), tuple(path for path in configs if path not in datasets))
     return replace(recipe, joins_clips=bool(state.of(choices.Draft).join_clips))

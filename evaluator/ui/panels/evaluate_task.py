@@ -32,7 +32,7 @@ def _uploaded(key: str) -> None:
 
 def choose_classes(recipe: Recipe) -> Recipe:
     """A run that is added to keeps its table."""
-    if not task_of(recipe.settings).has("classes"):
+    if not task_of(recipe.settings).has("names"):
         return recipe
     if not (path := state.text_of("classes")):
         about = "Optional: names and colours of the classes, in a table headed name,r,g,b or label,name"

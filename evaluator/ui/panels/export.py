@@ -16,6 +16,7 @@ from evaluator.reports.html.board import paper_table_html
 from evaluator.reports.html.report import html_report
 from evaluator.reports.models.contents import Contents
 from evaluator.reports.models.curves import curve_title
+from evaluator.reports.models.lines import LINE_TITLES, line_charts
 from evaluator.reports.models.page_fit import fit_table
 from evaluator.reports.models.provenance import protocol_sentence
 from evaluator.reports.options import ExportOptions
@@ -154,6 +155,10 @@ def _show_figure(context: Context, contents: Contents, left: DeltaGenerator, rig
 def show_curve_figure(context: Context) -> None:
     left, right = _columns()
     with left:
+        if charts := line_charts(context.results):
+            kind = widgets.select("Curve", "figure", list(charts), show=LINE_TITLES.__getitem__)
+            _show_figure(context, _choose(context, "width", "scores", "ncols", figure=kind), left, right)
+            return
         kind = widgets.select("Curve", "figure", ["pr", "roc", *context.results.curve_names], "pr", curve_title)
         contents = _choose(context, "width", "scores", "xlim", "ylim", "nrows", "ncols", figure=kind)
     on_curves = as_export_options(chosen_axes(kind), is_by_threshold=kind not in ("pr", "roc"))

@@ -117,8 +117,8 @@ def show_board(context: Context) -> None:
         _edit_preset(context)
         baseline = widgets.choose_method("Difference from", "baseline", results) if len(results.methods) > 1 else None
         shows_spread = widgets.toggle("95% intervals", "intervals")
-        if any(results.metric(key).derives_from(name) for key in context.keys for name in controls.OBJECT_OPTIONS):
-            controls.show_object_options(context.preset.view)
+        if any(metric.derives_from("match_iou") and not metric.pooling for metric in map(results.metric, context.keys)):
+            controls.show_object_options(context.preset.view, results)
     offer_to_score(context.run, context.columns, context.preset.stretch)
     if not context.keys or context.preset.stretch not in (None, context.run.recipe.settings.stretch):
         return

@@ -13,11 +13,12 @@ from evaluator.analysis.planes import Focus, focus_on
 from evaluator.analysis.tracks import object_frames
 from evaluator.inputs.names import group_of
 from evaluator.metrics.error_kinds import KINDS
-from evaluator.reports.models.overlays import zoom_on
+from evaluator.reports.models.overlays import FATE_COLOURS, zoom_on
 from evaluator.reports.models.palette import COLOURS_OF_ERRORS, COLOURS_OF_KINDS, as_rgb
 from evaluator.results.pictured import pictured_label, scale_table
 from evaluator.ui.kit import choices, state, widgets
 from evaluator.ui.kit.components import mount
+from evaluator.ui.panels.by_task import panels_of
 from evaluator.ui.panels.samples import Browse
 from evaluator.ui.server.routes import image_url
 from evaluator.ui.server.volume_routes import volume_url
@@ -78,7 +79,7 @@ def _method(browse: Browse, name: str) -> dict[str, Any]:
 def _labels(browse: Browse) -> list[dict[str, Any]] | None:
     """Those that the dataset's masks or shown maps may have; None for a binary run."""
     results, dataset = browse.results, browse.dataset
-    if results.task.has("classes"):
+    if results.task.has("names"):
         labels: Iterable[int] = labels_on(results.only(methods=browse.shown), dataset)
     elif results.task.has("volumes") or results.task.has("tracks"):
         labels = range(_USUAL_IDS if results.task.has("tracks") else 2)
@@ -161,6 +162,8 @@ def _data(browse: Browse) -> dict[str, Any]:
         "isPinned": browse.level is not None,
         "colours": COLOURS_OF_ERRORS,
         "kinds": [[colour, kind.label] for colour, kind in zip(COLOURS_OF_KINDS, KINDS, strict=True)],
+        "fates": FATE_COLOURS,
+        "minConfidence": browse.results.view.min_confidence if browse.results.source.has_confidences else None,
         "photoName": "Scan" if browse.results.task.has("volumes") else "Photo",
         "look": _look(browse),
     }
@@ -184,5 +187,5 @@ def _heard(browse: Browse, event: dict[str, Any] | None) -> None:
 
 
 def show_viewer(browse: Browse) -> None:
-    name = "volume" if browse.results.task.has("volumes") else "viewer"
+    name = "volume" if browse.results.task.has("volumes") else panels_of(browse.results.task).viewer
     mount(name, _data(browse), name, lambda: _heard(browse, st.session_state[name].get("event")))

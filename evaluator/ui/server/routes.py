@@ -7,12 +7,14 @@ from importlib.resources import files
 from typing import Any, get_args
 from urllib.parse import urlencode
 
+import msgspec
 import numpy as np
 from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from evaluator.analysis.cuts import AT_HALF, Cutoff
+from evaluator.analysis.instances import outlined_instances
 from evaluator.analysis.planes import Focus, sample_to_draw
 from evaluator.errors import MaskboardError
 from evaluator.inputs.submissions import Submission
@@ -23,6 +25,7 @@ from evaluator.results.source import Sample
 from evaluator.ui.server import open_runs
 from evaluator.ui.server.volume_routes import focus_of, render_volume, slice_query
 
+_MATCHING = ("match_iou", "min_object", "min_confidence")  # the view options that decide an instance's fate
 _THUMBNAIL, _LARGEST_PHOTO = 220, 6000
 _decoding = threading.BoundedSemaphore(3)  # A page of large images must not all be in memory at once.
 
@@ -30,6 +33,10 @@ _decoding = threading.BoundedSemaphore(3)  # A page of large images must not all
 def _url(results: Results, sample: Sample, **query: object) -> str:
     """Relative to a page."""
     place = {"run": results.source.id, "dataset": sample.dataset, "row": sample.row}
+    if results.task.has("instances"):
+        place |= {name: getattr(results.view, name) for name in _MATCHING} | {
+            "without": ",".join(map(str, results.view.excluded_labels))
+        }
     return "api/image?" + urlencode(place | query)
 
 
@@ -76,6 +83,10 @@ def _values(results: Results, sample: Sample, kind: PictureKind, submission: str
 
 def _render_image(results: Results, query: Mapping[str, Any]) -> Response:
     kind = query["kind"]
+    if results.task.has("instances"):
+        results = results.with_view(
+            **{name: query.get(name) for name in _MATCHING}, exclude_class=query.get("without") or ()
+        )
     sample = sample_to_draw(results, query["dataset"], int(query["row"]), focus_of(query, "focus_"))
     method = query.get("method", "")
     is_thumbnail = "thumbnail" in query
@@ -88,6 +99,10 @@ def _render_image(results: Results, query: Mapping[str, Any]) -> Response:
             pixels = close_up(pixels, (top, bottom, left, right), _THUMBNAIL)
         data, media_type = encode(shrunk(pixels, _THUMBNAIL if is_thumbnail else _LARGEST_PHOTO), kind == "photo")
         return Response(data, media_type=media_type, headers={"Cache-Control": "private, max-age=60"})
+    if results.task.has("instances"):  # The viewer has a slider for the confidence.
+        found = outlined_instances(results.with_view(min_confidence=0), sample, None if kind == "mask" else method)
+        as_lists = [one._asdict() | {"outlines": [outline.tolist() for outline in one.outlines]} for one in found]
+        return Response(msgspec.json.encode(as_lists), media_type="application/json")
     values = _values(results, sample, kind, method)
     headers = {"Content-Encoding": "gzip", "Cache-Control": "no-store"}
     return Response(gzip.compress(values.tobytes(), 1), media_type="application/octet-stream", headers=headers)

@@ -516,15 +516,14 @@ export class Viewer {
     this.cursor = at;
     const hint = isInside ? `x ${x}, y ${y}` : this.hint;
     this.find(".cursor").textContent = `${hint} · ${width} × ${height} · zoom ${zoom.toFixed(1)}×`;
-    for (const { node, kind, url, table } of this.panels) {
-      const value =
-        isInside && (kind === "mask" || kind === "map") ? this.file(url).content?.[y * width + x] : undefined;
-      let describe =
-        kind === "mask"
-          ? () => ["background", "object", "ignored"][value]
-          : () => `${table[value].toFixed(3)} (${value})`;
-      if (this.data.labels) describe = () => labelLookup(this.data.labels)(labelAsNamed(kind, value)).name;
-      node.querySelector(".value").textContent = value === undefined ? "" : describe();
-    }
+    for (const panel of this.panels)
+      panel.node.querySelector(".value").textContent = isInside ? this.valueAt(panel, x, y) : "";
+  }
+
+  valueAt({ kind, url, table }, x, y) {
+    const value = ["mask", "map"].includes(kind) ? this.file(url).content?.[y * this.place.width + x] : undefined;
+    if (value === undefined) return "";
+    if (this.data.labels) return labelLookup(this.data.labels)(labelAsNamed(kind, value)).name;
+    return kind === "mask" ? ["background", "object", "ignored"][value] : `${table[value].toFixed(3)} (${value})`;
   }
 }

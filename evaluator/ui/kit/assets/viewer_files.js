@@ -8,6 +8,7 @@ export class Files {
   constructor(onLoad) {
     this.onLoad = onLoad;
     this.byUrl = new Map();
+    this.read = null; // for masks and maps that are not arrays
   }
 
   // A file of `image`: { content } once loaded, { error } if the server cannot show it.
@@ -19,6 +20,7 @@ export class Files {
         .then(async (response) => {
           if (!response.ok) file.error = await response.text();
           else if (url === image.photo) file.content = await createImageBitmap(await response.blob());
+          else if (this.read) file.content = await this.read(response);
           else file.content = new (areLabels ? Int32Array : Uint8Array)(await response.arrayBuffer());
         })
         .catch(() => (file.error = "The server did not answer."))

@@ -12,7 +12,8 @@ export function labelAsNamed(kind, label) {
 // Gives each label's [r, g, b] and name, also of one that the server did not list.
 export function labelLookup(known) {
   const byLabel = new Map(known.map(({ label, ...rest }) => [label, rest]));
-  return (label) => byLabel.get(label) ?? { name: NAMES_OF_NONE[label] ?? `${label}`, rgb: IGNORED_RGB };
+  const colourOf = (label) => (label > 0 ? [97, 57, 151].map((step) => 95 + ((label * step) % 161)) : IGNORED_RGB);
+  return (label) => byLabel.get(label) ?? { name: NAMES_OF_NONE[label] ?? `${label}`, rgb: colourOf(label) };
 }
 
 // Neighbours mostly have one label, so the last colour is kept.

@@ -1,0 +1,75 @@
+"""Curves that are not over the 256 thresholds: those of instances and of anomaly maps."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from evaluator.analysis.instances import f1_by_confidence, f1_by_iou, precision_by_recall
+from evaluator.results.methods import Method
+from evaluator.results.results import Results
+
+LINE_TITLES = {"pr": "Precision–recall", "confidence": "F1 by confidence", "iou": "F1 by IoU"}
+
+
+class Curve(NamedTuple):
+    method: Method
+    points: pd.DataFrame  # with the chart's columns, and any others that a point stands for
+    score: str  # what it amounts to, for the legend
+    best: int | None = None  # a point to mark
+
+
+@dataclass(frozen=True)
+class LineChart:
+    x: str  # columns of the points
+    y: str
+    x_label: str
+    y_label: str
+    panels: Mapping[str, Sequence[Curve]]  # by dataset
+    cut: str  # the column that says where a point cuts the predictions
+    x_limits: tuple[float, float] | None = (0, 1)
+
+
+def _chart(results: Results, curve_of: Callable[[str, Method], Curve], **looks: Any) -> LineChart:
+    panels = {
+        dataset: [curve_of(dataset, results.methods[name]) for name in names]
+        for dataset in results.datasets
+        if (names := [name for name in results.methods_on(dataset) if len(results.rows(dataset, name))])
+    }
+    return LineChart(panels=panels, **looks)
+
+
+def precision_chart(results: Results, label: int | None = None) -> LineChart:
+    def curve_of(dataset: str, method: Method) -> Curve:
+        points = precision_by_recall(results, dataset, method.name, label, results.view.match_iou)
+        return Curve(method, points.dropna(), f"AP {points.precision.mean():.3f}")
+
+    y_label = f"Precision at IoU {results.view.match_iou:g}"
+    return _chart(results, curve_of, x="recall", y="precision", x_label="Recall", y_label=y_label, cut="confidence")
+
+
+def confidence_chart(results: Results, label: int | None = None) -> LineChart:
+    def curve_of(dataset: str, method: Method) -> Curve:
+        points = f1_by_confidence(results, dataset, method.name, label)
+        best = int(points.f1.idxmax())
+        return Curve(method, points, f"F1 {points.f1[best]:.3f} from {points.confidence[best]:.3f}", best)
+
+    looks = {"x_label": "Lowest confidence kept", "y_label": f"Object F1 above IoU {results.view.match_iou:g}"}
+    return _chart(results, curve_of, x="confidence", y="f1", cut="confidence", x_limits=None, **looks)
+
+
+def iou_chart(results: Results, label: int | None = None) -> LineChart:
+    def curve_of(dataset: str, method: Method) -> Curve:
+        points = f1_by_iou(results, dataset, method.name, label)
+        return Curve(method, points, f"F1 {points.f1[points.iou == 0.5].item():.3f} at 0.5")
+
+    return _chart(results, curve_of, x="iou", y="f1", x_label="Matching IoU", y_label="Object F1", cut="iou")
+
+
+def line_charts(results: Results) -> dict[str, Callable[..., LineChart]]:
+    """Return those that the run has, by the names of the figures. The first is its main one."""
+    if not results.task.has("instances"):
+        return {}
+    ranked = {"pr": precision_chart, "confidence": confidence_chart} if results.source.has_confidences else {}
+    return {**ranked, "iou": iou_chart}
