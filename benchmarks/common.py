@@ -59,7 +59,9 @@ def run_ours(*sources: Any, **options: Any) -> tuple[float, dict[str, float]]:
 def run_reference(job: str, pairs: list[list[str]], script: str = "reference.py") -> tuple[float, dict[str, Any]]:
     command = [str(reference_python()), str(Path(__file__).with_name(script)), job]
     answer = json.loads(
-        subprocess.run(command, input=json.dumps(pairs), stdout=subprocess.PIPE, text=True, check=True).stdout
+        subprocess.run(
+            command, input=json.dumps(pairs), stdout=subprocess.PIPE, text=True, check=True
+        ).stdout.splitlines()[-1]
     )
     return answer["seconds"], answer["scores"]
 

@@ -77,11 +77,46 @@ def deepmind(pairs: Pairs) -> Scores:
     return _means(rows)
 
 
-JOBS: dict[str, Callable[[Pairs], Scores]] = {"mikan-rs": mikan, "MedPy": medpy, "surface-distance": deepmind}
+def _coco(dataset: Any, evaluation: Any, pairs: Pairs) -> Scores:
+    ((masks, results),) = pairs
+    truth = dataset(masks)
+    scoring = evaluation(truth, truth.loadRes(results), "segm")
+    scoring.evaluate()
+    scoring.accumulate()
+    scoring.summarize()
+    return {"mask_ap": scoring.stats[0], "mask_ap50": scoring.stats[1], "mask_ar": scoring.stats[8]}
+
+
+def pycocotools(pairs: Pairs) -> Scores:
+    from pycocotools import coco, cocoeval
+
+    return _coco(coco.COCO, cocoeval.COCOeval, pairs)
+
+
+def faster_coco_eval(pairs: Pairs) -> Scores:
+    import faster_coco_eval as library
+
+    return _coco(library.COCO, library.COCOeval_faster, pairs)
+
+
+def hotcoco(pairs: Pairs) -> Scores:
+    import hotcoco as library
+
+    return _coco(library.COCO, library.COCOeval, pairs)
+
+
+JOBS: dict[str, Callable[[Pairs], Scores]] = {
+    "mikan-rs": mikan,
+    "MedPy": medpy,
+    "surface-distance": deepmind,
+    "pycocotools": pycocotools,
+    "faster-coco-eval": faster_coco_eval,
+    "hotcoco": hotcoco,
+}
 
 if __name__ == "__main__":
     given = json.load(sys.stdin)
     with redirect_stdout(sys.stderr):
         start = time.perf_counter()
         answer = {"scores": JOBS[sys.argv[1]](given), "seconds": time.perf_counter() - start}
-    json.dump(answer, sys.stdout, default=float)
+    print("\n" + json.dumps(answer, default=float))  # Some of them print from native code.
