@@ -1,4 +1,4 @@
-"""Write docs/leaderboard.png and docs/curves.png: a first launch of the installed `maskboard` command, in Chromium.
+"""Write the manual's screenshots: a first launch of the installed `maskboard` command and each sample, in Chromium.
 
 Usage: python -m scripts.make_screenshot [FOLDER]
 It runs from an empty folder that has an evaluator.py of its own, as a training repository may.
@@ -13,6 +13,13 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
+SAMPLES = Path(__file__).resolve().parents[1] / "docs" / "samples"
+# Each guide's picture, with the sample and the flags that it shows.
+GUIDES: dict[str, list[str]] = {
+    "volumes": ["volumes.zip"],
+    "instances": ["instances.zip"],
+}
+
 
 def main(command: str, target: Path) -> None:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
@@ -25,7 +32,8 @@ def main(command: str, target: Path) -> None:
             assert server.stdout is not None
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
             page = browser.new_page(viewport={"width": 1440, "height": 530}, device_scale_factor=1.25)
-            page.goto(server.stdout.readline().split()[-1])
+            address = server.stdout.readline().split()[-1]
+            page.goto(address)
             page.locator(".board").get_by_text("BorderPrior").wait_for(timeout=300_000)
             page.wait_for_timeout(2000)
             page.screenshot(path=target / "leaderboard.png")
@@ -39,6 +47,16 @@ def main(command: str, target: Path) -> None:
             page.set_viewport_size({"width": 1440, "height": 1080})
             page.wait_for_timeout(3000)
             page.screenshot(path=target / "curves.png")
+
+            page.set_viewport_size({"width": 1440, "height": 620})
+            for name, (sample, *flags) in GUIDES.items():
+                scoring = [command, "evaluate", shutil.copy(SAMPLES / sample, folder), *flags]
+                subprocess.run(scoring, cwd=folder, env=environment, check=True)
+                page.goto(address)
+                page.get_by_role("link", name="Samples").click()
+                page.locator("figure canvas").first.wait_for()
+                page.wait_for_timeout(2000)
+                page.screenshot(path=target / f"{name}.png")
         finally:
             server.kill()
             server.wait()

@@ -19,7 +19,7 @@ ERRORS = {
     "split": ("Splits", "predictions that are one of several parts of an object"),
     "outline": ("Poor outlines", "other predictions with an IoU of 0.1 or more"),
     "background": ("Background", "predictions that hardly touch an object"),
-    "missed": ("Misses", "objects that no prediction comes near"),
+    "missed": ("Outright misses", "objects that no prediction comes near"),
 }
 _NEAR = 0.1  # IoU
 
