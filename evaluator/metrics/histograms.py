@@ -135,3 +135,12 @@ def ranking_scores(levels: np.ndarray) -> tuple[float, float]:
         if new_tp:
             precisions += new_tp * tp / (tp + fp)
     return area / (tp * fp) if tp * fp else np.nan, precisions / tp if tp else np.nan
+
+
+def histograms_of_values(levels: np.ndarray, lows: np.ndarray, highs: np.ndarray) -> np.ndarray:
+    """Undo each map's stretch, which gave each of its values a level of its own."""
+    histograms = np.zeros_like(levels)
+    for pair, (low, high) in enumerate(zip(lows.tolist(), highs.tolist(), strict=True)):
+        levels_of_values = (255 * scale_table(low, high)[low : high + 1]).astype(np.uint8)
+        histograms[pair, :, low : high + 1] = levels[pair][:, levels_of_values]
+    return histograms

@@ -9,7 +9,7 @@ import numpy as np
 
 from evaluator.metrics import calibration
 from evaluator.metrics.error_kinds import KINDS
-from evaluator.metrics.histograms import ranking_scores
+from evaluator.metrics.histograms import histograms_of_values, ranking_scores
 from evaluator.metrics.matching import object_terms
 from evaluator.metrics.metric import Derivation, Metric, in_modes, roman, share
 from evaluator.metrics.records import Records
@@ -27,7 +27,9 @@ def _fields(*names: str) -> Callable[[Records, View], np.ndarray]:
 
 
 def _histograms(records: Records, view: View) -> np.ndarray:
-    return records.columns["levels"].reshape(len(records), 512)
+    """Return those of the values before the stretch, which would change the order of different images' pixels."""
+    columns = records.columns
+    return histograms_of_values(columns["levels"], columns["low"], columns["high"]).reshape(len(records), 512)
 
 
 def _ranking(which: int, terms: np.ndarray) -> np.ndarray:
@@ -68,11 +70,11 @@ FROM_HISTOGRAMS = (
                      "Matthews' correlation: (tp·tn − fp·fn) / √((tp + fp)(tp + fn)(tn + fp)(tn + fn)).",
                      _ZERO, bounds=(-1, 1))),
     Metric("auc_pooled", "pooled AUC", r"\mathrm{AUC}^{\mathrm{pooled}}",
-           "The area under the ROC curve of the dataset's summed histogram of levels.",
+           "The area under the ROC curve of all pixels, by their 8-bit values without the stretch.",
            "Undefined without both object and background.", mode="summed", stand_in="auc",
            derivation=Derivation(_histograms, partial(_ranking, 0))),
     Metric("ap_pooled", "pooled AP", r"\mathrm{AP}^{\mathrm{pooled}}",
-           "The average precision of the dataset's summed histogram of levels.", "Undefined without any object.",
+           "The average precision of all pixels, by those values.", "Undefined without any object.",
            mode="summed", stand_in="ap", derivation=Derivation(_histograms, partial(_ranking, 1))),
 )
 
