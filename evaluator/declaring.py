@@ -55,6 +55,8 @@ class Number:
     @property
     def expects(self) -> str:
         noun = "a whole number" if self.is_whole else "a number"
+        if math.isinf(self.low):
+            return noun
         if math.isfinite(self.high):
             return f"{noun} in {self.low:g}..{self.high:g}"
         return f"{noun} above {self.low:g}" if self.excludes_low else f"{noun} of {self.low:g} or more"
@@ -171,7 +173,9 @@ Reach = Literal["masks", "maps", "measures"]
 # What a view option changes: each image's value, which images count and how much, or which checkpoint and threshold.
 Effect = Literal["values", "images", "choice"]
 Trait = Literal[
-    "thresholds",  # soft maps that are cut
+    "foreground",  # masks of one, against soft maps
+    "thresholds",  # 256 of them, at which the maps are cut
+    "scores",  # of any range, which are ranked over all of a dataset's images
     "classes",  # of which each pixel has one
     "instances",
     "names",  # of classes, whether those of pixels or of instances

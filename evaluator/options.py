@@ -1,5 +1,6 @@
 """Every setting and view option. A field here is all that a flag, a keyword, a control and a cache key need."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -25,8 +26,12 @@ from evaluator.declaring import (
 from evaluator.errors import InputError
 
 # They are listed without importing them, which takes a second.
-TASK_NAMES = tuple(sorted(path.parent.name for path in Path(__file__).with_name("tasks").glob("*/task.py")))
+_TASK_FOLDERS = (path.parent.name for path in Path(__file__).with_name("tasks").glob("*/task.py"))
+TASK_NAMES = tuple(sorted(_TASK_FOLDERS, key=lambda name: (name != "binary", name)))
 AUTO = "auto"  # as a task, asks for it to be recognised; the settings of a run never have it
+
+
+PLANES = ("axial", "coronal", "sagittal")  # across a volume's first, second and third axis
 
 
 class LabelClass(NamedTuple):
@@ -73,7 +78,7 @@ class Settings(Options):
         "Mask values above it are object. Without it: 128, or 0 for masks that never exceed 128.",
         metavar="N",
         phrase="masks were cut above {}".format,
-        needs="thresholds",
+        needs="foreground",
     )
     object_labels: tuple[int, ...] = option(
         WholeNumbers("whole numbers in 0..255, such as 1,2", high=255),
@@ -82,7 +87,7 @@ class Settings(Options):
         "The mask values or palette indices that are object, such as 1,2.",
         metavar="N,N",
         phrase=lambda labels: f"labels {', '.join(map(str, labels))} were object",
-        needs="thresholds",
+        needs="foreground",
     )
     void_value: int | None = option(
         Number(0, 255, is_whole=True),
@@ -122,7 +127,7 @@ class Settings(Options):
         Choice((AUTO, *TASK_NAMES)),
         "binary",
         "Task",
-        "One foreground, several classes, instances, or numbered objects in video. With auto, the files tell.",
+        "One foreground, several classes, instances, anomaly scores, or objects in video. With auto, the files tell.",
         shown_default=AUTO,
         in_presets=True,
     )
@@ -380,6 +385,17 @@ class View(Options):
         measures=("instances",),
         has_own_control=True,
         needs="instances",
+    )
+    score_threshold: float | None = view_option(
+        Number(-math.inf),
+        None,
+        "Threshold",
+        "The anomaly score from which a pixel is an alarm. Without it, that of each method's best F1.",
+        metavar="X",
+        phrase="alarms from the score {:.6g}".format,
+        measures=("ranking",),
+        has_own_control=True,
+        needs="scores",
     )
     exclude_class: tuple[str, ...] = view_option(
         Texts(),

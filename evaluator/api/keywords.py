@@ -17,6 +17,7 @@ class ViewKeywords(TypedDict, total=False):
     match_iou: float | None
     min_object: int | None
     min_confidence: float | None
+    score_threshold: float | None
     exclude_class: str | Iterable[str] | None
     select: str | None
     threshold_from: str | None
@@ -33,7 +34,7 @@ class SettingKeywords(TypedDict, total=False):
     logits: bool
     nsd_tolerance: float
     ignore_value: str | int | Iterable[int] | None
-    task: Literal["auto", "binary", "classes", "instances", "objects"] | None
+    task: Literal["auto", "binary", "anomaly", "classes", "instances", "objects"] | None
     classes: str | Path
     match_ids: bool | None
     late_objects: bool | None
@@ -54,7 +55,7 @@ class EvaluateKeywords(ViewKeywords, SettingKeywords):
 
 class ExportKeywords(ViewKeywords, total=False):
     table: Literal["summary", "per-image", "curves", "progress", "errors", "objects", "calibration", "classes", "confusion", "structures", "per-object", "problems"]  # fmt: skip  # noqa: E501
-    class_score: Literal["dice_case", "iou_case", "hd95", "assd", "nsd", "iou", "dice", "precision", "recall"] | None
+    class_score: Literal["iou", "dice", "precision", "recall", "dice_case", "iou_case", "hd95", "assd", "nsd"] | None
     of_class: str | None
     decimals: int
     leading_zero: bool

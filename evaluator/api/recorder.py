@@ -98,7 +98,7 @@ class Recorder:
         keys = parse_keys(metrics or ())
         recipe = replace(make_recipe(preset=chosen, metrics=keys, **settings), possible_tasks=())
         task = task_of(recipe.settings)
-        self._takes_class_scores = not task.has("thresholds")
+        self._takes_class_scores = not task.has("foreground")
         if needy := task.keys_needing_photos(recipe.metrics):
             raise InputError(f"{needy[0]} needs the photos, which a recorder does not take.")
         self._name = str(name)

@@ -112,16 +112,20 @@ class Step:
         merit = self._task.merit(result.maps[_MAP].records, self._task.metrics[self._worst_by], self._recipe.settings)
         self._kept[pair.image] = merit, pair
         self._let_go()
-        if pair.image in self._kept and not self._task.has("thresholds"):  # Scores are far larger than labels.
+        if pair.image in self._kept and not self._task.has(
+            "foreground"
+        ):  # Scores of classes are far larger than labels.
             self._kept[pair.image] = merit, pair._replace(map=self._to_keep(pair, _AS_READ))
 
     def add(self, pairs: Sequence[Pair], is_numbered: bool) -> None:
         """Score all of the pairs, or after an error none. Of pairs with one name, the last counts."""
         mask_digests = self.check_batch(pairs)
-        scanned = pairs if self._task.has("thresholds") else []  # Labels need no range.
+        # Labels and anomaly scores need no range.
+        of_masks = [pair.mask for pair in pairs if self._task.has("foreground")]
+        of_maps = [pair.map for pair in pairs if self._task.has("thresholds")]
         are_volumes = self._recipe.settings.volumes
-        masks = self._widened(self._mask_range.with_files((pair.mask for pair in scanned), True, are_volumes))
-        maps = self._map_range.with_files((pair.map for pair in scanned), False, are_volumes)
+        masks = self._widened(self._mask_range.with_files(of_masks, True, are_volumes))
+        maps = self._map_range.with_files(of_maps, False, are_volumes)
         mask_range = masks.decide()
         map_range = maps.decide(mask_range)
         results = [self._score(pair, mask_range, map_range) for pair in pairs]

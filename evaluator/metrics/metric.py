@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 
@@ -75,7 +75,9 @@ class Metric:
     cell: tuple[int, int] | None = None  # the actual and the predicted label, if it counts one confusion
     skips_undefined_seeds: bool = False  # A class that only some seeds predict has a score only for those.
     derivation: Derivation | None = None
-    pooling: Callable[[Records, View], Pooled] | None = None
+    pooling: Callable[[Any, View], Pooled] | None = None  # of the records, or of what `prepare` makes of them
+    prepare: Callable[[Records], Any] | None = None  # work that several pooled metrics and all views share
+    more_decimals: int = 0  # than the usual three, for a score that is always small
 
     @property
     def arrow(self) -> str:
@@ -132,7 +134,7 @@ class Metric:
             return 7
         if self.is_distance:
             return 2
-        return 1 if math.isinf(self.bounds[1]) else 3
+        return 1 if math.isinf(self.bounds[1]) else 3 + self.more_decimals
 
 
 MODES: dict[Mode, tuple[str, str]] = {

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -152,7 +153,14 @@ class Scores:
 
     def pooled(self, metric: Metric, view: View) -> Pooled:
         assert metric.pooling is not None
-        return metric.pooling(self.records(metric.measure), view)
+        return metric.pooling(self.prepared(metric), view)
+
+    def prepared(self, metric: Metric) -> Any:
+        """Return what a pooled metric starts from."""
+        prepare = metric.prepare
+        if prepare is None:
+            return self.records(metric.measure)
+        return self.memo.get(("prepared", prepare), lambda: prepare(self.records(metric.measure)))
 
     def _derived_terms(self, metric: Metric, view: View) -> np.ndarray:
         derivation = metric.derivation

@@ -10,6 +10,7 @@ from evaluator.options import View
 from evaluator.results.choices import Choices
 from evaluator.results.slices import Slices
 from evaluator.results.source import RecordSource
+from evaluator.tasks.registry import task_of
 
 
 def _within_trim(masks: pd.DataFrame, trim: tuple[int, int]) -> np.ndarray:
@@ -82,7 +83,8 @@ class Images:
         return self._memo.get(("names in slice", dataset), find)
 
     def has_groups(self, dataset: str) -> bool:
-        return bool(self.source.masks(dataset).group_code.any())
+        """Return True for clips and the like. The sub-folders of anomalies are kinds of defect, and only slices."""
+        return bool(self.source.masks(dataset).group_code.any()) and not task_of(self.source.settings).has("scores")
 
     def _find_unit_codes(self, dataset: str) -> np.ndarray | None:
         values = self.slices.values(dataset, self.view.unit) if self.view.unit else None

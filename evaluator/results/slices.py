@@ -11,6 +11,7 @@ from evaluator.errors import InputError
 from evaluator.inputs.names import group_of, natural_key
 from evaluator.memo import Memo
 from evaluator.results.source import RecordSource
+from evaluator.tasks.registry import task_of
 
 
 class Facet(NamedTuple):
@@ -154,5 +155,11 @@ class Slices:
         """Images must have one of the chosen values of every chosen facet."""
         kept = np.ones(len(self._source.masks(dataset)), np.bool_)
         for facet, values in self.parse(subset).items():
-            kept &= np.isin(self.values(dataset, facet), values)
+            kept &= np.isin(self.values(dataset, facet), values) | self._in_every_slice(dataset, facet)
         return kept
+
+    def _in_every_slice(self, dataset: str, facet: str) -> np.ndarray:
+        """Defects of any kind or size are told from the same normal images."""
+        masks = self._source.masks(dataset)
+        is_of_defects = facet in FACETS and facet != "starred" and task_of(self._source.settings).has("scores")
+        return ((masks.area == 0) & masks.readable).to_numpy() & is_of_defects

@@ -52,6 +52,9 @@ class Sample(Protocol):
 
     def instances(self, submission: str | None = None) -> Instances: ...
     def prediction(self, submission: str) -> Prediction: ...
+    def scores(self, submission: str) -> np.ndarray:
+        """An anomaly map, at the mask's size."""
+
     def photo(self) -> np.ndarray:
         """RGB, at the mask's size."""
 

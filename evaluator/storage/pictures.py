@@ -22,10 +22,12 @@ from evaluator.inputs.pixels.photos import as_photo, fit_photo
 from evaluator.inputs.pixels.ranges import SetRange
 from evaluator.inputs.pixels.rasters import as_raster
 from evaluator.inputs.pixels.regions import read_region
+from evaluator.inputs.pixels.sizes import resized
 from evaluator.metrics.instances import Instances
 from evaluator.metrics.prediction import Prediction
 from evaluator.storage import tables
 from evaluator.storage.run_tables import RunTables
+from evaluator.tasks.anomaly.task import read_scores
 from evaluator.tasks.binary.reading import MaskReading, as_prediction, is_stretched, read_mask, read_prediction
 from evaluator.tasks.instances.task import InstanceTask
 from evaluator.tasks.labels import LabelTask
@@ -174,6 +176,9 @@ class StoredSample:
         values = read_prediction(raster, self._map_range(submission), self.run.settings).values
         stretch = is_stretched(raster, self._map_range(submission), self.run.settings)
         return as_prediction(values, self._mask, stretch, self.run.settings)
+
+    def scores(self, submission: str) -> np.ndarray:
+        return resized(read_scores(self._stored_map(submission)), self.shape, self.run.settings)
 
     def labels(self, submission: str | None = None) -> np.ndarray:
         task, settings = self.run.task, self.run.settings

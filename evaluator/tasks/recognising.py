@@ -177,6 +177,8 @@ def _described_classes(plan: Plan, roots: Roots) -> tuple[tuple[LabelClass, ...]
 def _choose_task(plan: Plan, recipe: Recipe, roots: Roots) -> Recognition:
     settings, possible = recipe.settings, recipe.possible_tasks or (recipe.settings.task,)
     first = plan.datasets[0]
+    if len(possible) > 1 and plan.has_normal_images:
+        return Recognition(settings.changed(task="anomaly"), "the normal images have maps and no masks")
     if len(possible) > 1 and "instances" in possible and any(map(_are_shapes, first.predictions.values())):
         of_classes = settings.changed(task="classes")
         if _are_shapes(first.masks) or Sample(plan, of_classes).masks.numbers_instances(of_classes):

@@ -18,7 +18,7 @@ original = evaluator.evaluate(archive, task="objects")
 copy = evaluator.evaluate(archive, task="cells")
 stored = evaluator.load_run(copy.id)
 assert stored.settings["task"] == "cells"
-assert stored.summary(preset="cells").equals(original.summary(preset="vos"))
+assert stored.summary(preset="lineage").equals(original.summary(preset="vos"))
 stored.export("report.html")
 for name in ("leaderboard", "curves", "compare", "samples", "export"):
     page = AppTest.from_file(entry, default_timeout=120)
@@ -41,7 +41,7 @@ def test_a_copied_package_and_a_row_of_panels_make_a_task(tmp_path):
     shutil.copy(ROOT / "app.py", clone)
     shutil.copytree(clone / "evaluator/tasks/objects", clone / "evaluator/tasks/cells")
     edit(clone / "evaluator/tasks/cells/task.py", '"davis2017', '"cells2017')
-    edit(clone / "evaluator/tasks/cells/task.py", '"vos', '"cells')
+    edit(clone / "evaluator/tasks/cells/task.py", '"vos', '"lineage')
     row = '    "cells": TaskPanels(curves={"By cell": show_tracks}),\n'
     edit(clone / "evaluator/ui/panels/by_task.py", "_PANELS = {\n", "_PANELS = {\n" + row)
 

@@ -127,7 +127,7 @@ def test_labels_in_clips_may_be_objects_or_classes(tree):
 
 
 def test_labels_that_never_agree_are_not_taken_for_classes(tree):
-    assert question_of(tree(MASKS, np.uint8([0, 6, 5, 4])[MAPS])).choices[0] == {"task": "binary"}
+    assert question_of(tree(MASKS, np.uint8([0, 6, 5, 4])[MAPS])).choices[0] == {"task": "instances"}
 
 
 def test_a_rare_class_that_the_sample_lacks_is_not_merged(tree):
@@ -203,8 +203,8 @@ def test_scores_of_classes_are_resized_before_the_largest_is_taken(tree):
 
 
 def test_a_volume_is_never_taken_for_scores(tree):
-    with pytest.raises(InputError, match="it is a volume"):
-        evaluator.evaluate(tree([encoded(MASKS, "NPY")], [encoded(MAPS, "NPY")]), task="classes")
+    run = evaluator.evaluate(tree([encoded(MASKS, "NPY")], [encoded(MAPS, "NPY")]), task="classes")
+    assert run.settings["volumes"] and run.summary().pixel_accuracy[0] == pytest.approx(np.mean(MASKS == MAPS))
 
 
 def test_an_object_that_enters_late_is_scored_outside_the_davis_presets(tree):

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from evaluator import workspace
@@ -103,15 +103,17 @@ def pack(
             report("unreadable", shown, error.message, name)
             continue
         parts.append((name, shown, Shapes(*size, shapes, image_id).as_bytes()))
-    data = b"".join(part for _, _, part in parts)
+    files = store_parts([part for _, _, part in parts])
+    return [(name, file._replace(shown=shown)) for (name, shown, _), file in zip(parts, files, strict=True)]
+
+
+def store_parts(parts: Sequence[bytes]) -> list[FileRef]:
+    data = b"".join(parts)
     path = workspace.folder("unpacked") / f"{digest(data)}{EXTENSION}"
     workspace.write_bytes(path, data)
-    ends = accumulate(len(part) for _, _, part in parts)
     location = str(path)
-    return [
-        (name, FileRef(shown, location, part=f"{end - len(part)}:{end}"))
-        for (name, shown, part), end in zip(parts, ends, strict=True)
-    ]
+    bounds = pairwise(accumulate(map(len, parts), initial=0))
+    return [FileRef("", location, part=f"{start}:{stop}") for start, stop in bounds]
 
 
 def _malformed(report: Callable[[ProblemKind, str, str, str], None], shown: str, image: str, message: str) -> None:

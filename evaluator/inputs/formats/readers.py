@@ -80,6 +80,11 @@ def read_header(data: bytes, is_volume: bool | None = None) -> Header:
     return header
 
 
+def upright_size(header: Header) -> tuple[int, int]:
+    """Return the height and the width once the orientation is applied."""
+    return (header.width, header.height) if header.orientation > 4 else (header.height, header.width)
+
+
 def _upright(pixels: np.ndarray, orientation: int) -> np.ndarray:
     if orientation >= 5:
         pixels = pixels.swapaxes(0, 1)

@@ -13,7 +13,7 @@ from evaluator.inputs.annotations.yolo import YoloFolder
 from evaluator.inputs.files.listing import Listing, Role
 from evaluator.inputs.files.refs import FileRef, read_bytes
 from evaluator.inputs.files.roots import Roots
-from evaluator.inputs.formats.readers import read_header
+from evaluator.inputs.formats.readers import read_header, upright_size
 from evaluator.inputs.layout.annotation_pairing import pairing_keys
 from evaluator.inputs.layout.annotation_sets import AnnotationSet
 from evaluator.inputs.layout.file_sets import FileSet, NamedFile
@@ -24,8 +24,7 @@ from evaluator.options import Settings
 
 
 def _size_of(file: FileRef) -> Size:
-    header = read_header(read_bytes(file), is_volume=False)
-    return (header.width, header.height) if header.orientation > 4 else (header.height, header.width)
+    return upright_size(read_header(read_bytes(file), is_volume=False))
 
 
 class ShapesPacker:

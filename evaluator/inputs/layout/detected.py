@@ -24,6 +24,7 @@ from evaluator.inputs.layout.detection.readings import Reading, find_readings
 from evaluator.inputs.layout.detection.roles import Branch
 from evaluator.inputs.layout.detection.series import list_series
 from evaluator.inputs.layout.file_sets import Choice, FileSet, Layout, Question
+from evaluator.inputs.layout.normal_images import without_normal_series
 from evaluator.inputs.layout.patterns import Pattern
 from evaluator.inputs.layout.sources import Source
 from evaluator.inputs.names import some_of, split_extension
@@ -103,13 +104,18 @@ def _refuse_fields_of_view(reading: Reading, pixels: Pixels) -> None:
         )
 
 
-def detect_layout(listings: Sequence[Listing], match: Match, joins_clips: bool, pixels: Pixels | None = None) -> Layout:
+def detect_layout(
+    listings: Sequence[Listing],
+    match: Match,
+    joins_clips: bool,
+    pixels: Pixels | None = None,
+    takes_normal_images: bool = False,
+) -> Layout:
     """Return the layout of the likeliest reading, with a question if there are others."""
     pixels = pixels or Pixels()
     all_series = list_series(listings)
-    readings = [
-        write_reading(reading, all_series, joins_clips, pixels) for reading in find_readings(all_series, pixels)
-    ]
+    telling = without_normal_series(all_series) if takes_normal_images else all_series
+    readings = [write_reading(reading, telling, joins_clips, pixels) for reading in find_readings(telling, pixels)]
     best = readings[0]
     _refuse_fields_of_view(best.reading, pixels)
     layout = match({pattern: Pattern.of(pattern, listing) for pattern, listing in best.proposals})

@@ -60,6 +60,7 @@ class Layout:
     question: Question | None = None  # Until it is answered, the sets are only the likeliest reading.
     are_masks_named: bool = True  # False if only their pixels say so, as those of binary predictions would too
     classes: tuple[LabelClass, ...] = ()  # that its annotation files name
+    has_normal_images: bool = False  # They came without masks, and were given empty ones.
 
     @property
     def patterns(self) -> tuple[Source, ...]:

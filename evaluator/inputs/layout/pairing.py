@@ -47,6 +47,7 @@ class Plan:
     mask_sources: tuple[str, ...] = ()
     outline: tuple[OutlineRow, ...] = ()
     classes: tuple[LabelClass, ...] = ()  # that its annotation files name
+    has_normal_images: bool = False  # They came without masks, and were given empty ones.
 
     @property
     def headline(self) -> str:
@@ -238,6 +239,7 @@ def pair_files(layout: Layout, same: Same = same_picture) -> Plan:
         problems=tuple(problems),
         mask_sources=tuple(sources),
         classes=layout.classes,
+        has_normal_images=layout.has_normal_images,
         outline=outline(
             one if folder_key(one.dataset) in scored else replace(one, role="ignored") for one in layout.sets
         ),

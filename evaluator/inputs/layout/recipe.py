@@ -18,6 +18,7 @@ from evaluator.inputs.layout.annotation_sets import AnnotationReader
 from evaluator.inputs.layout.corrections import Correction, apply_corrections
 from evaluator.inputs.layout.detected import detect_layout
 from evaluator.inputs.layout.file_sets import Choice, FileSet, Layout
+from evaluator.inputs.layout.normal_images import with_normal_images
 from evaluator.inputs.layout.pairing import Plan, pair_files
 from evaluator.inputs.layout.patterns import Pattern, is_pattern
 from evaluator.inputs.layout.regions import with_regions
@@ -50,6 +51,11 @@ class Recipe:
     @property
     def paths(self) -> list[str]:
         return [*(source.path for source in self.sources), *filter(None, [self.dataset_json]), *self.method_jsons]
+
+    @property
+    def takes_normal_images(self) -> bool:
+        """Return True if images in a folder such as good may go without masks."""
+        return "anomaly" in (self.possible_tasks or [self.settings.task])
 
     @property
     def default_name(self) -> str:
@@ -154,7 +160,8 @@ def _layout_of_pictures(
     def match(proposed: Mapping[Source, Pattern]) -> Layout:
         return stated.stated_layout({**patterns, **proposed}, recipe.encoding, known_masks)
 
-    layout = detect_layout([*_without_overlaps(listings, stated_files), *given], match, recipe.joins_clips)
+    to_detect = [*_without_overlaps(listings, stated_files), *given]
+    layout = detect_layout(to_detect, match, recipe.joins_clips, takes_normal_images=recipe.takes_normal_images)
     if not layout.question:
         return layout
     choices = tuple(Choice(line, (*proposed, *patterns)) for line, proposed in layout.question.choices)
@@ -176,6 +183,8 @@ def find_layout(recipe: Recipe, roots: Roots = ANYWHERE, known_masks: Sequence[F
 
 
 def plan_of(recipe: Recipe, corrected: Layout, roots: Roots = ANYWHERE) -> Plan:
+    if recipe.takes_normal_images:
+        corrected = with_normal_images(corrected)
     plan = with_regions(pair_files(corrected), recipe.region, roots, recipe.encoding)
     return stacked(plan) if recipe.settings.stack else plan
 

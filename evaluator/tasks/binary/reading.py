@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from evaluator.advice import Message, Use
+from evaluator.advice import Message, Use, joined
 from evaluator.declaring import several
 from evaluator.errors import InputError
 from evaluator.inputs.pixels.labels import (
@@ -199,7 +199,8 @@ def _from_labels(labels: np.ndarray, settings: Settings, void_value: int | None,
 
 
 def _read_floats(pixels: np.ndarray, settings: Settings) -> MapReading:
-    remedy = Message("Give ", Use("logits", True), " if they are logits, or ", Use("float_greys", True), ".")
+    readings = joined(", ", [Use("logits", True), Use("task", "anomaly")])
+    remedy = Message("Say what they are, with ", readings, " or ", Use("float_greys", True), ".")
     values = _from_floats(pixels / 255 if settings.float_greys else pixels, settings.logits, remedy)
     if not settings.logits:
         return MapReading(values, ("float",))

@@ -75,7 +75,7 @@ class BinaryMask:
 class Binary(Task):
     name = name_of_task(__name__)
     label = "One foreground"
-    traits = frozenset({"thresholds", "void", "surfaces", "depth", "matches"})
+    traits = frozenset({"foreground", "thresholds", "void", "surfaces", "depth", "matches"})
     measures = MEASURES
     metrics = METRICS
     presets = _PRESETS

@@ -12,7 +12,7 @@ from evaluator.inputs.layout.affixes import NO_AFFIXES, Affixes, pieces, shared_
 from evaluator.inputs.layout.detection.appearance import Pixels
 from evaluator.inputs.layout.detection.candidates import Masks, spans
 from evaluator.inputs.layout.detection.series import Parts, Series, spread
-from evaluator.inputs.layout.words import SEPARATORS, meaning
+from evaluator.inputs.layout.words import SEPARATORS, is_split, meaning
 from evaluator.inputs.names import fold, folder_key
 from evaluator.metrics.resemblance import Fit
 
@@ -42,6 +42,12 @@ class Link:
         """The shared levels, without the folders that hold both the maps and the masks."""
         around_both = shared_start([self.series.parts, self.masks.series.parts]) - self.series.start
         return {index for index in self.shared if index >= around_both}
+
+    @property
+    def names_the_dataset(self) -> bool:
+        """Return True if its path has the folder that holds the masks' own, unless that is only a split."""
+        holder = self.masks.marker - 1
+        return holder in self.shared and not is_split(self.masks.place[holder])
 
     @property
     def pairs(self) -> list[tuple[FileRef, FileRef]]:
@@ -171,6 +177,8 @@ def _as_other_name(options: Sequence[Link], taken: Mapping[object, set[Masks]], 
     Return None for a series that has no unknown name where its neighbours have a place's.
     """
     first = options[0]
+    if first.names_the_dataset:
+        return None
     for depth, level in enumerate(first.rest[:-1]):
         rest = (*first.rest[:depth], "", *first.rest[depth + 1 :])
         if level and (others := taken.get((first.series.source, rest))):

@@ -70,7 +70,11 @@ def _homes_of_template(links: Sequence[Link], unused: Sequence[Masks], joins_cli
     if may_be_clips and joins_clips:
         dataset_levels = dataset_levels[:-1] or varying[:-1]
 
-    end = dataset_levels[-1] + 1 if dataset_levels else min(varying, default=len(levels))
+    are_defects = bool(levels) and any(link.series.is_of_a_defect for link in links)
+    if are_defects:  # The kinds of defect are groups, even if nothing else names a dataset.
+        dataset_levels = [index for index in dataset_levels if index != levels[-1]]
+
+    end = dataset_levels[-1] + 1 if dataset_levels else min(varying, default=len(levels) - are_defects)
     datasets = {
         masks: "/".join(masks.place[index] for index in dataset_levels) or _unnamed(masks, masks.place[:end], unused)
         for masks in members

@@ -85,6 +85,12 @@ class Branch:
         return self.pixels.likeness(self.pairs)
 
     @property
+    def is_test_split(self) -> bool:
+        """As MVTec AD's photos are: in test, beside ground_truth, and like those with a folder for each defect."""
+        has_its_names = (self.masks.label, self.names) == ("ground_truth", ["test"])
+        return has_its_names and len(self.masks.place) > self.masks.marker and self.look != Look.FLAT
+
+    @property
     def is_field_of_view(self) -> bool:
         return self.likeness.is_unlike and self.look == Look.FLAT and self.pixels.show_one_region(self.series)
 
@@ -128,6 +134,8 @@ def _by_itself(branch: Branch) -> Verdict | None:
         return Verdict("ignored", "These are called predictions, in a source that was given for its masks.")
     if branch.is_among_results and not branch.word and not branch.series.twin_extension:
         return None  # Results in colour are heat maps, which scoring names.
+    if branch.is_test_split and source.role != "prediction":
+        return _PHOTOS
     if branch.is_of_another_split:
         return Verdict("ignored", "These are of another split than the predictions.")
     is_with_the_masks = branch.series.parts == branch.masks.series.parts

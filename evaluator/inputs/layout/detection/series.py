@@ -41,6 +41,7 @@ class Series:
     twin_extension: str = ""  # its own, if files of another extension have the same names
     prefix: str = ""
     suffix: str = ""
+    is_of_a_defect: bool = False  # Its folder lies beside one of normal images.
 
     @cached_property
     def levels(self) -> Parts:

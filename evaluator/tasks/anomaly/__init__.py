@@ -1,0 +1,1 @@
+"""Anomaly maps: scores of any range, ranked over all of a dataset's pixels."""
