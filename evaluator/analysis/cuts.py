@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from evaluator.analysis.anomalies import alarm_threshold
 from evaluator.inputs.submissions import Submission
 from evaluator.metrics.metric import Metric
 from evaluator.results.results import Results
@@ -57,6 +58,8 @@ def cutoff_of(
     results: Results, dataset: str, submission: Submission, row: int, metric: Metric | None, pinned: int | None = None
 ) -> Cutoff:
     """At the `pinned` level, else where the metric cuts this image's map, else at the view's fixed threshold."""
+    if results.task.has("scores"):
+        return Cutoff(alarm_threshold(results, dataset, submission))
     if pinned is not None:
         return _at(pinned, "pinned")
     if metric and _has_map(results, dataset, submission, row):

@@ -104,6 +104,7 @@ class Leaderboard:
     mean_ranks: Mapping[str, float]  # among the methods that are whole on all datasets, if there are several
     view_options: tuple[str, ...]  # in words
     footnotes: tuple[str, ...]  # what a table without counts must say of incomplete rows and undefined scores
+    average: str | None = None  # what its rows have as their dataset, if they are the mean over the datasets
     remarks: tuple[str, ...] = ()  # on units, seeds, steps and tuned thresholds; the screen shows them too
     gains: Mapping[tuple[str, str], float] = field(
         default_factory=dict

@@ -49,7 +49,8 @@ def image_table(
 
 def best_median_worst(results: Results, dataset: str, key: str, method: str | None = None) -> list[int]:
     """Of the images that have a picture and an object: an empty mask would make a black row."""
-    table = image_table(results.with_view(empty="skip"), dataset, key, "best", method)
+    table = image_table(results, dataset, key, "best", method)
+    table = table[results.source.masks(dataset).area[table.index] > 0]
     methods = [method] if method and method in table else list(table.columns)
     rows = table.dropna(subset=methods, how="all").index
     if len(rows):

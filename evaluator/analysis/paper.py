@@ -124,7 +124,21 @@ def with_average(board: Leaderboard) -> Leaderboard:
         rows = [board.rows[cell] for dataset in board.datasets if (cell := (dataset, method.name)) in board.rows]
         if len(rows) == len(board.datasets):
             averages[name, method.name] = _average_row(name, rows, board.columns)
-    return replace(board, images={**board.images, name: sum(board.images.values())}, rows={**board.rows, **averages})
+    images = {**board.images, name: sum(board.images.values())}
+    return replace(board, images=images, rows={**board.rows, **averages}, average=name)
+
+
+def is_usually_averaged(results: Results) -> bool:
+    """Papers on anomalies lead with the mean over the categories."""
+    return results.task.has("scores") and len(results.datasets) > 1
+
+
+def with_usual_average(board: Leaderboard, results: Results) -> Leaderboard:
+    """On the screen it comes first, since the categories are many."""
+    if not is_usually_averaged(results):
+        return board
+    board = ranked(with_average(board), within_groups=False)
+    return replace(board, images=dict(sorted(board.images.items(), key=lambda item: item[0] != board.average)))
 
 
 def ranked(board: Leaderboard, within_groups: bool) -> Leaderboard:

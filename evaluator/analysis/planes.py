@@ -14,10 +14,10 @@ from evaluator.metrics.labels import IGNORED
 from evaluator.metrics.metric import Metric
 from evaluator.metrics.prediction import Prediction
 from evaluator.metrics.surfaces import Surfaces, farthest_voxel
+from evaluator.options import PLANES
 from evaluator.results.results import Results
 from evaluator.results.source import Sample, Volume
 
-PLANES = ("axial", "coronal", "sagittal")  # across the first, second and third axis
 _LEAST_SIDE = 384  # Smaller slices are enlarged, so that outlines can be thin.
 _AIR = -500  # Only a CT has values below this.
 _SOFT_TISSUE = (400.0, 40.0)
@@ -148,6 +148,9 @@ class Slice:
 
     def instances(self, submission: str | None = None) -> Instances:
         return Instances.of_picture(self.labels(submission).astype(np.int32), lambda ids: ids > 0)
+
+    def scores(self, submission: str) -> np.ndarray:
+        return self.prediction(submission).scaled()
 
     def prediction(self, submission: str) -> Prediction:
         return Prediction(self.labels(submission), stretch=False)

@@ -55,7 +55,7 @@ def _views(results: Results, dataset: str, metric: Metric) -> list[View]:
         "threshold_from": [None, current.threshold_from] if metric.is_at_fixed_threshold else [None],
         "match_iou": [0.5, current.match_iou] if metric.derives_from("match_iou") else [0.5],
         "min_object": [0, current.min_object] if metric.derives_from("min_object") else [0],
-        "exclude_class": [(), current.exclude_class] if metric.derives_from("exclude_class") else [()],
+        "exclude_class": [(), current.exclude_class] if current.exclude_class else [()],
         "unit": [None] if metric.is_pooled else [None, current.unit],
         "average": ["images", "groups"] if has_groups and not metric.is_pooled else ["images"],
         "trim": [*usual_trims, current.trim],

@@ -45,8 +45,9 @@ def _report(run: "api.OpenRun", results: "Results") -> None:
 
 def _print_summary(results: "Results", keys: tuple[str, ...]) -> None:
     from evaluator.analysis.leaderboard import build_leaderboard
+    from evaluator.analysis.paper import with_usual_average
 
-    print_board(build_leaderboard(results, keys))
+    print_board(with_usual_average(build_leaderboard(results, keys), results))
 
 
 def _exit_if_strict(strict: bool, groups: Iterable[ProblemGroup]) -> None:

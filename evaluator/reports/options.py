@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from evaluator.analysis.classes import CLASS_SCORES
-from evaluator.analysis.planes import PLANES
 from evaluator.declaring import Choice, Limits, Number, Options, Switch, Text, Texts, option
+from evaluator.options import PLANES
 
 TABLES = (
     "summary",
@@ -21,6 +20,7 @@ TABLES = (
     "per-object",
     "problems",
 )
+CLASS_SCORE_NAMES = ("iou", "dice", "precision", "recall", "dice_case", "iou_case", "hd95", "assd", "nsd")
 OtherFigure = Literal["qualitative", "box", "fact", "progress", "errors", "classes"]  # than a curve
 OTHER_FIGURES: tuple[OtherFigure, ...] = get_args(OtherFigure)
 PAPER_TABLE_OPTIONS = (
@@ -35,7 +35,7 @@ COLUMN_INCHES = {"one": 3.25, "two": 6.875}
 class ExportOptions(Options):
     table: str = option(Choice(TABLES), "summary", "Table", "The table in a .md, .csv or .json file.")
     class_score: str | None = option(
-        Choice(tuple(CLASS_SCORES)), None, "Score", "The score in the table or figure of classes."
+        Choice(CLASS_SCORE_NAMES), None, "Score", "The score in the table or figure of classes."
     )
     of_class: str | None = option(Text(), None, "Class", "Curves of instances: only this class.", metavar="NAME|LABEL")
     decimals: int = option(Number(0, 12, is_whole=True), 3, "Decimals", "Printed decimals.", metavar="N")

@@ -39,8 +39,8 @@ def score_of(pixels, key):
     return 1.3 * tp / (1.3 * tp + 0.3 * fn + fp) if key == "f_oracle" else tp / (tp + fp + fn)
 
 
-def fetched(address):
-    response = routes._render(dict(parse_qsl(urlsplit(address).query)))
+def fetched(opened, address):
+    response = routes._render_image(opened.whole, dict(parse_qsl(urlsplit(address).query)))
     return np.asarray(Image.open(io.BytesIO(response.body)))
 
 
@@ -53,7 +53,7 @@ def test_pictures_show_the_score_beside_them(opened, key, view):
     for row, score in images_by_methods(results, "One", key)["A"].items():
         sample = results.source.sample("One", row)
         _, (_, thumbnail) = gallery._pictures(results, "One", gallery.Card(row, "", ["A"]), metric, None)
-        assert score_of(fetched(thumbnail), key) == pytest.approx(score)
+        assert score_of(fetched(opened, thumbnail), key) == pytest.approx(score)
 
         tile = qualitative._load(sample, contents, with_photo=False).tiles[1]
         assert score_of(tile.pixels, key) == pytest.approx(score)
@@ -63,7 +63,7 @@ def test_pictures_show_the_score_beside_them(opened, key, view):
         first, last = image_history(results, "One", "A", row, metric)
         for point in (first, last):
             address = routes.checkpoint_url(results, sample, point.submission, point.cutoff)
-            assert score_of(fetched(address), key) == pytest.approx(point.value)
+            assert score_of(fetched(opened, address), key) == pytest.approx(point.value)
 
 
 def test_the_level_above_a_threshold():

@@ -116,7 +116,16 @@ def test_classes_their_confusion_and_case_dice(tmp_path, cli):
     assert_scores(run, {"class_dice_case": np.mean([np.mean(own) for own in cases])})
     run.export(tmp_path / "all.json")
     (result,) = json.loads((tmp_path / "all.json").read_text())["results"]
-    assert list(result["classes"][2]) == ["label", "name", "iou", "dice", "precision", "recall"]
+    assert list(result["classes"][2]) == [
+        "label",
+        "name",
+        "iou",
+        "dice",
+        "precision",
+        "recall",
+        "dice_case",
+        "iou_case",
+    ]
     run.export(tmp_path / "t.tex", table="classes", exclude_class="a")
     assert r"b & c \& d & d & $\mathrm{mIoU}" in (tmp_path / "t.tex").read_text("utf-8")
 

@@ -153,10 +153,12 @@ def test_bad_options_are_refused(sample, options, cause):
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_each_preset_scores_its_columns(video, name):
-    has_labels = BUILT_IN[name].settings.get("task", "binary") != "binary"
-    run = evaluator.evaluate(SAMPLES / "classes.zip" if has_labels else video, preset=name)
+    task = BUILT_IN[name].settings.get("task", "binary")
+    sample = task if task in ("instances", "anomaly") else "classes"
+    run = evaluator.evaluate(video if task == "binary" else SAMPLES / f"{sample}.zip", preset=name)
     summary = run.summary(preset=name)
-    assert tuple(summary.columns[4:]) == BUILT_IN[name].columns and summary.notna().all().all()
+    assert tuple(summary.columns[4:]) == BUILT_IN[name].columns
+    assert summary.drop(columns="mask_ap_large", errors="ignore").notna().all().all()  # No fruit is large.
     assert run.settings["stretch"] == (name != "medical")
 
 

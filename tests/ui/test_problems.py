@@ -11,7 +11,7 @@ def test_a_kind_has_one_headline_over_all_its_causes(cli):
         "Labels merged into one object: 3 (Careful, Hasty) · Special readings: 4 (Careful, Hasty)"
     )
     readings = "\n".join(joined_by_kind(groups)[1].examples)
-    assert "Colour palette" in readings and "Void pixels" in readings
+    assert "a palette's 255 is void" in readings and "Void pixels" in readings
     _, out, _ = cli("check", SAMPLES / "classes.zip", "--task=binary")
     assert out.count("Special readings") == 1
 

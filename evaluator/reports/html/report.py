@@ -13,6 +13,7 @@ from evaluator.analysis.digits import print_number
 from evaluator.analysis.failures import image_table
 from evaluator.analysis.leaderboard import build_leaderboard
 from evaluator.analysis.paired import caveats, compare_with_each, tests_in_words
+from evaluator.analysis.paper import with_usual_average
 from evaluator.analysis.planes import Focus, focus_on, sample_to_draw
 from evaluator.errors import InputError
 from evaluator.inputs.names import without_absolute_paths
@@ -110,7 +111,7 @@ def html_report(contents: Contents) -> str:
         note=selection_of(results).note(notes.text),
         protocol=protocol_sentence(results, contents.keys),
         plotly_script=Markup(get_plotlyjs()),
-        leaderboard=board_html(board, shows_spread=True),
+        leaderboard=board_html(with_usual_average(board, results), shows_spread=True),
         charts={title: _as_html(figure) for title, figure in _charts(results)},
         by_class=board_html(build_leaderboard(results, class_keys(results))) if results.task.has("classes") else None,
         metric=metric,

@@ -13,11 +13,19 @@ from matplotlib.text import Text
 from evaluator.analysis.cuts import cutoff_of
 from evaluator.analysis.digits import print_number
 from evaluator.analysis.failures import best_median_worst
-from evaluator.analysis.planes import PLANES, focus_on, sample_to_draw
+from evaluator.analysis.planes import focus_on, sample_to_draw
 from evaluator.errors import InputError
 from evaluator.metrics.labels import IGNORED
+from evaluator.options import PLANES
 from evaluator.reports.models.contents import Contents
-from evaluator.reports.models.overlays import FATE_COLOURS, PictureKind, busiest_window, kept_pixels, picture, shrunk
+from evaluator.reports.models.overlays import (
+    FATE_COLOURS,
+    PictureKind,
+    busiest_window,
+    kept_in,
+    picture,
+    shrunk,
+)
 from evaluator.reports.models.palette import EXTRA, HIT, MISSED
 from evaluator.reports.options import COLUMN_INCHES
 from evaluator.results.frames import images_by_methods
@@ -114,9 +122,9 @@ def _load(sample: Sample, contents: Contents, with_photo: bool) -> _Row:
     }
     window = None
     if options.inset and present:
-        if results.task.has("thresholds"):
+        if results.task.has("foreground"):
             objects = sample.mask()
-            errors = (kept_pixels(sample.prediction(names[method]), cutoffs[method]) != objects for method in present)
+            errors = (kept_in(results, sample, names[method], cutoffs[method]) != objects for method in present)
         else:
             objects = (mask := sample.labels()) > 0
             errors = ((sample.labels(name) != mask) & (mask != IGNORED) for name in names.values())

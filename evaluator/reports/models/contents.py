@@ -64,7 +64,7 @@ class Contents:
             board = paper.with_medians(board, results)
         if options.against:
             board = paper.with_tests(board, results, options.against)
-        if options.with_average:
+        if options.with_average or paper.is_usually_averaged(results):
             board = paper.with_average(board)
         board = paper.ranked(board, options.rank_in_groups)
         return paper.with_gains(board) if options.gains else board
@@ -76,7 +76,7 @@ class Contents:
     @property
     def is_for_a_paper(self) -> bool:
         """Then Markdown and the workbook too have a row for each method, across the datasets."""
-        return bool(self.results.sheet.rows) or self.options.shapes_the_table
+        return bool(self.results.sheet.rows) or self.options.shapes_the_table or paper.is_usually_averaged(self.results)
 
     @property
     def tables(self) -> list[str]:

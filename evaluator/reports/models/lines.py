@@ -2,15 +2,25 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import pandas as pd
 
+from evaluator.analysis.anomalies import score_curves
 from evaluator.analysis.instances import f1_by_confidence, f1_by_iou, precision_by_recall
 from evaluator.results.methods import Method
 from evaluator.results.results import Results
+from evaluator.tasks.anomaly.curves import HIGHEST_FPR
 
-LINE_TITLES = {"pr": "Precision–recall", "confidence": "F1 by confidence", "iou": "F1 by IoU"}
+LINE_TITLES = {
+    "pr": "Precision–recall",
+    "confidence": "F1 by confidence",
+    "iou": "F1 by IoU",
+    "roc": "ROC",
+    "pro": "PRO",
+    "f1": "F1 by score",
+}
 
 
 class Curve(NamedTuple):
@@ -67,8 +77,34 @@ def iou_chart(results: Results, label: int | None = None) -> LineChart:
     return _chart(results, curve_of, x="iou", y="f1", x_label="Matching IoU", y_label="Object F1", cut="iou")
 
 
+def _score_chart(results: Results, key: str, **looks: Any) -> LineChart:
+    """Its legend has the metric of this key, and its marks are at the best F1."""
+    metric = results.metric(key)
+
+    def curve_of(dataset: str, method: Method) -> Curve:
+        points = score_curves(results, dataset, method.name)
+        value = results.scores_of(dataset, results.pictured(dataset, method.name)).value(metric, results.view)
+        best = int(points.f1.idxmax()) if points.f1.notna().any() else None
+        return Curve(method, points, f"{metric.label} {value:.3f}", best)
+
+    return _chart(results, curve_of, cut="threshold", **looks)
+
+
+_FPR: dict[str, Any] = {"x": "fpr", "x_label": "False positive rate"}
+_OF_SCORES: dict[str, Callable[..., LineChart]] = {
+    "pr": partial(_score_chart, key="ap_pooled", x="recall", y="precision", x_label="Recall", y_label="Precision"),
+    "roc": partial(_score_chart, key="auc_pooled", y="recall", y_label="True positive rate", **_FPR),
+    "pro": partial(_score_chart, key="aupro", y="pro", y_label="Per-region overlap", x_limits=(0, HIGHEST_FPR), **_FPR),
+    "f1": partial(
+        _score_chart, key="dice_pooled_max", x="threshold", y="f1", x_label="Score", y_label="Pixel F1", x_limits=None
+    ),
+}
+
+
 def line_charts(results: Results) -> dict[str, Callable[..., LineChart]]:
     """Return those that the run has, by the names of the figures. The first is its main one."""
+    if results.task.has("scores"):
+        return _OF_SCORES
     if not results.task.has("instances"):
         return {}
     ranked = {"pr": precision_chart, "confidence": confidence_chart} if results.source.has_confidences else {}

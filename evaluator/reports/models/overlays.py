@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from evaluator.analysis.anomalies import ColourScale, levels_of
 from evaluator.analysis.cuts import AT_HALF, Cutoff
 from evaluator.analysis.instances import outlined_instances
 from evaluator.errors import InputError
@@ -27,6 +28,7 @@ _ERROR_COLOURS = np.array([(0, 0, 0), EXTRA, MISSED, HIT], np.uint8)
 
 _KIND_COLOURS = np.array([(0, 0, 0), HIT, *COLOURS_OF_KINDS], np.uint8)
 FATE_COLOURS = {"matched": (0, 200, 130), "false": EXTRA, "missed": MISSED}
+HEAT = cv2.applyColorMap(np.arange(256, dtype=np.uint8), cv2.COLORMAP_INFERNO).reshape(256, 3)[:, ::-1]
 _LEAST_WINDOW = 32  # pixels
 _INSET_SHARE = 0.22  # of the side of a square with the image's area
 
@@ -67,15 +69,26 @@ def kept_pixels(prediction: Prediction, cutoff: Cutoff) -> np.ndarray:
     return prediction.levels().astype(np.int16) >= cutoff.level
 
 
-def _binary_picture(sample: Sample, kind: PictureKind, submission: str | None, cutoff: Cutoff) -> np.ndarray:
+def kept_in(results: Results, sample: Sample, submission: str, cutoff: Cutoff) -> np.ndarray:
+    """Return the pixels of a soft map that count as object."""
+    if results.task.has("scores"):
+        return sample.scores(submission) >= np.float64(cutoff.threshold)
+    return kept_pixels(sample.prediction(submission), cutoff)
+
+
+def _foreground_picture(
+    results: Results, sample: Sample, kind: PictureKind, submission: str | None, cutoff: Cutoff
+) -> np.ndarray:
     if submission is None:
         return sample.mask() * np.uint8(255)
+    if kind == "map" and results.task.has("scores"):
+        scale = ColourScale.of(results.source, sample.dataset, submission)
+        return HEAT[levels_of(sample.scores(submission), np.linspace(*scale, 256))]
+    if kind == "map":
+        return sample.prediction(submission).levels()
     if kind == "kinds":
         return _KIND_COLOURS[kinds_map(sample, submission)]
-    prediction = sample.prediction(submission)
-    if kind == "map":
-        return prediction.levels()
-    kept = kept_pixels(prediction, cutoff)
+    kept = kept_in(results, sample, submission, cutoff)
     return _outlined(sample, kept, sample.mask()) if kind == "contours" else error_colours(kept, sample.mask())
 
 
@@ -144,9 +157,9 @@ def picture(
     submission = None if kind == "mask" else submission
     if results.task.has("instances") and not results.task.has("volumes"):
         return _instance_picture(results, sample, submission)
-    if not results.task.has("thresholds"):
+    if not results.task.has("foreground"):
         return _label_picture(results, sample, kind, submission)
-    pixels = _binary_picture(sample, kind, submission, cutoff)
+    pixels = _foreground_picture(results, sample, kind, submission, cutoff)
     if (ignored := sample.ignored()) is not None:
         pixels[ignored] = IGNORED_GREY if pixels.ndim == 3 else IGNORED_GREY[0]
     return pixels

@@ -142,7 +142,7 @@ def _notes(board: Leaderboard, results: Results, options: ExportOptions) -> Iter
         label = results.only(methods=[options.against]).listed[options.against].label
         tests = tests_in_words(results, options.against, [column.metric for column in board.columns])
         yield f"{SIGNIFICANT}Differs from {label} beyond chance ({tests}, Holm's p < 0.05)."
-    if options.with_average:
+    if board.average:
         yield "The average weighs every dataset the same."
     if board.gains:
         yield "The gain is ours less the best other method."

@@ -19,7 +19,7 @@ def _traces(chart: LineChart, dataset: str, curve: Curve, in_legend: bool) -> It
     shared = {"legendgroup": method.name, "name": name, "showlegend": in_legend}
     detail = f"{chart.x_label} %{{x:.4g}}<br>{chart.y_label} %{{y:.3f}}<br>{chart.cut} %{{customdata[2]:.4g}}"
     yield shared | {
-        "x": numbers(points[chart.x]),
+        "x": Column(points[chart.x].tolist()),  # Scores may be too small to round.
         "y": numbers(points[chart.y]),
         "customdata": Column([dataset, method.name, cut] for cut in points[chart.cut].tolist()),
         "mode": "lines+markers",  # Only a marker can be clicked.

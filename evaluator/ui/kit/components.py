@@ -38,6 +38,7 @@ _SOURCES: dict[str, dict[str, Any]] = {
     "viewer": _viewer("Viewer"),
     "volume": _viewer("VolumeViewer", ["volume_files.js", "volume_paint.js", "volume.js", "volume.css", "volume.html"]),
     "instances": _viewer("InstanceViewer", ["instances.js"]),
+    "heat": _viewer("ScoreViewer", ["scores.js", "scores.css"]),
     "ticks": {
         "css": _read("swatch.css", "ticks.css"),
         "js": _read("dom.js", "ticks.js"),

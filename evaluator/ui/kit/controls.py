@@ -1,6 +1,7 @@
 """A control for any declared option. Its URL parameter has the option's name."""
 
 import math
+import sys
 from collections.abc import Collection, Iterable
 from typing import Any, TypeVar, cast
 
@@ -92,7 +93,8 @@ def controls_for(defaults: Group, columns: int, task: Task, without: Collection[
 
 def _range_of(option: Option) -> tuple[Any, Any]:
     kind = cast(Number, option.kind)
-    return kind.keyword_type(kind.low), kind.keyword_type(kind.high) if math.isfinite(kind.high) else None
+    low = max(kind.low, -sys.float_info.max)
+    return kind.keyword_type(low), kind.keyword_type(kind.high) if math.isfinite(kind.high) else None
 
 
 def object_options(view: View, task: Task) -> View:
@@ -108,6 +110,12 @@ def show_view_numbers(defaults: View, names: Iterable[str]) -> None:
         step = 10 if isinstance(option.default, int) else 0.05
         default = getattr(defaults, option.name)
         widgets.number(option.label, option.name, *_range_of(option), default, help=option.help, step=step, width=170)
+
+
+def show_score_threshold() -> None:
+    option = View.declared()["score_threshold"]
+    looks = {"placeholder": "Threshold of best F1", "label_visibility": "collapsed", "format": "%g", "width": 200}
+    widgets.number(option.label, option.name, *_range_of(option), None, step=0.01, **looks)
 
 
 def show_object_options(defaults: View, results: Results) -> None:

@@ -84,6 +84,6 @@ def colour_key(results: Results) -> str:
         return "Green is matched, orange is false, blue is missed."
     return (
         "Orange is extra, blue is missed."
-        if results.task.has("thresholds") or results.task.has("volumes")
+        if results.task.has("foreground") or results.task.has("volumes")
         else "Wrong pixels have the colour that they were given."
     )

@@ -7,9 +7,12 @@ import plotly.graph_objects as go
 from streamlit.delta_generator import DeltaGenerator
 
 from evaluator.metrics.metric import Metric
+from evaluator.reports.models.lines import line_charts
+from evaluator.reports.plotly.lines import lines_figure
 from evaluator.results.results import Results
 from evaluator.tasks.task import Task
 from evaluator.ui.kit.context import Context
+from evaluator.ui.panels.anomalies import show_image_scores, show_score_curves
 from evaluator.ui.panels.classes import show_class_chart, show_class_table, show_confusion, small_class_chart
 from evaluator.ui.panels.compare_errors import show_errors
 from evaluator.ui.panels.compare_objects import show_objects
@@ -19,7 +22,6 @@ from evaluator.ui.panels.instances import (
     show_instance_curves,
     show_instance_errors,
     show_instances_by_class,
-    small_instance_curve,
 )
 from evaluator.ui.panels.structures import show_sizes, show_structures
 from evaluator.ui.panels.tracks import show_tracks
@@ -40,6 +42,10 @@ class TaskPanels(NamedTuple):
     viewer: str = "viewer"  # the component that shows its images
 
 
+def small_lines(context: Context, results: Results) -> go.Figure:
+    return lines_figure(next(iter(line_charts(results).values()))(results))
+
+
 _PANELS = {
     "binary": TaskPanels(
         overview=small_curves,
@@ -53,11 +59,14 @@ _PANELS = {
         under_the_leaderboard=[show_class_table],
     ),
     "instances": TaskPanels(
-        overview=small_instance_curve,
+        overview=small_lines,
         curves={"Curves": show_instance_curves},
         compare={"Errors": ComparePanel(show_instance_errors, "obj_errors")},
         under_the_leaderboard=[show_instances_by_class],
         viewer="instances",
+    ),
+    "anomaly": TaskPanels(
+        overview=small_lines, curves={"Pixels": show_score_curves, "Images": show_image_scores}, viewer="heat"
     ),
     "objects": TaskPanels(curves={"By object": show_tracks}),
 }

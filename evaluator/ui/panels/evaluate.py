@@ -16,7 +16,7 @@ from evaluator.options import Settings
 from evaluator.reports.html.previews import previews_html
 from evaluator.storage.notes import Notes
 from evaluator.tasks.doubts import question_about_values
-from evaluator.tasks.registry import TASKS, check_settings
+from evaluator.tasks.registry import TASKS, check_settings, fitting_tasks
 from evaluator.ui.kit import clicks, controls, frame, state, widgets
 from evaluator.ui.kit.components import clickable
 from evaluator.ui.kit.context import metric_label
@@ -42,7 +42,7 @@ def show_jobs() -> None:
 def choose_settings(recipe: Recipe) -> Recipe:
     task = TASKS[widgets.chosen("task", list(TASKS), Settings.task)]
     with st.expander("Settings and extra metrics", icon=":material/settings:"):
-        of_soft_maps = () if task.has("thresholds") else Settings().reaching("maps")
+        of_soft_maps = () if task.has("thresholds") else Settings().reaching("maps").keys() - {"resize"}
         settings = controls.controls_for(Settings(task=task.name), columns=3, task=task, without=of_soft_maps)
         on_request = [key for key in task.metrics if key not in task.standard_keys]
         later = "None; they can be added later too"
@@ -82,9 +82,12 @@ def _start(recipe: Recipe, notes: Notes) -> None:
 
 def check_and_start(recipe: Recipe, notes: Notes, top: DeltaGenerator) -> None:
     """The verdict and the button go into `top`, so that they are in sight however long the report is."""
-    of_files = recipe if recipe.base else replace(recipe, settings=Settings(stack=recipe.settings.stack), metrics=())
+    of_files = recipe
+    if not recipe.base:
+        possible = (recipe.settings.task,) if state.text_of("task") else fitting_tasks([], ())
+        of_files = replace(recipe, settings=Settings(stack=recipe.settings.stack), metrics=(), possible_tasks=possible)
     layout = draft.remembered(
-        "layout", of_files, "Looking at the files", lambda: api.find_layout(recipe, access.roots())
+        "layout", of_files, "Looking at the files", lambda: api.find_layout(of_files, access.roots())
     )
     with top:
         evaluate_base.offer_a_base(of_files, layout)
@@ -93,7 +96,7 @@ def check_and_start(recipe: Recipe, notes: Notes, top: DeltaGenerator) -> None:
     of_pairs = replace(of_files, corrections=corrections)
     try:
         corrected = apply_corrections(layout, corrections)
-        plan = draft.remembered("plan", of_pairs, "Pairing", lambda: plan_of(recipe, corrected, access.roots()))
+        plan = draft.remembered("plan", of_pairs, "Pairing", lambda: plan_of(of_pairs, corrected, access.roots()))
     except IncompleteInput:
         has_masks = any(file_set.role == "mask" for file_set in corrected.sets)
         top.info(_NEEDS_PREDICTIONS if has_masks else _NEEDS_MASKS, icon=":material/add:")

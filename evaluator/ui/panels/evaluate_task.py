@@ -92,7 +92,7 @@ def ask_about_labels(problems: Sequence[Problem]) -> bool:
         return True
     key = f"task-{task}"
     st.radio(
-        "These masks have several labels. What are they?",
+        "These masks have several labels. What are they?" if has_labels else "Score these as",
         list(_ANSWERS),
         list(_ANSWERS).index(task) if task in _ANSWERS else None,
         _ANSWERS.__getitem__,

@@ -1,6 +1,5 @@
 """The panels of a run with instances: their curves, their kinds of error, and their scores by class."""
 
-import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -58,10 +57,6 @@ def show_instance_curves(context: Context, bar: DeltaGenerator) -> None:
         at_the_point = {"match_iou" if kind == "iou" else "min_confidence": cut}
         open_samples(dataset, method=method, metric=metric, order="worst", label=label, **at_the_point)
     st.caption("Click a point for the images with the most false and missed instances there.")
-
-
-def small_instance_curve(context: Context, results: Results) -> go.Figure:
-    return lines_figure(next(iter(line_charts(results).values()))(results))
 
 
 def show_instance_errors(context: Context, metric: Metric, bar: DeltaGenerator) -> None:

@@ -7,6 +7,7 @@ import streamlit as st
 
 from evaluator.analysis.entries import Leaderboard, Sort
 from evaluator.analysis.leaderboard import build_leaderboard
+from evaluator.analysis.paper import with_usual_average
 from evaluator.analysis.published import explain
 from evaluator.errors import InputError
 from evaluator.reports.html.board import board_html
@@ -122,7 +123,7 @@ def show_board(context: Context) -> None:
     offer_to_score(context.run, context.columns, context.preset.stretch)
     if not context.keys or context.preset.stretch not in (None, context.run.recipe.settings.stretch):
         return
-    board = build_leaderboard(results, context.keys, with_spread=True, baseline=baseline)
+    board = with_usual_average(build_leaderboard(results, context.keys, with_spread=True, baseline=baseline), results)
     sort = _sort()
     with bar:
         st.space("stretch")

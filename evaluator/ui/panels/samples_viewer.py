@@ -4,16 +4,19 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
+from urllib.parse import urlencode
 
+import numpy as np
 import streamlit as st
 
+from evaluator.analysis.anomalies import ColourScale, alarm_threshold, levels_of
 from evaluator.analysis.classes import labels_on
 from evaluator.analysis.digits import print_number
 from evaluator.analysis.planes import Focus, focus_on
 from evaluator.analysis.tracks import object_frames
 from evaluator.inputs.names import group_of
 from evaluator.metrics.error_kinds import KINDS
-from evaluator.reports.models.overlays import FATE_COLOURS, zoom_on
+from evaluator.reports.models.overlays import FATE_COLOURS, HEAT, zoom_on
 from evaluator.reports.models.palette import COLOURS_OF_ERRORS, COLOURS_OF_KINDS, as_rgb
 from evaluator.results.pictured import pictured_label, scale_table
 from evaluator.ui.kit import choices, state, widgets
@@ -55,6 +58,25 @@ def _volume_url(browse: Browse, methods: Sequence[str], by_distance: bool = Fals
     return volume_url(results, sample, "map", Focus(submission, None, focus.cutoff, by_distance))
 
 
+def _on_its_scale(browse: Browse, name: str) -> dict[str, Any]:
+    """An anomaly map comes as the levels of a colour scale."""
+    results, sample = browse.results, browse.sample
+    submission = results.pictured(sample.dataset, name)
+    if not len(results.source.rows(sample.dataset, submission.name)):
+        return {}
+    threshold = alarm_threshold(results, sample.dataset, submission)
+    scale = ColourScale.of(results.source, sample.dataset, submission.name)
+    steps = scale.steps(threshold)
+    level = int(levels_of(np.array(threshold), steps))
+    return {
+        "url": f"{image_url(results, sample, 'map', name)}&{urlencode({'threshold': threshold})}",
+        "table": np.linspace(0, 1, 256).tolist(),
+        "steps": steps.tolist(),
+        "scale": scale,
+        "cut": {"threshold": level / 255, "level": level},
+    }
+
+
 def _method(browse: Browse, name: str) -> dict[str, Any]:
     results, sample = browse.results, browse.sample
     label, value = _score(browse, name)
@@ -65,6 +87,8 @@ def _method(browse: Browse, name: str) -> dict[str, Any]:
     }
     if results.task.has("volumes"):
         return about | {"url": _volume_url(browse, [name])}
+    if results.task.has("scores"):
+        return about | _on_its_scale(browse, name)
     if not results.task.has("thresholds"):
         return about
     cut = browse.cut(name)
@@ -163,6 +187,7 @@ def _data(browse: Browse) -> dict[str, Any]:
         "colours": COLOURS_OF_ERRORS,
         "kinds": [[colour, kind.label] for colour, kind in zip(COLOURS_OF_KINDS, KINDS, strict=True)],
         "fates": FATE_COLOURS,
+        "heat": HEAT.tolist() if browse.results.task.has("scores") else None,
         "minConfidence": browse.results.view.min_confidence if browse.results.source.has_confidences else None,
         "photoName": "Scan" if browse.results.task.has("volumes") else "Photo",
         "look": _look(browse),

@@ -13,6 +13,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
+from evaluator.analysis.anomalies import ColourScale, levels_of
 from evaluator.analysis.cuts import AT_HALF, Cutoff
 from evaluator.analysis.instances import outlined_instances
 from evaluator.analysis.planes import Focus, sample_to_draw
@@ -71,10 +72,13 @@ def checkpoint_url(results: Results, sample: Sample, submission: Submission, cut
     return _url(results, sample, kind="errors", method=submission.name, **_as_thumbnail(cutoff))
 
 
-def _values(results: Results, sample: Sample, kind: PictureKind, submission: str) -> np.ndarray:
+def _values(results: Results, sample: Sample, kind: PictureKind, submission: str, threshold: float) -> np.ndarray:
     """Labels as int32. Else a byte a pixel, where a mask has 2 for those that are ignored."""
-    if not results.task.has("thresholds"):
+    if not results.task.has("foreground"):
         return sample.labels(None if kind == "mask" else submission).astype(np.int32)
+    if kind != "mask" and results.task.has("scores"):
+        scores = sample.scores(submission)
+        return levels_of(scores, ColourScale.of(results.source, sample.dataset, submission).steps(threshold))
     if kind != "mask":
         return kinds_map(sample, submission) if kind == "kinds" else sample.prediction(submission).values
     ignored = sample.ignored()
@@ -103,7 +107,7 @@ def _render_image(results: Results, query: Mapping[str, Any]) -> Response:
         found = outlined_instances(results.with_view(min_confidence=0), sample, None if kind == "mask" else method)
         as_lists = [one._asdict() | {"outlines": [outline.tolist() for outline in one.outlines]} for one in found]
         return Response(msgspec.json.encode(as_lists), media_type="application/json")
-    values = _values(results, sample, kind, method)
+    values = _values(results, sample, kind, method, focus_of(query).cutoff.threshold)
     headers = {"Content-Encoding": "gzip", "Cache-Control": "no-store"}
     return Response(gzip.compress(values.tobytes(), 1), media_type="application/octet-stream", headers=headers)
 

@@ -8,8 +8,8 @@ from urllib.parse import urlencode
 from starlette.responses import JSONResponse, Response
 
 from evaluator.analysis.cuts import Cutoff
-from evaluator.analysis.planes import PLANES, Focus, as_labels, errors_along_axes, in_plane, usual_window, worst_slices
-from evaluator.options import View
+from evaluator.analysis.planes import Focus, as_labels, errors_along_axes, in_plane, usual_window, worst_slices
+from evaluator.options import PLANES, View
 from evaluator.results.results import Results
 from evaluator.results.source import Sample, Volume
 

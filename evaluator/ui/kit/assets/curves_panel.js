@@ -42,7 +42,7 @@ export class Panel {
   }
 
   close() {
-    this.limits = null;
+    this.isClosed = true;
     this.drawn.then(async () => (await window.maskboardPlotly).purge(this.sheet));
   }
 
@@ -80,7 +80,7 @@ export class Panel {
 
   async plotNow() {
     const Plotly = await window.maskboardPlotly;
-    if (!this.limits) return;
+    if (this.isClosed || !this.limits) return;
     const { data, layout } = JSON.parse(this.data.figure);
     Object.assign(layout, this.size, { margin: MARGIN, showlegend: false, hovermode: false, autosize: false });
     Object.assign(layout.xaxis, { range: this.limits.slice(0, 2) });

@@ -434,6 +434,16 @@ export class Viewer {
     this.showValues(this.cursor);
   }
 
+  // The lowest value that a map keeps where it was scored.
+  ownFirst(panel, file) {
+    return firstValueKeeping(file.histogram, panel.cut.kept_pixels);
+  }
+
+  describeCut({ cut }) {
+    if (this.cut !== null) return `at ${this.cut.toFixed(3)}`;
+    return cut.meaning === "fixed" ? "" : `at ${cut.threshold.toFixed(3)}, ${cut.meaning}`;
+  }
+
   draw() {
     const { data, mode } = this;
     this.find(".mode").value = mode;
@@ -464,16 +474,11 @@ export class Viewer {
         where = "at 0.500";
       } else if (panel.kind === "map" && mask && file.content) {
         file.histogram ??= histogram(file.content, mask);
-        const first =
-          this.cut === null
-            ? firstValueKeeping(file.histogram, panel.cut.kept_pixels)
-            : firstValueAbove(panel.table, this.cut);
-        const map = { values: file.content, table: panel.table, first };
+        const first = this.cut === null ? this.ownFirst(panel, file) : firstValueAbove(panel.table, this.cut);
+        const map = { values: file.content, table: panel.table, first, heat: data.heat };
         maps.push(map);
         layer = methodLayer(mode, map, mask, photo, data.colours);
-        if (this.cut === null && panel.cut.meaning !== "fixed")
-          where = `at ${panel.cut.threshold.toFixed(3)}, ${panel.cut.meaning}`;
-        if (this.cut !== null) where = `at ${this.cut.toFixed(3)}`;
+        where = this.describeCut(panel, first);
         counts = printCounts(confusion(file.histogram, map.first));
       }
       if (panel.kind === "versus" && maps.length === 2) layer = versusLayer(...maps, mask, data.colours);

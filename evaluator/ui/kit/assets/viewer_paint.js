@@ -95,7 +95,7 @@ export function paint(canvas, layer, place) {
 }
 
 // What a method's panel shows in each view.
-export function methodLayer(mode, { values, table, first }, mask, photo, colours) {
+export function methodLayer(mode, { values, table, first, heat }, mask, photo, colours) {
   const [hit, extra, missed] = [colours.hit, colours.extra, colours.missed].map((rgb) => pack(rgb));
   if (mode === "errors") {
     const palette = [grey(0), extra, missed, hit];
@@ -111,9 +111,10 @@ export function methodLayer(mode, { values, table, first }, mask, photo, colours
     };
   }
   const levels = table.map((x) => Math.trunc(255 * x));
-  const palette = Uint32Array.from(levels, (level) =>
-    mode === "photo" ? pack(colours.extra, (level * 0.75) | 0) : grey(level),
-  );
+  const palette = Uint32Array.from(levels, (level) => {
+    if (heat) return pack(heat[level], mode === "photo" ? 150 : 255);
+    return mode === "photo" ? pack(colours.extra, (level * 0.75) | 0) : grey(level);
+  });
   return { photo: mode === "photo" ? photo : null, colourAt: (i) => palette[values[i]] };
 }
 
