@@ -10,7 +10,7 @@ import venv
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -24,9 +24,21 @@ from evaluator.inputs.layout.recipe import make_plan
 
 REFERENCES = (
     "pysodmetrics==1.6.2", "medpy==0.5.2", "surface-distance==0.1", "mikan-rs==0.1.4", "nibabel", "pycocotools==2.0.11",
-    "faster-coco-eval==1.8.1", "hotcoco==1.3.0", "scikit-learn", "tifffile", "adeval==1.1.0",
+    "faster-coco-eval==1.8.1", "hotcoco==1.3.0", "scikit-learn", "tifffile", "adeval==1.1.0", "scipy",
 )  # fmt: skip
 COMMAND = (sys.executable, "-c", "from evaluator.cli import main; main()")
+
+
+class Comparison(NamedTuple):
+    work: str
+    ours: float  # seconds
+    peer: str
+    theirs: float
+    gap: float  # the largest difference of a score
+
+    def __str__(self) -> str:
+        ratio = f"{self.theirs / self.ours:.1f}×"
+        return f"| {self.work} | {self.ours:.2f} | {self.peer} | {self.theirs:.2f} | {ratio} | {self.gap:.0e} |"
 
 
 def reference_python() -> Path:

@@ -105,6 +105,47 @@ def hotcoco(pairs: Pairs) -> Scores:
     return _coco(library.COCO, library.COCOeval, pairs)
 
 
+def _anomaly_maps(pairs: Pairs) -> Iterator[tuple[Any, Any]]:
+    import cv2
+    import tifffile
+
+    for mask, path in pairs:
+        scores = tifffile.imread(path)
+        yield scores, np.asarray(cv2.imread(mask, cv2.IMREAD_GRAYSCALE)) > 0 if mask else np.zeros(scores.shape, bool)
+
+
+def scikit_learn(pairs: Pairs) -> Scores:
+    """AUPRO is a ROC curve in which each pixel of a defect weighs one over the defect's area."""
+    from scipy import ndimage
+    from sklearn import metrics
+
+    maps, masks = map(np.array, zip(*_anomaly_maps(pairs), strict=True))
+    scores, actual = maps.ravel(), masks.ravel()
+    precision, recall, _ = metrics.precision_recall_curve(actual, scores)
+    regions = (ndimage.label(mask, np.ones((3, 3)))[0].ravel() for mask in masks)
+    weights = np.concatenate([np.where(own > 0, 1 / np.bincount(own)[own], 1) for own in regions])
+    fpr, pro, _ = metrics.roc_curve(actual, scores, sample_weight=weights, drop_intermediate=False)
+    return {
+        "auc_pooled": metrics.roc_auc_score(actual, scores),
+        "ap_pooled": -np.sum(np.diff(recall) * precision[:-1]),
+        "dice_pooled_max": np.max(2 * precision * recall / np.maximum(precision + recall, 1e-300)),
+        "aupro": metrics.auc(np.append(fpr[fpr < 0.3], 0.3), np.append(pro[fpr < 0.3], np.interp(0.3, fpr, pro))) / 0.3,
+        "image_auc": metrics.roc_auc_score(masks.any(axis=(1, 2)), maps.max(axis=(1, 2))),
+    }
+
+
+def adeval(pairs: Pairs) -> Scores:
+    from adeval import EvalAccumulator
+
+    accumulator = EvalAccumulator(-0.1, 1.5)  # It must be told the range.
+    for scores, mask in _anomaly_maps(pairs):
+        accumulator.add_anomap(scores, mask.view(np.uint8))
+        accumulator.add_image(scores.max(), mask.any())
+    summary = accumulator.summary()
+    names = {"auc_pooled": "p_auroc", "ap_pooled": "p_aupr", "aupro": "p_aupro", "image_auc": "i_auroc"}
+    return {key: summary[name] for key, name in names.items()}
+
+
 JOBS: dict[str, Callable[[Pairs], Scores]] = {
     "mikan-rs": mikan,
     "MedPy": medpy,
@@ -112,6 +153,8 @@ JOBS: dict[str, Callable[[Pairs], Scores]] = {
     "pycocotools": pycocotools,
     "faster-coco-eval": faster_coco_eval,
     "hotcoco": hotcoco,
+    "scikit-learn": scikit_learn,
+    "adeval": adeval,
 }
 
 if __name__ == "__main__":

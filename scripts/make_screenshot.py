@@ -18,6 +18,7 @@ SAMPLES = Path(__file__).resolve().parents[1] / "docs" / "samples"
 GUIDES: dict[str, list[str]] = {
     "volumes": ["volumes.zip"],
     "instances": ["instances.zip"],
+    "anomalies": ["anomaly.zip"],
 }
 
 
