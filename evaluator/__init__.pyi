@@ -1,5 +1,6 @@
 # The public names. lazy_loader reads this file, and needs its imports to be relative.
 from . import fmeasurev2, sod_metrics, utils
+from .api.own_metrics import Metric
 from .api.pair import score
 from .api.recorder import Recorder
 from .api.run import Run, load_run
@@ -50,6 +51,7 @@ __all__ = [
     "KappaHandler",
     "MSIoU",
     "MaskboardError",
+    "Metric",
     "OverallAccuracyHandler",
     "PrecisionHandler",
     "Problem",

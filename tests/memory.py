@@ -26,7 +26,8 @@ class MemorySource:
     datasets = ("D",)
     measures = TASKS["binary"].standard_measures
     extra_keys = problems = ()
-    has_regions = has_floats = False
+    has_regions = has_floats = has_confidences = False
+    own_metrics = ()
     has_stretched_maps = True
     notes = SimpleNamespace(name="", text="", stars=(), attributes={})
 

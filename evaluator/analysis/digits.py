@@ -41,5 +41,10 @@ class Digits:
     def printed_scale(self) -> int:
         return self.scale * self.magnifier
 
+    def difference(self, value: float, other: float) -> float:
+        """On the printed digits, so that a reader can check it."""
+        printed, other_printed = (float(self.print(number) or "nan") for number in (value, other))
+        return round((printed - other_printed) / self.printed_scale, 14)
+
     def print(self, value: float, signed: bool = False) -> str:
         return print_number(self.printed_scale * value, self.decimals, self.leading_zero, signed)

@@ -47,7 +47,8 @@ class Entry:
     by_seed: tuple[float, ...] = ()
     is_tuned: bool = False  # Its step or its threshold was chosen on this very dataset.
     is_like_the_best: bool = False
-    difference: float | None = None  # from the baseline
+    difference: float | None = None  # from the baseline, on the printed digits
+    p_value: float | None = None  # in a table of tests
     differs_beyond_chance: bool | None = None  # from the method that it was tested against, if it was
     published: str | None = None  # the sheet's score, where that is not the measured one
 
@@ -104,6 +105,7 @@ class Leaderboard:
     mean_ranks: Mapping[str, float]  # among the methods that are whole on all datasets, if there are several
     view_options: tuple[str, ...]  # in words
     footnotes: tuple[str, ...]  # what a table without counts must say of incomplete rows and undefined scores
+    parts: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # of a slice's name: its dataset's, and the rest
     average: str | None = None  # what its rows have as their dataset, if they are the mean over the datasets
     remarks: tuple[str, ...] = ()  # on units, seeds, steps and tuned thresholds; the screen shows them too
     gains: Mapping[tuple[str, str], float] = field(

@@ -9,7 +9,6 @@ import pandas as pd
 
 from evaluator.analysis.ranks import standings
 from evaluator.analysis.thresholds import images_at
-from evaluator.errors import InputError
 from evaluator.metrics.metric import Metric
 from evaluator.results.frames import images_by_methods
 from evaluator.results.parallel import for_each
@@ -75,8 +74,8 @@ def _rows_of_slice(results: Results, dataset: str, metric: Metric, name: str) ->
 def by_slice(results: Results, dataset: str, key: str, facets: Sequence[str]) -> pd.DataFrame:
     """A row per slice and method, within the current view. `low` and `high` are the 95% interval, if there is one."""
     metric = results.metric(key)
-    if unknown := [facet for facet in facets if facet not in results.images.slices.facets]:
-        raise InputError(f"There is no facet {unknown[0]!r}. Choose from {', '.join(results.images.slices.facets)}.")
+    for facet in facets:
+        results.images.slices.check_facet(facet)
     names = [f"{facet}:{value}" for facet in facets for value in results.images.slices.present(facet, [dataset])]
     by_name = for_each(results, partial(_rows_of_slice, results, dataset, metric), names)
     columns = ["dataset", "slice", "label", "method", "n", "n_expected", "value", "low", "high"]

@@ -16,6 +16,7 @@ from evaluator.metrics.metric import Metric
 from evaluator.results.caveats import flags_of, guesses_of
 from evaluator.results.parallel import for_cells, for_datasets
 from evaluator.results.results import Results
+from evaluator.results.roster import check_names
 from evaluator.results.seeds import mean_of_seeds, seed_values
 from evaluator.results.wording import view_in_words
 
@@ -127,13 +128,24 @@ def _with_standings(row: Row, by_method: Standings, led_by_quotes: set[tuple[str
     return replace(row, entries=entries)
 
 
-def _with_differences(row: Row, baseline: Row | None) -> Row:
+def _with_differences(row: Row, baseline: Row | None, columns: Sequence[Column]) -> Row:
     # Means over different images have no meaningful difference.
     if baseline is None or baseline is row or not (row.coverage.is_whole and baseline.coverage.is_whole):
         return row
-    gaps = {key: entry.value - baseline.entries[key].value for key, entry in row.entries.items()}
-    entries = {key: replace(row.entries[key], difference=None if math.isnan(gap) else gap) for key, gap in gaps.items()}
+    entries = dict(row.entries)
+    for key, digits in ((column.metric.key, column.digits) for column in columns):
+        gap = digits.difference(entries[key].value, baseline.entries[key].value)
+        entries[key] = replace(entries[key], difference=None if math.isnan(gap) else gap)
     return replace(row, entries=entries)
+
+
+def with_differences(board: Leaderboard, baseline: str) -> Leaderboard:
+    check_names([baseline], [method.name for method in board.methods], "shown method")
+    rows = {
+        cell: _with_differences(row, board.rows.get((row.dataset, baseline)), board.columns)
+        for cell, row in board.rows.items()
+    }
+    return replace(board, rows=rows)
 
 
 def build_leaderboard(
@@ -144,9 +156,8 @@ def build_leaderboard(
     leading_zero: bool = True,
     percent: bool = False,
     with_spread: bool = False,
-    baseline: str | None = None,
 ) -> Leaderboard:
-    """`with_spread` resamples the images. `baseline` names the method that differences are taken from."""
+    """`with_spread` resamples the images."""
     columns = [
         Column(metric, Digits.of(metric, decimals, leading_zero, percent)) for metric in map(results.metric, keys)
     ]
@@ -154,7 +165,7 @@ def build_leaderboard(
     rows = {
         cell: measured.get(cell) or _quoted_row(results, *cell, columns)
         for cell in ((dataset, method) for dataset in results.datasets for method in results.listed)
-        if cell in measured or not results.quoted(*cell).keys().isdisjoint(keys)
+        if cell in measured or results.quoted(*cell)
     }
     rows = with_places(rows, columns)
     if with_spread:
@@ -162,12 +173,12 @@ def build_leaderboard(
         quoted = [row for row in rows.values() if row.is_quoted]
         led_by_quotes = {(row.dataset, key) for row in quoted for key in keys if row.entries[key].place == 1}
         rows = {cell: _with_standings(row, by_dataset[row.dataset], led_by_quotes) for cell, row in rows.items()}
-    if baseline:
-        rows = {cell: _with_differences(row, rows.get((row.dataset, baseline))) for cell, row in rows.items()}
-    with_rows = {method for _, method in rows}
+    # A quoted method stays, with empty cells, when its datasets are hidden. Of a slice it says nothing.
+    shown = {method for _, method in rows}
+    shown |= {name for name, method in results.listed.items() if method.is_quoted and not results.view.subset}
     return Leaderboard(
         images={dataset: results.images.expected(dataset) for dataset, _ in rows},
-        methods=tuple(method for name, method in results.listed.items() if name in with_rows),
+        methods=tuple(method for name, method in results.listed.items() if name in shown),
         columns=tuple(columns),
         rows=rows,
         mean_ranks=_mean_ranks(list(rows.values()), columns),

@@ -54,7 +54,8 @@ class EvaluateKeywords(ViewKeywords, SettingKeywords):
 
 
 class ExportKeywords(ViewKeywords, total=False):
-    table: Literal["summary", "per-image", "curves", "progress", "errors", "objects", "calibration", "classes", "confusion", "structures", "per-object", "problems"]  # fmt: skip  # noqa: E501
+    table: Literal["summary", "per-image", "curves", "progress", "errors", "objects", "calibration", "classes", "confusion", "structures", "per-object", "slices", "tests", "problems"]  # fmt: skip  # noqa: E501
+    by: str
     class_score: Literal["iou", "dice", "precision", "recall", "dice_case", "iou_case", "hd95", "assd", "nsd"] | None
     of_class: str | None
     decimals: int
@@ -70,8 +71,10 @@ class ExportKeywords(ViewKeywords, total=False):
     spread: Literal["none", "sd", "quartiles", "interval"]
     against: str | None
     caption: str | None
-    label: str
+    label: str | None
     rename_dataset: str | Iterable[str]
+    rename_column: str | Iterable[str]
+    maths: bool
     figure: str
     width: Literal["one", "two"]
     zoom: Literal["all", "leaders"]
@@ -87,6 +90,7 @@ class ExportKeywords(ViewKeywords, total=False):
     errors: bool
     contours: bool
     image: str | Iterable[str]
+    row_name: str | Iterable[str]
     plane: Literal["axial", "coronal", "sagittal"]
     inset: bool
     with_images: bool

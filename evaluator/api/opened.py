@@ -15,10 +15,12 @@ from evaluator.api.sharing import share_of
 from evaluator.errors import InputError
 from evaluator.inputs.files.roots import Roots
 from evaluator.inputs.layout.recipe import Recipe
+from evaluator.inputs.names import some_of
 from evaluator.inputs.problems import Problem
 from evaluator.inputs.sheets.sheet import Sheet
 from evaluator.options import View
 from evaluator.reports import export
+from evaluator.reports.honouring import check_honoured
 from evaluator.reports.models.frames import problems_frame
 from evaluator.reports.options import ExportOptions
 from evaluator.reports.tables.csv import safe_csv
@@ -31,7 +33,7 @@ from evaluator.storage.presets import find_preset
 from evaluator.storage.recorded import open_folder
 from evaluator.storage.stored import StoredRun
 from evaluator.tasks.presets import Preset
-from evaluator.tasks.registry import parse_keys
+from evaluator.tasks.registry import extra_keys, find_metric
 
 Names = str | Sequence[str] | None
 SHARED_RUN = sharing.EXTENSION
@@ -95,6 +97,23 @@ class OpenRun:
         return replace(self.recipe, base=str(self.stored.folder), refreshes=True)
 
     @property
+    def why_it_cannot_be_scored_again(self) -> str | None:
+        manifest = self.stored.manifest
+        if manifest.kept:
+            return f"It has only the stored records of {some_of(manifest.kept)}. Evaluate their files anew for this."
+        if manifest.is_recorded:
+            return "A recorder keeps few maps. Give it the metrics and settings that you need when it starts."
+        if not self.recipe.paths:
+            return "A shared run cannot be scored again. Ask its owner, or evaluate the files yourself."
+        return None
+
+    def with_metrics(self, keys: Sequence[str]) -> Recipe:
+        """Return the recipe that scores its files again, with these metrics too."""
+        if obstacle := self.why_it_cannot_be_scored_again:
+            raise InputError(f"Run {self.id} cannot get more metrics. {obstacle}")
+        return replace(self.as_refresh(), metrics=extra_keys([*self.recipe.metrics, *keys], self.stored.task))
+
+    @property
     def notes(self) -> notes.Notes:
         return self.stored.notes
 
@@ -112,7 +131,8 @@ class OpenRun:
         task = self.stored.task
         default = Preset(task.presets[self.stored.usual_preset].columns)
         preset = self.notes.preset or replace(default, columns=(*default.columns, *self.recipe.metrics))
-        columns = tuple(key for key in preset.columns if key in self.whole.keys)
+        own = (metric.name for metric in self.stored.own_metrics)
+        columns = tuple(dict.fromkeys(key for key in (*preset.columns, *own) if key in self.whole.keys))
         return replace(preset, columns=columns or default.columns, view=self._view or preset.view)
 
     def preset(self, name: str | None) -> Preset:
@@ -139,7 +159,15 @@ class OpenRun:
 
     def columns(self, metrics: Keys, preset: str | None) -> tuple[str, ...]:
         """The keys that were asked for, else the named preset's; else none."""
-        return parse_keys(metrics or ()) or (find_preset(preset).columns if preset else ())
+        keys = metrics.split(",") if isinstance(metrics, str) else metrics or ()
+        own = self.stored.task.metrics
+        checked = (key.strip() if key.strip() in own else find_metric(key.strip()).key for key in keys if key.strip())
+        return tuple(dict.fromkeys(checked)) or (find_preset(preset).columns if preset else ())
+
+    def first_key(self, preset: str | None = None) -> str:
+        """Return the metric that is meant where none is named: the first column of the run's leaderboard."""
+        columns = self.preset(preset).columns if preset or not self.notes.columns else self.notes.columns
+        return next((key for key in columns if key in self.whole.keys), self.whole.usual_key)
 
     def read_ahead(self, stop: Callable[[], bool]) -> None:
         self.stored.read_ahead(stop)
@@ -157,7 +185,7 @@ class OpenRun:
 
     def add_sheet(self, data: bytes, file_name: str, encoding: str | None = None, path: Path | None = None) -> str:
         """In the place of any earlier one. Returns what was read."""
-        file = read_sheet(self.stored.methods, self.stored.datasets, data, file_name, encoding)
+        file = read_sheet(self.stored.methods, self.stored.datasets, data, file_name, encoding, self.stored.task)
         self.set_sheet(file.sheet, path)
         return file.report
 
@@ -190,6 +218,7 @@ class OpenRun:
     ) -> list[str]:
         """Returns what the user should be warned of."""
         extension = extension or extension_of(path)
+        check_honoured(options, extension, results.task.has("thresholds"))
         check_not_an_input(path, self.stored, [self._opened_from])
         with _writing_to(path) as file:
             if extension != SHARED_RUN:

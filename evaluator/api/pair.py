@@ -1,13 +1,19 @@
 """The public `score`: one pair of arrays."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from evaluator.api.own_metrics import Functions, Metrics, keys_and_functions, value_of_function
+from evaluator.api.requests import make_recipe
+from evaluator.engine.single import score_files
 from evaluator.errors import InputError
+from evaluator.inputs.formats.arrays import image_shape, npy_bytes
 from evaluator.inputs.formats.stored import Stored
-from evaluator.inputs.formats.tensors import as_array, as_image
+from evaluator.inputs.formats.tensors import as_array, as_image, as_volume
 from evaluator.inputs.pixels.ranges import decide_range, range_of_image
 from evaluator.inputs.pixels.rasters import Raster
 from evaluator.inputs.pixels.sizes import resized
@@ -19,7 +25,7 @@ from evaluator.options import Settings, View
 from evaluator.tasks.binary.pair import score_case
 from evaluator.tasks.binary.reading import read_mask, sigmoid
 from evaluator.tasks.binary.task import TASK
-from evaluator.tasks.registry import parse_keys
+from evaluator.tasks.registry import check_options, check_settings, for_volumes, parse_keys, task_of
 
 
 def _as_mask(gt: np.ndarray) -> np.ndarray:
@@ -58,11 +64,41 @@ def _as_prediction(pred: np.ndarray, shape: tuple[int, ...], stretch: bool | Non
     return Prediction(values, stretch=not is_float if stretch is None else stretch)
 
 
+def _own_scores(functions: Functions, prediction: np.ndarray, mask: np.ndarray) -> dict[str, float]:
+    return {
+        metric.name: value_of_function(metric.name, function, prediction, mask, "this pair")
+        for metric, function in functions.items()
+    }
+
+
+def _score_as_files(
+    pred: ArrayLike,
+    gt: ArrayLike,
+    settings: Settings,
+    is_volume: bool,
+    keys: Sequence[str],
+    functions: Functions,
+    view: View,
+) -> dict[str, float]:
+    if functions:
+        raise InputError("For this task, give a function of your own to evaluate, or call it yourself.")
+    settings = for_volumes(settings) if is_volume else settings
+    task = task_of(settings)
+    check_settings(settings)
+    check_options(view, task)
+    usual = task.presets[task.usual_preset(settings)].columns
+    keys = parse_keys([*task.standard_keys, *usual, *keys], task)
+    as_case = as_volume if is_volume else as_image
+    prediction = as_case(pred, "The prediction", not task.has("foreground"))
+    return score_files(npy_bytes(prediction), npy_bytes(as_case(gt, "The mask")), settings, keys, view)
+
+
 def score(
     pred: ArrayLike,
     gt: ArrayLike,
     *,
-    metrics: str | Iterable[str] = (),
+    task: str = "binary",
+    metrics: Metrics = (),
     beta2: float = View.beta2,
     threshold: float = View.threshold,
     stretch: bool | None = None,
@@ -70,6 +106,9 @@ def score(
     resize: str = Settings.resize,
     image: ArrayLike | None = None,
     nsd_tolerance: float = Settings.nsd_tolerance,
+    spacing: Sequence[float] = (),
+    classes: str | os.PathLike[str] | None = None,
+    ignore_value: int | Sequence[int] | None = None,
 ) -> dict[str, float]:
     """Score one predicted map against its mask.
 
@@ -81,8 +120,11 @@ def score(
     gt : array or tensor, shaped likewise
         The mask: boolean, or read as a file is. It is object above 128, and if it holds labels or never
         exceeds 128, wherever it is not zero. Labels beside 255 are refused.
-    metrics : str or iterable of str
-        The keys of extra metrics to compute besides the standard ones.
+    task : str
+        "binary", "classes", "instances", "anomaly" or "objects". For the others, and for volumes shaped (D, H, W),
+        both sides are read as `.npy` files of them would be.
+    metrics : str, function or iterable of them
+        The keys of extra metrics to compute besides the standard ones, and functions of your own; see `Metric`.
     beta2 : float
         β² of the F-measure.
     threshold : float
@@ -96,7 +138,9 @@ def score(
     image : uint8 array of shape (H, W, 3), optional
         The RGB photo, for `context_camouflage`.
     nsd_tolerance : float
-        The tolerance of surface Dice, in pixels.
+        The tolerance of surface Dice, in pixels or millimetres.
+    spacing, classes, ignore_value : optional
+        As for `evaluate`.
 
     Returns
     -------
@@ -109,12 +153,19 @@ def score(
     >>> scores["iou_bin"], scores["mae"]
     (0.5, 0.25)
     """
-    keys = parse_keys([*TASK.standard_keys, *parse_keys(metrics, TASK)])
+    asked_for, functions = keys_and_functions(metrics)
     view = View(beta2=beta2, threshold=threshold)
+    is_volume = len(image_shape(as_array(gt).shape)) == 3
+    if task != TASK.name or is_volume or ignore_value is not None or spacing or classes:
+        given: dict[str, Any] = {"stretch": stretch, "logits": logits, "resize": resize, "nsd_tolerance": nsd_tolerance}
+        given |= {"task": task, "spacing": spacing, "classes": classes, "ignore_value": ignore_value}
+        return _score_as_files(pred, gt, make_recipe(**given).settings, is_volume, asked_for, functions, view)
+    keys = parse_keys([*TASK.standard_keys, *parse_keys(asked_for, TASK)])
     settings = Settings(logits=logits, resize=resize, nsd_tolerance=nsd_tolerance)
     if image is None and (needy := TASK.keys_needing_photos(keys)):
         raise InputError(f"{needy[0]} needs the photo: pass it as `image`.")
     pixels = _as_mask(as_image(gt, "The mask"))
     photo = None if image is None else check_photo(as_array(image), pixels)
     prediction = _as_prediction(as_image(pred, "The prediction"), pixels.shape, stretch, settings)
-    return score_case(Case(prediction, Mask(pixels, photo), settings), keys, view)
+    scores = score_case(Case(prediction, Mask(pixels, photo), settings), keys, view)
+    return scores | (_own_scores(functions, prediction.scaled(), pixels) if functions else {})

@@ -9,9 +9,11 @@ import pandas as pd
 
 from evaluator.api.keywords import ExportKeywords
 from evaluator.api.opened import Names, OpenRun, open_run
+from evaluator.api.own_metrics import Metrics
 from evaluator.api.requests import Keys, PathLike
 from evaluator.api.run_analyses import Analyses
 from evaluator.api.run_notes import AddedFiles
+from evaluator.api.run_pictures import Pictures
 from evaluator.api.run_tables import ScoreTables
 from evaluator.api.signatures import takes_options
 from evaluator.inputs.problems import Problem
@@ -19,7 +21,7 @@ from evaluator.options import View
 from evaluator.reports.options import ExportOptions
 
 
-class Run(ScoreTables, Analyses, AddedFiles):
+class Run(ScoreTables, Analyses, Pictures, AddedFiles):
     """A scored run, from `evaluate` or `load_run`.
 
     Its tables are arithmetic on stored records, so no view option rereads an image.
@@ -81,6 +83,28 @@ class Run(ScoreTables, Analyses, AddedFiles):
     def attributes(self) -> tuple[str, ...]:
         """The names of the attributes that were added to it."""
         return tuple(self._opened.notes.attributes)
+
+    def add_metrics(self, metrics: Metrics) -> "Run":
+        """Make a run that has these metrics too. Only they are computed, as far as the cache has the rest.
+
+        Parameters
+        ----------
+        metrics : str, function or iterable of them
+            Keys, or functions of your own; see `Metric`.
+
+        Returns
+        -------
+        Run
+            A new one. This one stays as it is.
+
+        Examples
+        --------
+        >>> "hd95" in run.add_metrics("hd95").summary()
+        True
+        """
+        from evaluator.api.scoring import evaluate
+
+        return evaluate(add_to=self._opened.stored.folder, metrics=metrics)
 
     @takes_options(ExportOptions, View)
     def export(

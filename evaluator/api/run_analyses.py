@@ -1,10 +1,12 @@
 """The methods of `Run` that compare methods and explain their scores."""
 
+from collections.abc import Callable
 from typing import Unpack
 
 import pandas as pd
 
 from evaluator.analysis import (
+    anomalies,
     errors,
     failures,
     objects,
@@ -15,10 +17,12 @@ from evaluator.analysis import (
     thresholds,
 )
 from evaluator.analysis.instances import error_counts
+from evaluator.analysis.spread import boxes
 from evaluator.api.keywords import ViewKeywords
 from evaluator.api.opened import Names, OpenRun
 from evaluator.api.signatures import takes_options
 from evaluator.options import View
+from evaluator.results.results import Results
 
 
 class Analyses:
@@ -29,7 +33,7 @@ class Analyses:
         self,
         a: str,
         b: str,
-        metric: str = "s",
+        metric: str | None = None,
         *,
         preset: str | None = None,
         dataset: Names = None,
@@ -41,8 +45,8 @@ class Analyses:
         ----------
         a, b : str
             The two methods.
-        metric : str
-            A metric's key, but not `f_max_pr`. Classes and objects have no S, and take mIoU and J&F in its place.
+        metric : str, optional
+            A metric's key. By default the first of the preset, or of the columns that the run opens with.
         preset : str, optional
             The name of a preset, which gives view options.
         dataset : str or sequence of str, optional
@@ -60,7 +64,7 @@ class Analyses:
         >>> run.compare("BorderPrior", "SpectralResidual", "mae").verdict[0]
         'BorderPrior is better than SpectralResidual: its lead of ... in MAE is beyond chance.'
         """
-        key = self._opened.whole.usual_key if metric == "s" else metric
+        key = metric or self._opened.first_key(preset)
         return paired.compare(self._opened.results(preset, dataset, **view), a, b, key)
 
     @takes_options(View)
@@ -93,8 +97,148 @@ class Analyses:
         4.0
         """
         return ranks.rank_table(
-            self._opened.results(preset, dataset, method, **view), metric or self._opened.whole.usual_key
+            self._opened.results(preset, dataset, method, **view), metric or self._opened.first_key(preset)
         )
+
+    def _by_dataset(self, results: Results, table_of: Callable[[str], pd.DataFrame]) -> pd.DataFrame:
+        tables = {dataset: table_of(dataset) for dataset in results.datasets if results.methods_on(dataset)}
+        return pd.concat(tables, names=["dataset", "row"]).reset_index().drop(columns="row")
+
+    @takes_options(View)
+    def pairwise(
+        self,
+        metric: str | None = None,
+        *,
+        preset: str | None = None,
+        dataset: Names = None,
+        method: Names = None,
+        **view: Unpack[ViewKeywords],
+    ) -> pd.DataFrame:
+        """Test every method against every other, with Holm's correction over each dataset's pairs.
+
+        Parameters
+        ----------
+        metric : str, optional
+            A metric's key.
+        {selection}
+        {options}
+
+        Returns
+        -------
+        DataFrame
+            A row per `dataset` and pair `a` and `b`: `n`, `difference`, `p_value`, `p_holm`, and the `winner` or None.
+
+        Examples
+        --------
+        >>> len(run.pairwise("mae", dataset="Seabed"))
+        6
+        """
+        results = self._opened.results(preset, dataset, method, **view)
+        key = metric or self._opened.first_key(preset)
+        return self._by_dataset(results, lambda name: paired.pairwise_tests(results, name, key))
+
+    @takes_options(View)
+    def spreads(
+        self,
+        metric: str | None = None,
+        *,
+        preset: str | None = None,
+        dataset: Names = None,
+        method: Names = None,
+        **view: Unpack[ViewKeywords],
+    ) -> pd.DataFrame:
+        """The numbers of each method's box plot.
+
+        Parameters
+        ----------
+        metric : str, optional
+            The key of a metric with per-image values.
+        {selection}
+        {options}
+
+        Returns
+        -------
+        DataFrame
+            A row per `dataset` and `method`: `low_whisker`, `lower_quartile`, `median`, `upper_quartile`,
+            `high_whisker`, `mean`, and the values of the `outliers`.
+
+        Examples
+        --------
+        >>> len(run.spreads("mae"))
+        8
+        """
+        results = self._opened.results(preset, dataset, method, **view)
+        chosen = results.metric(metric or results.metric(self._opened.first_key(preset)).per_image_key, per_image=True)
+
+        def table_of(name: str) -> pd.DataFrame:
+            return pd.DataFrame({"method": own} | box._asdict() for own, box in boxes(results, name, chosen).items())
+
+        return self._by_dataset(results, table_of)
+
+    @takes_options(View)
+    def sequences(
+        self,
+        metric: str | None = None,
+        *,
+        preset: str | None = None,
+        dataset: Names = None,
+        method: Names = None,
+        **view: Unpack[ViewKeywords],
+    ) -> pd.DataFrame:
+        """The mean score of each clip, or other sub-folder.
+
+        Parameters
+        ----------
+        metric : str, optional
+            The key of a metric with per-image values.
+        {selection}
+        {options}
+
+        Returns
+        -------
+        DataFrame
+            A row per `dataset`, `sequence` and `method`: the `value`, and the count `n` of its frames.
+
+        Examples
+        --------
+        >>> run.sequences("mae", method="BorderPrior").n.tolist()
+        [24, 24]
+        """
+        results = self._opened.results(preset, dataset, method, **view)
+        key = metric or results.metric(self._opened.first_key(preset)).per_image_key
+
+        def table_of(name: str) -> pd.DataFrame:
+            means, counts = failures.by_sequence(results, name, key)
+            table = pd.DataFrame({"value": means.stack(), "n": counts.stack()})
+            return table.rename_axis(["sequence", "method"]).reset_index()
+
+        return self._by_dataset(results, table_of)
+
+    @takes_options(View)
+    def image_scores(
+        self, *, preset: str | None = None, dataset: Names = None, method: Names = None, **view: Unpack[ViewKeywords]
+    ) -> pd.DataFrame:
+        """The highest score of each anomaly map.
+
+        Parameters
+        ----------
+        {selection}
+        {options}
+
+        Returns
+        -------
+        DataFrame
+            A row per `dataset`, `method` and `image`: whether it `has_defect`, and its `score`.
+
+        Examples
+        --------
+        >>> int(evaluator.evaluate("docs/samples/anomaly.zip").image_scores(method="Careful").has_defect.sum())
+        20
+        """
+        results = self._opened.results(preset, dataset, method, **view)
+        results.metric("image_auc")
+        tables = {cell: anomalies.image_scores(results, *cell) for cell in results.cells if len(results.rows(*cell))}
+        return pd.concat(tables, names=["dataset", "method", "row"]).reset_index().drop(columns="row")
 
     @takes_options(View)
     def slices(
@@ -130,7 +274,8 @@ class Analyses:
         ['size:small', 'size:medium', 'size:large']
         """
         results = self._opened.results(preset, dataset, method, **view)
-        parts = [failures.by_slice(results, name, metric or results.usual_key, [facet]) for name in results.datasets]
+        key = metric or self._opened.first_key(preset)
+        parts = [failures.by_slice(results, name, key, [facet]) for name in results.datasets]
         return pd.concat(parts, ignore_index=True).drop(columns="label")
 
     @takes_options(View)

@@ -15,6 +15,7 @@ from evaluator.api.opened import Names, OpenRun
 from evaluator.api.requests import Keys
 from evaluator.api.signatures import takes_options
 from evaluator.options import View
+from evaluator.reports.models.lines import curves_frame
 from evaluator.results import frames
 
 
@@ -125,12 +126,20 @@ class ScoreTables:
 
     @takes_options(View)
     def curves(
-        self, *, preset: str | None = None, dataset: Names = None, method: Names = None, **view: Unpack[ViewKeywords]
+        self,
+        kind: str | None = None,
+        *,
+        preset: str | None = None,
+        dataset: Names = None,
+        method: Names = None,
+        **view: Unpack[ViewKeywords],
     ) -> pd.DataFrame:
         """The mean curves over the thresholds. Threshold t keeps the pixels whose level is t or more.
 
         Parameters
         ----------
+        kind : str, optional
+            For instances, whose curves have different points: "pr", "confidence" or "iou".
         {selection}
         {options}
 
@@ -138,7 +147,7 @@ class ScoreTables:
         -------
         DataFrame
             A row per dataset, method and threshold, 0 up to 255: `dataset`, `method`, `threshold`,
-            `precision`, `recall`, `f`, then the other curves.
+            `precision`, `recall`, `f`, then the other curves. Instances and anomaly maps have thresholds of their own.
 
         Examples
         --------
@@ -146,7 +155,7 @@ class ScoreTables:
         >>> len(curves), float(curves.recall[0])
         (256, 1.0)
         """
-        return frames.curves(self._opened.results(preset, dataset, method, **view))
+        return curves_frame(self._opened.results(preset, dataset, method, **view), kind)
 
     @takes_options(View)
     def per_class(

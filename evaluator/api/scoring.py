@@ -1,14 +1,16 @@
 """Checking files and scoring them, at once or as a job in the background."""
 
 import dataclasses
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import nullcontext
 from typing import Any, Unpack
 
 from evaluator import workspace
+from evaluator.api.arrays import as_paths
 from evaluator.api.keywords import EvaluateKeywords
 from evaluator.api.opened import OpenRun, open_run
-from evaluator.api.requests import Keys, PathLike, Paths, make_recipe
+from evaluator.api.own_metrics import Metrics, keys_and_functions, with_functions
+from evaluator.api.requests import PathLike, Paths, make_recipe
 from evaluator.api.run import Run
 from evaluator.api.signatures import takes_options
 from evaluator.engine import checking, cluster, growing, name_clashes
@@ -36,7 +38,7 @@ from evaluator.storage.notes import Notes, read_notes, update_notes
 from evaluator.storage.opening import find_run, find_stopped_run
 from evaluator.storage.presets import find_preset
 from evaluator.tasks import recognising
-from evaluator.tasks.registry import check_options, parse_keys, task_of
+from evaluator.tasks.registry import check_options, task_of
 
 OnProgress = Callable[[Progress], None]
 
@@ -74,9 +76,9 @@ def _check_view(plan: Plan, run_id: str, view: View, base: OpenRun | None) -> No
 @takes_options(Settings, View)
 def evaluate(
     *sources: Paths,
-    gt: Mapping[str, Paths] | Paths = None,
-    preds: Mapping[str, Paths] | Paths = None,
-    images: Paths = None,
+    gt: Any = None,
+    preds: Any = None,
+    images: Any = None,
     region: PathLike | None = None,
     dataset_json: PathLike | None = None,
     method_json: Paths = None,
@@ -86,7 +88,7 @@ def evaluate(
     replace: bool = False,
     encoding: str | None = None,
     preset: str | None = None,
-    metrics: Keys = None,
+    metrics: Metrics = None,
     name: str = "",
     workers: int | None = None,
     cache: bool = True,
@@ -106,7 +108,8 @@ def evaluate(
         Folders or archives whose layout is detected.
     gt : path, iterable of paths or mapping, optional
         The masks; as a mapping, by the name of their dataset. Here and in the next two, a path may be a
-        pattern with `{dataset}`, `{method}`, `{group}` and `{image}`, which no detection touches.
+        pattern with `{dataset}`, `{method}`, `{group}` and `{image}`, which no detection touches. All three
+        also take arrays or tensors: a sequence of them, a mapping by the images' names, or such by dataset.
     preds : path, iterable of paths or mapping, optional
         The predictions; as a mapping, by the name of their method. Patterns may have `{seed}` and `{step}`.
     images : path or iterable of paths, optional
@@ -121,7 +124,8 @@ def evaluate(
         A methods sheet to store with the run; see `Run.add_sheet`.
     add_to : str or path, optional
         A run, as `load_run` takes it. The new run has its stored methods as well, and its settings, metrics
-        and notes. Without masks among the sources, that run's are used.
+        and notes. Without masks among the sources, that run's are used. Without any source, its own files are
+        scored again, to add `metrics`.
     replace : bool
         With `add_to`, let a method whose detected name that run already has take its row. Without it, only a
         name that was given in `preds` does.
@@ -129,8 +133,8 @@ def evaluate(
         That of text files, and of names in archives that do not state theirs. By default it is detected.
     preset : str, optional
         The name of a preset, which gives metrics, view options and the stretch. The run opens with it.
-    metrics : str or iterable of str, optional
-        The keys of extra metrics to compute besides the standard ones.
+    metrics : str, function or iterable of them, optional
+        The keys of extra metrics to compute besides the standard ones, and functions of your own; see `Metric`.
     name : str
         The run's name. By default that of its sources.
     workers : int, optional
@@ -162,13 +166,11 @@ def evaluate(
     """
     base = open_run(add_to) if add_to is not None else None
     chosen = find_preset(preset) if preset else base.notes.preset if base else None
-    metrics = parse_keys(metrics or ())
+    metrics, functions = keys_and_functions(metrics)
     view = (chosen.view if chosen else View()).changed(**View.among(options))
     recipe = make_recipe(
         sources,
-        gt=gt,
-        preds=preds,
-        images=images,
+        **as_paths(gt=gt, preds=preds, images=images),
         region=region,
         dataset_json=dataset_json,
         method_json=method_json,
@@ -180,9 +182,13 @@ def evaluate(
         replaces=replace,
         **Settings.among(options),
     )
+    if base and not recipe.paths:
+        recipe = dataclasses.replace(base.with_metrics(recipe.metrics), settings=recipe.settings)
     check_options(view, task_of(recipe.settings))
     notes = base.notes if base else Notes()
-    columns = parse_keys([*(chosen.columns if chosen else ()), *metrics]) if metrics else notes.columns
+    beside = chosen.columns if chosen else (notes.columns or base.opening_preset().columns) if base else ()
+    columns = (*beside, *metrics) if metrics else notes.columns
+    columns = tuple(dict.fromkeys([*columns, *(metric.name for metric in functions)])) if columns else ()
     notes = dataclasses.replace(notes, name=name or notes.name, preset=chosen, columns=columns)
 
     def review(plan: Plan) -> Plan:
@@ -198,7 +204,7 @@ def evaluate(
         resources = Resources(workers, cache, connected)
         scoring = Scoring.new(recipe, notes)
         stored = scoring.run(resources, Monitor(progress, scoring.id), review)
-    return Run(OpenRun(stored, view))
+    return Run(OpenRun(with_functions(stored, functions), view))
 
 
 def combine(*runs: "PathLike | Run", name: str = "") -> Run:

@@ -29,7 +29,7 @@ def compare(
     a: Annotated[str, Argument(metavar="A", help="A method.")],
     b: Annotated[str, Argument(metavar="B", help="The method to compare it with.")],
     dataset: flags.Datasets = None,
-    metric: Annotated[str, Option(metavar="KEY", help="The metric. [default: s, or the task's first]")] = "",
+    metric: Annotated[str, Option(metavar="KEY", help="The metric. [default: the run's first column]")] = "",
     output_format: flags.TableOrJson = "table",
     preset: flags.Preset = None,
     attributes: flags.Attributes = None,
@@ -42,8 +42,9 @@ def compare(
     from evaluator.reports.tables.json import strict_json
     from evaluator.results.caveats import guesses_of
 
-    results = _open(run, attributes, encoding).results(preset, dataset, **view)
-    metric = metric or results.usual_key
+    opened = _open(run, attributes, encoding)
+    results = opened.results(preset, dataset, **view)
+    metric = metric or opened.first_key(preset)
     comparison = paired.compare(results, a, b, metric)
     if output_format == "table":
         table = comparison_table(comparison, results.metric(metric)).drop(columns="Verdict")

@@ -75,7 +75,9 @@ def evaluate(
     name: Annotated[str, typer.Option(help="The run's name.")] = "",
     attributes: flags.Attributes = None,
     sheet: flags.Sheet = None,
-    add_to: Annotated[str | None, typer.Option(metavar="RUN", help="Have this run's stored methods as well.")] = None,
+    add_to: Annotated[
+        str | None, typer.Option(metavar="RUN", help="Add methods to this run, or with no files --metrics.")
+    ] = None,
     replace: Annotated[
         bool, typer.Option("--replace", help="With --add-to: a method whose detected name is taken replaces that one.")
     ] = False,

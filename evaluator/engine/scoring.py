@@ -37,6 +37,7 @@ from evaluator.inputs.pixels.ranges import file_range
 from evaluator.storage import store, tidying
 from evaluator.storage.manifest import FORMAT, Manifest, program_version
 from evaluator.storage.notes import Notes
+from evaluator.storage.own_values import carry_over
 from evaluator.storage.stored import StoredRun
 from evaluator.tasks.doubts import question_about_values
 from evaluator.tasks.outcomes import UnitResult
@@ -142,7 +143,8 @@ class Scoring:
             self._score(resources, monitor, review, scratch)
             base = growing.open_base(self._manifest.recipe, resources.roots)
             assert base is not None
-            store.save_manifest(growing.merge(store.folder_of(self.id), self._manifest, base, StoredRun(scratch)))
+            new = carry_over(base, StoredRun(scratch))
+            store.save_manifest(growing.merge(store.folder_of(self.id), self._manifest, base, new))
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
 

@@ -1,14 +1,11 @@
 """Every export of results, by file extension. What only one format needs is loaded on use, to keep starts quick."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
-from evaluator.analysis.classes import class_keys
 from evaluator.errors import InputError
 from evaluator.reports.models.contents import Contents
-from evaluator.reports.models.lines import line_charts
-from evaluator.reports.options import OTHER_FIGURES, PAGE_INCHES, ExportOptions, OtherFigure
+from evaluator.reports.options import PAGE_INCHES, ExportOptions
 from evaluator.reports.tables import csv, json, markdown
 from evaluator.results.results import Results
 
@@ -20,35 +17,12 @@ class Export(NamedTuple):
     warnings: list[str]  # such as that it will not fit a page
 
 
-def _drawn(contents: Contents, extension: str, dpi: int) -> tuple[bytes, float]:
-    """The file, and its height in inches."""
-    from matplotlib.figure import Figure
-
-    from evaluator.reports.matplotlib import classes, curves, errors, lines, qualitative, spread, style, training
-
-    kind = contents.options.figure
-    draw: Callable[[Contents], Figure] = curves.curves_figure
-    if (charts := line_charts(contents.results)) and kind not in OTHER_FIGURES:
-        if kind not in charts:
-            raise InputError(f"This run has no curve {kind!r}. It has {', '.join(charts)}.")
-        of_class = [contents.results.classes.find(contents.options.of_class)] if contents.options.of_class else []
-        draw = lambda _: lines.lines_figure(charts[kind](contents.results, *of_class), contents.options)  # noqa: E731
-    if kind in OTHER_FIGURES:
-        # The type checker refuses a kind here that the options do not list.
-        by_kind: dict[OtherFigure, Callable[[Contents], Figure]] = {
-            "qualitative": qualitative.qualitative_figure,
-            "box": spread.box_figure,
-            "fact": spread.fact_figure,
-            "progress": training.training_figure,
-            "errors": errors.errors_figure,
-            "classes": classes.classes_figure,
-        }
-        draw = by_kind[kind]
-    return style.render(lambda: draw(contents), contents.results, extension, dpi)
-
-
 def figure_export(contents: Contents, extension: str, dpi: int = 300) -> Export:
-    data, inches = _drawn(contents, extension, dpi)
+    from evaluator.reports.matplotlib.figures import paper_figure
+    from evaluator.reports.matplotlib.style import saved
+
+    figure = paper_figure(contents)
+    data, inches = saved(figure, contents.results, extension, dpi), figure.get_figheight()
     warning = f"The figure is {inches:.1f} inches high, and a page has room for {PAGE_INCHES:g}. Show less in it."
     return Export(data, [warning] if inches > PAGE_INCHES else [])
 
@@ -99,8 +73,8 @@ def export(results: Results, keys: Sequence[str], extension: str, options: Expor
     if not results.cells:
         raise InputError("None of the chosen methods has results on the chosen datasets.")
     contents = Contents(results, tuple(keys), options)
-    if options.table == "classes" and extension in ("tex", "md"):
-        contents = Contents(results, class_keys(results, options.class_score), replace(options, table="summary"))
+    if extension in ("tex", "md"):
+        contents = contents.as_board()
     if extension in FIGURES:
         return figure_export(contents, extension)
     written = _WRITERS[extension](contents)

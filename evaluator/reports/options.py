@@ -18,14 +18,17 @@ TABLES = (
     "confusion",
     "structures",
     "per-object",
+    "slices",
+    "tests",
     "problems",
 )
+BOARD_TABLES = ("summary", "classes", "errors", "slices", "tests")  # They can be laid out as the leaderboard is.
 CLASS_SCORE_NAMES = ("iou", "dice", "precision", "recall", "dice_case", "iou_case", "hd95", "assd", "nsd")
-OtherFigure = Literal["qualitative", "box", "fact", "progress", "errors", "classes"]  # than a curve
+OtherFigure = Literal["qualitative", "box", "fact", "trend", "progress", "errors", "classes"]  # than a curve
 OTHER_FIGURES: tuple[OtherFigure, ...] = get_args(OtherFigure)
 PAPER_TABLE_OPTIONS = (
     "percent", "colours", "rank_in_groups", "order", "facts", "with_average", "gains", "spread", "against", "caption",
-    "rename_dataset",
+    "rename_dataset", "rename_column", "difference_from",
 )  # fmt: skip
 PAGE_INCHES = 8.875  # the height of its text
 COLUMN_INCHES = {"one": 3.25, "two": 6.875}
@@ -33,7 +36,10 @@ COLUMN_INCHES = {"one": 3.25, "two": 6.875}
 
 @dataclass(frozen=True)
 class ExportOptions(Options):
-    table: str = option(Choice(TABLES), "summary", "Table", "The table in a .md, .csv or .json file.")
+    table: str = option(Choice(TABLES), "summary", "Table", "The table in a .tex, .md, .csv or .json file.")
+    by: str = option(
+        Text(), "size", "By", "The table of slices and the figure trend: size, or an attribute.", metavar="FACET"
+    )
     class_score: str | None = option(
         Choice(CLASS_SCORE_NAMES), None, "Score", "The score in the table or figure of classes."
     )
@@ -64,13 +70,23 @@ class ExportOptions(Options):
         "Tables: the standard deviation, the median with its quartiles, or the 95% interval.",
     )
     against: str | None = option(
-        Text(), None, "Test against", "Tables: mark the scores that differ from this method's.", metavar="METHOD"
+        Text(),
+        None,
+        "Test against",
+        "Tables: test each method against this one. For tests, by default ours.",
+        metavar="METHOD",
     )
     caption: str | None = option(Text(), None, "Caption", "Tables: the caption's first sentence, as text.")
-    label: str = option(Text(), "tab:comparison", "LaTeX label", "The key for \\ref.", metavar="KEY")
-    rename_dataset: tuple[str, ...] = option(
-        Texts(), (), "Datasets' names", "Tables: a dataset's printed name; repeatable.", metavar="DATASET=NAME"
+    label: str | None = option(
+        Text(), None, "LaTeX label", "The key for \\ref. Each kind of table has its own.", metavar="KEY"
     )
+    rename_dataset: tuple[str, ...] = option(
+        Texts(), (), "Datasets' names", "A dataset's printed name; repeatable.", metavar="DATASET=NAME"
+    )
+    rename_column: tuple[str, ...] = option(
+        Texts(), (), "Columns' names", "A metric's printed name; repeatable.", metavar="KEY=NAME"
+    )
+    maths: bool = option(Switch(), False, "Maths in names", "Set what stands between $ signs in names as maths.")
     figure: str = option(
         Text(),
         "pr",
@@ -93,7 +109,7 @@ class ExportOptions(Options):
     nrows: int | None = option(Number(1, 50, is_whole=True), None, "Rows", "Curves: rows of panels.", metavar="N")
     ncols: int | None = option(Number(1, 12, is_whole=True), None, "Columns", "Curves: columns of panels.", metavar="N")
     difference_from: str | None = option(
-        Text(), None, "Difference from", "Curves: less this method's, with paired 95% bands.", metavar="METHOD"
+        Text(), None, "Difference from", "Tables and curves: the difference from this method.", metavar="METHOD"
     )
     look_into: str | None = option(Text(), None, "Look into", "Curves: only this method, in detail.", metavar="METHOD")
     look_at: str = option(
@@ -119,8 +135,11 @@ class ExportOptions(Options):
         "Qualitative figure: its rows, in this order; repeatable. A volume shows its worst slice, or the one after @.",
         metavar="[DATASET/]IMAGE[@SLICE]",
     )
+    row_name: tuple[str, ...] = option(
+        Texts(), (), "Rows' names", "Qualitative figure: a name for each row, in order; repeatable.", metavar="NAME"
+    )
     plane: str = option(Choice(PLANES), PLANES[0], "Plane", "Qualitative figure: the plane of a volume's slices.")
-    inset: bool = option(Switch(), False, "Zoom inset", "Qualitative figure: add a shared zoom inset.")
+    inset: bool = option(Switch(), False, "Zoom inset", "Qualitative figure: add a close-up beneath each picture.")
     with_images: bool = option(
         Switch(),
         False,

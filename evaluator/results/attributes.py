@@ -12,10 +12,10 @@ from evaluator.errors import InputError
 from evaluator.inputs.formats.numbers import NO_NUMBER, ambiguous_number, plain_spelling, value_of
 from evaluator.inputs.formats.tables import Key, Row, Table, read_table
 from evaluator.inputs.names import counted, fold, folder_key, group_of, some_of, split_extension
+from evaluator.inputs.sheets.attribute_values import Attributes, AttributeValue, slice_of
 from evaluator.inputs.text import is_unicode
 from evaluator.results.slices import FACETS
 
-Attributes = dict[str, dict[str, dict[str, str]]]  # attribute -> dataset -> image -> value
 _MOST_WORDS_FOR_NOTHING = 2
 _MOST_CLASSES = 12
 _LAST_ZEROS = re.compile(r"(?:(\.\d*[1-9])0+|\.0*)(?=%?$)")
@@ -86,7 +86,7 @@ def _thirds(spellings: Sequence[str]) -> dict[str, str]:
     return {spelling: labels[int(value > low) + int(value > high)] for spelling, value in values.items()}
 
 
-def _classes(cells: Sequence[str], heading: str, name: str) -> list[str]:
+def _classes(cells: Sequence[str], heading: str, name: str) -> list[AttributeValue]:
     """Spellings of one value are joined, and a column of many numbers is cut into thirds."""
     given = {cell for cell in cells if cell and fold(cell) not in NO_NUMBER}
     spelling_of = {cell: spelling for cell in given if (spelling := plain_spelling(cell))}
@@ -105,7 +105,8 @@ def _classes(cells: Sequence[str], heading: str, name: str) -> list[str]:
             raise InputError(
                 f"{name}: {unclear} in {heading!r} is ambiguous. Save numbers without thousands separators."
             )
-        labels = _thirds([spelling_of[cell] for cell in cells if cell in given])
+        thirds = _thirds([spelling_of[cell] for cell in cells if cell in given])
+        return [(thirds[spelling_of[cell]], value_of(spelling_of[cell])) if cell in given else "" for cell in cells]
     return [labels[spelling_of[cell]] if cell in given else "" for cell in cells]
 
 
@@ -147,7 +148,7 @@ def _report(table: Table, attributes: Attributes, images: int, unmatched: Sequen
             )
         )
     for name, by_dataset in attributes.items():
-        values = dict.fromkeys(value for by_image in by_dataset.values() for value in by_image.values() if value)
+        values = dict.fromkeys(slice_of(value) for own in by_dataset.values() for value in own.values() if value)
         # A wrong encoding shows only in the values beyond ASCII.
         lines.append(f"{name}: {some_of(sorted(values, key=str.isascii))}")
     if unmatched:
@@ -174,7 +175,7 @@ def read_attributes(
     if not matched:
         raise InputError(f"No line of {file_name} names an image and a dataset of this run.")
 
-    values: dict[str, list[str]] = {}
+    values: dict[str, list[AttributeValue]] = {}
     for column, heading in enumerate(headings):
         if heading and column not in (table.key_column, dataset_column):
             if facet_name(heading) in values:

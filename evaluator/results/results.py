@@ -23,6 +23,7 @@ from evaluator.results.seeds import MeanOfSeeds
 from evaluator.results.slices import check_unit
 from evaluator.results.source import RecordSource
 from evaluator.results.viewed import Viewed, in_all
+from evaluator.tasks.own_metrics import with_own_metrics
 from evaluator.tasks.registry import CURVES, check_options, find_metric, task_of
 from evaluator.tasks.task import Task
 
@@ -46,7 +47,7 @@ class Results:
     @classmethod
     def of(cls, source: RecordSource) -> Self:
         """Return the whole run in the default view."""
-        task = task_of(source.settings)
+        task = with_own_metrics(task_of(source.settings), source.own_metrics)
         keys = tuple(key for key, metric in task.metrics.items() if metric.measure in source.measures)
         viewed = Viewed.of(source, View(), Memo())
         return cls(source, task, keys, Classes(source), viewed, source.datasets, Roster.of(source, Sheet(), None))
@@ -158,7 +159,8 @@ class Results:
     @property
     def reported_keys(self) -> tuple[str, ...]:
         """Every standard metric, and each extra one that was asked for."""
-        return (*self.task.standard_keys, *(key for key in self.source.extra_keys if key in self.keys))
+        asked_for = (*self.source.extra_keys, *(metric.name for metric in self.source.own_metrics))
+        return (*self.task.standard_keys, *(key for key in asked_for if key in self.keys))
 
     @property
     def curve_names(self) -> list[str]:

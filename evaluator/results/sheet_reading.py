@@ -16,12 +16,19 @@ from evaluator.inputs.names import counted, fold, folder_key, some_of
 from evaluator.inputs.sheets.sheet import NO, YES, Sheet, SheetRow, is_cite_key
 from evaluator.inputs.text import is_unicode
 from evaluator.metrics.metric import Metric
-from evaluator.tasks.registry import OF_ANY_TASK
+from evaluator.options import Settings
+from evaluator.tasks.registry import OF_ANY_TASK, TASKS
+from evaluator.tasks.task import Task
 
 MOST_ROWS, MOST_COLUMNS = 1000, 500
 LEAST_MILLIONTHS = Decimal("0.01")  # Tables print no less, and no paper reports a share as large.
 _METHOD_HEADINGS = ("method", "methods", "model", "name")
-_ROLES = ("label", "cite", "group", "ours")
+_ROLES = {role: role for role in ("label", "group", "ours")} | dict.fromkeys(
+    ("cite", "citekey", "citation", "citationkey", "bibkey", "bibtex", "bibtexkey"), "cite"
+)
+_CITE_COMMAND = re.compile(r"~?\\(?:[a-z]*cite[a-z]*)\{\s*(.*?)\s*\}|\[?@([^\]]*)\]?")
+_MEASURE_WORD = re.compile(r"measure|score")
+_AS_PAPERS_PRINT = {"sm": "s", "salpha": "s", "wfm": "wf", "mdice": "dice_mean", "maxfm": "f_max", "maxem": "e_max"}
 _DECIMAL_COMMA = re.compile(r"^(\d+),(\d\d? ?[A-Za-z%]*)$")  # With three digits it may mark thousands.
 _NEARLY = 0.8  # difflib's ratio, from which a name is taken for a slip
 
@@ -49,8 +56,22 @@ def _nearly(name: str, known: Iterable[str]) -> str | None:
     return next((by_key[key] for key in get_close_matches(folder_key(name), by_key, 1, _NEARLY)), None)
 
 
+def _bare(heading: str) -> str:
+    return _MEASURE_WORD.sub("", re.sub(r"[\W_]", "", fold(heading)))
+
+
+def _metric_called(name: str, task: Task) -> Metric | None:
+    """By its key, or by its label, as in S-measure and maxF. The run's own task has the first say."""
+    metrics = [*OF_ANY_TASK.values(), *task.metrics.values()]
+    by_name = {_bare(metric.label): metric for metric in metrics}
+    by_name |= {printed: OF_ANY_TASK[key] for printed, key in _AS_PAPERS_PRINT.items()}
+    by_name |= {_bare(metric.key): metric for metric in metrics}
+    return by_name.get(_bare(name))
+
+
 class _Reader:
-    def __init__(self, table: Table, methods: Sequence[str], datasets: Sequence[str]) -> None:
+    def __init__(self, table: Table, methods: Sequence[str], datasets: Sequence[str], task: Task) -> None:
+        self._task = task
         self._table = table
         self._methods = methods
         self._datasets = datasets
@@ -70,8 +91,8 @@ class _Reader:
         return [cell for row in self._table.rows if (cell := row.cells[column]) and fold(cell) not in NO_NUMBER]
 
     def _add_column(self, column: int, heading: str) -> None:
-        if fold(heading) in _ROLES:
-            first = self.roles.setdefault(fold(heading), column)
+        if role := _ROLES.get(folder_key(heading)):
+            first = self.roles.setdefault(role, column)
         elif quoted := self._as_quoted(column, heading):
             first = self.quoted.setdefault(quoted, column)
             if cell := math.isinf(quoted.metric.bounds[1]) and ambiguous_number(self._cells(column)):
@@ -86,7 +107,7 @@ class _Reader:
         name, _, key = (part.strip() for part in heading.rpartition("/"))
         if not name:
             return None
-        dataset, metric = _same(name, self._datasets), OF_ANY_TASK.get(fold(key))
+        dataset, metric = _same(name, self._datasets), _metric_called(key, self._task)
         if dataset and metric:
             return _Quoted(dataset, metric)
         if dataset:
@@ -139,6 +160,8 @@ class _Reader:
             if row.cells[column] and fold(row.cells[column]) not in NO_NUMBER:
                 quoted.setdefault(dataset, {})[metric.key] = self._score(row, column, metric)
         cite = self._role(row, "cite")
+        if command := _CITE_COMMAND.fullmatch(cite):
+            cite = command[1] or command[2] or ""
         if cite and not is_cite_key(cite):
             self.remarks.append(f"{cite!r} is no BibTeX key, so it is printed as text.")
         facts = {
@@ -197,14 +220,19 @@ def _unguarded(table: Table) -> Table:
 
 
 def read_sheet(
-    methods: Sequence[str], datasets: Sequence[str], data: bytes, file_name: str, encoding: str | None = None
+    methods: Sequence[str],
+    datasets: Sequence[str],
+    data: bytes,
+    file_name: str,
+    encoding: str | None = None,
+    task: Task = TASKS[Settings.task],
 ) -> SheetFile:
     """`methods` and `datasets` are the run's."""
     headed = Key('a method under a heading "method"', _METHOD_HEADINGS, lambda cell: True, needs_heading=True)
     table = read_table(data, file_name, headed, encoding)
     if len(table.rows) > MOST_ROWS or len(table.headings or ()) > MOST_COLUMNS:
         raise InputError(f"{file_name} is too large: a sheet has up to {MOST_ROWS:,} rows and {MOST_COLUMNS} columns.")
-    reader = _Reader(_unguarded(table), methods, datasets)
+    reader = _Reader(_unguarded(table), methods, datasets, task)
     sheet = Sheet(
         tuple(reader.rows()), tuple(reader.facts), tuple((dataset, metric.key) for dataset, metric in reader.quoted)
     )

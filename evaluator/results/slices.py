@@ -9,6 +9,7 @@ import pandas as pd
 from evaluator.advice import Message, Use
 from evaluator.errors import InputError
 from evaluator.inputs.names import group_of, natural_key
+from evaluator.inputs.sheets.attribute_values import AttributeValue, number_of, slice_of
 from evaluator.memo import Memo
 from evaluator.results.source import RecordSource
 from evaluator.tasks.registry import task_of
@@ -74,13 +75,13 @@ def _parse(
 def check_subset(
     subset: Iterable[str],
     names: Mapping[str, Sequence[str]],
-    attributes: Mapping[str, Mapping[str, Mapping[str, str]]],
+    attributes: Mapping[str, Mapping[str, Mapping[str, AttributeValue]]],
 ) -> None:
     """Refuse a mistyped slice before there is a run. `names` has each dataset's images."""
 
     def values_of(facet: str) -> Sequence[str]:
         if facet in attributes:
-            values = {value for by_image in attributes[facet].values() for value in by_image.values()}
+            values = {slice_of(value) for by_image in attributes[facet].values() for value in by_image.values()}
         elif facet == "group":
             values = {group_of(image) for images in names.values() for image in images}
         else:
@@ -110,13 +111,26 @@ class Slices:
         masks = self._source.masks(dataset)
         if facet in self._notes.attributes:
             by_image = self._notes.attributes[facet].get(dataset, {})
-            return np.array([by_image.get(image, "") for image in masks.image], object)
+            return np.array([slice_of(by_image.get(image, "")) for image in masks.image], object)
         if facet == "group":
             return masks.group.to_numpy(object)
         if facet == "starred":
             is_starred = masks.image.isin([image for owner, image in self._notes.stars if owner == dataset])
             return np.where(is_starred, "yes", "no")
         return _by_mask_facts(masks, facet)
+
+    def check_facet(self, facet: str) -> None:
+        if facet not in self.facets:
+            raise InputError(f"There is no facet {facet!r}. Choose from {', '.join(self.facets)}.")
+
+    def numbers(self, dataset: str, facet: str) -> np.ndarray:
+        """Each image's object size in percent, or its number for an attribute; NaN where it has none."""
+        self.check_facet(facet)
+        masks = self._source.masks(dataset)
+        if facet == "size":
+            return (100 * masks.area / (masks.depth * masks.height * masks.width)).where(masks.area > 0).to_numpy()
+        by_image = self._notes.attributes.get(facet, {}).get(dataset, {})
+        return np.array([number_of(by_image.get(image, "")) for image in masks.image])
 
     def _distinct(self, dataset: str, facet: str) -> set[str]:
         def find() -> set[str]:

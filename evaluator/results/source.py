@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 
 from evaluator.inputs.problems import Problem
+from evaluator.inputs.sheets.attribute_values import AttributeValue
 from evaluator.inputs.submissions import Submission
 from evaluator.metrics.instances import Instances
 from evaluator.metrics.prediction import Prediction
 from evaluator.metrics.records import Overview, Records
 from evaluator.options import Settings
+from evaluator.tasks.own_metrics import OwnMetric
 
 
 class Annotations(Protocol):
@@ -26,7 +28,7 @@ class Annotations(Protocol):
         """(dataset, image)."""
 
     @property
-    def attributes(self) -> Mapping[str, Mapping[str, Mapping[str, str]]]:
+    def attributes(self) -> Mapping[str, Mapping[str, Mapping[str, AttributeValue]]]:
         """The values by attribute, dataset and image."""
 
 
@@ -105,6 +107,8 @@ class RecordSource(Protocol):
     def extra_keys(self) -> tuple[str, ...]:
         """The metrics that were asked for besides the standard ones."""
 
+    @property
+    def own_metrics(self) -> tuple[OwnMetric, ...]: ...
     @property
     def has_regions(self) -> bool: ...
     @property

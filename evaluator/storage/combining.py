@@ -180,7 +180,9 @@ def assemble(folder: Path, manifest: Manifest, parts: Sequence[Part], problems: 
     metrics = runs[0].task.metrics
     asked_for = dict.fromkeys(key for run in runs for key in run.extra_keys if key in metrics)
     keys = tuple(key for key in asked_for if metrics[key].measure in measures)
-    if lost := [key for key in asked_for if key not in keys]:
+    own_metrics = tuple(own for own in runs[0].own_metrics if own.measure.name in measures)
+    all_own = dict.fromkeys(own.name for run in runs for own in run.own_metrics if own.measure.name not in measures)
+    if lost := [key for key in (*asked_for, *all_own) if key not in keys]:
         assembly.problems.append(Problem("reading", some_of(lost, 6), "Not all methods have it, so it is left out."))
     assembly.write(tables.PROBLEMS, tables.problems_table(list(dict.fromkeys([*assembly.problems, *problems]))))
     methods = {cell.method for cell in assembly.cells}
@@ -192,6 +194,7 @@ def assemble(folder: Path, manifest: Manifest, parts: Sequence[Part], problems: 
         datasets=tuple(assembly.datasets.values()),
         cells=tuple(assembly.cells),
         measures=tuple(measures),
+        own_metrics=own_metrics,
         files=assembly.files,
         archives=tuple(sorted({name for run in runs for name in run.manifest.archives})),
         mask_sources=tuple(dict.fromkeys(path for run in runs for path in run.manifest.mask_sources)),

@@ -17,6 +17,9 @@ from evaluator.inputs.layout.recipe import Recipe
 from evaluator.inputs.pixels.ranges import SetRange
 from evaluator.inputs.submissions import Submission
 from evaluator.storage.migration import with_added_settings
+from evaluator.tasks.own_metrics import OwnMetric, with_own_metrics
+from evaluator.tasks.registry import task_of
+from evaluator.tasks.task import Task
 
 FORMAT = 3
 FILE_NAME = "manifest.json"
@@ -71,6 +74,7 @@ class Manifest:
     datasets: tuple[DatasetEntry, ...] = ()
     cells: tuple[CellEntry, ...] = ()
     measures: tuple[str, ...] = ()  # the names of the tables of records that each cell has
+    own_metrics: tuple[OwnMetric, ...] = ()
     reused: int = 0  # pairs that came from the cache
     files: dict[str, int] = field(default_factory=dict)  # the size of each table
     archives: tuple[str, ...] = ()  # the names of the workspace's unpacked archives that it reads
@@ -81,6 +85,10 @@ class Manifest:
     has_regions: bool = False  # Only the pixels within them counted.
     is_recorded: bool = False  # It has records from a training loop, which kept only a few of their pictures.
     launch: str = ""  # of a recorder's commit: the process that made it
+
+    @property
+    def task(self) -> Task:
+        return with_own_metrics(task_of(self.recipe.settings), self.own_metrics)
 
     @property
     def all_paths(self) -> list[str]:

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from evaluator import workspace
 from evaluator.errors import InputError
+from evaluator.inputs.sheets.attribute_values import Attributes
 from evaluator.inputs.sheets.sheet import Sheet
 from evaluator.storage.manifest import read_json, write_json
 from evaluator.tasks.presets import Preset
 
 FILE_NAME = "notes.json"
-Attributes = dict[str, dict[str, dict[str, str]]]  # attribute -> dataset -> image -> value
 
 
 @dataclass(frozen=True)

@@ -22,11 +22,10 @@ from evaluator.storage import tables
 from evaluator.storage.manifest import FILE_NAME, DatasetEntry, Manifest, read_json
 from evaluator.storage.migration import tables_of_measures
 from evaluator.storage.notes import Notes, read_notes
-from evaluator.tasks.registry import task_of
 
 
 def check_files(folder: Path, manifest: Manifest) -> None:
-    task = task_of(manifest.recipe.settings)
+    task = manifest.task
     names = tables.table_names(manifest)
     cells = {(cell.dataset, cell.submission.name) for cell in manifest.cells}
     is_consistent = (
@@ -63,7 +62,8 @@ class RunTables:
         self.id = manifest.id
         self.version = manifest.version
         self.settings = manifest.recipe.settings
-        self.task = task_of(self.settings)
+        self.task = manifest.task
+        self.own_metrics = manifest.own_metrics
         self.has_regions = manifest.has_regions
         self.has_floats = any(cell.range.floats for cell in manifest.cells)
         self.has_confidences = any(cell.range.has_confidences for cell in manifest.cells)

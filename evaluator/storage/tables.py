@@ -32,7 +32,6 @@ from evaluator.storage.migration import (
     with_added_columns,
     with_columns_of_cases,
 )
-from evaluator.tasks.registry import task_of
 
 PROBLEMS = "problems.parquet"
 FACTS = tuple(field.name for field in fields(MaskFacts) if field.name != "spacing")  # the whole numbers among them
@@ -53,7 +52,7 @@ def cell_name(cell: int, table: str) -> str:
 
 def table_names(manifest: Manifest) -> list[str]:
     # A shared run's manifest may name anything, and these names become paths.
-    known = task_of(manifest.recipe.settings).measures
+    known = manifest.task.measures
     of_records = dict.fromkeys(table for measure, table in tables_of_measures(manifest).items() if measure in known)
     per_cell = ["pairs", *of_records]
     cells = [cell_name(cell, table) for cell in range(len(manifest.cells)) for table in per_cell]

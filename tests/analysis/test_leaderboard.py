@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from evaluator.analysis.entries import Sort
-from evaluator.analysis.leaderboard import build_leaderboard
+from evaluator.analysis.leaderboard import build_leaderboard, with_differences
 from tests.memory import results_of
 
 
@@ -17,7 +17,7 @@ def test_ties_are_judged_on_the_printed_digits(decimals, places):
 
 
 def test_an_incomplete_row_is_neither_ranked_nor_subtracted():
-    board = build_leaderboard(results_of(A=[0.1, np.nan], B=[0.2, 0.2], C=[0.3, 0.5]), ["mae"], baseline="B")
+    board = with_differences(build_leaderboard(results_of(A=[0.1, np.nan], B=[0.2, 0.2], C=[0.3, 0.5]), ["mae"]), "B")
     assert [entry.mark for entry in entries(board, "mae")] == [None, "best", "second"]
     assert [entry.difference for entry in entries(board, "mae")] == [None, None, pytest.approx(0.2)]
     assert board.mean_ranks == {"B": 1, "C": 2}

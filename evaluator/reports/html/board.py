@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from evaluator.advice import worded
 from evaluator.analysis.entries import Leaderboard, Sort
-from evaluator.reports.html.rendering import render
+from evaluator.reports.html.rendering import TEMPLATES, render
 from evaluator.reports.models.page_fit import PageFit
 from evaluator.reports.models.paper import COLOURS, PaperTable
 
@@ -43,6 +43,13 @@ def board_html(
         sort=sort or Sort(),
         interactive=sort is not None,
     )
+
+
+def notebook_html(board: Leaderboard) -> str:
+    """With its style, which holds for nothing else in the notebook."""
+    style = (TEMPLATES / "board.css").read_text("utf-8")
+    scoped = f"<style>.maskboard {{ color: #262730; background: white; {style} }}</style>"
+    return f'{scoped}<div class="maskboard">{board_html(board)}</div>'
 
 
 def paper_table_html(table: PaperTable, fit: PageFit, transpose: bool) -> Markup:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,10 +16,17 @@ from evaluator.errors import InputError
 from evaluator.reports.matplotlib.legends import add_legend, add_shared_legend
 from evaluator.reports.models.closer_curves import chart_for
 from evaluator.reports.models.contents import Contents
-from evaluator.reports.models.curves import CurveChart, Line, Panel
+from evaluator.reports.models.curves import CurveChart, Line, Panel, score_key
 from evaluator.reports.options import COLUMN_INCHES, ExportOptions
 
-_OWN_LEGEND = {"fontsize": 5.5, "handlelength": 2, "columnspacing": 0.6, "borderaxespad": 0, "borderpad": 0.2}
+_OWN_LEGEND = {
+    "fontsize": 5.5,
+    "title_fontsize": 5.5,
+    "handlelength": 2,
+    "columnspacing": 0.6,
+    "borderaxespad": 0,
+    "borderpad": 0.2,
+}
 
 
 def _draw_line(axes: Axes, line: Line, x: np.ndarray, offset: float) -> Line2D:
@@ -92,7 +100,8 @@ def _draw(chart: CurveChart, order: Sequence[str], options: ExportOptions) -> Fi
     # Scores differ from panel to panel, so then each has its own legend, below it.
     has_own_legends = options.scores and len(chart.panels) > 1
     own_rows = math.ceil(max(len(panel.lines) for panel in chart.panels) / _own_columns(width / columns))
-    own_height = 0.105 * (own_rows + 1) if has_own_legends else 0
+    own_height = 0.105 * (own_rows + 2) if has_own_legends else 0
+    title = f"In brackets: {chart.score_label}" if options.scores else None
     height = rows * (min(0.8 * width / columns, 2.7) + 0.3 + own_height)
     figure = Figure((width, height), layout="constrained")
     if chart.caption and any(line.subset for panel in chart.panels for line in panel.lines):
@@ -108,10 +117,10 @@ def _draw(chart: CurveChart, order: Sequence[str], options: ExportOptions) -> Fi
         if has_own_legends:
             under_the_label = axes.transAxes + ScaledTranslation(0, -0.36, figure.dpi_scale_trans)
             place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": under_the_label}
-            add_legend(axes, labelled, ncols=_own_columns(width / columns), **_OWN_LEGEND | place)
+            add_legend(axes, labelled, ncols=_own_columns(width / columns), title=title, **_OWN_LEGEND | place)
     if not has_own_legends:
         keys = list(entries) if options.scores else sorted(entries, key=lambda key: order.index(key[0]))
-        add_shared_legend(figure, [entries[key] for key in keys])
+        add_shared_legend(figure, [entries[key] for key in keys], title)
     return figure
 
 
@@ -123,4 +132,7 @@ def curves_figure(contents: Contents) -> Figure:
     chart = chart_for(contents.results, contents.options)
     if not chart.panels:
         raise InputError("This view has no images, so there are no curves.")
+    if not chart.is_difference:
+        key = score_key(chart.kind)
+        chart = replace(chart, score_label=contents.metric(key).label) if key in contents.results.keys else chart
     return _draw(chart, [*contents.results.methods, *contents.results.source.methods], contents.options)

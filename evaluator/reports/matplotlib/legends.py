@@ -27,11 +27,12 @@ def add_legend(owner: Figure | Axes, entries: Sequence[tuple[Artist, str]], **lo
     return legend
 
 
-def add_shared_legend(figure: Figure, entries: Sequence[tuple[Artist, str]]) -> None:
+def add_shared_legend(figure: Figure, entries: Sequence[tuple[Artist, str]], title: str | None = None) -> None:
     """Below the panels, in as many columns as its widest entry allows. The figure grows by its height."""
     one_column = add_legend(figure, entries, fontsize=8)
     widest = one_column.get_window_extent().width + 8 * figure.dpi / 72
     one_column.remove()
     rows = math.ceil(len(entries) / max(int(figure.bbox.width // widest), 1))
-    add_legend(figure, entries, fontsize=8, loc="outside lower center", ncols=math.ceil(len(entries) / rows))
-    figure.set_figheight(figure.get_figheight() + _LEGEND_ROW_INCHES * rows)
+    looks = {"fontsize": 8, "title": title, "title_fontsize": 7, "loc": "outside lower center"}
+    add_legend(figure, entries, ncols=math.ceil(len(entries) / rows), **looks)
+    figure.set_figheight(figure.get_figheight() + _LEGEND_ROW_INCHES * (rows + bool(title)))

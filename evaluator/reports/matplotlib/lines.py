@@ -24,10 +24,11 @@ def lines_figure(chart: LineChart, options: ExportOptions) -> Figure:
         for method, points, score, best in curves:
             looks: dict[str, Any] = {"color": method.look.colour, "dashes": method.look.print_dashes}
             looks |= {"marker": method.look.print_marker, "ms": 3.5, "markevery": [] if best is None else [best]}
+            looks |= {"markevery": 1} if chart.marks_every_point else {}
             (line,) = axes.plot(points[chart.x], points[chart.y], lw=1.6 if method.is_ours else 0.9, **looks)
             handles[method.label] = line
             own.append((line, f"{method.label} ({score})"))
-        axes.set(xlim=options.xlim or chart.x_limits, ylim=options.ylim or (0, 1.02))
+        axes.set(xlim=options.xlim or chart.x_limits, ylim=options.ylim or chart.y_limits)
         if options.scores:
             add_legend(axes, own, fontsize=6.5)
     if not options.scores:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,11 +11,13 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.text import Text
 
+from evaluator.advice import Use
 from evaluator.analysis.cuts import cutoff_of
 from evaluator.analysis.digits import print_number
 from evaluator.analysis.failures import best_median_worst
 from evaluator.analysis.planes import focus_on, sample_to_draw
 from evaluator.errors import InputError
+from evaluator.inputs.names import counted
 from evaluator.metrics.labels import IGNORED
 from evaluator.options import PLANES
 from evaluator.reports.models.contents import Contents
@@ -36,7 +39,9 @@ from evaluator.results.source import Sample
 _GAP, _TITLE, _LEGEND = 0.025, 0.18, 0.2  # inches
 _MOST_ROWS = 20
 _PIXELS = 600  # the longest side of a tile
-_FRAME = "#E8112D"  # of the inset
+_FRAME = "#E8112D"  # of the close-up
+_CLOSE_UP_ASPECT = 2  # its width over its height
+_NAME = 0.16  # inches, for a row's name
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,21 @@ class _Row:
     tiles: list[_Tile | None]
     shape: tuple[int, int]
     window: tuple[slice, slice] | None
+
+    @property
+    def close_up_share(self) -> float:
+        """The close-up's height over its width."""
+        if self.window is None:
+            return 0
+        rows, columns = self.window
+        return (rows.stop - rows.start) / (columns.stop - columns.start)
+
+
+def _widened(window: tuple[slice, slice], width: int) -> tuple[slice, slice]:
+    rows, columns = window
+    wider = min(_CLOSE_UP_ASPECT * (columns.stop - columns.start), width)
+    left = min(max((columns.start + columns.stop - wider) // 2, 0), width - wider)
+    return rows, slice(left, left + wider)
 
 
 def _named_image(results: Results, name: str) -> tuple[str, int]:
@@ -129,7 +149,7 @@ def _load(sample: Sample, contents: Contents, with_photo: bool) -> _Row:
             objects = (mask := sample.labels()) > 0
             errors = ((sample.labels(name) != mask) & (mask != IGNORED) for name in names.values())
         share_wrong = np.asarray(sum(error.astype(np.float32) for error in errors)) / len(present)
-        window = busiest_window(share_wrong, objects)
+        window = _widened(busiest_window(share_wrong, objects), sample.shape[1])
 
     def tile(kind: PictureKind, method: str | None = None) -> _Tile:
         pixels = (
@@ -156,17 +176,13 @@ def _show(axes: Axes, tile: _Tile, row: _Row, score_points: float) -> None:
     axes.imshow(tile.pixels, cmap="gray", vmin=0, vmax=255, extent=(0, width, height, 0), interpolation="none")
     if row.window and tile.detail is not None:
         rows, columns = row.window
-        size = rows.stop - rows.start
-        axes.add_patch(Rectangle((columns.start, rows.start), size, size, fill=False, color=_FRAME, linewidth=0.6))
-        # The inset goes in the corner that is farthest from what it enlarges.
-        inset_is_left = columns.start + size / 2 > width / 2
-        inset_is_low = rows.start + size / 2 < height / 2
-        side = min(2.1 * size, 0.55 * min(height, width))
-        left = 0 if inset_is_left else 1 - side / width
-        bottom = 0 if inset_is_low else 1 - side / height
-        inset = axes.inset_axes((left, bottom, side / width, side / height), xticks=[], yticks=[])
-        inset.imshow(tile.detail, cmap="gray", vmin=0, vmax=255, interpolation="none")
-        inset.spines[:].set(color=_FRAME, linewidth=0.6)
+        sides = columns.stop - columns.start, rows.stop - rows.start
+        axes.add_patch(Rectangle((columns.start, rows.start), *sides, fill=False, color=_FRAME, linewidth=0.6))
+        # It goes beneath the picture, since any corner may hold some of the object.
+        share = row.close_up_share * width / height
+        axes = axes.inset_axes((0, -share, 1, share), xticks=[], yticks=[])
+        axes.imshow(tile.detail, cmap="gray", vmin=0, vmax=255, interpolation="none", aspect="auto")
+        axes.spines[:].set(color=_FRAME, linewidth=0.6)
     if tile.caption:  # under the picture, where nothing can cover it
         axes.annotate(
             tile.caption, (0.5, 0), (0, -1), "axes fraction", "offset points", ha="center", va="top", size=score_points
@@ -191,13 +207,17 @@ def qualitative_figure(contents: Contents) -> Figure:
 
     # Lengths are in inches until they are given to Matplotlib as shares of the figure.
     width = COLUMN_INCHES[options.width]
-    cell = (width - _GAP * (len(weights) - 1)) / len(weights)
-    lefts = [column * (cell + _GAP) for column in range(len(weights))]
+    if options.row_name and len(options.row_name) != len(rows):
+        raise InputError(f"The figure has {counted(len(rows), 'row')}, and needs as many of ", Use("row_name"), ".")
+    margin = _NAME if options.row_name else 0
+    cell = (width - margin - _GAP * (len(weights) - 1)) / len(weights)
+    lefts = [margin + column * (cell + _GAP) for column in range(len(weights))]
     row_heights = [cell * row.shape[0] / row.shape[1] for row in rows]
     legend_height = _LEGEND if options.scores or _legend_colours(contents) else 0
     score_points = min(7, 72 * cell / 3)  # Five characters take up 2.3 times the size of their type.
     below_a_row = _GAP + (1.25 * score_points / 72 if options.scores else 0)
-    height = _TITLE + sum(row_heights) + below_a_row * len(rows) + legend_height
+    gaps = [below_a_row + cell * row.close_up_share for row in rows]
+    height = _TITLE + sum(row_heights) + sum(gaps) + legend_height
     figure = Figure((width, height))
 
     top = height - _TITLE
@@ -206,7 +226,11 @@ def qualitative_figure(contents: Contents) -> Figure:
         for left, (title, weight) in zip(lefts, weights, strict=True)
     ]
     _fit_headings(headings, cell * figure.dpi)
-    for row, row_height in zip(rows, row_heights, strict=True):
+    for row, row_height, gap, name in zip(rows, row_heights, gaps, options.row_name or repeat(""), strict=False):
+        if name:
+            figure.text(
+                0.45 * margin / width, (top - row_height / 2) / height, name, rotation=90, ha="center", va="center"
+            )
         for left, tile in zip(lefts, row.tiles, strict=True):
             axes = figure.add_axes((left / width, (top - row_height) / height, cell / width, row_height / height))
             axes.set_axis_off()
@@ -214,7 +238,7 @@ def qualitative_figure(contents: Contents) -> Figure:
                 _show(axes, tile, row, score_points)
             else:
                 axes.text(0.5, 0.5, "n/a", ha="center", va="center", color="0.5")
-        top -= row_height + below_a_row
+        top -= row_height + gap
     _add_legend(figure, contents)
     return figure
 

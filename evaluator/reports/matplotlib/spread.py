@@ -62,7 +62,7 @@ def _draw_boxes(axes: Axes, results: Results, dataset: str, metric: Metric) -> N
 def box_figure(contents: Contents) -> Figure:
     """A row of panels for each metric that has per-image values, and a column for each dataset."""
     results = contents.results
-    metrics = [metric for metric in map(results.metric, contents.keys) if metric.has_per_image]
+    metrics = [metric for metric in map(contents.metric, contents.keys) if metric.has_per_image]
     metrics = metrics or [contents.first_per_image_metric]
     panels = [(dataset, metric) for metric in metrics for dataset in results.datasets]
     usual_columns = len(results.datasets) if len(results.datasets) > 1 else len(metrics)
@@ -107,7 +107,7 @@ def _label_points(axes: Axes, points: Sequence[Point]) -> None:
 def fact_figure(contents: Contents) -> Figure:
     """The first metric against a numeric fact, with a panel for each dataset. Quoted scores are hollow."""
     results, options = contents.results, contents.options
-    metric = results.metric(contents.keys[0])
+    metric = contents.metric(contents.keys[0])
     fact = numeric_fact(results.sheet, options)
     by_dataset = tradeoff(results, metric, fact)
     columns = options.ncols or min(len(by_dataset), 3 if options.width == "two" else 1)

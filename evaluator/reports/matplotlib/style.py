@@ -3,7 +3,8 @@
 import io
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -42,7 +43,7 @@ def _settings() -> dict[Any, Any]:
         "ytick.major.width": 0.5,
         "xtick.major.size": 2.5,
         "ytick.major.size": 2.5,
-        "text.parse_math": False,  # Names with $ stay as typed.
+        "mathtext.fontset": "stix",
         "text.usetex": False,
         "pdf.fonttype": 42,  # Publishers reject Type 3 fonts.
         "svg.fonttype": "path",
@@ -50,11 +51,15 @@ def _settings() -> dict[Any, Any]:
     }
 
 
-def render(draw: Callable[[], Figure], results: Results, file_format: str, dpi: int = 300) -> tuple[bytes, float]:
-    """The file, and the figure's height in inches."""
+@contextmanager
+def paper_style(maths: bool = False) -> Iterator[None]:
+    with _drawing, matplotlib.rc_context(_settings() | {"text.parse_math": maths}):
+        yield
+
+
+def saved(figure: Figure, results: Results, file_format: str, dpi: int = 300) -> bytes:
     stream = io.BytesIO()
-    with _drawing, matplotlib.rc_context(_settings()):
-        metadata = {"Subject" if file_format == "pdf" else "Description": provenance_line(results)}
-        figure = draw()
+    metadata = {"Subject" if file_format == "pdf" else "Description": provenance_line(results)}
+    with paper_style():
         figure.savefig(stream, format=file_format, dpi=dpi, metadata=metadata)
-    return stream.getvalue(), figure.get_figheight()
+    return stream.getvalue()

@@ -14,7 +14,7 @@ from evaluator.reports.options import COLUMN_INCHES
 def training_figure(contents: Contents) -> Figure:
     """The first metric, with a panel for each dataset. Bands are the seeds' range, and a star is the best step."""
     results, options = contents.results, contents.options
-    metric = results.metric(contents.keys[0])
+    metric = contents.metric(contents.keys[0])
     by_dataset = training(results, metric)
     columns = options.ncols or min(len(by_dataset), 3 if options.width == "two" else 1)
     rows = math.ceil(len(by_dataset) / columns)

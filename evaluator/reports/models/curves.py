@@ -143,6 +143,12 @@ def judged_by(kind: str) -> str:
     return "f" if kind in _AXES else kind
 
 
+def score_key(kind: str) -> str:
+    """Return the key of the metric that a chart's legend prints."""
+    name = judged_by(kind)
+    return "auc" if kind == "roc" else f"{name}_{'max' if CURVES[name].higher_is_better else 'min'}"
+
+
 def check_kind(results: Results, kind: str) -> None:
     if not results.curve_names:
         raise InputError(

@@ -29,6 +29,9 @@ def _entry_columns(board: Leaderboard, column: Column) -> dict[str, list[object]
     if any(entry.differs_beyond_chance is not None for entry in entries):
         words = {True: "yes", False: "no", None: ""}
         columns[f"{key}_significant"] = [words[entry.differs_beyond_chance] for entry in entries]
+    if any(entry.difference is not None for entry in entries):
+        gaps = (math.nan if entry.difference is None else entry.difference for entry in entries)
+        columns[f"{key}_difference"] = [round(scale * gap, 12) for gap in gaps]
     if any(entry.published for entry in entries):
         columns[f"{key}_quoted"] = [scale * float(entry.published or "nan") for entry in entries]
     return columns
@@ -101,7 +104,10 @@ def paper_frame(board: Leaderboard, sheet: Sheet, options: ExportOptions) -> pd.
         ]
         texts = dict.fromkeys(frame.select_dtypes(exclude="number"), "")
         frame = pd.concat([frame.astype({"n_expected": "Int64"}), pd.DataFrame(gains)], ignore_index=True).fillna(texts)
-    return frame.assign(dataset=frame.dataset.map(dataset_labels(board, options)))
+    keys = [column.metric.key for column in board.columns]
+    renamed = {text.partition("=")[0] for text in options.rename_column}
+    headings = {key: column.metric.label for key, column in zip(keys, board.columns, strict=True) if key in renamed}
+    return frame.assign(dataset=frame.dataset.map(dataset_labels(board, options))).rename(columns=headings)
 
 
 def board_frame(board: Leaderboard, sort: Sort, with_spread: bool) -> pd.DataFrame:
@@ -116,8 +122,6 @@ def board_frame(board: Leaderboard, sort: Sort, with_spread: bool) -> pd.DataFra
         entries = [row.entries[key] for row in rows.values()]
         if with_spread and any(entry.spread for entry in entries):
             frame[[f"{key}_low", f"{key}_high"]] = [entry.spread or (math.nan, math.nan) for entry in entries]
-        if any(entry.difference is not None for entry in entries):
-            frame[f"{key}_difference"] = pd.Series([entry.difference for entry in entries], dtype=float)
     return frame
 
 

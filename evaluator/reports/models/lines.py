@@ -1,4 +1,4 @@
-"""Curves that are not over the 256 thresholds: those of instances and of anomaly maps."""
+"""Curves that are not over the 256 thresholds: those of instances and of anomaly maps, and trends."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,6 +9,10 @@ import pandas as pd
 
 from evaluator.analysis.anomalies import score_curves
 from evaluator.analysis.instances import f1_by_confidence, f1_by_iou, precision_by_recall
+from evaluator.analysis.trends import trend
+from evaluator.errors import InputError
+from evaluator.metrics.metric import Metric
+from evaluator.results import frames
 from evaluator.results.methods import Method
 from evaluator.results.results import Results
 from evaluator.tasks.anomaly.curves import HIGHEST_FPR
@@ -39,6 +43,8 @@ class LineChart:
     panels: Mapping[str, Sequence[Curve]]  # by dataset
     cut: str  # the column that says where a point cuts the predictions
     x_limits: tuple[float, float] | None = (0, 1)
+    y_limits: tuple[float, float] | None = (0, 1.02)
+    marks_every_point: bool = False
 
 
 def _chart(results: Results, curve_of: Callable[[str, Method], Curve], **looks: Any) -> LineChart:
@@ -77,6 +83,18 @@ def iou_chart(results: Results, label: int | None = None) -> LineChart:
     return _chart(results, curve_of, x="iou", y="f1", x_label="Matching IoU", y_label="Object F1", cut="iou")
 
 
+def trend_chart(results: Results, metric: Metric, facet: str) -> LineChart:
+    def curve_of(dataset: str, method: Method) -> Curve:
+        return Curve(method, trend(results, dataset, method.name, metric.key, facet), "")
+
+    x_label = "Object size, % of the image" if facet == "size" else facet
+    looks = {"x_label": x_label, "y_label": metric.heading, "x_limits": None, "y_limits": None}
+    chart = _chart(results, curve_of, x="number", y="score", cut="n", marks_every_point=True, **looks)
+    if all(curve.points.empty for curves in chart.panels.values() for curve in curves):
+        raise InputError(f"No image in this view has a number for {facet}. Choose size, or an attribute of numbers.")
+    return chart
+
+
 def _score_chart(results: Results, key: str, **looks: Any) -> LineChart:
     """Its legend has the metric of this key, and its marks are at the best F1."""
     metric = results.metric(key)
@@ -109,3 +127,23 @@ def line_charts(results: Results) -> dict[str, Callable[..., LineChart]]:
         return {}
     ranked = {"pr": precision_chart, "confidence": confidence_chart} if results.source.has_confidences else {}
     return {**ranked, "iou": iou_chart}
+
+
+def line_chart(results: Results, kind: str | None, of_class: str | None = None) -> LineChart:
+    """Without a kind, the run's main one."""
+    charts = line_charts(results)
+    kind = kind or next(iter(charts))
+    if kind not in charts:
+        raise InputError(f"This run has no curve {kind!r}. It has {', '.join(charts)}.")
+    if of_class and not results.task.has("names"):
+        raise InputError("This run has no classes.")
+    return charts[kind](results, results.classes.find(of_class)) if of_class else charts[kind](results)
+
+
+def curves_frame(results: Results, kind: str | None = None) -> pd.DataFrame:
+    """Return the points of a run's curves, with their dataset and method."""
+    if not line_charts(results):
+        return frames.curves(results)
+    panels = line_chart(results, kind).panels
+    parts = {(dataset, curve.method.name): curve.points for dataset, curves in panels.items() for curve in curves}
+    return pd.concat(parts, names=["dataset", "method", "point"]).reset_index().drop(columns="point")

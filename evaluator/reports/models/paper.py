@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
+from evaluator.advice import Use
 from evaluator.analysis.entries import TUNED, Column, Leaderboard
 from evaluator.analysis.paired import tests_in_words
 from evaluator.errors import InputError
 from evaluator.inputs.names import fold, split_renames
 from evaluator.inputs.sheets.sheet import Sheet
+from evaluator.reports.models.comparison import print_p
 from evaluator.reports.options import ExportOptions
 from evaluator.results.methods import Method
 from evaluator.results.results import Results
@@ -52,7 +54,10 @@ class PaperTable:
     groups: Sequence[Group]  # A row of gains is a last group without a name.
     is_coloured: bool
     notes: Sequence[str]  # what a reader must know besides the meaning of bold or colour
-    dataset_labels: dict[str, str] = field(default_factory=dict)
+    dataset_labels: dict[str, str]
+    caption: str  # its first sentence
+    label: str  # the usual one for its kind
+    has_maths: bool
 
     @property
     def slots(self) -> list[Slot]:
@@ -78,8 +83,10 @@ def chosen_facts(sheet: Sheet, options: ExportOptions) -> list[str]:
 
 
 def dataset_labels(board: Leaderboard, options: ExportOptions) -> dict[str, str]:
-    renamed = split_renames(options.rename_dataset, board.datasets, "rename_dataset")
-    return {dataset: renamed.get(dataset, dataset) for dataset in board.datasets}
+    parts = {name: board.parts.get(name, (name, "")) for name in board.datasets}
+    datasets = list(dict.fromkeys(dataset for dataset, _ in parts.values()))
+    renamed = split_renames(options.rename_dataset, datasets, "rename_dataset")
+    return {name: renamed.get(dataset, dataset) + rest for name, (dataset, rest) in parts.items()}
 
 
 def fact_cells(sheet: Sheet, fact: str) -> dict[str, str]:
@@ -100,6 +107,10 @@ def _score(board: Leaderboard, method: Method, slot: Slot, options: ExportOption
     elif entry.spread:
         ends = ", ".join(map(column.digits.print, entry.spread))
         spread = f"({ends})" if options.spread == "quartiles" else f"[{ends}]"
+    if entry.difference is not None:
+        spread = f"{spread} ({column.digits.print(entry.difference, signed=True)})".strip()
+    if entry.p_value is not None and (p := print_p(entry.p_value)):
+        spread = f"{spread} p {p if p.startswith('<') else f'= {p}'}".strip()
     signs = {
         INCOMPLETE: row.coverage.lacks_images,
         QUOTED: marks_quotes and row.is_quoted,
@@ -113,11 +124,35 @@ def _score(board: Leaderboard, method: Method, slot: Slot, options: ExportOption
 def _gains_line(board: Leaderboard, slots: Sequence[Slot], facts: int) -> Line:
     team = [method.label for method in board.methods if method.is_ours]
     gains = {(dataset, column): board.gains[dataset, column.metric.key] for dataset, column in slots}
-    scores = {
-        slot: Score(slot[1].digits.print(gain, signed=True), slot[1].digits.printed_scale * gain)
-        for slot, gain in gains.items()
-    }
+    scores = {}
+    for slot, gain in gains.items():
+        metric, digits = slot[1].metric, slot[1].digits
+        is_misleading = gain > 0 and not metric.higher_is_better
+        text = digits.print(gain, signed=True)
+        scores[slot] = Score(text, digits.printed_scale * gain, spread="(worse)" if is_misleading else "")
     return Line("Gain" if len(team) == 1 else f"Gain of {team[-1]}", scores, [""] * facts)
+
+
+def tested_method(results: Results, options: ExportOptions) -> str | None:
+    """Return the method against which the others are tested, if they are."""
+    if options.against or options.table != "tests":
+        return options.against
+    if results.ours is None:
+        raise InputError("A table of tests needs one method to test. Give ", Use("against"), " or ", Use("ours"), ".")
+    return results.ours.name
+
+
+def _caption_and_label(results: Results, options: ExportOptions) -> tuple[str, str]:
+    """Each kind of table has its own, so that they can stand in one paper."""
+    if options.table == "slices":
+        return f"Scores by {results.images.slices.facets[options.by].label.lower()}.", "tab:slices"
+    if options.table == "summary" and options.difference_from:
+        return "Ablation study.", "tab:ablation"
+    return {
+        "classes": ("Scores by class.", "tab:classes"),
+        "errors": ("Errors by kind.", "tab:errors"),
+        "tests": ("Paired tests.", "tab:tests"),
+    }.get(options.table, ("Quantitative comparison.", "tab:comparison"))
 
 
 def _notes(board: Leaderboard, results: Results, options: ExportOptions) -> Iterator[str]:
@@ -138,17 +173,24 @@ def _notes(board: Leaderboard, results: Results, options: ExportOptions) -> Iter
             "quartiles": f"Median (quartiles) over {units}.",
             "interval": "Mean [95% bootstrap interval], where there are at least 10 images or groups.",
         }[options.spread]
-    if options.against:
-        label = results.only(methods=[options.against]).listed[options.against].label
-        tests = tests_in_words(results, options.against, [column.metric for column in board.columns])
+    if against := tested_method(results, options):
+        label = results.only(methods=[against]).listed[against].label
+        tests = tests_in_words(results, against, [column.metric for column in board.columns])
+        if options.table == "tests":
+            yield f"Each cell has {label} minus that method, with its 95% interval and Holm's p."
         yield f"{SIGNIFICANT}Differs from {label} beyond chance ({tests}, Holm's p < 0.05)."
+    if options.difference_from:
+        yield f"In parentheses is the difference from {results.listed[options.difference_from].label}."
     if board.average:
         yield "The average weighs every dataset the same."
     if board.gains:
         yield "The gain is ours less the best other method."
+    lower_is_better = [column.metric.label for column in board.columns if not column.metric.higher_is_better]
+    if lower_is_better and (board.gains or options.difference_from or options.table == "tests"):
+        yield f"A positive difference in {' or '.join(lower_is_better)} is worse."
     if board.view_options:
         yield f"Options: {'; '.join(board.view_options)}."
-    if board.has_quoted_rows:
+    if board.has_quoted_rows or any(method.is_quoted for method in board.methods):
         unranked = "; these are means, and not ranked" if options.spread == "quartiles" else ""
         yield f"{QUOTED}Quoted from the literature, not measured here{unranked}."
     if any(row.coverage.lacks_images for row in board.rows.values()):
@@ -158,7 +200,9 @@ def _notes(board: Leaderboard, results: Results, options: ExportOptions) -> Iter
 
 
 def paper_table(board: Leaderboard, results: Results, options: ExportOptions) -> PaperTable:
-    facts = chosen_facts(results.sheet, options)
+    # Only the main table has the sheet's facts unasked.
+    is_main = options.table in ("summary", "classes")
+    facts = chosen_facts(results.sheet, options) if is_main or options.facts else []
     cells = [fact_cells(results.sheet, fact) for fact in facts]
     slots = [(dataset, column) for dataset in board.datasets for column in board.columns]
 
@@ -173,4 +217,8 @@ def paper_table(board: Leaderboard, results: Results, options: ExportOptions) ->
     if board.gains:
         groups.append(Group("", [_gains_line(board, slots, len(facts))]))
     notes = list(_notes(board, results, options))
-    return PaperTable(board, facts, groups, options.colours, notes, dataset_labels(board, options))
+    caption, label = _caption_and_label(results, options)
+    names = dataset_labels(board, options)
+    return PaperTable(
+        board, facts, groups, options.colours, notes, names, options.caption or caption, label, options.maths
+    )

@@ -15,15 +15,17 @@ _MOST_COLUMNS = 3
 
 def _traces(chart: LineChart, dataset: str, curve: Curve, in_legend: bool) -> Iterator[dict[str, Any]]:
     method, points = curve.method, curve.points
-    name = text(method.label) + (f" ({curve.score})" if len(chart.panels) == 1 else "")
+    name = text(method.label) + (f" ({curve.score})" if len(chart.panels) == 1 and curve.score else "")
     shared = {"legendgroup": method.name, "name": name, "showlegend": in_legend}
-    detail = f"{chart.x_label} %{{x:.4g}}<br>{chart.y_label} %{{y:.3f}}<br>{chart.cut} %{{customdata[2]:.4g}}"
+    detail = (
+        f"{text(chart.x_label)} %{{x:.4g}}<br>{text(chart.y_label)} %{{y:.3f}}<br>{chart.cut} %{{customdata[2]:.4g}}"
+    )
     yield shared | {
         "x": Column(points[chart.x].tolist()),  # Scores may be too small to round.
         "y": numbers(points[chart.y]),
         "customdata": Column([dataset, method.name, cut] for cut in points[chart.cut].tolist()),
         "mode": "lines+markers",  # Only a marker can be clicked.
-        "marker": {"opacity": 0, "color": method.look.colour},
+        "marker": {"opacity": int(chart.marks_every_point), "color": method.look.colour},
         "line": {"color": method.look.colour, "dash": method.look.dash, "width": 3.2 if method.is_ours else 1.7},
         "hovertemplate": f"<b>{text(method.label)}</b><br>{detail}<extra></extra>",
     }
@@ -45,7 +47,7 @@ def lines_figure(chart: LineChart) -> go.Figure:
             for trace in _traces(chart, dataset, curve, curve.method.name not in in_legend):
                 figure.add_scatter(row=index // columns + 1, col=index % columns + 1, **trace)
             in_legend.add(curve.method.name)
-    figure.update_xaxes(title_text=chart.x_label, range=chart.x_limits, automargin=True)
-    figure.update_yaxes(range=(0, 1.02), automargin=True)
-    figure.update_yaxes(title_text=chart.y_label, col=1)
+    figure.update_xaxes(title_text=text(chart.x_label), range=chart.x_limits, automargin=True)
+    figure.update_yaxes(range=chart.y_limits, automargin=True)
+    figure.update_yaxes(title_text=text(chart.y_label), col=1)
     return finished(figure, 500 if rows == 1 else 380 * rows)

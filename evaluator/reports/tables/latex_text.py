@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from evaluator.reports.models.maths import MATHS, check_maths
+
 _GREEK = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi "
     "psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
@@ -25,8 +27,16 @@ _CJK = re.compile(r"[\u2e80-\u9fff\uff00-\uffef]+")
 _BUILT_IN = re.compile(r"[ -~¡-ª¬-ºÀ-ÏÑ-Ýß-ïñ-ýÿĆćČčŁłŃńŒœŘřŚśŠšŹ-ž–—‘’“”†‡…™]")
 
 
-def escape(text: str) -> str:
-    """Text that prints as typed. A character that pdfLaTeX has no font for prints as its code point."""
+def escape(text: str, maths: bool = False) -> str:
+    """Text that prints as typed. A character that pdfLaTeX has no font for prints as its code point.
+
+    With `maths`, what stands between dollar signs stays as it is.
+    """
+    if maths and (formulas := MATHS.findall(text)):
+        check_maths(text)
+        # Spaces beside a formula count, so each is held by a character that is then taken off.
+        around = (escape(f".{part}.")[1:-1] for part in MATHS.split(text))
+        return "".join(part + formula for part, formula in zip(around, [*formulas, ""], strict=True))
 
     def spelled(character: str) -> str:
         if character in _ESCAPES:

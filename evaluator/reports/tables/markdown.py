@@ -86,13 +86,15 @@ def _marks(board: Leaderboard, is_coloured: bool = False) -> list[str]:
 
 
 def markdown_file(contents: Contents) -> str:
-    if contents.options.table == "summary" and contents.is_for_a_paper:
+    has_own_layout = contents.options.table in ("slices", "tests", "errors")
+    is_of_scores = contents.options.table in ("summary", "classes")
+    if has_own_layout or (is_of_scores and contents.is_for_a_paper):
         paper = contents.paper_table
         table = _paper_table(paper)
         marks = _marks(paper.board, paper.is_coloured)
         notes = [*filter(None, [contents.options.caption]), *marks, *paper.notes, *paper.board.disagreements]
         notes += [f"Guess: {worded(text)}" for text in paper.board.guesses]
-    elif contents.options.table == "summary":
+    elif is_of_scores:
         board = contents.leaderboard()
         table = leaderboard_table(board)
         notes = [
@@ -105,4 +107,7 @@ def markdown_file(contents: Contents) -> str:
         table = _frame_table(contents.frame(contents.options.table), contents.options.decimals)
         notes = []
     caption = escape(" ".join([*notes, protocol_sentence(contents.results, contents.keys)]))
-    return f"{table}\n{caption}\n\n<!-- {provenance_line(contents.results)} -->\n"
+    text = f"{table}\n{caption}"
+    if contents.options.maths:
+        text = re.sub(r"\\\$[^$|\n]+\\\$", lambda formula: re.sub(r"\\(.)", r"\1", formula[0]), text)
+    return f"{text}\n\n<!-- {provenance_line(contents.results)} -->\n"

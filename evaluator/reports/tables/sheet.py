@@ -12,7 +12,7 @@ from evaluator.tasks.registry import OF_ANY_TASK
 
 def _score_cell(key: str, quoted: str) -> str:
     """A share that would be read back as millionths is written as millionths."""
-    if quoted and OF_ANY_TASK[key].is_in_millionths and Decimal(quoted) >= LEAST_MILLIONTHS:
+    if quoted and key in OF_ANY_TASK and OF_ANY_TASK[key].is_in_millionths and Decimal(quoted) >= LEAST_MILLIONTHS:
         return f"{Decimal(quoted).scaleb(6):f}"
     return quoted
 

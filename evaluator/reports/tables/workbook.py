@@ -96,7 +96,8 @@ def _add_frame(book: Workbook, title: str, frame: pd.DataFrame, decimals: int) -
 
 def workbook_file(contents: Contents) -> bytes:
     """Return a workbook with a sheet for each table. Names are written as text and scores as unrounded numbers."""
-    frames = {table: contents.frame(table) for table in contents.tables} | {"about": _about(contents)}
+    quick = (table for table in contents.tables if table not in ("slices", "tests"))  # Those are resampled.
+    frames = {table: contents.frame(table) for table in quick} | {"about": _about(contents)}
     if too_long := [title for title, frame in frames.items() if len(frame) > _SHEET_ROWS]:
         raise InputError(f"The {too_long[0]} table has more rows than an Excel sheet holds. Export it as CSV.")
     book = Workbook(write_only=True)

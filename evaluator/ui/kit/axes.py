@@ -18,12 +18,12 @@ def chosen_axes(kind: str, is_difference: bool = False) -> Axes:
     try:
         return [*Limits().parse(numbers[:2]), *Limits().parse(numbers[2:])]
     except ValueError:
-        return "all" if text == "all" else "leaders"
+        return "leaders" if text == "leaders" else "all"
 
 
 def choose_axes(kind: str, axes: Axes, is_difference: bool = False) -> None:
     text = axes if isinstance(axes, str) else ",".join(map(str, axes))
-    state.update(**{_parameter(kind, is_difference): None if text == "leaders" else text})
+    state.update(**{_parameter(kind, is_difference): None if text == "all" else text})
 
 
 def as_export_options(axes: Axes, is_by_threshold: bool) -> dict[str, Any]:

@@ -194,12 +194,16 @@ class Export(Choices):
     what: str = ""
     options: Query = starting_with("export_")
     dataset_names: Query = starting_with("name_of_")
+    column_names: Query = starting_with("heading_of_")
+    row_names: str = ""
+    paper_table: str = ""
     against: str = choice(of_methods=True)
     spread: str = ""
     facts_shown: Names = ()
     table: str = ""
     every_metric: bool | None = None
     figure: str = ""
+    score_figure: str = ""
     figure_fact: str = ""
     figure_metrics: Names = ()
     figure_rows: Names = ()

@@ -40,7 +40,8 @@ class Context:
 
 
 def metric_label(key: str) -> str:
-    return f"{OF_ANY_TASK[key].heading}  ({key})"
+    """A user's own metric is called by its key."""
+    return f"{OF_ANY_TASK[key].heading}  ({key})" if key in OF_ANY_TASK else key
 
 
 def _show_view(results: Results) -> None:

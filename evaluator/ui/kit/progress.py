@@ -5,9 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from evaluator import api
-from evaluator.inputs.names import some_of
 from evaluator.storage import store
-from evaluator.tasks.registry import extra_keys
 from evaluator.ui.kit import clicks, state
 from evaluator.ui.kit.text import literal, message
 from evaluator.ui.server import scoring
@@ -73,20 +71,15 @@ def offer_to_score(run: api.OpenRun, keys: list[str], stretch: bool | None = Non
     if not needs:
         return False
     st.info(literal(why or f"This needs {' and '.join(needs)}, which this run does not have."))
-    if kept := run.stored.manifest.kept:
-        st.caption(literal(f"It has only the stored records of {some_of(kept)}. Evaluate their files anew for this."))
-    elif run.stored.manifest.is_recorded:
-        st.caption("A recorder keeps few maps. Give it the metrics and settings that you need when it starts.")
-    elif not recipe.paths:
-        st.caption("A shared run cannot be scored again. Ask its owner, or evaluate the files yourself.")
+    if obstacle := run.why_it_cannot_be_scored_again:
+        st.caption(literal(obstacle))
     elif clicks.button(
         f"Score again {'with' if stretch else 'without'} the stretch"
         if needs_other_stretch
         else literal(f"Compute {labels}"),
         type="primary",
     ):
-        extras = extra_keys([*recipe.metrics, *lacking], run.whole.task)
-        wider = replace(run.as_refresh(), metrics=extras, settings=settings)
+        wider = replace(run.with_metrics(lacking), settings=settings)
         state.switch_run(scoring.start(wider, run.notes), keep=True)
         st.rerun()
     return True

@@ -10,7 +10,7 @@ from evaluator.metrics.metric import Metric
 from evaluator.reports.html.board import board_html
 from evaluator.reports.html.labels import MOST_CLASSES, confusion_html
 from evaluator.reports.options import ExportOptions
-from evaluator.reports.plotly.classes import classes_figure
+from evaluator.reports.plotly.charts import class_chart
 from evaluator.results.results import Results
 from evaluator.ui.kit import widgets
 from evaluator.ui.kit.components import clickable, clickable_chart
@@ -60,9 +60,7 @@ def show_class_chart(context: Context, bar: DeltaGenerator) -> None:
         results = context.results.only([dataset])
         score = _choose_score(results)
         labels = classes.labels_with(results, dataset, score)
-        names = {
-            label: results.classes.name(label) for label in labels[widgets.page_of(len(labels), _PAGE, "chart_page")]
-        }
+        shown = labels[widgets.page_of(len(labels), _PAGE, "chart_page")]
         st.space("stretch")
         name = f"{file_stem(context.run, dataset, 'classes')}.pdf"
         download_button(
@@ -74,10 +72,7 @@ def show_class_chart(context: Context, bar: DeltaGenerator) -> None:
             name,
             icon=":material/download:",
         )
-    by_method = {method: classes.class_scores(results, dataset, method) for method in results.methods_on(dataset)}
-    if point := clickable_chart(
-        classes_figure(results.methods, by_method, names, score, classes.class_scores_in(results)[score]), "classes"
-    ):
+    if point := clickable_chart(class_chart(results, dataset, score, shown), "classes"):
         _open_class(results, dataset, point[0], f"class_{score}:{point[1]}")
     st.caption("Labels have no threshold, and so no curve. Click a point for that class's worst images.")
 
@@ -104,8 +99,5 @@ def show_confusion(context: Context, metric: Metric, bar: DeltaGenerator) -> Non
 
 def small_class_chart(context: Context, results: Results) -> go.Figure:
     (dataset,) = results.datasets
-    score, title = next(iter(classes.class_scores_in(results).items()))
-    labels = classes.labels_with(results, dataset, score)[:_CLASSES_AT_A_GLANCE]
-    names = {label: results.classes.name(label) for label in labels}
-    by_method = {method: classes.class_scores(results, dataset, method) for method in results.methods_on(dataset)}
-    return classes_figure(results.methods, by_method, names, score, title)
+    score = next(iter(classes.class_scores_in(results)))
+    return class_chart(results, dataset, score, classes.labels_with(results, dataset, score)[:_CLASSES_AT_A_GLANCE])

@@ -23,7 +23,9 @@ def _offer_downloads(context: Context, dataset: str) -> None:
     stem = file_stem(context.run, dataset, "errors")
     with st.popover("Export", icon=":material/download:"):
         for label, extension in _DOWNLOADS.items():
-            options = ExportOptions(figure="errors", percent=extension == "tex")
+            options = ExportOptions(
+                table="errors" if extension == "tex" else "summary", figure="errors", percent=extension == "tex"
+            )
             download_button(label, context.run, results, _COLUMNS, options, f"{stem}.{extension}")
 
 

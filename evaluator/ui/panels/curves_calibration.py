@@ -4,8 +4,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from evaluator.analysis.reliability import reliability
-from evaluator.reports.plotly.reliability import reliability_figure
-from evaluator.results.frames import summary
+from evaluator.reports.plotly.charts import calibration_chart
 from evaluator.ui.kit.components import chart
 from evaluator.ui.kit.context import Context, choose_dataset
 from evaluator.ui.kit.downloads import csv_button, file_stem
@@ -24,6 +23,5 @@ def show_calibration(context: Context, bar: DeltaGenerator) -> None:
     stretched = "Each map was stretched from its minimum to its maximum, so these are not the model's probabilities."
     if results.source.has_stretched_maps:
         offer_to_score(context.run, [], stretch=False, why=stretched)
-    errors = summary(results, ["ece_pooled"]).set_index("method").ece_pooled.to_dict()
-    chart(reliability_figure(results.methods, table, errors), "reliability", stem)
+    chart(calibration_chart(results), "reliability", stem)
     st.caption("On the diagonal, values are probabilities. Below it, a method claims more object than there is.")

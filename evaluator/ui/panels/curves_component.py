@@ -82,7 +82,7 @@ def _heard(charts: Sequence[CurveChart]) -> None:
     if not (event := st.session_state["curves"].get("event")):
         return
     for chart in charts:
-        choose_axes(chart.kind, event["look"]["axes"].get(chart.kind, "leaders"), chart.is_difference)
+        choose_axes(chart.kind, event["look"]["axes"].get(chart.kind, "all"), chart.is_difference)
     state.update(panel=event["look"]["enlarged"])
     if "pin" in event:
         Pin(**event["pin"]).store()

@@ -1,10 +1,11 @@
 """The panels of the Export page. Each shows its options on the left and a preview on the right."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -19,14 +20,14 @@ from evaluator.reports.models.curves import curve_title
 from evaluator.reports.models.lines import LINE_TITLES, line_charts
 from evaluator.reports.models.page_fit import fit_table
 from evaluator.reports.models.provenance import protocol_sentence
-from evaluator.reports.options import ExportOptions
+from evaluator.reports.options import BOARD_TABLES, ExportOptions
 from evaluator.reports.tables.latex import latex_file
 from evaluator.ui.kit import widgets
 from evaluator.ui.kit.axes import as_export_options, chosen_axes
 from evaluator.ui.kit.components import clickable
 from evaluator.ui.kit.context import Context, metric_label
 from evaluator.ui.kit.controls import control
-from evaluator.ui.kit.downloads import download_button, file_stem
+from evaluator.ui.kit.downloads import download_button, file_stem, with_chosen_names
 from evaluator.ui.kit.text import literal, message
 
 _MOST_WARNINGS = 6
@@ -38,9 +39,21 @@ _PREVIEW_WIDTHS = {"one": 460, "two": 900}
 def _choose(context: Context, *names: str, **fixed: Any) -> Contents:
     """Draw the controls of these export options."""
     chosen = {name: control(ExportOptions.declared()[name]) for name in names}
-    return Contents(
-        context.results, tuple(context.keys or [context.results.usual_key]), ExportOptions().changed(**chosen, **fixed)
-    )
+    options = with_chosen_names(ExportOptions().changed(**chosen, **fixed), context.results)
+    return Contents(context.results, tuple(context.keys or [context.results.usual_key]), options)
+
+
+def _choose_facet(context: Context, facets: Iterable[str]) -> str:
+    slices = context.results.images.slices
+    return widgets.select("By", "export_by", list(facets), show=lambda facet: slices.facets[facet].label)
+
+
+def _choose_kind_of_table(context: Context, offered: Sequence[str], name: str) -> dict[str, Any]:
+    table = widgets.select("Table", name, list(offered), show=str.capitalize)
+    if table != "slices":
+        return {"table": table}
+    slices = context.results.images.slices
+    return {"table": table, "by": _choose_facet(context, filter(slices.present, slices.facets))}
 
 
 def _downloads(context: Context, contents: Contents, stem: str, labels: dict[str, str]) -> None:
@@ -68,7 +81,12 @@ def _choose_table(context: Context) -> Contents:
         "with_average": len(results.datasets) > 1,
         "gains": len(results.listed) > 1 and any(method.is_ours for method in results.listed.values()),
     }
-    contents = _choose(context, "decimals", *(name for name, is_of_use in switches.items() if is_of_use))
+    kind = _choose_kind_of_table(
+        context, [name for name in _choose(context).tables if name in BOARD_TABLES], "paper_table"
+    )
+    if kind["table"] == "tests":
+        return _with_names(context, _choose(context, "decimals", "leading_zero", "percent", **kind))
+    contents = _choose(context, "decimals", *(name for name, is_of_use in switches.items() if is_of_use), **kind)
     spreads = {
         "none": "No spread",
         "sd": "± SD over images",
@@ -82,17 +100,23 @@ def _choose_table(context: Context) -> Contents:
     }
     if len(results.methods) > 1:
         chosen["against"] = widgets.choose_method("Test against", "against", results)
+        chosen["difference_from"] = widgets.choose_method("Difference from", "baseline", results)
+    return _with_names(context, replace(contents, options=contents.options.changed(**chosen)))
+
+
+def _with_names(context: Context, contents: Contents) -> Contents:
+    results = context.results
     with st.popover("Caption, names and width", width="stretch"), st.container(width=440):
-        chosen |= {name: control(ExportOptions.declared()[name]) for name in ("caption", "label", "width", "order")}
+        names = "caption", "label", "width", "order", "maths"
+        chosen = {name: control(ExportOptions.declared()[name]) for name in names}
         if results.sheet.facts:
             facts = ["none", *results.sheet.facts]
             chosen["facts"] = widgets.several("Facts", "facts_shown", facts, placeholder="All")
-        names = {
-            dataset: widgets.text(literal(f"Name of {dataset}"), f"name_of_{dataset}", placeholder=dataset)
-            for dataset in results.datasets
-        }
-        chosen["rename_dataset"] = [f"{dataset}={name}" for dataset, name in names.items() if name]
-    return replace(contents, options=contents.options.changed(**chosen))
+        for dataset in results.datasets:
+            widgets.text(literal(f"Name of {dataset}"), f"name_of_{dataset}", placeholder=dataset)
+        for metric in map(results.metric, context.keys):
+            widgets.text(literal(f"Heading of {metric.label}"), f"heading_of_{metric.key}", placeholder=metric.label)
+    return replace(contents, options=contents.options.changed(**chosen)).as_board()
 
 
 def _warn(warnings: Sequence[str]) -> None:
@@ -124,8 +148,8 @@ def show_table(context: Context) -> None:
 def show_data(context: Context) -> None:
     left, right = _columns()
     with left:
-        table = widgets.select("Table", "table", _choose(context).tables, show=str.capitalize)
-        contents = _choose(context, table=table)
+        contents = _choose(context, **_choose_kind_of_table(context, _choose(context).tables, "table"))
+        table = contents.options.table
         if widgets.toggle("Every metric", "every_metric"):
             contents = replace(contents, keys=context.results.reported_keys)
         _downloads(context, contents, table, {"csv": "CSV", "json": "JSON", "md": "Markdown"})
@@ -172,9 +196,21 @@ def show_curve_figure(context: Context) -> None:
 def show_score_figure(context: Context) -> None:
     left, right = _columns()
     with left:
-        facts = context.results.sheet.numeric_facts
-        kinds = {"": "Box plots"} | {fact: f"Against {fact}" for fact in facts}
-        fact = widgets.select("Figure", "figure_fact", list(kinds), show=kinds.__getitem__) if facts else ""
+        results = context.results
+        slices = results.images.slices
+        numeric = [
+            facet
+            for facet in ("size", *context.run.notes.attributes)
+            if any(np.isfinite(slices.numbers(dataset, facet)).any() for dataset in results.datasets)
+        ]
+        kinds = {"box": "Box plots"}
+        kinds |= {"trend": "Against size or an attribute"} if numeric else {}
+        kinds |= {"fact": "Against a fact of the methods"} if results.sheet.numeric_facts else {}
+        kind: dict[str, Any] = {"figure": widgets.select("Figure", "score_figure", list(kinds), show=kinds.__getitem__)}
+        if kind["figure"] == "trend":
+            kind["by"] = _choose_facet(context, numeric)
+        if kind["figure"] == "fact":
+            kind["facts"] = [widgets.select("Fact", "figure_fact", results.sheet.numeric_facts)]
         keys = widgets.several(
             "Metrics",
             "figure_metrics",
@@ -182,7 +218,7 @@ def show_score_figure(context: Context) -> None:
             (context.keys or [context.results.usual_key])[:1],
             metric_label,
         )
-        contents = _choose(context, "width", "ncols", figure="fact" if fact else "box", facts=[fact] if fact else [])
+        contents = _choose(context, "width", "ncols", **kind)
     _show_figure(context, replace(contents, keys=tuple(keys)), left, right)
 
 
@@ -207,6 +243,7 @@ def show_qualitative_figure(context: Context) -> None:
             whose = context.results.ours.label if context.results.ours else "all methods"
             st.caption(literal(f"Three rows for each dataset, by the leaderboard's first metric for {whose}."))
         order = _choose_order_of_stars(context) if rows == "starred" else []
+        names = widgets.text("Names of the rows", "row_names", placeholder="Small; Thin; Cluttered")
         planes = ["plane"] if context.results.task.has("volumes") else []
         contents = _choose(
             context,
@@ -219,6 +256,7 @@ def show_qualitative_figure(context: Context) -> None:
             figure="qualitative",
             rows=rows,
             image=order,
+            row_name=names.split(";") if names else [],
         )
     _show_figure(context, contents, left, right)
 

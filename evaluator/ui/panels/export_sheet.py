@@ -1,5 +1,6 @@
 """The Export page's panel for the methods sheet: an editable table, with upload and download."""
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -15,10 +16,12 @@ from evaluator.ui.kit.downloads import file_stem
 from evaluator.ui.kit.encodings import choose_encoding
 from evaluator.ui.kit.text import message
 
+_PLACE = "№"
 _REPORT, _UPLOADS = "sheet-report", "sheet-uploads"
 
 
 def _store(context: Context, data: bytes, name: str, encoding: str | None) -> None:
+    hidden = context.run.described().listed.keys() - context.results.listed.keys()
     try:
         report = context.run.add_sheet(data, name, encoding)
     except InputError as error:
@@ -26,8 +29,17 @@ def _store(context: Context, data: bytes, name: str, encoding: str | None) -> No
         return
     st.session_state[_REPORT] = context.run.id, report
     st.session_state[_UPLOADS] = st.session_state.get(_UPLOADS, 0) + 1  # A new uploader forgets its file.
-    state.update(ours=None)
+    # The ticks list the methods in an order, which must become the sheet's, and with its new rows.
+    shown = [method for method in context.run.described().listed if method not in hidden]
+    state.update(ours=None, methods=shown if hidden else None)
     st.rerun()
+
+
+def _in_typed_order(edited: pd.DataFrame) -> pd.DataFrame:
+    """A row that was given another's place takes it, whether it moves up or down."""
+    places = edited[_PLACE].astype(float)
+    moves = np.sign(places - np.arange(1, len(edited) + 1))
+    return edited.iloc[np.lexsort([moves, places])].drop(columns=_PLACE)
 
 
 def _edit(context: Context, stored: pd.DataFrame) -> None:
@@ -51,20 +63,22 @@ def _edit(context: Context, stored: pd.DataFrame) -> None:
     if is_saved or is_added:
         if column and column not in edited:
             edited = edited.assign(**{column: ""})
-        _store(context, edited.to_csv(index=False).encode(), "The table", "utf-8")
+        table = _in_typed_order(edited)
+        _store(context, table.to_csv(index=False).encode(), "The table", "utf-8")
 
 
 def show_sheet(context: Context) -> None:
     run = context.run
     table = sheet_frame(run.described())
     st.caption(
-        "A row for each method, in the order of your table. `label`, `cite`, `group` and `ours` shape it, and a column "
-        "such as `SOD/s` holds quoted scores, also for methods without maps. Any other column is a fact to show."
+        f"A row for each method, in the order of your table. To move one, change its {_PLACE} and save. `label`, "
+        "`cite`, `group` and `ours` shape the table, and a column such as `SOD/maxF` holds quoted scores, also for "
+        "methods without maps. Any other column is a fact to show."
     )
     run_id, report = st.session_state.get(_REPORT, (None, ""))
     if run_id == run.id:
         st.success(message(report))
-    _edit(context, table)
+    _edit(context, pd.concat([pd.Series(range(1, len(table) + 1), name=_PLACE, dtype=float), table], axis=1))
     with widgets.toolbar():
         with widgets.popover("Upload", 480, icon=":material/upload:"):
             encoding = choose_encoding("sheet_encoding")

@@ -6,7 +6,7 @@ from typing import NoReturn
 import streamlit as st
 
 from evaluator.analysis.entries import Leaderboard, Sort
-from evaluator.analysis.leaderboard import build_leaderboard
+from evaluator.analysis.leaderboard import build_leaderboard, with_differences
 from evaluator.analysis.paper import with_usual_average
 from evaluator.analysis.published import explain
 from evaluator.errors import InputError
@@ -116,14 +116,15 @@ def show_board(context: Context) -> None:
     bar = widgets.toolbar()
     with bar:
         _edit_preset(context)
-        baseline = widgets.choose_method("Difference from", "baseline", results) if len(results.methods) > 1 else None
+        baseline = (len(results.methods) > 1 and widgets.choose_method("Difference from", "baseline", results)) or ""
         shows_spread = widgets.toggle("95% intervals", "intervals")
         if any(metric.derives_from("match_iou") and not metric.pooling for metric in map(results.metric, context.keys)):
             controls.show_object_options(context.preset.view, results)
     offer_to_score(context.run, context.columns, context.preset.stretch)
     if not context.keys or context.preset.stretch not in (None, context.run.recipe.settings.stretch):
         return
-    board = with_usual_average(build_leaderboard(results, context.keys, with_spread=True, baseline=baseline), results)
+    board = with_usual_average(build_leaderboard(results, context.keys, with_spread=True), results)
+    board = with_differences(board, baseline) if baseline in {method.name for method in board.methods} else board
     sort = _sort()
     with bar:
         st.space("stretch")

@@ -135,7 +135,7 @@ class Curves {
       panel.enlarge.title = enlarged ? "Show all panels" : `Enlarge ${panel.data.title}`;
       panel.enlarge.setAttribute("aria-label", panel.enlarge.title);
     }
-    const axesOf = (panel) => this.look.axes[panel.data.kind] ?? "leaders";
+    const axesOf = (panel) => this.look.axes[panel.data.kind] ?? "all";
     const { clientWidth: width, clientHeight: height } = this.shown[0].frame; // Asking each would lay out the page each time.
     for (const panel of this.shown)
       panel.draw(Array.isArray(axesOf(panel)) ? axesOf(panel) : panel.data[axesOf(panel)], width, height);
