@@ -29,8 +29,8 @@ def test_each_reader_gets_their_own_words(use, keyword, flag, control):
 def test_a_stored_problem_keeps_its_options(tmp_path, cli):
     write_benchmark(tmp_path)
     write(tmp_path / "pred/A/One/0001.png", encoded([[-3.0, 3.0]], "NPY"))
-    assert "Give --logits" in cli("evaluate", tmp_path)[2]
+    assert "with --logits" in cli("evaluate", tmp_path)[2]
     (problem,) = evaluator.load_run("latest").problems
-    assert "Give logits=True" in problem.message
-    assert api.open_run("latest").stored.problems[0].options == {"logits", "float_greys"}
-    assert "Give --logits" in cli("evaluate", tmp_path, "--format", "json")[1]
+    assert "with logits=True" in problem.message
+    assert api.open_run("latest").stored.problems[0].options == {"logits", "task", "float_greys"}
+    assert "with --logits" in cli("evaluate", tmp_path, "--format", "json")[1]

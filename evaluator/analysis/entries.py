@@ -48,6 +48,7 @@ class Entry:
     is_tuned: bool = False  # Its step or its threshold was chosen on this very dataset.
     is_like_the_best: bool = False
     difference: float | None = None  # from the baseline, on the printed digits
+    unrounded_difference: float = math.nan
     p_value: float | None = None  # in a table of tests
     differs_beyond_chance: bool | None = None  # from the method that it was tested against, if it was
     published: str | None = None  # the sheet's score, where that is not the measured one

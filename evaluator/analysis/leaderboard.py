@@ -134,8 +134,9 @@ def _with_differences(row: Row, baseline: Row | None, columns: Sequence[Column])
         return row
     entries = dict(row.entries)
     for key, digits in ((column.metric.key, column.digits) for column in columns):
-        gap = digits.difference(entries[key].value, baseline.entries[key].value)
-        entries[key] = replace(entries[key], difference=None if math.isnan(gap) else gap)
+        value, base = entries[key].value, baseline.entries[key].value
+        if not math.isnan(gap := digits.difference(value, base)):
+            entries[key] = replace(entries[key], difference=gap, unrounded_difference=value - base)
     return replace(row, entries=entries)
 
 
@@ -173,12 +174,10 @@ def build_leaderboard(
         quoted = [row for row in rows.values() if row.is_quoted]
         led_by_quotes = {(row.dataset, key) for row in quoted for key in keys if row.entries[key].place == 1}
         rows = {cell: _with_standings(row, by_dataset[row.dataset], led_by_quotes) for cell, row in rows.items()}
-    # A quoted method stays, with empty cells, when its datasets are hidden. Of a slice it says nothing.
-    shown = {method for _, method in rows}
-    shown |= {name for name, method in results.listed.items() if method.is_quoted and not results.view.subset}
+    with_rows = {method for _, method in rows}
     return Leaderboard(
         images={dataset: results.images.expected(dataset) for dataset, _ in rows},
-        methods=tuple(method for name, method in results.listed.items() if name in shown),
+        methods=tuple(method for name, method in results.listed.items() if name in with_rows),
         columns=tuple(columns),
         rows=rows,
         mean_ranks=_mean_ranks(list(rows.values()), columns),

@@ -134,7 +134,7 @@ class Metric:
             return 7
         if self.is_distance:
             return 2
-        return 1 if math.isinf(self.bounds[1]) else 3 + self.more_decimals
+        return (1 if math.isinf(self.bounds[1]) else 3) + self.more_decimals
 
 
 MODES: dict[Mode, tuple[str, str]] = {

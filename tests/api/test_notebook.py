@@ -92,6 +92,7 @@ def test_an_own_metric_is_like_any_other_and_its_code_is_not_stored(tmp_path, cl
         assert opened.slices("size", "area_error").value.notna().all()
     cli("export", run.id, "--out", tmp_path / "a.md")
     assert "area\\_error ↓" in (tmp_path / "a.md").read_text("utf-8")
+    assert f"{np.mean(expected):.3f}" in (tmp_path / "a.md").read_text("utf-8")
     assert run.export(tmp_path / "a.tex") == run.export(tmp_path / "a.pdf", figure="box", metrics="area_error") == []
     assert not any(b"prediction.mean" in path.read_bytes() for path in workspace.home().glob("runs/*/*"))
 

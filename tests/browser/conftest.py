@@ -2,12 +2,12 @@
 
 import os
 import re
-import shutil
 import socket
 import subprocess
 import urllib.request
 from contextlib import contextmanager
 from pathlib import Path
+from uuid import uuid4
 
 import psutil
 import pytest
@@ -64,8 +64,9 @@ class Server:
 
 
 def emptied(folder):
-    shutil.rmtree(folder)
-    folder.mkdir()
+    """The server may still be writing for the last test's page, so the folder is moved aside, which takes one step."""
+    folder.rename(folder.with_name(f"{folder.name}-{uuid4().hex}"))
+    folder.mkdir(exist_ok=True)
     return folder
 
 

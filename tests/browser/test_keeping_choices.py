@@ -121,7 +121,7 @@ def test_a_cell_of_the_confusion_matrix_marks_its_own_pixels(server, visit):
 
 def test_edits_of_the_methods_survive_another_tab(server, visit, sample):
     page = visit(f"{server.url}/export?what=Methods")
-    type_into_cell(page, 0, 0.35, "Ours")
+    type_into_cell(page, 0, 0.45, "Ours")
     press(page, "Table", "radio")
     press(page, "Methods", "radio")
     expect(page.get_by_text("Not saved yet")).to_be_visible()

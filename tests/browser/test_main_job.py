@@ -141,7 +141,7 @@ def test_the_sheet_is_uploaded_edited_and_holds_on_every_page(server, visit, sam
     upload(page, sheet)
     expect(page.get_by_text("Read 2 methods and 2 quoted scores")).to_be_visible()
     page.reload()
-    type_into_cell(page, 1, 0.25, "Earlier")
+    type_into_cell(page, 1, 0.32, "Earlier")
     press(page, "Save")
     assert [row.label for row in store.open_run(sample.id).notes.sheet.rows[:2]] == ["<b>Mine", "Earlier"]
     for name, where in (("Curves", ".curves tbody"), ("Samples", ".panels b"), ("Compare", ".verdict")):

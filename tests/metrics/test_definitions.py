@@ -153,7 +153,7 @@ def test_any_memory_layout_and_a_mask_of_ones_give_the_same_scores():
         ([[0.5, np.nan]], [[0, 1]], {}, "nan"),
         ([[0, 300]], [[0, 1]], {}, "0..255"),
         ([[0, 1]], [[0.2, 0.9]], {}, "Threshold it first"),
-        (np.zeros((2, 3, 3)), np.zeros((2, 3, 3)), {}, "two dimensions"),
+        (np.zeros((2, 2, 3, 3)), np.zeros((2, 2, 3, 3)), {}, "dimensions"),
         ([[0, 1, 1]], [[0, 1]], {"resize": "none"}, "Shape mismatch"),
         ([[0, 1]], [[0, 1]], {"metrics": "f"}, "Did you mean f_max"),
         ([[0, 1]], [[0, 1]], {"metrics": "context_camouflage"}, "needs the photo"),

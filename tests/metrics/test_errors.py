@@ -79,7 +79,7 @@ def test_objects_are_counted_by_fate_and_size(planted):
 
 @pytest.mark.parametrize("name", ["errors.pdf", "errors.tex", "errors.csv"])
 def test_errors_are_exported(planted, tmp_path, name):
-    planted.export(tmp_path / name, figure="errors", table="errors" if name.endswith("csv") else "summary")
+    planted.export(tmp_path / name, **{"figure" if name.endswith("pdf") else "table": "errors"})
     text = (tmp_path / name).read_bytes()
     assert {"pdf": b"%PDF", "tex": rb"\mathrm{FN}_{\mathrm{ext}}", "csv": b"iou,err_fn_boundary"}[name[-3:]] in text
 

@@ -272,8 +272,10 @@ def test_a_run_of_labels_is_cached_combined_compared_and_exported(tmp_path, task
     assert api.open_run(apart[0].id).reused_pairs == 16
     assert_same_scores(evaluator.combine(*apart), run)
     assert run.compare("Careful", "Hasty").verdict[0].startswith("Careful is better")
-    for name in ("t.tex", "t.md", "t.xlsx", "t.html", "t.csv", "t.png"):
-        run.export(tmp_path / name, figure="qualitative", errors=True, inset=True, spread="interval")
+    for name in ("t.tex", "t.md", "t.xlsx", "t.csv"):
+        run.export(tmp_path / name, spread="interval")
+    run.export(tmp_path / "t.html")
+    run.export(tmp_path / "t.png", figure="qualitative", errors=True, inset=True)
     assert "β" not in (tmp_path / "t.md").read_text("utf-8")
     for options, cause in [
         ({"metrics": "s"}, "metric of task='binary'"),

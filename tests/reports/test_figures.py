@@ -106,5 +106,5 @@ def test_closer_looks_can_be_exported(sample_results, options, labels):
 
 
 def test_an_unknown_figure_is_answered_with_every_kind(sample, exported):
-    with pytest.raises(InputError, match="pr, roc, qualitative, box, fact, progress, errors, classes, "):
+    with pytest.raises(InputError, match="pr, roc, qualitative, box, fact, trend, progress, errors, classes, "):
         exported(sample, "a.pdf", figure="boxes")

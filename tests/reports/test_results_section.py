@@ -32,7 +32,7 @@ def test_the_documented_script_makes_a_section_that_compiles(data, request, tmp_
     assert not re.search("undefined|multiply|Overfull|too large", log)
 
 
-def test_differences_are_of_the_printed_digits_in_every_format(sample, tmp_path):
+def test_differences_are_of_the_printed_digits_and_unrounded_beside_unrounded_scores(sample, tmp_path):
     options = {"dataset": "Seabed", "metrics": "s,mae", "difference_from": "CentreRarity", "decimals": 2}
     scores = sample.summary(dataset="Seabed").set_index("method")[["s", "mae"]].round(2)
     gaps = scores - scores.loc["CentreRarity"]
@@ -40,7 +40,7 @@ def test_differences_are_of_the_printed_digits_in_every_format(sample, tmp_path)
         printed = re.findall(r"\(([+-]\d\.\d\d)\)", exported(sample, tmp_path, name, **options).replace("$", ""))
         assert list(map(float, printed)) == pytest.approx(gaps.drop("CentreRarity").to_numpy().ravel())
     table = exported(sample, tmp_path, "a.csv", **options).set_index("method")
-    assert table.mae_difference.fillna(0).tolist() == pytest.approx(gaps.mae.tolist())
+    assert table.mae_difference.fillna(0).tolist() == pytest.approx((table.mae - table.mae["CentreRarity"]).tolist())
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_a_positive_gain_in_an_error_says_that_it_is_worse(sample, tmp_path):
     row = re.search(
         r"^\| Gain.*", exported(sample, tmp_path, "a.md", ours="SpectralResidual", gains=True), re.MULTILINE
     )[0]
-    assert row.count("(worse)") == len(sample.datasets)
+    assert len(re.findall(r"\+[\d.]+▽", row)) == len(sample.datasets)
 
 
 def test_slices_and_tests_print_what_the_calls_return(sample, tmp_path):
@@ -151,5 +151,4 @@ def test_a_sheet_takes_what_people_type_and_keeps_its_quoted_rows(tmp_path):
     run.add_sheet(tmp_path / "m.csv")
     table = exported(run, tmp_path, "a.tex", metrics="s,f_max")
     assert re.search(r"Old.*~\\cite\{old19\} & 0.701 & 0.702", table) and r"~\cite{bp}" in table
-    for hiding in ({"metrics": "mae"}, {"dataset": "Seabed"}):
-        assert r"\cite{old19} & --" in exported(run, tmp_path, "a.tex", **hiding)
+    assert r"\cite{old19} & --" in exported(run, tmp_path, "a.tex", metrics="mae")

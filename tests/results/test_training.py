@@ -159,14 +159,15 @@ def test_a_choice_that_the_run_cannot_give_is_refused(tree, options, cause):
 
 @pytest.mark.parametrize("name", ["progress.csv", "progress.pdf", "all.xlsx"])
 def test_progress_is_exported(tree, tmp_path, name):
-    joined(tree).export(tmp_path / name, table="progress", figure="progress", metrics="s")
+    kind = {"progress.csv": {"table": "progress"}, "progress.pdf": {"figure": "progress"}, "all.xlsx": {}}[name]
+    joined(tree).export(tmp_path / name, metrics="s", **kind)
     assert name != "progress.csv" or len((tmp_path / name).read_text().splitlines()) == 1 + 2 * 2 * 3 * 6
     assert (tmp_path / name).stat().st_size > 1000
 
 
-@pytest.mark.parametrize("name", ["a.tex", "a.html"])
-def test_no_export_speaks_of_wilcoxon_where_seeds_are_resampled(tree, tmp_path, name):
-    joined(tree).export(tmp_path / name, against="Plain")
+@pytest.mark.parametrize(("name", "options"), [("a.tex", {"against": "Plain"}), ("a.html", {})])
+def test_no_export_speaks_of_wilcoxon_where_seeds_are_resampled(tree, tmp_path, name, options):
+    joined(tree).export(tmp_path / name, **options)
     text = (tmp_path / name).read_text("utf-8")
     assert "paired bootstrap" in text
     assert text.count("Wilcoxon") == 0

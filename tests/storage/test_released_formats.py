@@ -4,8 +4,10 @@ import json
 import shutil
 import zipfile
 
+import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import average_precision_score, roc_auc_score
 
 import evaluator
 from evaluator import workspace
@@ -68,10 +70,24 @@ def test_a_preset_of_format_1_keeps_its_columns_and_view(home, sample):
     pd.testing.assert_frame_equal(sample.summary(preset="mine"), expected)
 
 
+def pooled_before_the_stretch(run_folder):
+    """Format 2 printed these two of stretched maps. Each record has the range that undoes the stretch."""
+    last_step = max(run_folder.glob("commits/*"), key=lambda commit: commit.name.split("-")[1])
+    records = pd.read_parquet(last_step / "counts-0.parquet")
+    counts = np.concatenate([np.frombuffer(levels, np.int32) for levels in records.levels])
+    levels = np.tile(np.arange(256), 2)
+    values = [low + np.ceil(levels * (high - low) / 255) for low, high in zip(records.low, records.high, strict=True)]
+    truth = np.tile(np.repeat([0, 1], 256), len(records))
+    pixels = {"y_true": truth, "y_score": np.concatenate(values), "sample_weight": counts}
+    return {"auc_pooled": roc_auc_score(**pixels), "ap_pooled": average_precision_score(**pixels)}
+
+
 @pytest.mark.parametrize("name", ["seeds", "sheet", "classes", "objects", "recorded"])
 def test_each_kind_of_run_of_format_2_keeps_its_scores(home, name):
     run = evaluator.load_run(unpack_workspace(2, home)[name].id)
     expected = pd.read_csv(home / "expected" / f"{name}.csv")
+    if name == "recorded":
+        expected = expected.assign(**pooled_before_the_stretch(home / "runs" / run.id))
     pd.testing.assert_frame_equal(run.summary()[expected.columns], expected, check_dtype=False, rtol=0, atol=1e-12)
 
 

@@ -54,8 +54,8 @@ def test_a_method_to_invert_must_exist(tmp_path):
 
 def test_floats_outside_the_unit_range_may_be_logits_or_greys(tmp_path):
     tree = tree_of(tmp_path / "tree", A=[values.astype(np.float32) for values in MAPS])
-    as_logits, as_greys, *_ = choices_for(tree)
-    assert as_logits == {"logits": True}
+    as_logits, as_anomalies, as_greys, *_ = choices_for(tree)
+    assert (as_logits, as_anomalies) == ({"logits": True}, {"task": "anomaly"})
     assert_same_scores(evaluator.evaluate(tree, **as_greys), evaluator.evaluate(tree_of(tmp_path / "clean", A=MAPS)))
 
 

@@ -100,7 +100,7 @@ def test_a_taken_name_is_asked_about_before_scoring(open_page, two_zips, answer,
 def test_the_evaluate_page_recognises_classes(open_page, tmp_path):
     source = shutil.copy(SAMPLES / "classes.zip", tmp_path)
     page = open_page("evaluate", source=f"auto::{source}")
-    assert labelled(page.radio, "These masks have several labels").value == "classes"
+    assert labelled(page.radio, "Score these as").value == "classes"
     assert not labelled(page.button, "Score").disabled
 
 

@@ -30,8 +30,7 @@ def _entry_columns(board: Leaderboard, column: Column) -> dict[str, list[object]
         words = {True: "yes", False: "no", None: ""}
         columns[f"{key}_significant"] = [words[entry.differs_beyond_chance] for entry in entries]
     if any(entry.difference is not None for entry in entries):
-        gaps = (math.nan if entry.difference is None else entry.difference for entry in entries)
-        columns[f"{key}_difference"] = [round(scale * gap, 12) for gap in gaps]
+        columns[f"{key}_difference"] = [scale * entry.unrounded_difference for entry in entries]
     if any(entry.published for entry in entries):
         columns[f"{key}_quoted"] = [scale * float(entry.published or "nan") for entry in entries]
     return columns

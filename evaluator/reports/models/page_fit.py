@@ -56,7 +56,7 @@ def _heading_width(metric: Metric) -> float:
 
 
 def _score_width(score: Score) -> float:
-    bold = 1.1
+    bold = 1.1 if score.place else 1
     return bold * _text_width(score.text) + _SPREAD_SCALE * _text_width(score.spread + score.signs)
 
 

@@ -17,7 +17,7 @@ from evaluator.reports.options import ExportOptions
 from evaluator.results.methods import Method
 from evaluator.results.results import Results
 
-INCOMPLETE, QUOTED, SIGNIFICANT = "†", "‡", "*"
+INCOMPLETE, QUOTED, SIGNIFICANT, WORSE = "†", "‡", "*", "▽"
 TICK, CROSS = "✓", "×"
 COLOURS = {1: "red", 2: "green", 3: "blue"}  # by place
 RGB = {"red": "C00000", "green": "007A33", "blue": "0047D6"}
@@ -127,9 +127,9 @@ def _gains_line(board: Leaderboard, slots: Sequence[Slot], facts: int) -> Line:
     scores = {}
     for slot, gain in gains.items():
         metric, digits = slot[1].metric, slot[1].digits
-        is_misleading = gain > 0 and not metric.higher_is_better
+        is_worse = gain < 0 if metric.higher_is_better else gain > 0
         text = digits.print(gain, signed=True)
-        scores[slot] = Score(text, digits.printed_scale * gain, spread="(worse)" if is_misleading else "")
+        scores[slot] = Score(text, digits.printed_scale * gain, signs=WORSE if is_worse else "")
     return Line("Gain" if len(team) == 1 else f"Gain of {team[-1]}", scores, [""] * facts)
 
 
@@ -185,12 +185,13 @@ def _notes(board: Leaderboard, results: Results, options: ExportOptions) -> Iter
         yield "The average weighs every dataset the same."
     if board.gains:
         yield "The gain is ours less the best other method."
+        yield f"{WORSE}Ours is worse."
     lower_is_better = [column.metric.label for column in board.columns if not column.metric.higher_is_better]
-    if lower_is_better and (board.gains or options.difference_from or options.table == "tests"):
+    if lower_is_better and (options.difference_from or options.table == "tests"):
         yield f"A positive difference in {' or '.join(lower_is_better)} is worse."
     if board.view_options:
         yield f"Options: {'; '.join(board.view_options)}."
-    if board.has_quoted_rows or any(method.is_quoted for method in board.methods):
+    if board.has_quoted_rows:
         unranked = "; these are means, and not ranked" if options.spread == "quartiles" else ""
         yield f"{QUOTED}Quoted from the literature, not measured here{unranked}."
     if any(row.coverage.lacks_images for row in board.rows.values()):

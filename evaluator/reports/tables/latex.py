@@ -9,12 +9,12 @@ from evaluator.inputs.sheets.sheet import is_cite_key
 from evaluator.metrics.metric import Metric
 from evaluator.reports.models.contents import Contents
 from evaluator.reports.models.page_fit import Block, PageFit, fit_table
-from evaluator.reports.models.paper import COLOURS, RGB, Line, PaperTable, Score
+from evaluator.reports.models.paper import COLOURS, RGB, WORSE, Line, PaperTable, Score
 from evaluator.reports.models.provenance import protocol_sentence, provenance_line
 from evaluator.reports.options import BOARD_TABLES, ExportOptions
 from evaluator.reports.tables.latex_text import escape
 
-_SIGNS = {"†": r"\dagger", "‡": r"\ddagger", "§": r"\S", "*": "*"}
+_SIGNS = {"†": r"\dagger", "‡": r"\ddagger", "§": r"\S", "*": "*", WORSE: r"\bigtriangledown"}
 _SHADE = "[gray]{0.92}"
 # Each package, with the text that shows a table's need of it.
 _PACKAGES = {

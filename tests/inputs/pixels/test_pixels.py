@@ -273,7 +273,10 @@ def test_an_empty_mask_on_white_is_empty(scored):
 
 def test_a_faint_map_that_the_stretch_makes_an_object_is_noted(scored):
     run = scored(maps=[MAPS[0], MASKS[1] // 255, MAPS[2]])
-    assert_same_scores(run, scored(maps=[MAPS[0], MASKS[1], MAPS[2]]))
+    stretched = scored(maps=[MAPS[0], MASKS[1], MAPS[2]])
+    as_stored = ["dataset", "auc_pooled", "ap_pooled"]
+    assert run.summary().drop(columns=as_stored).equals(stretched.summary().drop(columns=as_stored))
+    assert run.summary().auc_pooled[0] < stretched.summary().auc_pooled[0]
     assert [(problem.kind, problem.path) for problem in run.problems] == [("stretched", "M/1.png")]
 
 

@@ -54,7 +54,7 @@ def test_columns_have_their_meaning():
         ("0.81", "81.0", r"line 2: 81.0 under SOD/s looks like a percentage"),
         ("0.81", "-3", "no possible S-measure"),
         ("0.81", ".81*", "is no number"),
-        ("SOD/s", "SOD/fmax", "Did you mean f_max"),
+        ("SOD/s", "SOD/f_maxx", "Did you mean f_max"),
         ("SOD/s", "SODD/s", "Did you mean SOD"),
         ("PiCANet", "PiCNet", "line 3: This run has no method PiCNet. Did you mean PiCANet"),
         ("Old", "picanet", "has a row already"),
