@@ -13,7 +13,7 @@ from typing import Literal
 
 from evaluator import workspace
 
-Shelf = Literal["runs", "uploads", "unpacked"]
+Shelf = Literal["runs", "boards", "uploads", "unpacked"]
 
 _RUN_ID = r"(\d{8}-\d{6}-[0-9a-f]{4}|recorded-([a-z0-9-]+-)?[0-9a-f]{8}|shared-[0-9a-f]{12})"
 _FILES_OF_A_RUN = ("manifest.json", "notes.json", "problems.parquet")
@@ -40,6 +40,8 @@ def is_run(folder: Path) -> bool:
 def _is_own(shelf: str, entry: Path) -> bool:
     if shelf == "runs":
         return is_run(entry)
+    if shelf == "boards":
+        return os.path.exists(entry / "board.json")  # noqa: PTH110  (never raises)
     return shelf in _INPUTS and bool(_INPUTS[shelf].fullmatch(entry.name))
 
 
@@ -52,12 +54,12 @@ def entries(folder: Path) -> list[Path]:
 
 
 def on_shelf(shelf: Shelf) -> list[Path]:
-    """Return the workspace's runs, uploads or unpacked archives."""
+    """Return the workspace's runs, boards, uploads or unpacked archives."""
     return [entry for entry in entries(workspace.home() / shelf) if _is_own(shelf, entry)]
 
 
 def holder_of(path: Path) -> Path | None:
-    """Return the run, upload or unpacked archive in which an absolute path lies, if it lies in one."""
+    """Return the run, board, upload or unpacked archive in which an absolute path lies, if it lies in one."""
     home = workspace.home()
     names = path.relative_to(home).parts if path.is_relative_to(home) else ()
     if len(names) < 2:

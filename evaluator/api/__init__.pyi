@@ -1,5 +1,5 @@
 from .finding import find_id, leader_of, runs_to_add_to
-from .opened import OpenRun, extension_of, open_run, problems_csv, write_problems
+from .opened import OpenRun, ReadOnlyRun, extension_of, open_run, problems_csv, write_problems
 from .overwriting import check_not_planned
 from .requests import make_recipe, read_class_table, without_restated
 from .run import Run, load_run
@@ -16,14 +16,17 @@ from .scoring import (
     start_job,
     taken_names,
 )
+from .submitting import create_board, queue_upload, score_entry
 
 __all__ = [
     "OpenRun",
+    "ReadOnlyRun",
     "Run",
     "check",
     "check_not_planned",
     "combine",
     "count_matches",
+    "create_board",
     "evaluate",
     "extension_of",
     "find_id",
@@ -34,11 +37,13 @@ __all__ = [
     "make_recipe",
     "open_run",
     "problems_csv",
+    "queue_upload",
     "read_class_table",
     "recognise",
     "resume",
     "resume_job",
     "runs_to_add_to",
+    "score_entry",
     "start_job",
     "taken_names",
     "without_restated",

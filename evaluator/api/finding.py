@@ -19,7 +19,7 @@ _MOST_RUNS_TRIED = 30
 
 def find_id(id_or_path: str) -> str:
     """Return the id of a run in the workspace, in whatever state. "latest" is the run that `load_run` would open."""
-    return store.folder_of(opening.id_of(id_or_path)).name
+    return store.describe(opening.id_of(id_or_path)).id
 
 
 def _has_these_masks(run: StoredRun, masks: FileSet) -> bool:

@@ -36,6 +36,7 @@ from evaluator.tasks.presets import Preset
 from evaluator.tasks.registry import extra_keys, find_metric
 
 Names = str | Sequence[str] | None
+_Change = Callable[[notes.Notes], notes.Notes]
 SHARED_RUN = sharing.EXTENSION
 EXTENSIONS = (*export.EXTENSIONS, SHARED_RUN)
 
@@ -122,9 +123,13 @@ class OpenRun:
         ours = self.notes.ours
         return ours if ours in self.whole.methods else None
 
+    def _change_notes(self, change: _Change) -> None:
+        # A board may have grown since it was opened.
+        notes.update_notes(store.folder_of(self.id) if store.is_board(self.id) else self.stored.folder, change)
+
     def set_ours(self, method: str | None) -> None:
         self.whole.described(self.notes.sheet, method)
-        notes.update_notes(self.stored.folder, lambda old: replace(old, ours=method))
+        self._change_notes(lambda old: replace(old, ours=method))
 
     def opening_preset(self) -> Preset:
         """The preset that it was scored with; else the default one, with any extra metrics."""
@@ -173,14 +178,14 @@ class OpenRun:
         self.stored.read_ahead(stop)
 
     def set_star(self, dataset: str, image: str, is_starred: bool) -> None:
-        notes.update_notes(self.stored.folder, lambda old: old.with_star(dataset, image, is_starred))
+        self._change_notes(lambda old: old.with_star(dataset, image, is_starred))
 
     def add_attributes(
         self, data: bytes, file_name: str, encoding: str | None = None, path: Path | None = None
     ) -> AttributeFile:
         names = {dataset: self.stored.masks(dataset).image.tolist() for dataset in self.stored.datasets}
         file = read_attributes(names, data, file_name, encoding)
-        notes.update_notes(self.stored.folder, lambda old: old.with_attributes(file.attributes).with_table_file(path))
+        self._change_notes(lambda old: old.with_attributes(file.attributes).with_table_file(path))
         return file
 
     def add_sheet(self, data: bytes, file_name: str, encoding: str | None = None, path: Path | None = None) -> str:
@@ -191,13 +196,13 @@ class OpenRun:
 
     def set_sheet(self, sheet: Sheet, path: Path | None = None) -> None:
         methods = self.stored.methods
-        notes.update_notes(self.stored.folder, lambda old: old.with_sheet(sheet, methods).with_table_file(path))
+        self._change_notes(lambda old: old.with_sheet(sheet, methods).with_table_file(path))
 
     def rename_attribute(self, name: str, new_name: str) -> None:
-        notes.update_notes(self.stored.folder, lambda old: old.with_attribute_renamed(name, facet_name(new_name)))
+        self._change_notes(lambda old: old.with_attribute_renamed(name, facet_name(new_name)))
 
     def remove_attribute(self, name: str) -> None:
-        notes.update_notes(self.stored.folder, lambda old: old.without_attribute(name))
+        self._change_notes(lambda old: old.without_attribute(name))
 
     def check_images(self, results: Results) -> None:
         """Raise an error that names the first file which can no longer be shared."""
@@ -230,6 +235,16 @@ class OpenRun:
             else:
                 file.write(self.export_bytes(results, keys, extension, options))
         return []
+
+
+class ReadOnlyRun(OpenRun):
+    """A board as its guests have it."""
+
+    def _change_notes(self, change: _Change) -> None:
+        raise InputError("Only the board's owner can change this.")
+
+    def set_ours(self, method: str | None) -> None:
+        """Each guest's choice stays in their own address."""
 
 
 def problems_csv(problems: Iterable[Problem]) -> bytes:

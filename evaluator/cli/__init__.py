@@ -9,7 +9,7 @@ import sys
 import typer
 
 from evaluator.advice import worded
-from evaluator.cli import reporting, scoring, serving, upkeep
+from evaluator.cli import boards, reporting, scoring, serving, upkeep
 from evaluator.cli.questions import ask
 from evaluator.errors import AmbiguousInput, MaskboardError
 from evaluator.streams import open_missing_streams
@@ -28,6 +28,7 @@ for command in (
     upkeep.attributes, upkeep.metrics, upkeep.cache,
 ):  # fmt: skip
     app.command()(command)
+app.add_typer(boards.app, name="board")
 
 
 def main(arguments: list[str] | None = None) -> None:

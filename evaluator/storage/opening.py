@@ -18,7 +18,7 @@ def _latest(states: Collection[store.State]) -> str | None:
 
 
 def find_run(id_or_path: str | os.PathLike[str]) -> StoredRun:
-    """By id, as a run's folder or a shared file, or as "latest"."""
+    """By id, as board:NAME, as a run's folder or a shared file, or as "latest"."""
     name = os.fspath(id_or_path)
     path = workspace.absolute(id_or_path)
     try:

@@ -21,7 +21,7 @@ from evaluator.errors import InputError, StorageError
 from evaluator.inputs.files.zips import close_zips
 from evaluator.inputs.layout.pairing import headline
 from evaluator.inputs.layout.recipe import Recipe
-from evaluator.storage import notes
+from evaluator.storage import board_files, notes
 from evaluator.storage.manifest import FILE_NAME, Manifest, NewerFormat, read_json, write_json
 from evaluator.storage.recorded import open_folder
 from evaluator.storage.run_tables import check_files
@@ -89,7 +89,14 @@ def reserve_id() -> str:
             scratch.rmdir()
 
 
+def is_board(run_id: str) -> bool:
+    return run_id.startswith(board_files.PREFIX)
+
+
 def folder_of(run_id: str) -> Path:
+    """A board's is that of its latest state."""
+    if is_board(run_id):
+        return board_files.read(run_id).latest
     folder = workspace.home() / "runs" / run_id
     if not (_ID.fullmatch(run_id) and own_files.is_run(folder)):
         raise InputError(f"There is no run {run_id!r}. `maskboard runs` and the Runs page list them.")
@@ -98,6 +105,8 @@ def folder_of(run_id: str) -> Path:
 
 def claim(run_id: str) -> BaseFileLock:
     """Take the right to write or delete a run; release the lock when done."""
+    if is_board(run_id):
+        raise InputError(f"{run_id} is a board, which changes only by its entries.")
     lock = workspace.lock(run_id)
     with workspace.writing(), suppress(Timeout):
         lock.acquire(timeout=1)
@@ -178,6 +187,10 @@ def list_runs() -> list[RunInfo]:
         with suppress(InputError):  # deleted meanwhile
             infos.append(describe(folder.name))
     return newest_first(infos)
+
+
+def list_boards() -> list[RunInfo]:
+    return [describe(board.id) for board in board_files.sound_boards()]
 
 
 def newest_first(infos: Iterable[RunInfo]) -> list[RunInfo]:

@@ -8,8 +8,8 @@ from pathlib import Path
 from evaluator import own_files, workspace
 from evaluator.errors import StorageError
 from evaluator.inputs.files.zips import close_zips
-from evaluator.storage import store, trash, uploads
-from evaluator.storage.manifest import Manifest
+from evaluator.storage import board_files, store, trash, uploads
+from evaluator.storage.manifest import FILE_NAME, Manifest, read_json
 
 _SECONDS_OF_A_LEFTOVER = 86_400  # No living process takes longer over a scratch file.
 
@@ -21,8 +21,19 @@ def _inputs_of(manifest: Manifest) -> set[Path]:
     return unpacked.union(filter(None, holders))
 
 
+def _inputs_of_boards() -> set[Path]:
+    """Replaced and withdrawn entries keep theirs, since they can be restored."""
+    inputs: set[Path] = set()
+    for board in map(board_files.read, board_files.names()):
+        sources = [Path(entry.source) for entry in board.in_state("queued")]
+        inputs.update(filter(None, map(own_files.holder_of, sources)))
+        for folder in [board.folder / board_files.ORIGIN, *own_files.entries(board.folder / "entries")]:
+            inputs |= _inputs_of(read_json(folder / FILE_NAME, Manifest))
+    return inputs
+
+
 def unused_inputs() -> set[Path]:
-    """Return the uploads and unpacked archives that no run, deleted run or draft needs.
+    """Return the uploads and unpacked archives that no run, deleted run, board or draft needs.
 
     While a damaged run's needs are unknown, there are none.
     """
@@ -30,10 +41,14 @@ def unused_inputs() -> set[Path]:
     manifests = [*(info.manifest for info in runs), *(run.manifest for run in trash.contents())]
     if None in manifests:
         return set()
+    try:
+        of_boards = _inputs_of_boards()
+    except StorageError:
+        return set()
     stored = set(own_files.on_shelf("uploads")) - uploads.held_by_drafts()
     if not any(info.state == "running" for info in runs):  # A run names its unpacked archives when it is done.
         stored.update(own_files.on_shelf("unpacked"))
-    return stored.difference(*map(_inputs_of, filter(None, manifests)))
+    return stored.difference(of_boards, *map(_inputs_of, filter(None, manifests)))
 
 
 def remove_unused(candidates: Iterable[Path]) -> None:
