@@ -4,6 +4,7 @@ from evaluator.reports.models.lines import line_charts
 from evaluator.ui.kit import widgets
 from evaluator.ui.kit.context import open_context
 from evaluator.ui.panels import export, export_sheet
+from evaluator.ui.server import guests
 
 context = open_context()
 panels = {
@@ -18,7 +19,7 @@ panels = {
 }
 if not (context.results.curve_names or line_charts(context.results)):
     del panels["Curve figure"]
-if len(context.results.listed) == 1 and not context.results.sheet.rows:
+if guests.current() or (len(context.results.listed) == 1 and not context.results.sheet.rows):
     del panels["Methods"]
 panel = widgets.segments("Export", "what", list(panels), label_visibility="collapsed")
 panels[panel](context)

@@ -20,6 +20,7 @@ GUIDES: dict[str, list[str]] = {
     "instances": ["instances.zip"],
     "anomalies": ["anomaly.zip"],
 }
+ENTRY = ["anomaly.zip/results/Careful", "--name", "MyNet", "--by", "Ada"]
 
 
 def main(command: str, target: Path) -> None:
@@ -58,6 +59,14 @@ def main(command: str, target: Path) -> None:
                 page.locator("figure canvas").first.wait_for()
                 page.wait_for_timeout(2000)
                 page.screenshot(path=target / f"{name}.png")
+
+            for arguments in (["create", "lab", "latest"], ["add", "lab", *ENTRY]):
+                subprocess.run([command, "board", *arguments], cwd=folder, env=environment, check=True)
+            page.goto(address)
+            page.get_by_role("link", name="Submit").click()
+            page.get_by_text("Ada").wait_for()
+            page.wait_for_timeout(1000)
+            page.screenshot(path=target / "submit.png")
         finally:
             server.kill()
             server.wait()

@@ -1,6 +1,6 @@
 """The leaderboard as an HTML table, for the dashboard and the report."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from markupsafe import Markup
 
@@ -21,10 +21,12 @@ def board_html(
     guesses: Sequence[str] | None = None,
     explains: bool = False,
     links_numbers: bool = False,
+    bylines: Mapping[str, str] | None = None,
 ) -> Markup:
     """With `sort` it reports clicks, and with `links_numbers` only those on numbers.
 
-    `guesses` replaces the wording of the board's. `explains` adds links to the kinds of error.
+    `guesses` replaces the wording of the board's. `explains` adds links to the kinds of error. `bylines` stand
+    under the methods' names.
     """
     # A column of counts that would only repeat the dataset's is left out.
     counted = {row.dataset for row in board.rows.values() if row.coverage.lacks_images}
@@ -39,6 +41,7 @@ def board_html(
         guesses=list(map(worded, board.guesses)) if guesses is None else guesses,
         shows_spread=shows_spread,
         explains=explains,
+        bylines=bylines or {},
         links_numbers=links_numbers or sort is not None,
         sort=sort or Sort(),
         interactive=sort is not None,

@@ -254,6 +254,7 @@ class Runs(Choices):
     find: str = ""
     runs_page: PositiveInt | None = choice(None, follows=("find",))
     trash_page: PositiveInt | None = None
+    entries_page: PositiveInt | None = None
 
 
 KINDS = tuple(Choices.__subclasses__())

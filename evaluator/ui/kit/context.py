@@ -10,13 +10,14 @@ from evaluator.analysis.leaderboard import build_leaderboard
 from evaluator.metrics.metric import Metric
 from evaluator.results.results import Results
 from evaluator.results.wording import view_in_words
+from evaluator.storage import store
 from evaluator.tasks.presets import Preset
 from evaluator.tasks.registry import OF_ANY_TASK
 from evaluator.ui.kit import choices, frame, sidebar, state, widgets
 from evaluator.ui.kit.metric_picker import pick_metric
-from evaluator.ui.kit.progress import follow_recording, offer_to_score, show_unfinished
+from evaluator.ui.kit.progress import follow_board, follow_recording, offer_to_score, show_unfinished
 from evaluator.ui.kit.text import literal, message
-from evaluator.ui.server import open_runs, scoring
+from evaluator.ui.server import guests, open_runs, scoring
 
 
 @dataclass(frozen=True)
@@ -62,8 +63,11 @@ def _show_view(results: Results) -> None:
 
 def open_context() -> Context:
     """Draw the sidebar and return what it selects. The page ends here if there is nothing to show."""
+    guest = guests.current()
+    if guest:
+        state.update(run=guest.board.id)
     with st.sidebar:
-        info = sidebar.choose_run(scoring.list_runs_or_sample())
+        info = sidebar.choose_run([store.describe(guest.board.id)] if guest else scoring.list_runs_or_sample())
     if info is None:
         job = scoring.jobs.get(state.of(choices.Selection).run)
         cause = job.error if job and job.error else f"There is no run {state.text_of('run')} here. Choose another."
@@ -73,7 +77,7 @@ def open_context() -> Context:
     if info.state != "complete":
         show_unfinished(info)
         frame.end_page()
-    run = open_runs.open_run(info.id)
+    run = open_runs.open_run(info.id, is_read_only=bool(guest))
     with st.sidebar:
         selection = sidebar.choose_view(run)
     results = selection.results
@@ -85,6 +89,9 @@ def open_context() -> Context:
     if info.is_recording:
         with st.sidebar:
             follow_recording(run)
+    if store.is_board(run.id):
+        with st.sidebar:
+            follow_board(run)
     if not results.has_images:
         st.warning("No scored image is left in this view. Remove a slice, or change the options.")
         frame.end_page()

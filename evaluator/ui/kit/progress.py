@@ -43,6 +43,13 @@ def follow_recording(run: api.OpenRun) -> None:
     st.caption("Recorded in training. New steps appear by themselves.")
 
 
+@st.fragment(run_every=2)
+def follow_board(run: api.OpenRun) -> None:
+    if store.folder_of(run.id) != run.stored.folder:
+        st.rerun()
+    st.caption("New entries appear by themselves.")
+
+
 def show_unfinished(info: store.RunInfo) -> None:
     if info.state == "running":
         show_progress(info.id)

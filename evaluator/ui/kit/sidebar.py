@@ -19,6 +19,7 @@ from evaluator.tasks.presets import Preset
 from evaluator.tasks.registry import BUILT_IN
 from evaluator.ui.kit import checkpoints, choices, controls, state, widgets
 from evaluator.ui.kit.components import mount
+from evaluator.ui.server import guests
 
 _NO_UNIT = "Image or clip"
 
@@ -44,6 +45,8 @@ def choose_run(runs: list[store.RunInfo]) -> store.RunInfo | None:
     def label(run_id: str) -> str:
         """The browser sends a label back, so it has nothing that changes when a run finishes."""
         info = by_id[run_id]
+        if store.is_board(run_id):
+            return run_id
         end_of_id = re.sub(r"^\d{8}-", "", run_id)  # With its date, the part that differs would be cut off.
         return f"{info.name} · {end_of_id if namesakes[info.name, info.created] > 1 else info.created}"
 
@@ -184,7 +187,7 @@ def choose_view(run: api.OpenRun) -> Selected:
     complaints: list[str] = []
     results = _choose_methods(run, complaints)
     subset = _choose_slices(run, complaints)
-    known = BUILT_IN | saved_presets()
+    known = BUILT_IN if guests.current() else BUILT_IN | saved_presets()
     presets = {name: preset for name, preset in known.items() if results.task.can_show(preset, run.recipe.settings)}
     name, preset = _choose_preset(run, presets, complaints)
     columns = state.of(choices.Selection).metrics or preset.columns

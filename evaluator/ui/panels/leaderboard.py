@@ -12,6 +12,7 @@ from evaluator.analysis.published import explain
 from evaluator.errors import InputError
 from evaluator.reports.html.board import board_html
 from evaluator.reports.models.frames import board_frame
+from evaluator.storage import board_files, store
 from evaluator.storage.presets import save_preset, saved_presets
 from evaluator.tasks.presets import Preset
 from evaluator.tasks.registry import BUILT_IN
@@ -24,6 +25,7 @@ from evaluator.ui.kit.metric_picker import pick_metric
 from evaluator.ui.kit.progress import offer_to_score
 from evaluator.ui.kit.text import literal, message, with_controls
 from evaluator.ui.panels.by_task import panels_of
+from evaluator.ui.server import guests
 
 _TO_CONFIRM = "preset-to-confirm"
 _TO_ADD = "column-to-add"
@@ -64,6 +66,8 @@ def _choose_columns(context: Context) -> None:
 def _edit_preset(context: Context) -> None:
     with widgets.popover("Columns", 520, icon=":material/view_column:"):
         _choose_columns(context)
+        if guests.current():
+            return
         own_name = "" if context.preset_name in BUILT_IN else context.preset_name
         preset = _preset_of(context)
         with widgets.toolbar():
@@ -134,6 +138,7 @@ def show_board(context: Context) -> None:
         shows_spread=shows_spread,
         sort=sort,
         guesses=list(map(with_controls, board.guesses)),
+        bylines=board_files.read(context.run.id).bylines if store.is_board(context.run.id) else {},
         explains="Errors" in panels_of(results.task).compare,
     )
     if action := clickable(html, "board"):

@@ -1,6 +1,7 @@
 """The Runs page's list of runs."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -15,12 +16,13 @@ from evaluator.ui.panels import evaluate_draft
 from evaluator.ui.server import access, open_runs, scoring
 
 _PAGE = 10
-_EDITING = "editing-run"
+_DIALOG = "open-dialog"
+_NEW_BOARD = "board-was-made"
 _DELETED = "deleted-runs"  # those that were deleted on this visit of the page, by id
 
 
 def _stop_editing() -> None:
-    st.session_state.pop(_EDITING, None)
+    st.session_state.pop(_DIALOG, None)
 
 
 @st.dialog("Rename and annotate", on_dismiss=_stop_editing)
@@ -33,6 +35,20 @@ def _edit(info: store.RunInfo) -> None:
             _stop_editing()
             edited = replace(info.notes, name=info.notes.name if name == info.name else name.strip(), text=text)
             update_notes(store.folder_of(info.id), lambda latest: latest.with_edit(info.notes, edited))
+            st.rerun()
+
+
+@st.dialog("Make a board", on_dismiss=_stop_editing)
+def _make_board(info: store.RunInfo) -> None:
+    st.caption("A board keeps this run's masks, settings and columns, and grows as people send it their results.")
+    with st.form("board", border=False):
+        name = st.text_input("Name of the board", placeholder="such as polyps-2027", max_chars=40)
+        hides_masks = st.checkbox("Hide the masks from guests", True)
+        if st.form_submit_button("Create", type="primary"):
+            board = api.create_board(name, info.id, hides_masks)
+            _stop_editing()
+            state.switch_run(board.id)
+            st.session_state[_NEW_BOARD] = True
             st.rerun()
 
 
@@ -65,8 +81,10 @@ def _actions(info: store.RunInfo) -> None:
     if recipe and recipe.paths and clicks.button("Refresh", key=f"refresh-{info.id}", help=about):
         state.switch_run(scoring.start(open_runs.open_run(info.id).as_refresh(), info.notes))
         frame.go("leaderboard")
+    if recipe and clicks.button("Make a board", key=f"board-{info.id}", help="A leaderboard that others submit to."):
+        st.session_state[_DIALOG] = partial(_make_board, info)
     if info.manifest and clicks.button("Rename", key=f"edit-{info.id}"):
-        st.session_state[_EDITING] = info
+        st.session_state[_DIALOG] = partial(_edit, info)
     if info.state != "running":
         st.button("Delete", key=f"delete-{info.id}", on_click=_delete, args=(info,))
 
@@ -106,6 +124,8 @@ def _show_run(info: store.RunInfo) -> None:
 
 
 def show_runs() -> None:
+    if st.session_state.pop(_NEW_BOARD, False):  # Only now does the navigation have that page.
+        frame.go("submit")
     if frame.is_arrival():
         _stop_editing()
         st.session_state[_DELETED] = {}
@@ -129,5 +149,5 @@ def show_runs() -> None:
             else:
                 _show_deleted(just_deleted[info.id][1])
     # It is opened anew on each rerun, as when a job ends, so that what was typed into it stays.
-    if _EDITING in st.session_state:
-        _edit(st.session_state[_EDITING])
+    if _DIALOG in st.session_state:
+        st.session_state[_DIALOG]()

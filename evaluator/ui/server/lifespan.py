@@ -14,7 +14,7 @@ import streamlit.emojis
 from evaluator.engine.warmup import warm_up
 from evaluator.errors import MaskboardError
 from evaluator.storage import store, tidying
-from evaluator.ui.server import open_runs, scoring
+from evaluator.ui.server import open_runs, scoring, submissions
 from evaluator.ui.server.addresses import addresses_of, announcement
 
 
@@ -22,6 +22,7 @@ def _prepare() -> None:
     """Tidy up, compile the kernels, and read the run that the first visitor will see."""
     tidying.sweep()
     warm_up()
+    submissions.take_up_queued()
     with suppress(MaskboardError, StopIteration):
         open_runs.open_run(next(info.id for info in store.list_runs() if info.state == "complete"))
     open_runs.read_ahead()
@@ -38,4 +39,5 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     finally:
         # A thread that is inside Arrow when Python exits can hang or abort the process.
         scoring.jobs.cancel_all()
+        submissions.stop()
         open_runs.stop_reading()

@@ -21,27 +21,28 @@ def _weight(run: api.OpenRun) -> int:
     return min(max(run.pairs, _MOST_PAIRS // _MOST_RUNS), _MOST_PAIRS)
 
 
-_open: LRUCache[Path, api.OpenRun] = LRUCache(_MOST_PAIRS, _weight)
+_open: LRUCache[tuple[Path, bool], api.OpenRun] = LRUCache(_MOST_PAIRS, _weight)
 _unread: WeakSet[api.OpenRun] = WeakSet()
 _readers: WeakSet[threading.Thread] = WeakSet()
 _stopping = threading.Event()
 _lock = threading.Lock()
 
 
-def open_run(run_id: str) -> api.OpenRun:
-    folder = store.folder_of(run_id)
+def open_run(run_id: str, is_read_only: bool = False) -> api.OpenRun:
+    key = store.folder_of(run_id), is_read_only
+    kind = api.ReadOnlyRun if is_read_only else api.OpenRun
     with _lock:
-        if folder not in _open:
-            _open[folder] = api.open_run(run_id, roots())
-            _unread.add(_open[folder])
-        if _open[folder].stored.is_outdated:
-            _open[folder] = api.OpenRun(_open[folder].stored.latest())
-        return _open[folder]
+        if key not in _open:
+            _open[key] = kind(api.open_run(run_id, roots()).stored)
+            _unread.add(_open[key])
+        if _open[key].stored.is_outdated:
+            _open[key] = kind(_open[key].stored.latest())
+        return _open[key]
 
 
 def delete_run(run_id: str) -> trash.DeletedRun:
     with _lock:
-        _open.pop(store.folder_of(run_id), None)
+        _open.pop((store.folder_of(run_id), False), None)
     return trash.delete(run_id)
 
 

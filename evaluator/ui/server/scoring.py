@@ -23,9 +23,9 @@ def resume(run_id: str) -> None:
 
 
 def list_runs_or_sample() -> list[store.RunInfo]:
-    """The runs. In an empty workspace the sample benchmark is started, so that a newcomer sees results."""
+    """The boards and the runs. In an empty workspace the sample is started, so that a newcomer sees results."""
     with _first_launch:
-        runs = store.list_runs()
+        runs = store.newest_first([*store.list_boards(), *store.list_runs()])
         if not any(info.manifest for info in runs):
             start(api.make_recipe([workspace.SAMPLE_DATA]), Notes("Sample benchmark (synthetic)"))
             runs = store.list_runs()

@@ -76,9 +76,9 @@ def test_the_owner_needs_no_token_unless_relayed_or_misled(monkeypatch, connecti
     client, server = (end.getsockname() for end in connection)
     scope = {"type": "http", "path": "/", "query_string": b"", "client": client, "server": server}
     request = HTTPConnection(scope | {"headers": [(name.encode(), text.encode()) for name, text in headers.items()]})
-    assert (guard._refusal(request) is None) == is_admitted
+    assert (guard._admit(request) is None) == is_admitted
     monkeypatch.setattr(os, "geteuid", lambda: 54321)
-    assert guard._refusal(request).status_code == 403
+    assert guard._admit(request).status_code == 403
 
 
 def test_default_roots_hold_on_loopback_only(monkeypatch, tmp_path):
