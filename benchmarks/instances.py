@@ -5,6 +5,7 @@ Usage: python -m benchmarks.instances MASKS.json RESULTS.json [--copies N]
 
 import argparse
 import json
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from benchmarks import common
@@ -29,6 +30,16 @@ def repeated(masks: Path, results: Path, target: Path, copies: int) -> list[str]
     return [str(target / "masks.json"), str(target / "results.json")]
 
 
+def compare(masks: Path, results: Path, target: Path, copies: int, peers: Iterable[str]) -> Iterator[common.Comparison]:
+    pair = repeated(masks, results, target, copies)
+    ours, scores = common.run_ours(target, preset="coco")
+    for peer in peers:
+        theirs, expected = common.run_peer(peer, [pair])
+        gap = common.largest_gap({"": scores}, {"": expected})
+        common.require_agreement(peer, gap)
+        yield common.Comparison(f"instances, {scores['n']:,} images", ours, peer, theirs, gap)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("masks", type=Path)
@@ -36,13 +47,8 @@ def main() -> None:
     parser.add_argument("--copies", type=int, default=50)
     arguments = parser.parse_args()
     with common.scratch_folder() as scratch:
-        pair = repeated(arguments.masks, arguments.results, scratch / "copies", arguments.copies)
-        ours, scores = common.run_ours(scratch / "copies", preset="coco")
-        print(f"Maskboard: {ours:.2f} s for {scores['n']:,} images")
-        for peer in ("pycocotools", "faster-coco-eval", "hotcoco"):
-            theirs, expected = common.run_peer(peer, [pair])
-            common.require_agreement(peer, common.largest_gap({"": scores}, {"": expected}))
-            print(f"{peer}: {theirs:.2f} s, {theirs / ours:.2f} times ours")
+        peers = ("pycocotools", "faster-coco-eval", "hotcoco")
+        print(*compare(arguments.masks, arguments.results, scratch / "copies", arguments.copies, peers), sep="\n")
 
 
 if __name__ == "__main__":

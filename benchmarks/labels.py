@@ -6,7 +6,7 @@ Usage: python -m benchmarks.labels classes|objects MASKS PREDICTIONS [--copies N
 import argparse
 import math
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import product
 from pathlib import Path
 from statistics import median
@@ -64,32 +64,37 @@ def objects_loop(masks: Path, predictions: Path) -> float:
     return float(np.mean(by_object))
 
 
-def side_by_side(what: str, ours: Callable[[], float], loop: Callable[[], float]) -> None:
-    common.require_agreement(what, abs(ours() - loop()))
+def side_by_side(what: str, ours: Callable[[], float], loop: Callable[[], float]) -> common.Comparison:
+    gap = abs(ours() - loop())
+    common.require_agreement(what, gap)
     turns = [(common.seconds(ours), common.seconds(loop)) for _ in range(_TURNS)]
     own, theirs = (median(times) for times in zip(*turns, strict=True))
-    print(f"{what:24}ours {own:.2f} s, the loop {theirs:.2f} s: {theirs / own:.1f}×", flush=True)
+    return common.Comparison(what, own, "a plain loop", theirs, gap)
 
 
 def repeated(source: Path, target: Path, copies: int) -> Path:
     """Each file or clip of a folder so many times. The cache is off, so every copy is scored."""
-    target.mkdir()
+    target.mkdir(parents=True)
     for copy, path in product(range(copies), source.iterdir()):
         (shutil.copytree if path.is_dir() else shutil.copy)(path, target / f"{copy}-{path.name}")
     return target
 
 
-def compare_classes(masks: Path, maps: Path) -> None:
+def both_repeated(folders: Sequence[Path], target: Path, copies: int) -> list[Path]:
+    return [repeated(folder, target / side, copies) for folder, side in zip(folders, "ab", strict=True)]
+
+
+def compare_classes(masks: Path, maps: Path) -> common.Comparison:
     pairs = [["", str(path), str(maps / path.name), ""] for path in masks.glob("*.png")]
 
     def ours() -> float:
         run = evaluator.evaluate(gt=masks / "{image}.png", preds=maps / "{image}.png", task="classes", cache=False)
         return run.summary().class_iou[0]
 
-    side_by_side(f"classes, {len(pairs):,} pairs", ours, lambda: classes_loop(pairs))
+    return side_by_side(f"classes, {len(pairs):,} pairs", ours, lambda: classes_loop(pairs))
 
 
-def compare_objects(masks: Path, maps: Path) -> None:
+def compare_objects(masks: Path, maps: Path) -> common.Comparison:
     def ours() -> float:
         frames = "{group}/{image}.png"
         return (
@@ -98,7 +103,9 @@ def compare_objects(masks: Path, maps: Path) -> None:
             .davis_jf[0]
         )
 
-    side_by_side(f"objects, {len(list(masks.glob('*/*.png'))):,} frames", ours, lambda: objects_loop(masks, maps))
+    return side_by_side(
+        f"objects, {len(list(masks.glob('*/*.png'))):,} frames", ours, lambda: objects_loop(masks, maps)
+    )
 
 
 def main() -> None:
@@ -108,10 +115,8 @@ def main() -> None:
     parser.add_argument("--copies", type=int, default=1)
     given = parser.parse_args()
     with common.scratch_folder() as scratch:
-        folders = [
-            repeated(folder, scratch / side, given.copies) for folder, side in zip(given.folders, "ab", strict=True)
-        ]
-        (compare_classes if given.task == "classes" else compare_objects)(*folders)
+        compare = compare_classes if given.task == "classes" else compare_objects
+        print(compare(*both_repeated(given.folders, scratch, given.copies)))
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ Usage: python -m benchmarks.volumes FOLDER [--copies N] [--slow], where FOLDER h
 
 import argparse
 import shutil
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,17 @@ def one_large_case(pair: list[str], target: Path) -> Path:
     return target
 
 
+def compare(folder: Path, target: Path, copies: int, peers: Iterable[str]) -> Iterator[common.Comparison]:
+    """A peer takes one case after the other, so it is timed on one copy and multiplied."""
+    pairs = copied(folder, target, copies)
+    ours, scores = common.run_ours(target)
+    for peer in peers:
+        theirs, expected = common.run_peer(peer, pairs[: len(pairs) // copies])
+        gap = common.largest_gap({"": scores}, {"": expected})
+        common.require_agreement(peer, gap, 1e-6)
+        yield common.Comparison(f"volumes, {len(pairs)} chest CTs", ours, peer, theirs * copies, gap)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -44,17 +56,11 @@ def main() -> None:
     parser.add_argument("--slow", action="store_true", help="MedPy too, on one case; it takes minutes.")
     arguments = parser.parse_args()
     with common.scratch_folder() as scratch:
-        pairs = copied(arguments.folder, scratch / "copies", arguments.copies)
-        ours, scores = common.run_ours(scratch / "copies")
-        print(f"Maskboard, with surface Dice too: {ours / len(pairs):.2f} s a case on {len(pairs)} cases")
-        originals = pairs[: len(pairs) // arguments.copies]
-        for peer in ("mikan-rs", "surface-distance"):
-            theirs, expected = common.run_peer(peer, originals)
-            common.require_agreement(peer, common.largest_gap({"": scores}, {"": expected}), 1e-6)
-            print(f"{peer}: {theirs / len(originals):.2f} s a case, {theirs * arguments.copies / ours:.1f} times ours")
+        peers = ("mikan-rs", "surface-distance")
+        print(*compare(arguments.folder, scratch / "copies", arguments.copies, peers), sep="\n")
+        pairs = copied(arguments.folder, scratch / "once", 1)
         if arguments.slow:
-            theirs, _ = common.run_peer("MedPy", pairs[:1])
-            print(f"MedPy: {theirs:.0f} s a case, {theirs * len(pairs) / ours:.0f} times ours")
+            print(f"MedPy: {common.run_peer('MedPy', pairs[:1])[0]:.0f} s a case")
         _, gigabytes, _ = common.run_command(one_large_case(pairs[0], scratch / "large"), "--workers=1")
         print(f"one case of {LARGE} slices, as a whole command: {gigabytes:.2f} GB")
 
