@@ -10,6 +10,7 @@ import typer
 
 from evaluator.advice import worded
 from evaluator.cli import boards, reporting, scoring, serving, upkeep
+from evaluator.cli.grouped_help import GroupedHelp
 from evaluator.cli.questions import ask
 from evaluator.errors import AmbiguousInput, MaskboardError
 from evaluator.streams import open_missing_streams
@@ -27,7 +28,7 @@ for command in (
     reporting.compare, reporting.explain, reporting.export,
     upkeep.attributes, upkeep.metrics, upkeep.cache,
 ):  # fmt: skip
-    app.command()(command)
+    app.command(cls=GroupedHelp if command in (scoring.evaluate, scoring.check) else None)(command)
 app.add_typer(boards.app, name="board")
 
 
