@@ -14,6 +14,7 @@ if frame.is_arrival():  # The files may have changed meanwhile.
 evaluate_draft.hold_uploads()
 notes = evaluate_base.show_base()
 offer_ways_to_add()
+evaluate.offer_samples()
 recipe = evaluate_base.on_the_base(choose_sources())
 top = st.container()
 evaluate.check_and_start(evaluate.choose_settings(recipe), notes, top)

@@ -13,14 +13,16 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-SAMPLES = Path(__file__).resolve().parents[1] / "docs" / "samples"
-# Each guide's picture, with the sample and the flags that it shows.
-GUIDES: dict[str, list[str]] = {
-    "volumes": ["volumes.zip"],
-    "instances": ["instances.zip"],
-    "anomalies": ["anomaly.zip"],
+# Each guide's picture, with the sample that it shows.
+GUIDES = {
+    "saliency": "Saliency",
+    "classes": "Classes",
+    "volumes": "Volumes",
+    "instances": "Instances",
+    "video": "Video",
+    "anomalies": "Anomaly maps",
 }
-ENTRY = ["anomaly.zip/results/Careful", "--name", "MyNet", "--by", "Ada"]
+ENTRY = Path(__file__).resolve().parents[1] / "docs/samples/anomaly.zip/results/Careful"
 
 
 def main(command: str, target: Path) -> None:
@@ -51,16 +53,16 @@ def main(command: str, target: Path) -> None:
             page.screenshot(path=target / "curves.png")
 
             page.set_viewport_size({"width": 1440, "height": 620})
-            for name, (sample, *flags) in GUIDES.items():
-                scoring = [command, "evaluate", shutil.copy(SAMPLES / sample, folder), *flags]
-                subprocess.run(scoring, cwd=folder, env=environment, check=True)
-                page.goto(address)
+            for name, sample in GUIDES.items():
+                page.goto(f"{address.partition('?')[0]}evaluate")
+                page.get_by_role("button", name=sample, exact=True).click()
+                page.locator(".board").first.wait_for(timeout=300_000)
                 page.get_by_role("link", name="Samples").click()
                 page.locator("figure canvas").first.wait_for()
                 page.wait_for_timeout(2000)
                 page.screenshot(path=target / f"{name}.png")
 
-            for arguments in (["create", "lab", "latest"], ["add", "lab", *ENTRY]):
+            for arguments in (["create", "lab", "latest"], ["add", "lab", str(ENTRY), "--name=MyNet", "--by=Ada"]):
                 subprocess.run([command, "board", *arguments], cwd=folder, env=environment, check=True)
             page.goto(address)
             page.get_by_role("link", name="Submit").click()

@@ -3,6 +3,7 @@ from .opened import OpenRun, ReadOnlyRun, extension_of, open_run, problems_csv, 
 from .overwriting import check_not_planned
 from .requests import make_recipe, read_class_table, without_restated
 from .run import Run, load_run
+from .samples import SAMPLES, sample_job
 from .scoring import (
     check,
     combine,
@@ -19,6 +20,7 @@ from .scoring import (
 from .submitting import create_board, queue_upload, score_entry
 
 __all__ = [
+    "SAMPLES",
     "OpenRun",
     "ReadOnlyRun",
     "Run",
@@ -43,6 +45,7 @@ __all__ = [
     "resume",
     "resume_job",
     "runs_to_add_to",
+    "sample_job",
     "score_entry",
     "start_job",
     "taken_names",

@@ -17,7 +17,7 @@ from evaluator.reports.html.previews import previews_html
 from evaluator.storage.notes import Notes
 from evaluator.tasks.doubts import question_about_values
 from evaluator.tasks.registry import TASKS, check_settings, fitting_tasks
-from evaluator.ui.kit import clicks, controls, frame, state, widgets
+from evaluator.ui.kit import choices, clicks, controls, frame, state, widgets
 from evaluator.ui.kit.components import clickable
 from evaluator.ui.kit.context import metric_label
 from evaluator.ui.kit.encodings import choose_encoding
@@ -78,6 +78,16 @@ def _start(recipe: Recipe, notes: Notes) -> None:
     draft.clear()
     state.switch_run(run_id)
     frame.go("leaderboard")
+
+
+def offer_samples() -> None:
+    if draft.sources() or state.of(choices.Draft).base:
+        return
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        st.caption("Or try a synthetic sample:", width="content")
+        clicked = [kind for kind in api.SAMPLES if clicks.button(kind, f"sample-{kind}", type="tertiary")]
+    if clicked:
+        _start(*api.sample_job(clicked[0]))
 
 
 def check_and_start(recipe: Recipe, notes: Notes, top: DeltaGenerator) -> None:

@@ -36,8 +36,7 @@ def show_form(board: Board) -> None:
     limit = limits.GUEST_UPLOAD if _sender() else limits.UPLOAD
     sent = st.session_state.get(_SENT, 0)  # New keys clear the form.
     with st.form("submit"):
-        about = f"A zip of one method's predictions for all images of {', '.join(datasets)}, or of some of these"
-        label = literal(about if datasets[1:] else about.rpartition(",")[0])
+        label = literal(f"A zip of one method's predictions. The datasets are: {', '.join(datasets)}.")
         file = st.file_uploader(label, key=f"entry-{sent}", max_upload_size=max(limit.value >> 20, 1))
         with widgets.toolbar():
             method = st.text_input("Method", key=f"method-{sent}")

@@ -2,7 +2,7 @@
 
 import threading
 
-from evaluator import api, workspace
+from evaluator import api
 from evaluator.engine.jobs import Jobs
 from evaluator.inputs.layout.recipe import Recipe
 from evaluator.storage import store
@@ -27,6 +27,6 @@ def list_runs_or_sample() -> list[store.RunInfo]:
     with _first_launch:
         runs = store.newest_first([*store.list_boards(), *store.list_runs()])
         if not any(info.manifest for info in runs):
-            start(api.make_recipe([workspace.SAMPLE_DATA]), Notes("Sample benchmark (synthetic)"))
+            start(*api.sample_job("Saliency"))
             runs = store.list_runs()
     return runs
