@@ -45,6 +45,12 @@ def download_button(
     st.download_button(label, build, name, on_click="ignore", key=f"download-{label}-{name}", **looks)
 
 
+def pdf_button(run: api.OpenRun, results: Results, options: ExportOptions, *words: str) -> None:
+    """For a chart that is on the screen, at the far end of its toolbar."""
+    st.space("stretch")
+    download_button("PDF", run, results, [], options, f"{file_stem(run, *words)}.pdf", icon=":material/download:")
+
+
 def csv_button(results: Results, table: Callable[[], pd.DataFrame], stem: str) -> None:
     """For a table as it is on the screen."""
 

@@ -14,7 +14,7 @@ from evaluator.results.results import Results
 from evaluator.ui.kit import choices, controls, state, widgets
 from evaluator.ui.kit.components import clickable_chart
 from evaluator.ui.kit.context import Context, choose_dataset
-from evaluator.ui.kit.downloads import download_button, file_stem
+from evaluator.ui.kit.downloads import pdf_button
 from evaluator.ui.kit.gallery import Card, colour_key, open_samples, show_gallery
 from evaluator.ui.kit.text import literal
 
@@ -46,10 +46,7 @@ def show_score_curves(context: Context, bar: DeltaGenerator) -> None:
         dataset = choose_dataset(context.results)
         results = context.results.only([dataset])
         controls.show_score_threshold()
-        st.space("stretch")
-        name = f"{file_stem(context.run, dataset, kind)}.pdf"
-        options = ExportOptions(figure=kind, scores=True)
-        download_button("PDF", context.run, results, [], options, name, icon=":material/download:")
+        pdf_button(context.run, results, ExportOptions(figure=kind, scores=True), dataset, kind)
     pinned = state.of(choices.Curves).pin
     methods = [name for name in results.methods_on(dataset) if len(results.rows(dataset, name))]
     figure = lines_figure(charts[kind](results)).update_layout(height=420)

@@ -1,5 +1,8 @@
 """The panels of a run with classes: their table, their chart and the confusion matrix."""
 
+from collections.abc import Callable, Sequence
+
+import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -15,7 +18,7 @@ from evaluator.results.results import Results
 from evaluator.ui.kit import widgets
 from evaluator.ui.kit.components import clickable, clickable_chart
 from evaluator.ui.kit.context import Context, choose_dataset
-from evaluator.ui.kit.downloads import csv_button, download_button, file_stem
+from evaluator.ui.kit.downloads import csv_button, download_button, file_stem, pdf_button
 from evaluator.ui.kit.gallery import open_samples
 
 _PAGE = 24  # classes
@@ -32,26 +35,40 @@ def _open_class(results: Results, dataset: str, method: str, key: str) -> None:
     open_samples(dataset, method=method, metric=key, order="worst", view=view, label=results.metric(key).of_class)
 
 
+def show_classes(
+    context: Context,
+    bar: DeltaGenerator,
+    results: Results,
+    keys: Sequence[str],
+    table: Callable[[], pd.DataFrame],
+    score: str | None = None,
+) -> None:
+    """Show one dataset's table by class, whether of pixels or of instances."""
+    (dataset,) = results.datasets
+    with bar:
+        shown = keys[widgets.page_of(len(keys), _PAGE, "class_page")]
+        st.space("stretch")
+        stem = file_stem(context.run, dataset, "classes")
+        options = ExportOptions(table="classes", class_score=score, percent=True)
+        download_button("LaTeX", context.run, results, [], options, f"{stem}.tex", icon=":material/download:")
+        csv_button(results, table, stem)
+    if not shown:
+        return
+    board = build_leaderboard(results, shown)
+    if (action := clickable(board_html(board, links_numbers=True), "class-board")) and "method" in action:
+        _open_class(results, dataset, action["method"], action["metric"])
+
+
 def show_class_table(context: Context) -> None:
-    with widgets.toolbar():
+    bar = widgets.toolbar()
+    with bar:
         st.subheader(
             "By structure" if context.results.task.has("volumes") else "By class", anchor=False, width="content"
         )
         dataset = choose_dataset(context.results)
         results = context.results.only([dataset])
         score = _choose_score(results)
-        keys = classes.class_keys(results, score)
-        shown = keys[widgets.page_of(len(keys), _PAGE, "class_page")]
-        st.space("stretch")
-        stem = file_stem(context.run, dataset, "classes")
-        options = ExportOptions(table="classes", class_score=score, percent=True)
-        download_button("LaTeX", context.run, results, [], options, f"{stem}.tex", icon=":material/download:")
-        csv_button(results, lambda: classes.per_class(results), stem)
-    if not shown:
-        return
-    board = build_leaderboard(results, shown)
-    if (action := clickable(board_html(board, links_numbers=True), "class-board")) and "method" in action:
-        _open_class(results, dataset, action["method"], action["metric"])
+    show_classes(context, bar, results, classes.class_keys(results, score), lambda: classes.per_class(results), score)
 
 
 def show_class_chart(context: Context, bar: DeltaGenerator) -> None:
@@ -61,17 +78,7 @@ def show_class_chart(context: Context, bar: DeltaGenerator) -> None:
         score = _choose_score(results)
         labels = classes.labels_with(results, dataset, score)
         shown = labels[widgets.page_of(len(labels), _PAGE, "chart_page")]
-        st.space("stretch")
-        name = f"{file_stem(context.run, dataset, 'classes')}.pdf"
-        download_button(
-            "PDF",
-            context.run,
-            results,
-            [],
-            ExportOptions(figure="classes", class_score=score),
-            name,
-            icon=":material/download:",
-        )
+        pdf_button(context.run, results, ExportOptions(figure="classes", class_score=score), dataset, "classes")
     if point := clickable_chart(class_chart(results, dataset, score, shown), "classes"):
         _open_class(results, dataset, point[0], f"class_{score}:{point[1]}")
     st.caption("Labels have no threshold, and so no curve. Click a point for that class's worst images.")

@@ -5,9 +5,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from evaluator.analysis.classes import class_keys, labels_on, per_class
 from evaluator.analysis.instances import error_counts
-from evaluator.analysis.leaderboard import build_leaderboard
 from evaluator.metrics.metric import Metric
-from evaluator.reports.html.board import board_html
 from evaluator.reports.html.rendering import render
 from evaluator.reports.models.lines import LINE_TITLES, line_charts
 from evaluator.reports.options import ExportOptions
@@ -17,10 +15,9 @@ from evaluator.tasks.instances.matches import ERRORS
 from evaluator.ui.kit import controls, widgets
 from evaluator.ui.kit.components import clickable, clickable_chart
 from evaluator.ui.kit.context import Context, choose_dataset
-from evaluator.ui.kit.downloads import csv_button, download_button, file_stem
+from evaluator.ui.kit.downloads import csv_button, file_stem, pdf_button
 from evaluator.ui.kit.gallery import open_samples
-
-_PAGE = 16  # classes
+from evaluator.ui.panels.classes import show_classes
 
 
 def _choose_class(results: Results) -> int | None:
@@ -47,10 +44,8 @@ def show_instance_curves(context: Context, bar: DeltaGenerator) -> None:
         controls.show_view_numbers(
             context.preset.view, ["min_confidence"] * results.source.has_confidences if kind == "iou" else ["match_iou"]
         )
-        st.space("stretch")
         options = ExportOptions(figure=kind, of_class=None if label is None else str(label), scores=True)
-        name = f"{file_stem(context.run, kind)}.pdf"
-        download_button("PDF", context.run, results, [], options, name, icon=":material/download:")
+        pdf_button(context.run, results, options, kind)
     if point := clickable_chart(lines_figure(charts[kind](results, label)), f"instances-{kind}"):
         dataset, method, cut = point
         metric = "obj_errors" if label is None else f"obj_errors:{label}"
@@ -76,18 +71,8 @@ def show_instance_errors(context: Context, metric: Metric, bar: DeltaGenerator) 
 def show_instances_by_class(context: Context) -> None:
     if len({label for dataset in context.results.datasets for label in labels_on(context.results, dataset)}) < 2:
         return
-    with widgets.toolbar():
+    bar = widgets.toolbar()
+    with bar:
         st.subheader("By class", anchor=False, width="content")
-        dataset = choose_dataset(context.results)
-        results = context.results.only([dataset])
-        keys = class_keys(results)
-        shown = keys[widgets.page_of(len(keys), _PAGE, "class_page")]
-        st.space("stretch")
-        stem = file_stem(context.run, dataset, "classes")
-        options = ExportOptions(table="classes", percent=True)
-        download_button("LaTeX", context.run, results, [], options, f"{stem}.tex", icon=":material/download:")
-        csv_button(results, lambda: per_class(results), stem)
-    html = board_html(build_leaderboard(results, shown), links_numbers=True)
-    if (action := clickable(html, "class-board")) and "method" in action:
-        label = results.metric(action["metric"]).of_class
-        open_samples(dataset, method=action["method"], metric=action["metric"], order="worst", label=label)
+        results = context.results.only([choose_dataset(context.results)])
+    show_classes(context, bar, results, class_keys(results), lambda: per_class(results))
