@@ -27,7 +27,7 @@ from evaluator.reports.tables.csv import safe_csv
 from evaluator.results.attributes import AttributeFile, facet_name, read_attributes
 from evaluator.results.results import Results
 from evaluator.results.sheet_reading import read_sheet
-from evaluator.storage import notes, sharing, store
+from evaluator.storage import board_files, notes, sharing, store
 from evaluator.storage.opening import find_run
 from evaluator.storage.presets import find_preset
 from evaluator.storage.recorded import open_folder
@@ -124,8 +124,11 @@ class OpenRun:
         return ours if ours in self.whole.methods else None
 
     def _change_notes(self, change: _Change) -> None:
-        # A board may have grown since it was opened.
-        notes.update_notes(store.folder_of(self.id) if store.is_board(self.id) else self.stored.folder, change)
+        if not store.is_board(self.id):
+            notes.update_notes(self.stored.folder, change)
+            return
+        with board_files.changing(self.id) as board:  # It may have grown since it was opened.
+            notes.update_notes(board.latest, change)
 
     def set_ours(self, method: str | None) -> None:
         self.whole.described(self.notes.sheet, method)

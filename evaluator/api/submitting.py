@@ -24,20 +24,18 @@ from evaluator.storage.uploads import store_upload
 
 
 def create_board(name: str, run: str, hides_masks: bool = False) -> Board:
-    return boards.create(name, find_run(run), hides_masks)
+    opened = OpenRun(find_run(run))
+    return boards.create(name, opened.stored, opened.opening_preset(), hides_masks)
 
 
 def queue_upload(
     name: str, file_name: str, data: bytes, method: str, by: str, sender: str = "", replaces: bool = False
 ) -> Entry:
     method, by = method.strip(), by.strip()
-    boards.check_offer(board_files.read(name), method, by, sender, replaces)  # before anything is stored
-    path = store_upload(re.sub(r"[^\w.-]", "_", file_name), data)  # Braces would make the path a pattern.
-    try:
+    with tidying.holding_off():  # Until it is queued, nothing says that the upload is needed.
+        boards.check_offer(board_files.read(name), method, by, sender, replaces)
+        path = store_upload(re.sub(r"[^\w.-]", "_", file_name), data)  # Braces would make the path a pattern.
         return boards.queue(name, path, method, by, sender, replaces)
-    except InputError:
-        tidying.remove_unused([path.parent])
-        raise
 
 
 def _cells_in(plan: Plan, entry: Entry, origin: StoredRun) -> list[Cell]:

@@ -84,6 +84,10 @@ class Board:
     def in_state(self, state: EntryState) -> list[Entry]:
         return [entry for entry in self.entries if entry.state == state]
 
+    def shown_to(self, sender: str) -> list[Entry]:
+        """A refusal is for its sender and the owner alone."""
+        return [entry for entry in self.entries if entry.state != "refused" or sender in ("", entry.sender)]
+
     def holders_of(self, method: str) -> list[Entry]:
         return [entry for entry in self.entries if entry.holds_its_name and fold(entry.method) == fold(method)]
 

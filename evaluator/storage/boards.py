@@ -3,6 +3,7 @@
 A `sender` is the digest of a guest's key, or empty for the owner, who may change every entry.
 """
 
+import re
 import secrets
 import shutil
 from collections.abc import Collection
@@ -21,10 +22,12 @@ from evaluator.storage.combining import Cell, Part, assemble
 from evaluator.storage.manifest import FILE_NAME, Manifest, write_json
 from evaluator.storage.recorded import open_folder
 from evaluator.storage.stored import StoredRun
+from evaluator.tasks.presets import Preset
 
 _STATES_KEPT = 3  # A page that is being drawn still reads the state that it opened.
 _REFUSALS_KEPT = 30
 _LONGEST_NAME = 60
+_RESERVED = re.compile(r"@|\((seed|step) ")  # These mark a dataset, and one of a method's submissions.
 
 
 def _now() -> str:
@@ -57,17 +60,17 @@ def _publish(board: Board) -> Board:
     earlier = board.latest if board.states else board.folder / ORIGIN
     board = replace(board, states=(*board.states, secrets.token_hex(8))[-_STATES_KEPT:])
     _write_run(board.latest, board.id, _standing_parts(board))
-    with workspace.lock(f"notes-{earlier.name}"):
-        write_json(board.latest / notes.FILE_NAME, notes.read_notes(earlier))
-        board_files.write(board)
+    write_json(board.latest / notes.FILE_NAME, notes.read_notes(earlier))
+    open_folder(board.latest)  # A state that does not open must not become the current one.
+    board_files.write(board)
     for folder in own_files.entries(board.latest.parent):
         if folder.name not in board.states:
             workspace.remove(folder)
     return board
 
 
-def create(name: str, run: StoredRun, hides_masks: bool) -> Board:
-    """The board has a copy of the run, which may be deleted afterwards."""
+def create(name: str, run: StoredRun, preset: Preset, hides_masks: bool) -> Board:
+    """The board has a copy of the run, which may be deleted afterwards. `preset` fixes its columns."""
     name = name.strip().lower()
     if not board_files.NAME.fullmatch(name):
         raise InputError(f"{name!r} cannot name a board. Use up to 40 of the letters a to z, digits, - and _.")
@@ -84,7 +87,8 @@ def create(name: str, run: StoredRun, hides_masks: bool) -> Board:
         workspace.remove(board.folder / ORIGIN)  # A killed attempt may have left it.
         shutil.copytree(run.folder, workspace.folder("boards", name) / ORIGIN)
         # The owner's note was not written for guests.
-        notes.update_notes(board.folder / ORIGIN, lambda old: replace(old, name=name, text="", ours=None))
+        first_notes = replace(run.notes, name=name, text="", ours=None, preset=preset)
+        write_json(board.folder / ORIGIN / notes.FILE_NAME, first_notes)
         return _publish(board)
 
 
@@ -102,8 +106,8 @@ def _check_is_own(entry: Entry, sender: str) -> None:
 
 def check_offer(board: Board, method: str, by: str, sender: str, replaces: bool) -> None:
     """Raise an error unless an entry under these names may be queued."""
-    if not method or "@" in method:
-        raise InputError("Give the method a name, without an @.")
+    if not method or _RESERVED.search(method):
+        raise InputError("Give the method a name, without an @ and without a seed or a step in parentheses.")
     if sender and not by:
         raise InputError("Give your own name too.")
     for name in (method, by):

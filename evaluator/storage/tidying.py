@@ -51,12 +51,20 @@ def unused_inputs() -> set[Path]:
     return stored.difference(of_boards, *map(_inputs_of, filter(None, manifests)))
 
 
+@contextmanager
+def holding_off() -> Iterator[None]:
+    """Nothing is removed as unused meanwhile."""
+    with workspace.writing(), workspace.lock("tidying"):
+        yield
+
+
 def remove_unused(candidates: Iterable[Path]) -> None:
     """Remove those of some uploads and unpacked archives that nothing needs."""
     if candidates := set(candidates):
         close_zips()
-        for path in candidates & unused_inputs():
-            workspace.remove(path)
+        with suppress(StorageError), holding_off():
+            for path in candidates & unused_inputs():
+                workspace.remove(path)
 
 
 def remove_for_good(runs: Iterable[trash.DeletedRun]) -> None:

@@ -74,6 +74,13 @@ def test_a_guest_changes_only_their_own_entries(tree):
         boards.restore("lab", entry.id, "ada")
 
 
+@pytest.mark.parametrize("method", ["", "A (seed 1)", "A@One", "x" * 61, "two\nlines"])
+def test_a_name_that_could_confuse_the_board_is_refused(tree, method):
+    with pytest.raises(InputError, match="name"):
+        api.queue_upload("lab", "b.zip", b"", method, "Ada", "ada")
+    assert not list(workspace.home().glob("uploads/*"))
+
+
 def test_the_queue_of_guests_is_limited(tree, monkeypatch):
     monkeypatch.setenv("MASKBOARD_BOARD_QUEUE", "4")
     for method in "XYZ":
@@ -96,6 +103,7 @@ def test_an_entry_that_does_not_cover_its_datasets_is_refused_with_its_cause(tre
         entry = sent(tree, "B", "B", sender="ada")
     assert entry.state == "refused" and ("b.zip" if fault == "no zip" else victim.stem) in entry.error
     assert str(workspace.home()) not in entry.error
+    assert [entry in board_files.read("lab").shown_to(sender) for sender in ("ada", "", "bob")] == [True, True, False]
     assert list(maes()) == ["A"] and len(store.list_runs()) == 1
     assert not list(workspace.home().glob("uploads/*"))
 
@@ -153,5 +161,6 @@ def test_every_task_can_have_a_board(sample, tmp_path):
     entry = api.score_entry("lab", boards.queue("lab", source, "Again", "", "", False).id, Monitor())
     assert (entry.state, entry.error) == ("standing", "")
     board = evaluator.load_run(board_files.read("lab").id)
+    assert api.open_run("board:lab").notes.preset.columns == api.open_run(run.id).opening_preset().columns
     scores = [board.summary(method=name).drop(columns="method") for name in (method, "Again")]
     assert scores[0].equals(scores[1])
