@@ -1,6 +1,7 @@
 """A board's owner and its guests, against the real server."""
 
 import json
+import shutil
 import urllib.error
 import urllib.request
 
@@ -144,6 +145,19 @@ def test_a_guest_gets_only_the_board_on_every_page_and_route(lab, tree, arrive, 
         assert b"limit of 1 MB" in ask(lab.url + path, token, method, b"x", **{"Content-Length": "2000000"})[1]
     with pytest.raises(evaluator.MaskboardError, match="Only the board's owner"):
         api.ReadOnlyRun(api.open_run("board:lab").stored).set_star("One", "0001", True)
+
+
+def test_a_guest_learns_no_path_of_files_outside_the_roots(lab, tree, arrive, cli, tmp_path_factory):
+    elsewhere = shutil.copytree(tree / "pred/B", tmp_path_factory.mktemp("elsewhere") / "deep/down/B")
+    board = api.create_board("lab", "latest")
+    cli("board", "add", "lab", elsewhere, "--name", "B")
+    picture = f"{lab.url}/api/image?dataset=One&row=0&kind=map&method=B&run=board:lab"
+    assert b"elsewhere" in ask(picture, TOKEN)[1]
+    assert b"outside the folders" in (answer := ask(picture, board.guest_token)[1]) and b"elsewhere" not in answer
+    page = arrive(board.guest_link(lab.url))
+    go(page, "Samples")
+    expect(page.get_by_text("outside the folders").first).to_be_visible()
+    assert "elsewhere" not in page.content()
 
 
 def test_a_script_submits_with_one_request(lab, tree):

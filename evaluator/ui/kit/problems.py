@@ -9,6 +9,7 @@ from evaluator.advice import joined
 from evaluator.inputs.problems import ProblemGroup, joined_by_kind
 from evaluator.reports.models.frames import problems_frame
 from evaluator.ui.kit.text import literal, message, with_controls
+from evaluator.ui.server import guests
 
 _ICONS = {"error": ":material/error:", "warning": ":material/warning:", "note": ":material/info:"}
 
@@ -35,7 +36,7 @@ def show_problems(groups: Sequence[ProblemGroup]) -> None:
         alert = {"error": st.error, "warning": st.warning, "note": st.info}[about.severity]
         details = message(joined("\n", [*group.examples, about.remedy_on_pages or about.remedy]))
         alert(f"**{literal(group.headline)}**  \n{details}", icon=_ICONS[about.severity])
-    if groups:
+    if groups and not guests.current():  # The whole list has the server's paths.
         _show_all(groups)
 
 

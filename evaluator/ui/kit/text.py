@@ -3,8 +3,10 @@
 import re
 
 from evaluator.advice import Use, worded
+from evaluator.inputs.names import without_absolute_paths
 from evaluator.options import Settings, View
 from evaluator.reports.options import ExportOptions
+from evaluator.ui.server import guests
 
 _LABELS = {name: option.label for group in (ExportOptions, Settings, View) for name, option in group.declared().items()}
 _LABELS |= {"gt": "Only masks", "preds": "Only predictions", "images": "Only photos", "metrics": "Extra metrics"}
@@ -39,5 +41,6 @@ def with_controls(text: str) -> str:
 
 
 def message(text: str) -> str:
-    """Markdown for a message of the library's."""
-    return literal(with_controls(text))
+    """Markdown for a message of the library's. A guest learns none of the server's paths from it."""
+    text = with_controls(text)
+    return literal(without_absolute_paths(text) if guests.current() else text)

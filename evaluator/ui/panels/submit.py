@@ -73,7 +73,7 @@ def _show_entry(board: Board, entry: Entry) -> None:
 @st.fragment(run_every=1)
 def show_entries(name: str) -> None:
     board = board_files.read(name)
-    entries = [entry for entry in board.entries[::-1] if entry.state != "refused" or _sender() in ("", entry.sender)]
+    entries = board.shown_to(_sender())[::-1]
     cards = st.container()
     for entry in entries[widgets.page_of(len(entries), _PAGE, "entries_page")]:
         with cards.container(border=True, key=f"card-{entry.id}"):

@@ -125,13 +125,14 @@ def _admit(request: HTTPConnection) -> Response | guests.Guest | None:
 
 def _marked(scope: Scope, guest: guests.Guest | None) -> Scope:
     headers = [(name, value) for name, value in scope["headers"] if name != guests.HEADER.encode()]
-    mark = [(guests.HEADER.encode(), guest.as_header().encode())] if guest else []
-    return {**scope, "headers": headers + mark}
+    mark = guest.as_header() if guest else guests.OWNER
+    return {**scope, "headers": [*headers, (guests.HEADER.encode(), mark.encode())]}
 
 
 class Guard:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
+        guests.guarding.set()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:

@@ -3,7 +3,7 @@
 import hashlib
 import hmac
 import re
-from collections.abc import Mapping
+import threading
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -15,7 +15,9 @@ from evaluator.inputs import limits
 from evaluator.storage import board_files
 from evaluator.storage.board_files import Board
 
-HEADER = "x-maskboard-guest"  # The guard sets it on a guest's requests, and takes it off all others.
+HEADER = "x-maskboard-visitor"  # The guard sets it on every request that it lets through.
+OWNER = "owner"
+guarding = threading.Event()  # Set in a server. Pages that run without one have no guests.
 
 _PAGES = ("leaderboard", "curves", "samples", "compare", "export", "submit")
 _PAGES_WITHOUT_MASKS = ("scores", "submit")
@@ -54,13 +56,24 @@ def with_token(token: str, key: str) -> Guest | None:
     return None
 
 
-def in_headers(headers: Mapping[str, str]) -> Guest | None:
-    return Guest(*headers[HEADER].split(" ")) if HEADER in headers else None
+def _marked_as(mark: str) -> Guest | None:
+    return None if mark == OWNER else Guest(*mark.split(" "))
+
+
+def of_request(request: HTTPConnection) -> Guest | None:
+    return _marked_as(request.headers[HEADER])
 
 
 def current() -> Guest | None:
     """Return the guest for whom a page is being drawn, or None for the owner."""
-    return in_headers(st.context.headers)
+    if not guarding.is_set():
+        return None
+    # Streamlit forgets the headers when the browser leaves, while the page may still be running.
+    if mark := st.context.headers.get(HEADER):
+        st.session_state[HEADER] = mark
+    if HEADER not in st.session_state:
+        st.stop()
+    return _marked_as(st.session_state[HEADER])
 
 
 def _check_size(request: HTTPConnection) -> None:

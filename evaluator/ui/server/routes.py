@@ -18,12 +18,13 @@ from evaluator.analysis.cuts import AT_HALF, Cutoff
 from evaluator.analysis.instances import outlined_instances
 from evaluator.analysis.planes import Focus, sample_to_draw
 from evaluator.errors import MaskboardError
+from evaluator.inputs.names import without_absolute_paths
 from evaluator.inputs.submissions import Submission
 from evaluator.metrics.prediction import Box
 from evaluator.reports.models.overlays import PictureKind, close_up, encode, kinds_map, picture, shrunk
 from evaluator.results.results import Results
 from evaluator.results.source import Sample
-from evaluator.ui.server import open_runs
+from evaluator.ui.server import guests, open_runs
 from evaluator.ui.server.volume_routes import focus_of, render_volume, slice_query
 
 _MATCHING = ("match_iou", "min_object", "min_confidence")  # the view options that decide an instance's fate
@@ -124,7 +125,8 @@ def _pixels(request: Request) -> Response:
         with _decoding:
             return (render_volume if is_volume else _render_image)(results, query)
     except MaskboardError as error:
-        return PlainTextResponse(error.message, 404)
+        cause = without_absolute_paths(error.message) if guests.of_request(request) else error.message
+        return PlainTextResponse(cause, 404)
     except (KeyError, ValueError):
         return PlainTextResponse("There is no such image.", 404)
 

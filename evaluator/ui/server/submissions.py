@@ -72,10 +72,9 @@ def _described(entry: Entry) -> dict[str, str]:
     return {name: getattr(entry, name) for name in ("id", "method", "by", "sent", "state", "error")}
 
 
-async def _receive(request: Request) -> Entry:
+async def _receive(request: Request, sender: str) -> Entry:
     name, query = request.path_params["name"], request.query_params
-    guest = guests.in_headers(request.headers)
-    offer = query.get("name", "").strip(), query.get("by", "").strip(), guest.sender if guest else ""
+    offer = query.get("name", ""), query.get("by", ""), sender
     replaces = query.get("replace") in ("1", "true", "yes")
     limits.UPLOAD.check(int(request.headers.get("content-length", 0)), "The upload")
     data = await request.body()
@@ -83,10 +82,13 @@ async def _receive(request: Request) -> Entry:
 
 
 async def _entries(request: Request) -> Response:
+    guest = guests.of_request(request)
+    sender = guest.sender if guest else ""
     try:
         if request.method == "POST":
-            return JSONResponse(_described(await _receive(request)), 202)
-        return JSONResponse(list(map(_described, board_files.read(request.path_params["name"]).entries)))
+            return JSONResponse(_described(await _receive(request, sender)), 202)
+        entries = board_files.read(request.path_params["name"]).shown_to(sender)
+        return JSONResponse(list(map(_described, entries)))
     except MaskboardError as error:
         return JSONResponse({"error": error.message}, 400)
 
