@@ -11,7 +11,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 import evaluator
 from evaluator import workspace
-from evaluator.storage import store
+from evaluator.storage import board_files, boards, store
 from tests.support import ROOT, assert_same_scores
 
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -104,11 +104,24 @@ def test_format_2_keeps_its_sheet_steps_class_names_and_recorded_maps(home, cli)
     assert (home / "pictures.png").stat().st_size
 
 
-@pytest.mark.parametrize("name", ["binary", "classes", "objects", "recorded"])
-def test_each_kind_of_run_of_format_3_keeps_its_scores(home, name):
-    run = evaluator.load_run(unpack_workspace(3, home)[name].id)
-    expected = pd.read_csv(home / "expected" / f"{name}.csv")
+def assert_summary_is(run, csv):
+    expected = pd.read_csv(csv)
     pd.testing.assert_frame_equal(run.summary()[expected.columns], expected, check_dtype=False, rtol=0, atol=1e-12)
+
+
+@pytest.mark.parametrize("name", ["binary", "classes", "objects", "recorded", "volumes", "instances", "anomaly"])
+def test_each_kind_of_run_of_format_3_keeps_its_scores(home, name):
+    assert_summary_is(evaluator.load_run(unpack_workspace(3, home)[name].id), home / "expected" / f"{name}.csv")
+
+
+def test_a_board_of_format_3_keeps_its_scores_its_link_and_what_was_replaced(home):
+    unpack_workspace(3, home)
+    assert_summary_is(evaluator.load_run("board:lab"), home / "expected" / "board.csv")
+    board = board_files.read("lab")
+    assert board.guest_token == "fixture"
+    (replaced,) = board.in_state("replaced")
+    boards.restore("lab", replaced.id, "")
+    assert_summary_is(evaluator.load_run("board:lab"), home / "expected" / "restored.csv")
 
 
 def test_earlier_formats_keep_the_defaults_that_they_were_scored_with(home):
