@@ -123,6 +123,10 @@ class Leaderboard:
         return any(entry.place for row in self.rows.values() for entry in row.entries.values())
 
     @property
+    def has_close_scores(self) -> bool:
+        return any(entry.is_like_the_best for row in self.rows.values() for entry in row.entries.values())
+
+    @property
     def disagreements(self) -> list[str]:
         """Where the sheet quotes another score than was measured."""
         return [

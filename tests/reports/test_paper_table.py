@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import numpy as np
 import openpyxl
@@ -12,6 +13,7 @@ import evaluator
 from evaluator import api
 from evaluator.analysis.leaderboard import build_leaderboard
 from evaluator.errors import InputError
+from evaluator.reports.html.board import board_html
 from evaluator.reports.tables.csv import safe_csv
 from evaluator.reports.tables.sheet import sheet_frame
 from tests.reports.compiling import compiled_text, font_sizes
@@ -241,3 +243,13 @@ def test_quoted_false_alarms_are_read_in_millionths_and_read_back_the_same(sampl
 def test_the_caption_names_the_tests_that_were_made(sample, exported, metrics, tests):
     table = exported(sample, "a.md", metrics=metrics, against="BorderPrior").read_text("utf-8")
     assert f"beyond chance ({tests}, Holm's p" in table.replace("\\", "")
+
+
+@pytest.mark.parametrize("with_spread", [False, True])
+def test_the_mark_of_a_close_score_is_explained_wherever_it_shows(tmp_path, with_spread):
+    tree = write_benchmark(tmp_path, methods="A", images=12)
+    shutil.copytree(tree / "pred/A", tree / "pred/B")
+    shutil.copy(tree / "pred/A/One/0002.png", tree / "pred/B/One/0001.png")
+    results = api.open_run(evaluator.evaluate(tree).id).results()
+    table, _, legend = board_html(build_leaderboard(results, ["mae"], with_spread=with_spread)).partition("</table>")
+    assert ("≈" in table, "≈" in legend) == (with_spread, with_spread)

@@ -93,5 +93,5 @@ def show_guest_link(board: Board) -> None:
 
 def link_to_scores(board: Board) -> None:
     guest = guests.current()
-    page = frame.page_path(guest.pages[0] if guest else "leaderboard")
-    st.page_link(page, label="Leaderboard", icon=":material/arrow_forward:", query_params={"run": board.id})
+    page = guest.pages[0] if guest else "leaderboard"
+    st.page_link(frame.page_path(page), icon=":material/arrow_forward:", query_params={"run": board.id})
