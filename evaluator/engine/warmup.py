@@ -13,7 +13,7 @@ from evaluator.options import Settings
 from evaluator.tasks.registry import task_of
 from evaluator.tasks.task import Task
 
-COMPILING = "Compiling the pixel kernels; this happens once after installing"
+COMPILING = "Compiling the pixel kernels; this happens once for each kind of data"
 
 
 class _OnCompile(event.Listener):

@@ -313,3 +313,7 @@ def test_labelmes_files_agree_with_its_own_export(real_data):
     assert run.settings["task"] == "classes"
     # The export was drawn by an older Pillow, and one of its 544,000 pixels lies on the other side of an edge.
     assert (1 - run.summary().pixel_accuracy[0]) * 544_000 < 1.5
+
+
+def test_the_outline_counts_the_images_of_an_annotation_file(cli):
+    assert "Fruit (16 images)" in cli("evaluate", SAMPLES / "instances.zip")[2]

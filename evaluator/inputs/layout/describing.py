@@ -20,7 +20,9 @@ class OutlineRow:
 
 def _contents(sets: Sequence[FileSet]) -> str:
     names = {"mask": [one.dataset for one in sets], "prediction": [one.method for one in sets]}.get(sets[0].role, [])
-    count = counted(sum(len(file_set.files) for file_set in sets), "file")
+    files = [named.file for file_set in sets for named in file_set.files]
+    # One annotation file has a part for each image.
+    count = counted(len(files), "image" if any(file.part for file in files) else "file")
     return f"{some_of(sorted(set(names), key=natural_key), 5)} ({count})" if names else count
 
 
