@@ -25,7 +25,7 @@ def _from_numbers(pixels: np.ndarray, ignored: tuple[int, ...]) -> LabelImage:
     # Training code marks ignored pixels with -1 or -100.
     is_ignored = np.isin(pixels, [value for value in ignored if value < 0])
     indices = np.where(is_ignored, 0, pixels)
-    if indices.min() < 0 or indices.max() > _HIGHEST_INDEX:
+    if indices.min() < 0 or float(indices.max()) > _HIGHEST_INDEX:  # The limit does not fit a float16.
         span = f"{indices.min():g} to {indices.max():g}"
         raise InputError(
             f"The labels span {span}, not 0 to {_HIGHEST_INDEX}. If one is to be ignored, give ",
