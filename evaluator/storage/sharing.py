@@ -170,6 +170,8 @@ def _unpack(path: Path, folder: Path) -> None:
                 raise InputError("It was packed again by another program. Ask for the original file.")
             with archive.open(name) as source, workspace.writing(), (folder / name).open("wb") as target:
                 shutil.copyfileobj(source, target)
+    for table in folder.glob("*.parquet"):
+        tables.check_size(table)
 
 
 def _verify(run: StoredRun) -> None:

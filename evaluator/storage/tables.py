@@ -82,12 +82,19 @@ def reading(path: Path) -> Iterator[None]:
         raise StorageError(f"Run {path.parent.name} is damaged: {path.name} cannot be read.") from error
 
 
+def check_size(path: Path) -> None:
+    """Refuse a table from elsewhere that would unpack to too much. A run's own tables are as large as its job."""
+    with reading(path), path.open("rb") as stream:
+        metadata = pq.read_metadata(stream)
+        stored = sum(metadata.row_group(index).total_byte_size for index in range(metadata.num_row_groups))
+        # A repeated value takes no room in the file, but its full width in memory.
+        row_bytes = sum(max(column.length, 8) for column in metadata.schema)
+    limits.ENTRY.check(max(stored, row_bytes * metadata.num_rows), f"Its table {path.name}")
+
+
 def read(path: Path, rows: int | None = None, columns: Sequence[str] | None = None) -> pa.Table:
     with reading(path), path.open("rb") as stream:
         file = pq.ParquetFile(stream, page_checksum_verification=True)
-        groups = [file.metadata.row_group(index) for index in range(file.num_row_groups)]
-        limits.ENTRY.check(sum(group.total_byte_size for group in groups), "The table")
-        limits.ENTRIES.check(file.metadata.num_rows / 10, "The table")
         table = file.read(columns, use_threads=False)
         lacks_rows = rows is not None and table.num_rows != rows
         lacks_columns = len(columns or ()) > len(table.columns)

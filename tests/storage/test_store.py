@@ -196,6 +196,24 @@ def test_a_malformed_shared_run_is_refused_and_leaves_nothing(tree, tmp_path, ho
     assert [path.name for path in (home / "runs").iterdir()] == [run.id]
 
 
+def test_an_own_run_opens_whatever_the_size_of_its_tables(tree, monkeypatch):
+    run = evaluator.evaluate(tree)
+    expected = run.per_image()
+    monkeypatch.setenv("MASKBOARD_MAX_ENTRY_GB", "1e-9")
+    monkeypatch.setenv("MASKBOARD_MAX_ENTRIES", "0")
+    assert evaluator.load_run(run.id).per_image().equals(expected)
+
+
+def test_a_shared_table_that_is_small_only_in_its_file_is_refused_by_name(tree, tmp_path, home, monkeypatch):
+    def repeated(table):
+        return table.take([0] * 1000)
+
+    path = packed(home / "runs" / evaluator.evaluate(tree).id, tmp_path, "counts-0.parquet", repeated)
+    monkeypatch.setenv("MASKBOARD_MAX_ENTRY_GB", "1e-3")
+    with pytest.raises(InputError, match=r"Its table counts-0\.parquet exceeds .* MASKBOARD_MAX_ENTRY_GB"):
+        evaluator.load_run(path)
+
+
 def test_old_leftovers_of_a_kill_are_swept_and_nothing_else(tree, home):
     run = evaluator.evaluate(tree)
     old, fresh = write(home / "unpacked/.a.part", b"x"), write(home / "unpacked/.b.part", b"x")
