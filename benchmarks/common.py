@@ -70,11 +70,10 @@ def run_ours(*sources: Any, **options: Any) -> tuple[float, dict[str, float]]:
 
 def run_reference(job: str, pairs: list[list[str]], script: str = "reference.py") -> tuple[float, dict[str, Any]]:
     command = [str(reference_python()), str(Path(__file__).with_name(script)), job]
-    answer = json.loads(
-        subprocess.run(
-            command, input=json.dumps(pairs), stdout=subprocess.PIPE, text=True, check=True
-        ).stdout.splitlines()[-1]
-    )
+    ended = subprocess.run(command, input=json.dumps(pairs), capture_output=True, text=True, check=False)
+    if ended.returncode:
+        sys.exit(ended.stderr)
+    answer = json.loads(ended.stdout.splitlines()[-1])  # The peers print tables of their own.
     return answer["seconds"], answer["scores"]
 
 
