@@ -372,3 +372,10 @@ def test_the_foreground_of_labels_has_the_facts_of_its_pixels(seed):
     codes = np.uint8([0, 0, 1, 2, 255])[random.integers(0, 5, random.integers(1, 20, 2))]
     runs = foreground_of(LabelImage(codes), voids=(255,))
     assert ObjectShape(runs).facts() == Mask((codes > 0) & (codes < 255)).facts()
+
+
+def test_an_infinite_half_float_is_no_label(tmp_path):
+    write(tmp_path / "gt/1.png", labels(0))
+    write(tmp_path / "pred/1.npy", encoded(np.where(labels(0) == 1, np.inf, 0).astype(np.float16), "NPY"))
+    with pytest.raises(InputError, match=r"1\.npy.*span 0 to inf"):
+        evaluator.evaluate(gt=tmp_path / "gt", preds=tmp_path / "pred", task="classes")
