@@ -16,8 +16,8 @@ from evaluator.tasks.outcomes import UnitResult
 from evaluator.threads import usable_cores
 
 _MOST_ON_WINDOWS = 60  # It can wait for no more processes at once.
-# Threads share the GIL, but a process takes about two seconds to start. A job of either size gains from processes.
-_PAIRS_FOR_PROCESSES = 5000
+# Threads share the GIL, but a process takes over a second to start. On two cores it has paid for that at these sizes.
+_PAIRS_FOR_PROCESSES = 3000
 _PIXELS_FOR_PROCESSES = 1e9
 _PIXELS_A_BATCH = 8e6  # about a twentieth of a second
 _MOST_PAIRS_A_BATCH = 200

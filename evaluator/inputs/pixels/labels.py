@@ -24,7 +24,7 @@ def even_pixels(pixels: np.ndarray) -> np.ndarray:
 
 
 def lies_in_regions(even: np.ndarray, chosen: np.ndarray) -> bool:
-    return bool(np.count_nonzero(chosen[even]) > _EVEN_SHARE * np.count_nonzero(chosen))
+    return bool(np.count_nonzero(even & (chosen != 0)) > _EVEN_SHARE * np.count_nonzero(chosen))
 
 
 def is_flat(pixels: np.ndarray) -> bool:

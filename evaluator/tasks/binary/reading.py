@@ -106,8 +106,8 @@ def _count_between(values: np.ndarray, low: int, high: int) -> int:
 
 
 def _is_noise_at_the_cut(values: np.ndarray, greys: np.ndarray) -> bool:
-    is_noisy = np.isin([126, 127, 129, 130], greys).all()
-    return bool(is_noisy) and 2 * _count_between(values, 120, 136) > _count_between(values, 64, 255)
+    is_noisy = {126, 127, 129, 130}.issubset(greys.tolist())
+    return is_noisy and 2 * _count_between(values, 120, 136) > _count_between(values, 64, 255)
 
 
 def _grey_notes(values: np.ndarray) -> list[Note]:
