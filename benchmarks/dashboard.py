@@ -105,7 +105,6 @@ def tour(page: Page, url: str) -> Iterator[Timing]:
     yield go("Curves", ".sheet .js-line")
     yield "  F as well", timed(page, page.get_by_role("button", name="F", exact=True), ".sheet .js-line")
     yield "  hide a method", timed(page, page.get_by_role("checkbox"), ".sheet .js-line")
-    yield "in sight: a hidden method", painted(page, page.get_by_role("checkbox").nth(1))
     yield "in sight: a moved cursor", painted(page, page.locator("input.cursor"))
     yield "  pin a point", timed(page, page.locator(".curves tbody"), ".gallery")
     page.get_by_role("button", name="Show all methods").click()

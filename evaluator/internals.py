@@ -44,12 +44,13 @@ def unvalidated_figure(traces: list[dict[str, Any]], layout: dict[str, Any] | No
     return Figure(traces, layout, _validate=False)
 
 
-def streamlit_chart_scripts() -> list[str]:
-    """The addresses, relative to a page, of the code that Streamlit's pages fetch for their first chart."""
+@cache
+def streamlit_chart_script() -> str:
+    """Return the address, relative to a page, of Streamlit's chart code. Loading it sets `window.Plotly`."""
     spec = find_spec("streamlit")
     assert spec and spec.origin
     served = Path(spec.origin).with_name("static")
-    return [path.relative_to(served).as_posix() for path in served.glob("static/js/PlotlyChart.*.js")]
+    return next(served.glob("static/js/PlotlyChart.*.js")).relative_to(served).as_posix()
 
 
 def forget_upload(script_context: Any, file_id: str) -> None:

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from importlib.resources import files
 from types import SimpleNamespace
 
 import plotly.graph_objects as go
@@ -28,8 +29,9 @@ def test_a_figure_is_built_without_validation():
     assert internals.unvalidated_figure(traces).to_dict()["data"][0]["opacity"] == "not a number"
 
 
-def test_streamlits_chart_code_is_found():
-    assert internals.streamlit_chart_scripts()
+def test_streamlits_chart_code_is_found_and_offers_its_plotly():
+    script = files("streamlit") / "static" / internals.streamlit_chart_script()
+    assert "window.Plotly=" in script.read_text("utf-8")
 
 
 def test_an_upload_is_forgotten():

@@ -12,7 +12,6 @@ from evaluator.reports.models.curves import THRESHOLDS, CurveChart, Line, Panel,
 from evaluator.reports.plotly.style import GUIDE, Column, finished, numbers, text
 
 Trace = dict[str, Any]
-_MOST_POINT_TRACES = 40
 _QUIET = {"hoverinfo": "skip", "showlegend": False}
 
 
@@ -113,7 +112,9 @@ def _iso_labels(chart: CurveChart, window: Window, number: str) -> Iterator[dict
             yield place | {"text": f"F {f:g}", "showarrow": False, "font": {"size": 10}, "opacity": 0.6}
 
 
-def curves_figure(*charts: CurveChart, panel_height: int = 480, window: Window | None = None) -> go.Figure:
+def curves_figure(
+    *charts: CurveChart, panel_height: int = 480, window: Window | None = None, most_point_traces: int = 40
+) -> go.Figure:
     """The panels of one chart or several, with one legend. Without a `window`, each shows its whole curves."""
     panels = [(chart, panel) for chart in charts for panel in chart.panels]
     count = max(len(panels), 1)
@@ -127,7 +128,7 @@ def curves_figure(*charts: CurveChart, panel_height: int = 480, window: Window |
         number = str(index + 1) if index else ""  # Plotly calls its axes x, x2, x3.
         ranks = {line.method.name: rank for rank, line in enumerate(panel.lines)}
         # A trace for each point lets it hide with its curve, but is too slow for a crowd.
-        for trace in _panel_traces(chart, panel, count * len(panel.lines) <= _MOST_POINT_TRACES):
+        for trace in _panel_traces(chart, panel, count * len(panel.lines) <= most_point_traces):
             group = trace.get("legendgroup")
             legend = {"showlegend": group not in in_legend, "legendrank": ranks.get(group or "", 0)}
             traces.append(legend | _with_hover(trace, chart) | {"xaxis": f"x{number}", "yaxis": f"y{number}"})

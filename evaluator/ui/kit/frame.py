@@ -39,9 +39,7 @@ def go(page: str, /, **selection: state.Value) -> NoReturn:
 def _scripts() -> str:
     """One mends the history. One loads Streamlit's 5 MB of chart code while the user reads, not at the first chart."""
     # If the server is gone meanwhile, Streamlit says so itself.
-    loads = "".join(
-        f'import(new URL("{url}", location)).catch(() => {{}});' for url in internals.streamlit_chart_scripts()
-    )
+    loads = f'import(new URL("{internals.streamlit_chart_script()}", location)).catch(() => {{}});'
     history = (ASSETS / "history.js").read_text("utf-8")
     return f"<script>{history} setTimeout(() => {{ {loads} }}, 1500)</script>"
 

@@ -123,4 +123,5 @@ def show_curves(context: Context, bar: DeltaGenerator) -> None:
 def small_curves(context: Context, results: Results) -> go.Figure:
     usual = usual_curve(context)
     chart = curve_chart(results, "pr" if usual == "f" else usual)
-    return curves_figure(replace(chart, panels=[replace(panel, dataset="") for panel in chart.panels]))
+    untitled = [replace(panel, dataset="") for panel in chart.panels]
+    return curves_figure(replace(chart, panels=untitled), most_point_traces=0)

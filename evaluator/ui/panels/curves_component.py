@@ -9,12 +9,15 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from evaluator.internals import streamlit_chart_script
 from evaluator.reports.models.curves import CurveChart, Line, Panel, Window, curve_title
 from evaluator.reports.plotly.curves import curves_figure
 from evaluator.ui.kit import choices, state
 from evaluator.ui.kit.axes import choose_axes, chosen_axes
 from evaluator.ui.kit.components import in_page_colours, mount
 from evaluator.ui.panels.curves_pin import Pin
+
+_MOST_POINT_TRACES = 8  # of one panel, as the page may have many
 
 
 def _line(chart: CurveChart, line: Line) -> dict[str, Any]:
@@ -50,7 +53,7 @@ def _figure(chart: CurveChart, panel: Panel) -> str:
         window = chart.on_leaders(panel) if axes == "leaders" else chart.whole(panel)
     else:
         window = Window((axes[0], axes[1]), (axes[2], axes[3]))
-    figure = curves_figure(replace(chart, panels=[panel]), window=window)
+    figure = curves_figure(replace(chart, panels=[panel]), window=window, most_point_traces=_MOST_POINT_TRACES)
     return in_page_colours(figure).to_json(validate=False, engine="json")
 
 
@@ -99,6 +102,7 @@ def show_charts(charts: Sequence[CurveChart], level: int, pin: Pin | None) -> No
         "enlarged": state.of(choices.Curves).panel or None,
     }
     data = {
+        "chartScript": streamlit_chart_script(),
         "panels": panels,
         "look": look,
         "level": level,

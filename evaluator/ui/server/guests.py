@@ -23,7 +23,7 @@ _PAGES = ("leaderboard", "curves", "samples", "compare", "export", "submit")
 _PAGES_WITHOUT_MASKS = ("scores", "submit")
 # A browser asks for the last two under the page's own path as well.
 _TO_READ = re.compile(
-    r"/([a-z]*|static/.*|favicon\.\w+|media/[\w.]+|api/plotly\.js|_stcore/(stream|bidi-components/.*)"
+    r"/([a-z]*|static/.*|favicon\.\w+|media/[\w.]+|_stcore/(stream|bidi-components/.*)"
     r"|([a-z]+/)?_stcore/(health|host-config))"
 )
 _PICTURES = ("/api/image", "/api/volume")

@@ -3,14 +3,13 @@
 import gzip
 import threading
 from collections.abc import Mapping
-from importlib.resources import files
 from typing import Any, get_args
 from urllib.parse import urlencode
 
 import msgspec
 import numpy as np
 from starlette.requests import Request
-from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from evaluator.analysis.anomalies import ColourScale, levels_of
@@ -131,10 +130,4 @@ def _pixels(request: Request) -> Response:
         return PlainTextResponse("There is no such image.", 404)
 
 
-def _plotly(request: Request) -> Response:
-    """Streamlit keeps its own copy to itself, and the Curves page draws in a component."""
-    script = files("plotly") / "package_data" / "plotly.min.js"
-    return FileResponse(str(script), headers={"Cache-Control": "private, max-age=86400"})
-
-
-ROUTES = [Route("/api/image", _pixels), Route("/api/volume", _pixels), Route("/api/plotly.js", _plotly)]
+ROUTES = [Route("/api/image", _pixels), Route("/api/volume", _pixels)]

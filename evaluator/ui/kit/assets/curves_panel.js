@@ -7,10 +7,11 @@ const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, sho
 const isSameList = (a, b) => a.length === b.length && a.every((item, index) => item === b[index]);
 export const levelAsText = (level) => THRESHOLDS[level].toFixed(3);
 
-// Streamlit's own Plotly would take the global name too, so this one is kept apart.
-window.maskboardPlotly ??= new Promise((resolve) => {
-  document.head.append(element("script", { src: "api/plotly.js", onload: () => resolve(window.Plotly) }));
-});
+// Streamlit's chart code brings Plotly, and the page has mostly loaded it by now.
+async function loadPlotly(address) {
+  await import(new URL(address, location));
+  return window.Plotly;
+}
 
 function unpacked(text) {
   return text === null ? null : new Float64Array(Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0)).buffer);
@@ -43,7 +44,7 @@ export class Panel {
 
   close() {
     this.isClosed = true;
-    this.drawn.then(async () => (await window.maskboardPlotly).purge(this.sheet));
+    this.drawn.then(() => window.Plotly?.purge(this.sheet));
   }
 
   // `data` is one of the server's panels. Returns whether it differs from the one before.
@@ -79,7 +80,7 @@ export class Panel {
   }
 
   async plotNow() {
-    const Plotly = await window.maskboardPlotly;
+    const Plotly = await loadPlotly(this.owner.data.chartScript);
     if (this.isClosed || !this.limits) return;
     const { data, layout } = JSON.parse(this.data.figure);
     Object.assign(layout, this.size, { margin: MARGIN, showlegend: false, hovermode: false, autosize: false });
