@@ -14,6 +14,10 @@ import numpy as np
 import evaluator
 from benchmarks import anomaly, common, instances, labels, volumes
 
+GRAPES = ("grape91/VOCdevkit/VOC2007/SegmentationClass", "grape91/miou_out/detection-results")
+CLIPS = ("davis4/DAVIS/Annotations/480p", "davis4/results/osvos")
+COCO_MASKS = "coco100/instances_val2014_100.json"
+COCO_RESULTS = "coco100/instances_val2014_fakesegm100_results.json"
 _POLYP_SIZE = (600, 500)
 
 
@@ -45,12 +49,12 @@ def comparisons(data: Path, scratch: Path) -> Iterator[common.Comparison]:
     yield saliency(data / "sod300", "grey PNG")
     yield saliency(with_rgb_masks(data / "sod300", scratch / "png", ".png"), "RGB PNG")
     yield saliency(with_rgb_masks(data / "sod300", scratch / "jpeg", ".jpg"), "JPEG")
-    grapes = data / "grape91/VOCdevkit/VOC2007/SegmentationClass", data / "grape91/miou_out/detection-results"
+    grapes = [data / folder for folder in GRAPES]
     yield labels.compare_classes(*labels.both_repeated(grapes, scratch / "classes", 10))
-    clips = data / "davis4/DAVIS/Annotations/480p", data / "davis4/results/osvos"
+    clips = [data / folder for folder in CLIPS]
     yield labels.compare_objects(*labels.both_repeated(clips, scratch / "objects", 2))
     yield from volumes.compare(data / "segthor3", scratch / "volumes", 4, ["mikan-rs"])
-    files = data / "coco100/instances_val2014_100.json", data / "coco100/instances_val2014_fakesegm100_results.json"
+    files = data / COCO_MASKS, data / COCO_RESULTS
     yield from instances.compare(*files, scratch / "instances", 50, ["pycocotools", "hotcoco"])
     yield anomaly.compare(data / "bottle6", scratch / "anomaly", 500, "adeval")
 
