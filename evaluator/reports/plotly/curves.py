@@ -115,7 +115,11 @@ def _iso_labels(chart: CurveChart, window: Window, number: str) -> Iterator[dict
 def curves_figure(
     *charts: CurveChart, panel_height: int = 480, window: Window | None = None, most_point_traces: int = 40
 ) -> go.Figure:
-    """The panels of one chart or several, with one legend. Without a `window`, each shows its whole curves."""
+    """The panels of one chart or several, with one legend. Without a `window`, each shows its whole curves.
+
+    Up to `most_point_traces` curves in all, each one's best point is a trace of its own, and hides with its curve.
+    With more, a panel's points share one trace, which the browser draws faster.
+    """
     panels = [(chart, panel) for chart in charts for panel in chart.panels]
     count = max(len(panels), 1)
     columns = 2 if count == 4 else min(count, 3)
@@ -127,7 +131,6 @@ def curves_figure(
     for index, (chart, panel) in enumerate(panels):
         number = str(index + 1) if index else ""  # Plotly calls its axes x, x2, x3.
         ranks = {line.method.name: rank for rank, line in enumerate(panel.lines)}
-        # A trace for each point lets it hide with its curve, but is too slow for a crowd.
         for trace in _panel_traces(chart, panel, count * len(panel.lines) <= most_point_traces):
             group = trace.get("legendgroup")
             legend = {"showlegend": group not in in_legend, "legendrank": ranks.get(group or "", 0)}
